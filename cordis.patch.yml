@@ -1,0 +1,2 @@
+- insert:
+    - { id: cohort, name: dsh-cohort }
