@@ -1,0 +1,91 @@
+// Builds the package's four bundles into lib/. Everything but DSH is bundled, so the package has no dependencies.
+import { existsSync } from 'node:fs'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { build, transform, type BuildOptions } from 'esbuild'
+import manifest from '../package.json' with { type: 'json' }
+
+const ROOT = join(import.meta.dirname, '..')
+
+/** The modules that DSH's browser loader provides. */
+const BROWSER_HOST_MODULES = [
+  'react',
+  'react/jsx-runtime',
+  'react-dom',
+  'react-dom/client',
+  '@deepseek-ai/cordis',
+  '@deepseek-ai/dsh-client-ui-slots',
+  '@deepseek-ai/dsh-client-ui-primitives',
+  '@deepseek-ai/dsh-client-runtime/client',
+]
+
+/** Bundled CommonJS libraries call `require` for Node's own modules, which an ES module lacks. */
+const REQUIRE_SHIM =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);"
+
+const COMMON = { absWorkingDir: ROOT, bundle: true, charset: 'utf8', logLevel: 'warning' } satisfies BuildOptions
+
+export async function buildPackage(directory: string): Promise<void> {
+  await mkdir(directory, { recursive: true })
+  await Promise.all([
+    buildForNode('src/index.ts', join(directory, 'index.js')),
+    buildForNode('src/doors/cli/main.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
+    buildForNode('src/team/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
+    buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
+  ])
+}
+
+async function buildForNode(entry: string, outfile: string, shebang = ''): Promise<void> {
+  if (!existsSync(join(ROOT, entry))) return
+  await build({
+    ...COMMON,
+    entryPoints: [entry],
+    outfile,
+    platform: 'node',
+    format: 'esm',
+    target: 'node22',
+    external: ['@deepseek-ai/*'],
+    banner: { js: shebang + REQUIRE_SHIM },
+  })
+}
+
+async function buildForBrowser(entry: string, outfile: string): Promise<void> {
+  if (!existsSync(join(ROOT, entry))) return
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: [entry],
+    outfile,
+    write: false,
+    platform: 'browser',
+    format: 'cjs',
+    target: 'es2022',
+    jsx: 'automatic',
+    external: BROWSER_HOST_MODULES,
+    define: { 'process.env.NODE_ENV': '"production"' },
+    loader: { '.svg': 'dataurl' },
+    // Identifiers are shortened afterwards: doing it here would shorten class names too, and the page is shared.
+    minifySyntax: true,
+    minifyWhitespace: true,
+  })
+  const output = (extension: string): string => outputFiles.find((file) => file.path.endsWith(extension))?.text ?? ''
+  const { code } = await transform(wrapForLoader(output('.js'), output('.css')), { minify: true, charset: 'utf8' })
+  await writeFile(outfile, code)
+}
+
+/** DSH serves one script per plugin and no assets, so the styles travel inside it. */
+function wrapForLoader(script: string, styles: string): string {
+  const id = JSON.stringify(manifest.name)
+  return `window.__ModuleLoader__.load({ id: ${id}, factory: (require) => {
+    const module = { exports: {} }
+    {
+      const style = document.createElement('style')
+      style.dataset.plugin = ${id}
+      style.textContent = ${JSON.stringify(styles)}
+      document.head.append(style)
+    }
+    ${script}
+    return module.exports
+  } })`
+}
+
+if (import.meta.main) await buildPackage(join(ROOT, 'lib'))
