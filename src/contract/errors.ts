@@ -1,3 +1,5 @@
+import { say, type Phrase } from './phrase.ts'
+
 /** Every error code, with the HTTP status that carries it. */
 export const ERROR_STATUS = {
   'invalid-input': 400,
@@ -18,16 +20,10 @@ export const ERROR_STATUS = {
 
 export type ErrorCode = keyof typeof ERROR_STATUS
 
-/** Names a failure so that the browser can say it in the reader's language. */
-export interface ErrorReason {
-  key: string
-  params?: Record<string, string | number>
-}
-
 export interface ErrorBody {
   code: ErrorCode
   message: string
-  reason?: ErrorReason
+  messageZh: string
 }
 
 export type Answer<Value> = { ok: true; value: Value } | { ok: false; error: ErrorBody }
@@ -36,19 +32,44 @@ export type Answer<Value> = { ok: true; value: Value } | { ok: false; error: Err
 export class CohortError extends Error {
   override readonly name = 'CohortError'
   readonly code: ErrorCode
-  readonly reason: ErrorReason | undefined
+  readonly messageZh: string
 
-  constructor(code: ErrorCode, message: string, reason?: ErrorReason) {
+  constructor(code: ErrorCode, message: string, messageZh = message) {
     super(message)
     this.code = code
-    this.reason = reason
+    this.messageZh = messageZh
   }
 
   toJSON(): ErrorBody {
-    return { code: this.code, message: this.message, ...(this.reason && { reason: this.reason }) }
+    return { code: this.code, message: this.message, messageZh: this.messageZh }
   }
+}
+
+export function refused(message: string, messageZh?: string): CohortError {
+  return new CohortError('refused', message, messageZh)
+}
+
+export function invalid(message: string, messageZh?: string): CohortError {
+  return new CohortError('invalid-input', message, messageZh)
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+export function phraseOf(error: unknown): Phrase {
+  return say(messageOf(error), error instanceof CohortError ? error.messageZh : messageOf(error))
+}
+
+/** Any failure as a caller should see it. */
+export function toCohortError(error: unknown): CohortError {
+  if (error instanceof CohortError) return error
+  if (/database or disk is full|ENOSPC/.test(messageOf(error))) {
+    return new CohortError(
+      'storage-full',
+      'The disk is full, so nothing was saved. Free some space and try again.',
+      '磁盘已满，未保存任何内容。请释放空间后重试。',
+    )
+  }
+  return new CohortError('internal', messageOf(error))
 }

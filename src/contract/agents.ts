@@ -1,0 +1,136 @@
+import * as z from 'zod'
+import { change, read } from './action.ts'
+import { ANIMALS } from './avatars.ts'
+import { filledText, hash, id, modelRef, nothing, path, title, type ModelRef } from './fields.ts'
+import { HANDLE_PATTERN } from './handles.ts'
+import type { Phrase } from './phrase.ts'
+
+export const handle = z.string().trim().regex(HANDLE_PATTERN, 'must be 1 to 32 letters, digits, "_" or "-"')
+const names = z.array(id).max(1000)
+const folders = z.array(path.min(1)).max(100)
+
+export const agentSettings = z.strictObject({
+  name: title,
+  role: filledText,
+  handle,
+  /** An animal's name, or the hash of an uploaded PNG. */
+  avatar: z.union([z.enum(ANIMALS), hash]),
+  /** Null follows DSH's default at the time a session starts. */
+  model: modelRef.nullable(),
+  fallbackModel: modelRef.nullable(),
+  preset: id,
+  permission: id,
+  workspace: path,
+  storage: path,
+  /** Null is every tool of the preset that starts no other agent or turn. */
+  tools: names.nullable(),
+  /** Null is every skill that is found. */
+  skills: names.nullable(),
+  skillFolders: folders,
+  mcpServers: names,
+  knowledgeFolders: folders,
+  libraryIds: names,
+  memory: z.enum(['off', 'private', 'workspace']),
+  helper: z.boolean(),
+  delegation: z.boolean(),
+  enabled: z.boolean(),
+})
+export type AgentSettings = z.infer<typeof agentSettings>
+export const newAgent = agentSettings.partial().required({ name: true, role: true })
+
+export interface Agent extends AgentSettings {
+  id: string
+  deleted: boolean
+}
+
+export interface Chat {
+  id: string
+  agentId: string
+  sessionId: string
+  /** Empty until the first message names it. */
+  title: string
+  pinned: boolean
+  archived: boolean
+  unread: boolean
+  /** Set on a group's control chat. */
+  groupId: string | null
+  position: number
+  updatedAt: number
+}
+
+export type Activity = 'waiting' | 'running' | 'idle'
+
+export interface Catalog {
+  presets: { id: string; name: string; builtin: boolean }[]
+  permissions: { id: string; name: string; readOnly: boolean }[]
+  providers: { id: string; name: string; models: { id: string; name: string }[] }[]
+  defaults: { preset: string; permission: string; model: ModelRef }
+  folders: string[]
+}
+
+export interface Capabilities {
+  tools: { name: string; description: string; reads: boolean; byDefault: boolean }[]
+  mcpServers: string[]
+  skills: { name: string; description: string }[]
+}
+
+const sort = z.enum(['manual', 'recent'])
+export const preferences = z.strictObject({
+  nickname: handle,
+  chatSort: sort,
+  groupSort: sort,
+  archived: z.enum(['hide', 'include', 'only']),
+})
+export type Preferences = z.infer<typeof preferences>
+
+const agent = z.strictObject({ agentId: id })
+const chat = z.strictObject({ chatId: id })
+type OpenedChat = { id: string; sessionId: string }
+
+export const agentActions = {
+  'agent.list': read<{ agents: Agent[] }>()(
+    'List agents in their order.',
+    z.strictObject({ includeDeleted: z.boolean().optional() }),
+    ['agents'],
+  ),
+  'agent.create': change<Agent>()('Create an agent. All but the name and role has a default.', newAgent),
+  'agent.update': change<Agent>()(
+    'Change an agent. A running turn is not affected.',
+    agentSettings.partial().extend({ agentId: id }),
+  ),
+  'agent.delete': change()('Stop an agent and take it out of every group. Its files and messages stay.', agent),
+  'agent.problems': read<{ problems: Phrase[] }>()('Say what about an agent needs a review.', agent, ['agents']),
+  'agent.capabilities': read<Capabilities>()(
+    'List the tools, MCP servers and skills that a session would find.',
+    z.strictObject({ preset: id, workspace: path, storage: path, skillFolders: folders }),
+    [],
+  ),
+  'catalog.get': read<Catalog>()("List DSH's presets, permissions, models and known folders.", nothing, []),
+  'team.starter': change<{ groupId: string }>()(
+    'Create a captain, a builder, a reviewer, a researcher and a group of them.',
+    z.strictObject({ language: z.enum(['en', 'zh']).default('en') }),
+  ),
+  'team.export': read<{ text: string }>()('Write agents and groups as JSON, without history or paths.', nothing, []),
+  'team.import': change<{ agents: number; groups: number }>()(
+    'Add the agents and groups of an export: all of them or none.',
+    z.strictObject({ text: z.string(), fileName: title.optional() }),
+  ),
+  'preferences.get': read<Preferences>()('Read the nickname and the view options.', nothing, ['settings']),
+  'preferences.update': change<Preferences>()('Change the nickname or view options.', preferences.partial()),
+  'order.set': change()(
+    'Put agents, chats or groups in this order, and sort them by hand from now on.',
+    z.strictObject({ of: z.enum(['agents', 'chats', 'groups']), ids: z.array(id).max(10_000) }),
+  ),
+  'chat.list': read<{ chats: (Chat & { activity: Activity; outdated: boolean })[] }>()(
+    'List private chats.',
+    z.strictObject({ agentId: id.optional() }),
+    ['chats', 'agents', 'activity'],
+  ),
+  'chat.create': change<OpenedChat>()('Start a private chat. Its session exists and can be prompted.', agent),
+  'chat.open': change<OpenedChat>()("Bring a chat up to its agent's configuration and mark it read.", chat),
+  'chat.fork': change<OpenedChat>()("Copy a chat's history into an independent chat.", chat),
+  'chat.update': change()(
+    'Rename, pin or archive a chat. Archiving stops it.',
+    chat.extend({ title: title.optional(), pinned: z.boolean().optional(), archived: z.boolean().optional() }),
+  ),
+}

@@ -1,0 +1,44 @@
+export type Topic =
+  | 'agents'
+  | 'chats'
+  | 'groups'
+  | 'messages'
+  | 'dispatches'
+  | 'progress'
+  | 'work'
+  | 'usage'
+  | 'memory'
+  | 'knowledge'
+  | 'notes'
+  | 'routines'
+  | 'notifications'
+  | 'sessions'
+  | 'settings'
+  /** What runs and what waits for the human right now. */
+  | 'activity'
+
+export interface Change {
+  topic: Topic
+  groupId: string | null
+}
+
+export type LivePhase = 'waiting' | 'thinking' | 'replying' | 'tools' | 'finishing'
+
+/** A running member's present state. Never stored. */
+export interface LiveRun {
+  dispatchId: string
+  groupId: string
+  agentId: string
+  phase: LivePhase
+  thinking: string
+  tools: string[]
+  /** The reply so far is what was known up to `offset`, followed by `text`. */
+  offset: number
+  text: string
+}
+
+export type Frame =
+  /** Opens a stream. `reset` says that the changes since the client's cursor are no longer known. */
+  | { type: 'hello'; cursor: number; reset: boolean }
+  | { type: 'changes'; cursor: number; changes: Change[] }
+  | { type: 'live'; run: LiveRun }

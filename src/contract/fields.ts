@@ -1,0 +1,39 @@
+import * as z from 'zod'
+
+export const KIB = 1024
+export const MIB = 1024 * KIB
+export const MESSAGE_BYTES_MAX = 256 * KIB
+export const BODY_BYTES_MAX = 4 * MIB
+export const UPLOAD_BYTES_MAX = 64 * MIB
+export const AVATAR_BYTES_MAX = 128 * KIB
+export const ATTACHMENTS_MAX = 8
+
+export const id = z.string().min(1).max(200)
+export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 hash in hex')
+export const title = z.string().trim().min(1, 'must not be empty').max(200)
+export const path = z.string().trim().max(4096)
+export const query = z.string().max(1000)
+export const nothing = z.strictObject({})
+export const modelRef = z.strictObject({ provider: id, model: id })
+export type ModelRef = z.infer<typeof modelRef>
+
+export const text = z
+  .string()
+  .refine((value) => new TextEncoder().encode(value).length <= MESSAGE_BYTES_MAX, 'is over the limit of 256 KiB')
+export const filledText = text.refine((value) => value.trim() !== '', 'must not be empty')
+
+/** A file that was uploaded, by its content and the name that it was given. */
+export const storedFile = z.object({ hash, name: z.string().min(1).max(255) })
+export type StoredFile = z.infer<typeof storedFile>
+
+const IMAGE_TYPES = new Map([
+  ['png', 'image/png'],
+  ['jpg', 'image/jpeg'],
+  ['jpeg', 'image/jpeg'],
+  ['webp', 'image/webp'],
+  ['gif', 'image/gif'],
+])
+
+export function imageTypeOf(fileName: string): string | undefined {
+  return IMAGE_TYPES.get(fileName.split('.').at(-1)?.toLowerCase() ?? '')
+}

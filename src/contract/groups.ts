@@ -1,0 +1,241 @@
+import * as z from 'zod'
+import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
+import type { Activity } from './agents.ts'
+import type { LiveRun } from './events.ts'
+import { ATTACHMENTS_MAX, id, path, query, storedFile, text, type StoredFile } from './fields.ts'
+import type { Phrase } from './phrase.ts'
+import type { WorkState } from './work.ts'
+
+const mode = z.enum(['open', 'command'])
+
+export const groupSettings = z.strictObject({
+  name: z.string().trim().max(200),
+  purpose: text,
+  memberIds: z.array(id).min(1, 'needs at least one member').max(100),
+  leadId: id,
+  mode,
+  /** Empty means that each member works in its own. */
+  workspace: path,
+  replyAllowance: z.int().min(1).max(10_000),
+  handoffs: z.boolean(),
+  handoffDepth: z.int().min(1).max(32),
+  /** Null follows the host-wide limit. */
+  concurrency: z.int().min(1).max(16).nullable(),
+  /** 0 is no budget. */
+  tokenBudget: z.int().min(0),
+  stopAtBudget: z.boolean(),
+  planApproval: z.boolean(),
+  worktrees: z.boolean(),
+})
+export type GroupSettings = z.infer<typeof groupSettings>
+export const newGroup = groupSettings.partial().required({ memberIds: true })
+
+export interface Group extends GroupSettings {
+  id: string
+  /** The name, or the members' names where it has none. */
+  title: string
+  paused: boolean
+  archived: boolean
+  unread: boolean
+  position: number
+  updatedAt: number
+}
+
+export type Author =
+  /** `via` names the plugin, model or routine that relayed the message. */
+  | { kind: 'human'; via?: string }
+  | { kind: 'agent'; agentId: string }
+  | { kind: 'system'; error?: boolean }
+
+export interface Message {
+  id: number
+  groupId: string
+  author: Author
+  text: string
+  /** The Chinese wording of a notice. */
+  textZh: string | null
+  unfinished: boolean
+  dispatchId: string | null
+  attachments: StoredFile[]
+  createdAt: number
+}
+
+export type OpenState = 'queued' | 'delivered' | 'running'
+export type EndState = 'completed' | 'failed' | 'timed-out' | 'output-limit' | 'blocked' | 'cancelled' | 'interrupted'
+export type DispatchState = OpenState | EndState
+
+export function isOpen(state: DispatchState): state is OpenState {
+  return state === 'queued' || state === 'delivered' || state === 'running'
+}
+
+/** Why a dispatch exists. `check` and `merge` run commands and call no model. */
+export type DispatchKind =
+  | 'message' | 'handoff' | 'continue' | 'resume' | 'task' | 'summary'
+  | 'captain' | 'assignment' | 'review' | 'check' | 'merge'
+
+export type Hold = 'paused' | 'allowance' | 'budget' | 'interrupted'
+export type Wait = { for: Hold | 'slot' } | { for: 'agent' | 'workspace'; agentId: string | null }
+
+export interface Dispatch {
+  id: string
+  groupId: string
+  agentId: string
+  discussionId: string
+  kind: DispatchKind
+  state: DispatchState
+  sourceMessageId: number | null
+  assignmentId: string | null
+  sessionId: string | null
+  /** Why it ended as it did, unless it completed. */
+  reason: Phrase | null
+  /** Tool calls that may or may not have taken effect, until the human confirms. */
+  unknownCalls: string[]
+  modelCalls: number
+  /** Null while no call was metered. */
+  tokens: number | null
+  createdAt: number
+  startedAt: number | null
+  endedAt: number | null
+  wait: Wait | null
+  canContinue: boolean
+  undo: 'none' | 'available' | 'undone'
+}
+
+export interface Question {
+  id: string
+  question: string
+  detail?: string
+  options?: { label: string; description?: string }[]
+  multiSelect?: boolean
+}
+
+/** A request from a running turn that only the human can answer. */
+export type Prompt = { id: string; sessionId: string } & (
+  | { kind: 'approval'; tool: string; command: string; reason: string }
+  | { kind: 'question'; questions: Question[] }
+)
+
+export const promptAnswer = z.union([
+  z.strictObject({ allow: z.boolean() }),
+  z.strictObject({ answers: z.array(z.strictObject({ id, selected: z.array(text), custom: text.optional() })) }),
+])
+export type PromptAnswer = z.infer<typeof promptAnswer>
+
+export type NeedKind =
+  | Hold | 'prompt' | 'question' | 'stall' | 'plan' | 'acceptance' | 'assignment' | 'unknown-effects' | 'memory'
+
+/** Something that waits for the human. */
+export interface Need {
+  id: string
+  kind: NeedKind
+  text: Phrase
+  groupId: string | null
+  /** Whom it is holding up. */
+  agentIds: string[]
+  prompt?: Prompt
+  dispatchId?: string
+  workId?: string
+}
+
+export interface GroupStatus {
+  paused: boolean
+  dispatches: Dispatch[]
+  discussions: { id: string; used: number; allowance: number }[]
+  work: { id: string; state: WorkState; goal: string } | null
+  needs: Need[]
+}
+
+export interface UndoReport {
+  restored: string[]
+  /** Files that have changed since the run, and are left alone. */
+  left: string[]
+}
+
+export interface Reference {
+  label: string
+  detail: string
+  insert: string
+}
+
+const group = z.strictObject({ groupId: id })
+const dispatch = z.strictObject({ dispatchId: id })
+const messageId = z.int().min(0)
+const STATUS_TOPICS = ['dispatches', 'groups', 'work', 'activity', 'usage'] as const
+
+export const groupActions = {
+  'group.list': read<{ groups: (Group & { activity: Activity; controlSessionId: string | null })[] }>()(
+    'List groups.',
+    z.strictObject({}),
+    ['groups', 'agents', 'dispatches', 'work', 'activity'],
+    ANYONE,
+  ),
+  'group.create': change<Group>()('Create a group.', newGroup),
+  'group.update': change<Group>()("Change a group's settings.", groupSettings.partial().extend({ groupId: id })),
+  'group.setMode': change<Group>()('Switch between open and command mode.', group.extend({ mode }), ANYONE),
+  'group.archive': change()('Archive a group, stopping it, or bring it back.', group.extend({ archived: z.boolean() })),
+  'group.markRead': change()('Mark a group as read.', group),
+  'group.send': change<{ messageId: number }>()(
+    'Post a message and dispatch whoever should answer it.',
+    group.extend({ text, attachments: z.array(storedFile).max(ATTACHMENTS_MAX).default([]) }),
+    ANYONE,
+  ),
+  'group.messages': read<{ messages: Message[] }>()(
+    'Read a page of messages, oldest first: the latest, or those before or after a message.',
+    group.extend({
+      before: messageId.optional(),
+      after: messageId.optional(),
+      limit: z.int().min(1).max(500).default(50),
+    }),
+    ['messages'],
+    ANYONE,
+  ),
+  'group.status': read<GroupStatus>()(
+    'Read open and recent dispatches, the current or latest work, and what waits for the human.',
+    group,
+    STATUS_TOPICS,
+    ANYONE,
+  ),
+  'group.feed': read<{ messages: Message[]; status: GroupStatus; live: LiveRun[] }>()(
+    'Read new messages, the status and the running replies, all of one moment.',
+    group.extend({ after: messageId.optional() }),
+    ['messages', ...STATUS_TOPICS],
+  ),
+  'group.pause': change()('Hold back new dispatches.', group, ANYONE),
+  'group.resume': change()(
+    'Release what is held, refill the allowance, and take up what was interrupted.',
+    group,
+    ANYONE,
+  ),
+  'group.stop': change()('Cancel what is queued or running, and wait until it has ended.', group, ANYONE),
+  'group.conversation': change<{ id: string; sessionId: string }>()(
+    "Return the group's control chat, made on first use.",
+    group,
+    ['human', 'plugin'],
+  ),
+  'group.memberSession': read<{ sessionId: string | null }>()(
+    "Find a member's latest session in a group.",
+    group.extend({ agentId: id }),
+    ['sessions'],
+  ),
+  'group.references': change<{ references: Reference[] }>()(
+    "List files and sessions (@) or skills (/) as a member's session sees them, opening that session.",
+    group.extend({ agentId: id, trigger: z.enum(['@', '/']), query }),
+  ),
+  'group.command': change()("Run /model, /permission or /compact in one member's session.", group.extend({ text })),
+  'message.search': read<{ hits: { groupId: string; messageId: number; excerpt: string; createdAt: number }[] }>()(
+    'Search the messages of all groups, newest first.',
+    z.strictObject({ query }),
+    [],
+  ),
+  'dispatch.cancel': change()('Cancel one dispatch.', dispatch),
+  'dispatch.sendNow': change()("Deliver a queued message into its member's running turn.", dispatch),
+  'dispatch.continue': change()('Continue a reply that stopped at the output limit.', dispatch),
+  'dispatch.confirm': change()('Confirm that unknown side effects were looked at, and let the member go on.', dispatch),
+  'dispatch.previewUndo': read<UndoReport>()('Say what dispatch.undo would restore and leave.', dispatch, []),
+  'dispatch.undo': change<UndoReport>()('Restore the files that a run changed. On an undone run, redo it.', dispatch),
+  'prompt.answer': change()(
+    "Answer a running turn's approval request or question.",
+    z.strictObject({ promptId: id, answer: promptAnswer }),
+    HUMAN_OR_CHANNEL,
+  ),
+}

@@ -1,0 +1,32 @@
+import type * as z from 'zod'
+import type { ReadSpec } from './action.ts'
+import { agentActions } from './agents.ts'
+import { groupActions } from './groups.ts'
+import { knowledgeActions } from './knowledge.ts'
+import { oversightActions } from './oversight.ts'
+import { progressActions } from './progress.ts'
+import { workActions } from './work.ts'
+
+export const actions = {
+  ...agentActions,
+  ...groupActions,
+  ...progressActions,
+  ...workActions,
+  ...knowledgeActions,
+  ...oversightActions,
+}
+
+type Actions = typeof actions
+export type ActionName = keyof Actions
+export type ReadName = { [Name in ActionName]: Actions[Name] extends ReadSpec ? Name : never }[ActionName]
+export type ChangeName = Exclude<ActionName, ReadName>
+/** What a caller sends. */
+export type Input<Name extends ActionName> = z.input<Actions[Name]['input']>
+/** What a handler receives, with defaults filled in. */
+export type Parsed<Name extends ActionName> = z.output<Actions[Name]['input']>
+export type Value<Name extends ActionName> = Exclude<Actions[Name]['value'], undefined>
+export type CallAction = <Name extends ActionName>(
+  action: Name,
+  input: Input<Name>,
+  requestId?: string,
+) => Promise<Value<Name>>

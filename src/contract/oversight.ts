@@ -1,0 +1,120 @@
+import * as z from 'zod'
+import { ANYONE, change, read } from './action.ts'
+import { filledText, id, nothing, path, title } from './fields.ts'
+import type { Need } from './groups.ts'
+import type { Phrase } from './phrase.ts'
+
+export interface Notification {
+  id: number
+  groupId: string | null
+  kind: 'question' | 'approval' | 'acceptance' | 'allowance' | 'budget' | 'failure' | 'interruption' | 'completed'
+  text: Phrase
+  createdAt: number
+}
+
+export const DESK_STATES = ['waiting', 'running', 'error', 'idle'] as const
+
+export interface DeskSession {
+  id: string
+  title: string
+  state: (typeof DESK_STATES)[number]
+  updatedAt: number
+  children: DeskSession[]
+}
+
+export interface DeskRow {
+  kind: 'agent' | 'preset' | 'unknown'
+  id: string
+  name: string
+  sessions: DeskSession[]
+}
+
+export interface Delegation {
+  id: string
+  callerSessionId: string
+  callerAgentId: string | null
+  sessionId: string | null
+  target: string
+  task: string
+  state: 'asking' | 'running' | 'completed' | 'declined' | 'cancelled' | 'failed' | 'interrupted'
+  error: string | null
+  createdAt: number
+}
+
+export const routineSettings = z.strictObject({
+  name: title,
+  target: z.strictObject({ kind: z.enum(['group', 'agent']), id }),
+  text: filledText,
+  cron: z.string().trim().min(1).max(200),
+  timeZone: id,
+  enabled: z.boolean().default(true),
+})
+export type RoutineSettings = z.infer<typeof routineSettings>
+
+export interface RoutineRun {
+  id: string
+  routineId: string
+  state: 'running' | 'completed' | 'failed' | 'skipped'
+  reason: Phrase | null
+  startedAt: number
+}
+
+export interface Routine extends RoutineSettings {
+  id: string
+  nextRuns: number[]
+  runs: RoutineRun[]
+}
+
+export interface HostFeature {
+  name: string
+  essential: boolean
+  present: boolean
+}
+
+const routine = z.strictObject({ routineId: id })
+
+export const oversightActions = {
+  'inbox.list': read<{ needs: Need[] }>()('List all that waits for the human.', nothing, [
+    'dispatches', 'groups', 'work', 'activity', 'memory',
+  ]),
+  'notification.list': read<{ notifications: Notification[]; cursor: number }>()(
+    'Read notifications after a cursor, oldest first. Without one, read the latest.',
+    z.strictObject({ groupId: id.optional(), after: z.int().min(0).optional() }),
+    ['notifications'],
+    ANYONE,
+  ),
+  'desk.get': read<{ rows: DeskRow[]; delegations: Delegation[] }>()(
+    'List who is running or waiting, by agent and custom preset.',
+    z.strictObject({ days: z.int().min(1).nullable().default(7) }),
+    ['sessions', 'activity', 'agents', 'chats'],
+  ),
+  'session.describe': read<{ agentId: string | null; chatId: string | null; refusal: Phrase | null }>()(
+    "Say whose a DSH session is, and why it can't run if it can't.",
+    z.strictObject({ sessionId: id }),
+    ['sessions', 'agents', 'chats'],
+  ),
+  'session.adopted': read<{ sessionIds: string[] }>()(
+    "List the sessions that DSH made from Cohort's, such as native forks.",
+    nothing,
+    ['sessions'],
+  ),
+  'routine.list': read<{ routines: Routine[] }>()('List routines with their next and past runs.', nothing, ['routines']),
+  'routine.preview': read<{ nextRuns: number[] }>()(
+    'Check a schedule and give its next runs.',
+    routineSettings.pick({ cron: true, timeZone: true }),
+    [],
+  ),
+  'routine.create': change<Routine>()('Create a routine.', routineSettings),
+  'routine.update': change<Routine>()("Replace a routine's settings.", routineSettings.extend({ routineId: id })),
+  'routine.delete': change()('Delete a routine.', routine),
+  'routine.run': change()('Run a routine now.', routine),
+  'host.status': read<{ dataRoot: string; schemaVersion: number; features: HostFeature[] }>()(
+    'Report where the data is and which features of DSH were found.',
+    nothing,
+    [],
+  ),
+  'backup.create': change<{ path: string }>()(
+    'Copy the database and all assets into a new folder, consistently.',
+    z.strictObject({ path: path.min(1) }),
+  ),
+}

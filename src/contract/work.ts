@@ -1,0 +1,142 @@
+import * as z from 'zod'
+import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
+import { filledText, id, text } from './fields.ts'
+import type { Dispatch } from './groups.ts'
+
+export type WorkState = 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
+
+export type AssignmentState =
+  /** Recorded by the captain, but not to run. */
+  | 'draft'
+  /** To run, once its predecessors are done and nothing holds it. */
+  | 'pending'
+  | 'running'
+  | 'reviewing'
+  | 'merging'
+  | 'done'
+  /** The result is partial or blocked, or the run failed: the captain decides. */
+  | 'needs-decision'
+  /** Its repeats are spent, or side effects are unknown: the human decides. */
+  | 'needs-human'
+
+export type Evidence = 'claimed' | 'changed-files' | 'reviewed' | 'check-passed' | 'accepted'
+export type Lock = 'requirements' | 'ownerId' | 'reviewerId'
+
+export interface Result {
+  status: 'done' | 'partial' | 'blocked'
+  summary: string
+}
+
+export interface Assessment {
+  verdict: 'approve' | 'reject'
+  reasons: string
+}
+
+export interface CheckRun {
+  /** Null when the command was killed or could not start. */
+  exitCode: number | null
+  output: string
+}
+
+export interface Assignment {
+  id: string
+  groupId: string
+  workId: string
+  key: string
+  ownerId: string
+  reviewerId: string | null
+  requirements: string
+  after: string[]
+  check: string | null
+  state: AssignmentState
+  /** What the human has set, and the captain can't change. */
+  locks: Lock[]
+  held: boolean
+  accepted: boolean
+  repeats: number
+  /** Counts changes to the orders. A run under an older number completes nothing. */
+  revision: number
+  result: (Result & { agentId: string }) | null
+  checkRun: (CheckRun & { outdated: boolean }) | null
+  review: (Assessment & { agentId: string; outdated: boolean }) | null
+  /** The files that its runs changed. */
+  paths: string[]
+  /** Why it came back to its owner. */
+  feedback: string | null
+}
+
+export interface Brief {
+  progress: string
+  next: string
+  obstacles: string
+}
+
+export interface WorkSummary {
+  id: string
+  groupId: string
+  goal: string
+  state: WorkState
+  touchedAt: number
+}
+
+export interface Work extends WorkSummary {
+  /** The human's changes to the requirements, in the human's words, oldest first. */
+  changes: string[]
+  missing: string | null
+  brief: (Brief & { outdated: boolean }) | null
+  reports: { text: string; sources: string[] }[]
+  question: string | null
+  needsAcceptance: boolean
+  acceptedAt: number | null
+  /** The branch that holds the merged results, with isolated worktrees. */
+  branch: string | null
+  applied: boolean
+  /** Changes with whatever a form on this work relies on. */
+  revision: number
+  assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean })[]
+  runs: Dispatch[]
+}
+
+/** A form sends the `revision` that it was opened on; without one, the change applies to whatever is current. */
+const revision = z.int().optional()
+const work = z.strictObject({ workId: id, revision })
+const assignment = z.strictObject({ assignmentId: id, revision })
+
+export const workActions = {
+  'work.list': read<{ works: WorkSummary[] }>()(
+    "List a group's latest works, newest first.",
+    z.strictObject({ groupId: id }),
+    ['work', 'dispatches', 'groups', 'activity'],
+    ANYONE,
+  ),
+  'work.get': read<Work>()(
+    'Read a work with its assignments, evidence and runs.',
+    z.strictObject({ workId: id }),
+    ['work', 'dispatches', 'groups', 'activity'],
+    ANYONE,
+  ),
+  'work.update': change()(
+    'Edit the goal, or require acceptance.',
+    work.extend({ goal: filledText.optional(), needsAcceptance: z.boolean().optional() }),
+  ),
+  'work.answer': change()("Answer the captain's question.", work.extend({ text: filledText }), HUMAN_OR_CHANNEL),
+  'work.approvePlan': change()('Let the assignments and their checks run as shown.', work),
+  'work.accept': change()('Accept a work that awaits it.', work, HUMAN_OR_CHANNEL),
+  'work.saveAsTask': change()("Keep a work's goal as a task.", work),
+  'work.apply': change<{ files: string[] }>()("Merge a work's branch into the branch that is checked out.", work),
+  'assignment.update': change()(
+    'Set the requirements, owner or reviewer, and lock them against the captain.',
+    assignment.extend({
+      requirements: filledText.optional(),
+      ownerId: id.optional(),
+      reviewerId: id.nullable().optional(),
+    }),
+  ),
+  'assignment.move': change()(
+    'Hold, release, send back, interrupt, accept, hand back or delete an assignment.',
+    assignment.extend({
+      move: z.enum(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete']),
+      reason: text.optional(),
+    }),
+  ),
+}

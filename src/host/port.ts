@@ -1,0 +1,182 @@
+// All that the rules know of DSH. The adapter beside this file implements it, and so does the test simulator.
+import type { Catalog } from '../contract/agents.ts'
+import type { ModelRef } from '../contract/fields.ts'
+import type { Prompt, PromptAnswer, Question, Reference } from '../contract/groups.ts'
+import type { HostFeature } from '../contract/oversight.ts'
+import type { CheckRun } from '../contract/work.ts'
+
+export interface Described {
+  name: string
+  description: string
+}
+
+export interface SessionSpec {
+  id: string
+  cwd: string
+  preset: string
+  permission: string
+  model: ModelRef
+  title: string
+  /** Starts with the finished turns of this session. */
+  seedId: string | null
+  /** Makes it a subagent session of this one. */
+  parentId: string | null
+}
+
+export interface ImageFile {
+  path: string
+  name: string
+  mediaType: string
+}
+
+export interface Delivery {
+  id: string
+  text: string
+  images?: ImageFile[]
+  /** The human's own words, where DSH should expand a skill or session reference in them. */
+  humanWords?: string
+}
+
+export interface Usage {
+  /** Includes the cached share. */
+  input: number
+  cached: number
+  output: number
+}
+
+export type TurnEnd =
+  | { kind: 'completed' | 'output-limit' | 'aborted' | 'blocked' | 'interrupted' }
+  | { kind: 'error'; message: string; contextFull: boolean }
+
+export interface FileDiff {
+  path: string
+  before: string | null
+  after: string
+}
+
+/** What a session's log holds of a turn. */
+export type LoggedEvent =
+  | { type: 'reply'; text: string }
+  | { type: 'tool-started'; callId: string; name: string; arguments: string }
+  /** `unknown`: it was cut off, and may have taken effect. */
+  | { type: 'tool-ended'; callId: string; outcome: 'ok' | 'error' | 'unknown'; output: string; diffs: FileDiff[] }
+  | { type: 'turn-ended'; end: TurnEnd }
+
+export type SessionEvent =
+  | LoggedEvent
+  | { type: 'turn-started' }
+  | { type: 'claimed' | 'discarded'; deliveryId: string }
+  | { type: 'compacted' }
+  | { type: 'prompt-opened'; prompt: Prompt }
+  | { type: 'prompt-closed'; promptId: string }
+
+/** Follows one call to a model, be it a reply, a retry or a compaction. */
+export interface CallObserver {
+  delta(kind: 'text' | 'thinking', text: string): void
+  /** `declined`: the provider answered with an error before it produced anything. */
+  end(usage: Usage | 'declined' | null): void
+}
+
+export interface ToolReply {
+  text: string
+  image?: ImageFile
+  endsTurn?: boolean
+}
+
+export interface HostTool extends Described {
+  parameters: Record<string, unknown>
+  execute(sessionId: string, input: unknown, signal: AbortSignal): Promise<ToolReply>
+}
+
+/** What is attached to a session for as long as it lives. */
+export interface Attachment {
+  /** Null keeps the preset's persona. */
+  persona: string | null
+  tools: HostTool[]
+  /** Whether the model is shown one of the preset's tools. */
+  shows(tool: string): boolean
+  /** Why a call is refused right now, if it is. */
+  refusal(tool: string): string | undefined
+  skillFolders: string[]
+  skills: string[] | null
+}
+
+export interface Step {
+  first: boolean
+  /** What the human typed into this session for this step. */
+  humanText: string
+  /** Whether the step takes up input from the human or from Cohort. */
+  hasInput: boolean
+}
+
+export interface RequestPlan {
+  model: ModelRef
+  /** False leaves a model that the human picked in DSH's own selector. */
+  forced: boolean
+  maxOutputTokens: number
+}
+
+/** How the host calls the rules. Only `attach` and `onEvent` are called for sessions that aren't Cohort's. */
+export interface Hooks {
+  /** An ordinary session gets tools alone. Throws to veto the session. */
+  attach(sessionId: string, parent: { id: string; isChild: boolean } | null): Attachment | HostTool[]
+  onEvent(sessionId: string, event: SessionEvent): void
+  /** Messages to put before the step's input, or `end` to end the turn without a model call. */
+  beforeStep(sessionId: string, step: Step): string[] | 'end'
+  /** Waits until the turn may call a model. A rejection fails the turn with its message. */
+  beforeRequest(sessionId: string, signal: AbortSignal): Promise<RequestPlan>
+  /** Throws to refuse the call. */
+  onModelCall(sessionId: string, model: ModelRef, isReply: boolean): CallObserver
+  /** DSH's own retries are spent. True repeats the request. */
+  onProviderDown(sessionId: string, cause: string): boolean
+  /** Wraps one of the preset's tools. `run` gives the call's error text, or null. Resolves to a notice for the session, if any. */
+  aroundTool(sessionId: string, tool: string, run: () => Promise<string | null>, signal: AbortSignal): Promise<string | null>
+}
+
+export interface HostSession {
+  id: string
+  title: string
+  preset: string | null
+  /** Set on subagent sessions only. */
+  parentId: string | null
+  running: boolean
+  updatedAt: number
+}
+
+export interface Host {
+  features(): HostFeature[]
+  /** Starts calling `hooks`, for sessions that are already live too. */
+  connect(hooks: Hooks): void
+  catalog(): Promise<Catalog>
+  defaultModel(): ModelRef
+  /** Null when the preset is gone. Changes when the declaration of a custom preset does. */
+  presetFingerprint(preset: string): Promise<string | null>
+  presetTools(preset: string): Promise<Described[]>
+  skills(preset: string, cwd: string, folders: string[]): Promise<Described[]>
+  /** Rejects for a provider that DSH doesn't have. */
+  modelInfo(model: ModelRef): Promise<{ images: boolean; contextTokens: number | null }>
+  isReadOnly(permission: string): boolean
+
+  /** Creates or resumes the session, and drops whatever Cohort had left in its inbox. */
+  openSession(spec: SessionSpec): Promise<void>
+  closeSession(sessionId: string): Promise<void>
+  /** Undefined while the session isn't live. */
+  liveSession(sessionId: string): { cwd: string; permission: string; model: ModelRef | null } | undefined
+  listSessions(): Promise<HostSession[]>
+  rename(sessionId: string, title: string): void
+  /** Starts a turn of its own, or with `steer` joins the running one. Does nothing once `signal` has aborted. */
+  deliver(sessionId: string, delivery: Delivery, how: 'turn' | 'steer', signal: AbortSignal): Promise<void>
+  /** Ends the running turn, discards queued input, and waits until the session is idle. */
+  cancel(sessionId: string): Promise<void>
+  stopJobs(sessionId: string): Promise<void>
+  /** The logged turn that took up a delivery, or null if none did. */
+  readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
+  /** Runs a command in the session's folder and sandbox. Never prompts. */
+  runCheck(sessionId: string, command: string, timeoutMs: number, signal: AbortSignal): Promise<CheckRun>
+  /** Runs one of DSH's slash commands and gives its answer. */
+  runSlashCommand(sessionId: string, line: string): Promise<string>
+  references(sessionId: string, query: string): Promise<Reference[]>
+  answer(promptId: string, answer: PromptAnswer): Promise<void>
+  /** Shows a card in the session, whatever its permission, and gives the labels that were picked. */
+  ask(sessionId: string, question: Question, signal: AbortSignal): Promise<string[]>
+}

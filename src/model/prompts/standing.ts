@@ -1,0 +1,49 @@
+// Messages that tell a session where it stands. Each is sent when it changes, and again after a compaction.
+import type { Agent } from '../../contract/agents.ts'
+import type { Group } from '../../contract/groups.ts'
+import type { Memory } from '../../contract/knowledge.ts'
+import type { RoutineSettings } from '../../contract/oversight.ts'
+import { groupOf, membersOf } from '../../team/groups/store.ts'
+import { preferencesOf } from '../../team/preferences.ts'
+import type { Session } from '../../team/sessions/store.ts'
+import type { Team } from '../../team/team.ts'
+import { clip, headline } from '../../text/clip.ts'
+import { oneLine, quote } from './quote.ts'
+
+export function standingContext(team: Team, { groupId, kind }: Session, agent: Agent): string {
+  const { nickname } = preferencesOf(team)
+  const identity = `You are ${oneLine(agent.name)} (#${agent.handle}).${nickname === 'human' ? '' : ` The human is called ${nickname}.`}`
+  if (groupId === null || kind === 'delegate') return identity
+  const group = groupOf(team, groupId)
+  const roster = membersOf(team, group)
+    .filter((member) => member.enabled)
+    .map((member) => rosterLine(team, group, member, kind !== 'worker'))
+  return [
+    identity,
+    group.name && `Group: ${oneLine(group.name)}`,
+    group.purpose && `Purpose: ${clip(group.purpose, 2000)}`,
+    `Members:\n${roster.join('\n')}`,
+    kind === 'member' && (group.handoffs ? 'You may hand off to members with cohort_message.' : 'Hand-offs are off in this group.'),
+    kind === 'captain' && !group.workspace && 'Each member has a folder of its own: name files by absolute path when they pass between members.',
+    kind === 'captain' && group.worktrees && "Each assignment runs in a git worktree of its own, so your folder doesn't show their results.",
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+function rosterLine(team: Team, group: Group, member: Agent, withRole: boolean): string {
+  const traits = [
+    member.name.toLowerCase() !== member.handle.toLowerCase() && oneLine(member.name),
+    member.id === group.leadId && (group.mode === 'command' ? 'captain' : 'lead'),
+    team.host.isReadOnly(member.permission) && 'read-only',
+  ].filter(Boolean)
+  return `- #${member.handle}${traits.length > 0 ? ` (${traits.join(', ')})` : ''}${withRole ? `: ${headline(oneLine(member.role), 160)}` : ''}`
+}
+
+export function recalledMemories(memories: Memory[]): string {
+  return memories.length === 0 ? '' : `Memories that the human has confirmed:\n${memories.map(({ text }) => `- ${oneLine(text)}`).join('\n')}`
+}
+
+export function routineMessage({ name, text }: RoutineSettings): string {
+  return `The human's routine "${oneLine(name)}" is due:\n${quote(text)}`
+}

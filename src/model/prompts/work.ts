@@ -1,0 +1,129 @@
+// How a work is described to its captain, its owners and its reviewers.
+import { mentionOf } from '../../team/agents/store.ts'
+import { dispatches, openDispatches, type DispatchRow } from '../../team/dispatch/store.ts'
+import type { Team } from '../../team/team.ts'
+import {
+  assignments, assignmentsOf, currentWork, inputs, tidings, works, type AssignmentRow, type WorkRow,
+} from '../../team/work/store.ts'
+import { evidenceOf } from '../../team/work/view.ts'
+import { clip } from '../../text/clip.ts'
+import { oneLine, quote } from './quote.ts'
+
+const FINISHED_RUNS_SHOWN = 16
+
+export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number, conflicts: string[]): string {
+  const assignment = assignments.get(team, dispatch.assignmentId)
+  const { key, requirements, check, feedback, after, workId } = assignment
+  const share = Math.floor(room / 5)
+  const goal = describeGoal(works.get(team, workId), share)
+  if (dispatch.kind === 'review') {
+    return [
+      goal,
+      `Review the assignment "${key}". Its requirements:\n${quote(clip(requirements, share))}`,
+      describeResult(team, assignment, share),
+      'Inspect the work itself and change nothing. Then call cohort_command with "assess".',
+    ].join('\n\n')
+  }
+  const predecessors = assignmentsOf(team, workId).filter((other) => after.includes(other.key))
+  return [
+    goal,
+    ...predecessors.map((other) => describeResult(team, other, Math.floor(share / predecessors.length))),
+    `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
+    check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
+    feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
+    feedback === null && assignment.paths.length > 0 && `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
+    conflicts.length > 0 && `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. Don't run git.`,
+    'Then call cohort_command with "result".',
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+export function captainOrders(team: Team, { id, groupId }: DispatchRow, room: number): string {
+  const work = currentWork(team, groupId)
+  if (!work) return 'No work is open.'
+  const news = tidings.where(team, 'dispatchId = ? ORDER BY id', id).map(({ text }) => `- ${oneLine(text)}`)
+  return [
+    describeWork(team, work, Math.floor(room * 0.7)),
+    news.length > 0 && `Since your last turn:\n${clip([...new Set(news)].join('\n'), Math.floor(room * 0.2))}`,
+    describeInputs(team, groupId) || 'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+/** The answer to `read`. */
+export function workStatus(team: Team, { groupId }: DispatchRow, room: number): string {
+  const work = currentWork(team, groupId)
+  if (!work) return 'No work is open.'
+  const members = (run: DispatchRow): boolean => run.kind !== 'captain'
+  const finished = dispatches.where(team, "workId = ? AND endedAt IS NOT NULL AND kind <> 'captain' ORDER BY rowid DESC LIMIT ?", work.id, FINISHED_RUNS_SHOWN)
+  const runs = [...openDispatches(team, groupId).filter(members), ...finished].map((run) => {
+    const heading = `- ${assignments.find(team, run.assignmentId)?.key} ${run.kind} by ${mentionOf(team, run.agentId)}: ${run.state}`
+    return [heading, ...run.toolLog.map((call) => `  ${call}`)].join('\n')
+  })
+  const { brief } = work
+  return [
+    describeWork(team, work, Math.floor(room / 2)),
+    brief && `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip([brief.progress, brief.next, brief.obstacles].join('\n').trim(), 2000))}`,
+    describeInputs(team, groupId),
+    runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+export function describeWork(team: Team, work: WorkRow, room: number): string {
+  const all = assignmentsOf(team, work.id)
+  const share = Math.max(80, Math.floor(room / (2 * all.length + 4)))
+  const lines = all.map((assignment) => {
+    const { key, ownerId, reviewerId, state, after, held, locks, requirements, result } = assignment
+    const terms = [
+      `owner ${mentionOf(team, ownerId)}`,
+      reviewerId && `reviewer ${mentionOf(team, reviewerId)}`,
+      after.length > 0 && `after ${after.join(' ')}`,
+      held && 'held by the human',
+      locks.length > 0 && `the human set: ${locks.join(' ').replaceAll('Id', '')}`,
+    ]
+    const orders = state === 'done' && !locks.includes('requirements') ? '' : `\n${quote(clip(requirements, Math.min(share, 600)))}`
+    return `"${key}" is ${state} (${terms.filter(Boolean).join(', ')})${orders}${result ? `\n${describeResult(team, assignment, share)}` : ''}`
+  })
+  const waits = [
+    work.question !== null && `Your open question:\n${quote(clip(work.question, 1000))}`,
+    work.status === 'awaiting-acceptance' && "The work awaits the human's acceptance.",
+  ]
+  return clip([describeGoal(work, Math.floor(room / 4)), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
+}
+
+function describeGoal({ goal, changes }: WorkRow, room: number): string {
+  const share = Math.floor(room / (changes.length + 1))
+  const amendments = changes.map((change) => `\nThe human added:\n${quote(clip(change, share))}`)
+  return `Goal of the work:\n${quote(clip(goal, share))}${amendments.join('')}`
+}
+
+function describeResult(team: Team, assignment: AssignmentRow, room: number): string {
+  const { key, result, review, checkRun, paths, workspace } = assignment
+  if (!result) return `"${key}" was accepted by the human with no result.`
+  const outdated = checkRun?.outdated ? '; the check is outdated' : ''
+  return [
+    `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${result.status} (evidence: ${evidenceOf(assignment).join(', ')}${outdated})`,
+    quote(clip(result.summary, room)),
+    paths.length > 0 && `Files changed${works.get(team, assignment.workId).repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
+    review && `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+function describeInputs(team: Team, groupId: string): string {
+  const open = inputs.where(team, "groupId = ? AND state <> 'undelivered'", groupId)
+  const unclassified = open.filter(({ state }) => state === 'unclassified').map(({ id }) => id)
+  if (unclassified.length > 0) {
+    return `Assignments that haven't started wait until you "classify" the human's message ${unclassified.join(', ')}. A question: classify it, then answer in text. A change: classify it, "acknowledge", and "assign" whatever must differ, in one call.`
+  }
+  return open.length > 0 ? 'The human\'s change still waits for your "acknowledge".' : ''
+}
+
+function listPaths({ paths }: AssignmentRow): string {
+  return clip(paths.map(oneLine).join(', '), 1500)
+}

@@ -1,0 +1,104 @@
+import * as z from 'zod'
+import type { Agent } from '../../contract/agents.ts'
+import { invalid, refused } from '../../contract/errors.ts'
+import { parse } from '../../contract/parse.ts'
+import { say } from '../../contract/phrase.ts'
+import type { HostTool, ToolReply } from '../../host/port.ts'
+import { enabledAgent } from '../../team/agents/store.ts'
+import { dispatches, type DispatchRow } from '../../team/dispatch/store.ts'
+import { availableMember } from '../../team/groups/store.ts'
+import { sessions, type Session } from '../../team/sessions/store.ts'
+import type { Team } from '../../team/team.ts'
+import { postNotice } from '../../team/groups/messages.ts'
+import { agentOf } from '../../team/agents/store.ts'
+import { forgive, type JsonSchema } from './forgive.ts'
+
+/** The actor comes from the session that really made the call. */
+export interface ToolCall {
+  team: Team
+  sessionId: string
+  signal: AbortSignal
+}
+
+export interface Tool {
+  name: string
+  description: string
+  parameters: JsonSchema
+  run(call: ToolCall, input: unknown): Promise<ToolReply>
+}
+
+interface Definition<Schema extends z.ZodType> {
+  name: string
+  description: string
+  input: Schema
+  /** What the model is shown, where that is simpler than what is checked. */
+  shown?: z.ZodType
+  run(call: ToolCall, input: z.output<Schema>): ToolReply | string | Promise<ToolReply | string>
+}
+
+export function defineTool<Schema extends z.ZodType>({ name, description, input, shown, run }: Definition<Schema>): Tool {
+  const parameters = toJsonSchema(shown ?? input)
+  return {
+    name,
+    description,
+    parameters,
+    async run(call, raw) {
+      const forgiven = forgive(raw, parameters)
+      if (typeof forgiven === 'string') throw invalid(`The arguments of ${name} are not valid JSON; they may be cut off. Send one complete, shorter JSON object.`)
+      const reply = await run(call, parse(input, forgiven, `The call of ${name}`))
+      return typeof reply === 'string' ? { text: reply } : reply
+    },
+  }
+}
+
+export function toHostTool(team: Team, { run, ...tool }: Tool): HostTool {
+  return {
+    ...tool,
+    async execute(sessionId, input, signal) {
+      const turn = team.turns.get(sessionId)
+      if (turn?.verdict) throw refused('This turn has been ended.')
+      const reply = await run({ team, sessionId, signal }, input)
+      if (turn && reply.endsTurn) turn.concluded = true
+      return reply
+    },
+  }
+}
+
+/** Bounds and the like are left out: every byte here is sent with every request, and a refusal names them anyway. */
+function toJsonSchema(schema: z.ZodType): JsonSchema {
+  const unsaid = ['$schema', 'minLength', 'maxLength', 'minimum', 'maximum', 'minItems', 'maxItems', 'default']
+  const text = JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value: unknown) => (unsaid.includes(key) ? undefined : value))
+  return JSON.parse(text) as JsonSchema
+}
+
+export function callingAgent({ team, sessionId }: ToolCall): { session: Session; agent: Agent } {
+  const session = sessions.get(team, sessionId)
+  return { session, agent: enabledAgent(team, session.agentId ?? '') }
+}
+
+/** The dispatch that the calling turn serves. A member that was removed or stopped has none. */
+export function callingDispatch({ team, sessionId }: ToolCall): DispatchRow {
+  const dispatch = dispatches.find(team, team.turns.get(sessionId)?.dispatchId ?? null)
+  if (!dispatch || dispatch.verdict) throw refused('This turn was not dispatched by the group, so it can only answer here, in text.')
+  availableMember(team, dispatch.groupId, dispatch.agentId)
+  return dispatch
+}
+
+/** Answers a status read. Asking again with nothing changed earns a warning, and a third time ends the turn. */
+export function statusReply({ team, sessionId }: ToolCall, status: string): ToolReply {
+  const turn = team.turns.get(sessionId)
+  const reads = (turn?.statusReads.get(status) ?? 0) + 1
+  turn?.statusReads.set(status, reads)
+  if (reads === 1) return { text: status }
+  if (reads === 2) return { text: 'Nothing has changed. Do not poll: end your turn now. You are woken when there is something to decide.' }
+  if (turn?.groupId && turn.agentId) {
+    const { name } = agentOf(team, turn.agentId)
+    postNotice(team, turn.groupId, say(`${name} kept reading the status, so its turn was ended.`, `${name} 反复读取状态，这一轮已被结束。`))
+  }
+  return { text: 'Nothing has changed, so your turn was ended.', endsTurn: true }
+}
+
+export function required<Value>(value: Value | undefined, name: string): Value {
+  if (value === undefined) throw invalid(`This op needs "${name}".`)
+  return value
+}

@@ -1,0 +1,100 @@
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
+import type { Change, Topic } from '../contract/events.ts'
+
+export interface Commit {
+  cursor: number
+  changes: Change[]
+}
+
+/** How many commits a disconnected client may miss before it has to read everything again. */
+const EVENTS_KEPT = 4096
+
+/** One connection, with transactions that store what they changed and tell listeners afterwards. */
+export class Database {
+  readonly connection: DatabaseSync
+  private readonly statements = new Map<string, StatementSync>()
+  private readonly listeners = new Set<(commit: Commit) => void>()
+  private open: { changes: Map<string, Change>; afterwards: (() => void)[] } | null = null
+
+  constructor(connection: DatabaseSync) {
+    this.connection = connection
+  }
+
+  all<Row>(sql: string, ...parameters: SQLInputValue[]): Row[] {
+    return this.statement(sql).all(...parameters) as Row[]
+  }
+
+  get<Row>(sql: string, ...parameters: SQLInputValue[]): Row | undefined {
+    return this.all<Row>(sql, ...parameters)[0]
+  }
+
+  run(sql: string, ...parameters: SQLInputValue[]): void {
+    this.statement(sql).run(...parameters)
+  }
+
+  /** Runs `body` atomically. Inside another transaction it is part of that one. */
+  transact<Value>(body: () => Value): Value {
+    if (this.open) return body()
+    this.run('BEGIN IMMEDIATE')
+    const open = (this.open = { changes: new Map<string, Change>(), afterwards: [] as (() => void)[] })
+    let value: Value
+    let commit: Commit | null
+    try {
+      value = body()
+      commit = this.record([...open.changes.values()])
+      this.run('COMMIT')
+    } catch (error) {
+      if (this.connection.isTransaction) this.run('ROLLBACK')
+      throw error
+    } finally {
+      this.open = null
+    }
+    for (const effect of open.afterwards) effect()
+    if (commit) for (const listener of this.listeners) listener(commit)
+    return value
+  }
+
+  /** Notes that views of `topic` are out of date. */
+  changed(topic: Topic, groupId: string | null = null): void {
+    this.transact(() => this.open?.changes.set(`${topic} ${groupId}`, { topic, groupId }))
+  }
+
+  /** Runs `effect` once the present transaction has committed, and never if it rolls back. */
+  afterCommit(effect: () => void): void {
+    this.transact(() => this.open?.afterwards.push(effect))
+  }
+
+  onCommit(listener: (commit: Commit) => void): () => void {
+    this.listeners.add(listener)
+    return () => void this.listeners.delete(listener)
+  }
+
+  get cursor(): number {
+    return this.get<{ id: number | null }>('SELECT max(id) AS id FROM events')?.id ?? 0
+  }
+
+  /** What changed after `cursor`, or null if that is no longer known. */
+  changesSince(cursor: number): Change[] | null {
+    const rows = this.all<{ changes: string }>('SELECT changes FROM events WHERE id > ?', cursor)
+    return rows.length === this.cursor - cursor ? rows.flatMap((row) => JSON.parse(row.changes) as Change[]) : null
+  }
+
+  close(): void {
+    this.listeners.clear()
+    this.connection.close()
+  }
+
+  private record(changes: Change[]): Commit | null {
+    if (changes.length === 0) return null
+    const cursor = this.cursor + 1
+    this.run('INSERT INTO events VALUES (?, ?)', cursor, JSON.stringify(changes))
+    if (cursor % 256 === 0) this.run('DELETE FROM events WHERE id <= ?', cursor - EVENTS_KEPT)
+    return { cursor, changes }
+  }
+
+  private statement(sql: string): StatementSync {
+    let statement = this.statements.get(sql)
+    if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)))
+    return statement
+  }
+}

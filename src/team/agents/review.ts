@@ -1,0 +1,33 @@
+import { statSync } from 'node:fs'
+import type { Agent } from '../../contract/agents.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import type { Team } from '../team.ts'
+import { agents } from './store.ts'
+
+/** Why the agent can't run on its base preset, if it can't. Another preset is never substituted. */
+export async function presetProblem(team: Team, { id, name, preset }: Agent): Promise<Phrase | null> {
+  const fingerprint = await team.host.presetFingerprint(preset)
+  if (fingerprint === agents.get(team, id).presetFingerprint) return null
+  return fingerprint === null
+    ? say(`The preset "${preset}" is gone. Choose another on the page of ${name}.`, `预设“${preset}”已不存在。请在 ${name} 的页面中另选一个。`)
+    : say(
+        `The preset "${preset}" has changed. Review ${name} on its page and save it.`,
+        `预设“${preset}”已更改。请在 ${name} 的页面中检查并保存。`,
+      )
+}
+
+export async function problemsOf(team: Team, agent: Agent): Promise<Phrase[]> {
+  const blocking = await presetProblem(team, agent)
+  if (blocking) return [blocking]
+  const offered = new Set((await team.host.presetTools(agent.preset)).map((tool) => tool.name))
+  const tools = (agent.tools ?? []).filter((tool) => !offered.has(tool))
+  const folders = [agent.workspace, ...agent.knowledgeFolders, ...agent.skillFolders].filter(
+    (folder) => !statSync(folder, { throwIfNoEntry: false }),
+  )
+  return [
+    ...tools.map((tool) =>
+      say(`The preset no longer has the tool ${tool}. The agent runs without it.`, `预设中已没有工具 ${tool}，Agent 将使用其余工具运行。`),
+    ),
+    ...folders.map((folder) => say(`The folder ${folder} doesn't exist.`, `文件夹 ${folder} 不存在。`)),
+  ]
+}

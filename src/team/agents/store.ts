@@ -1,0 +1,45 @@
+import type { Agent, AgentSettings } from '../../contract/agents.ts'
+import { CohortError, refused } from '../../contract/errors.ts'
+import { Table } from '../../store/table.ts'
+import type { Team } from '../team.ts'
+
+export interface AgentRow {
+  id: string
+  handleKey: string
+  settings: AgentSettings
+  /** The base preset's declaration when the human last saved the agent. */
+  presetFingerprint: string
+  position: number
+  deleted: boolean
+}
+
+export const agents = new Table<AgentRow>({ name: 'agents', noun: 'agent', topic: 'agents', json: ['settings'], flags: ['deleted'] })
+
+export function toAgent({ id, settings, deleted }: AgentRow): Agent {
+  return { id, ...settings, deleted }
+}
+
+/** Deleted agents too: old messages and runs still name them. */
+export function agentOf(team: Team, agentId: string): Agent {
+  return toAgent(agents.get(team, agentId))
+}
+
+export function livingAgent(team: Team, agentId: string): Agent {
+  const agent = agentOf(team, agentId)
+  if (agent.deleted) throw new CohortError('not-found', `${agent.name} was deleted.`, `${agent.name} 已被删除。`)
+  return agent
+}
+
+export function enabledAgent(team: Team, agentId: string): Agent {
+  const agent = livingAgent(team, agentId)
+  if (!agent.enabled) throw refused(`${agent.name} is disabled. Enable it on its page.`, `${agent.name} 已停用。请在它的页面中启用。`)
+  return agent
+}
+
+export function listAgents(team: Team, includeDeleted = false): Agent[] {
+  return agents.where(team, '? OR NOT deleted ORDER BY position', Number(includeDeleted)).map(toAgent)
+}
+
+export function mentionOf(team: Team, agentId: string): string {
+  return `#${agentOf(team, agentId).handle}`
+}

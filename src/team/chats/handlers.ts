@@ -1,0 +1,78 @@
+import type { Agent } from '../../contract/agents.ts'
+import { refused } from '../../contract/errors.ts'
+import { agentOf, enabledAgent } from '../agents/store.ts'
+import { stopTurns } from '../dispatch/cancel.ts'
+import { requireFolder } from '../files/folders.ts'
+import { groupOf } from '../groups/store.ts'
+import { chatFolder, isOutdated, requireSoundPreset } from '../sessions/seats.ts'
+import { sessions } from '../sessions/store.ts'
+import type { Call, Handlers, Team } from '../team.ts'
+import { createChat, openChat, type NewChat } from './open.ts'
+import { chats } from './store.ts'
+
+type Opened = { id: string; sessionId: string }
+
+export const chatHandlers = {
+  'chat.list'({ team }, { agentId }) {
+    const waiting = new Set(Array.from(team.prompts.values(), (prompt) => prompt.sessionId))
+    const rows = chats.where(
+      team,
+      'agentId IN (SELECT id FROM agents WHERE NOT deleted AND id = coalesce(?, id)) ORDER BY position',
+      agentId ?? null,
+    )
+    return {
+      chats: rows.map((chat) => ({
+        ...chat,
+        activity: waiting.has(chat.sessionId) ? 'waiting' : team.turns.has(chat.sessionId) ? 'running' : 'idle',
+        outdated: isOutdated(team, sessions.get(team, chat.sessionId), agentOf(team, chat.agentId)),
+      })),
+    }
+  },
+  'chat.create': { prepare: (call, { agentId }) => prepareChat(call, enabledAgent(call.team, agentId), {}) },
+  'chat.open': { prepare: ({ team }, { chatId }) => prepareOpening(team, chatId) },
+  'chat.fork': {
+    prepare(call, { chatId }) {
+      const { agentId, sessionId, title, groupId } = chats.get(call.team, chatId)
+      if (call.team.turns.has(sessionId)) throw refused('Wait for the chat to finish, then fork it.', '请等私聊运行结束后再分叉。')
+      const forkOf = sessions.get(call.team, sessionId)
+      return prepareChat(call, enabledAgent(call.team, agentId), { title: title && `${title} (2)`, groupId: groupId ?? undefined, forkOf })
+    },
+  },
+  'chat.update'(call, { chatId, ...patch }) {
+    const { team } = call
+    const { sessionId } = chats.update(team, chatId, patch)
+    const { title } = patch
+    if (title) call.after(async () => team.host.rename(sessionId, title))
+    if (patch.archived) call.after(() => stopTurns(team, (turn) => turn.sessionId === sessionId))
+  },
+  'group.conversation': {
+    prepare(call, { groupId }) {
+      const { team } = call
+      const group = groupOf(team, groupId)
+      const existing = (): string | undefined => chats.first(team, 'groupId = ? AND agentId = ?', groupId, group.leadId)?.id
+      const chatId = existing()
+      if (chatId) return prepareOpening(team, chatId)
+      return prepareChat(call, enabledAgent(team, group.leadId), { title: group.title, groupId }, existing)
+    },
+  },
+} satisfies Partial<Handlers>
+
+async function prepareChat(call: Call, agent: Agent, wanted: NewChat, madeMeanwhile?: () => string | undefined): Promise<() => Opened> {
+  const { team } = call
+  requireFolder(chatFolder(team, agent, wanted.groupId ?? null))
+  await requireSoundPreset(team, agent)
+  return () => {
+    const chat = chats.find(team, madeMeanwhile?.() ?? null) ?? createChat(team, agent, wanted)
+    call.after(() => openChat(team, chat))
+    return { id: chat.id, sessionId: chat.sessionId }
+  }
+}
+
+async function prepareOpening(team: Team, chatId: string): Promise<() => Opened> {
+  await openChat(team, chats.get(team, chatId))
+  return () => {
+    const chat = chats.get(team, chatId)
+    if (chat.unread) chats.update(team, chatId, { unread: false })
+    return { id: chatId, sessionId: chat.sessionId }
+  }
+}

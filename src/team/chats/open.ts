@@ -1,0 +1,37 @@
+import type { Agent, Chat } from '../../contract/agents.ts'
+import { agentOf } from '../agents/store.ts'
+import { chatFolder, fillSeat, openSeat, type Seat } from '../sessions/seats.ts'
+import type { Session } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+import { insertChat } from './store.ts'
+
+export interface NewChat {
+  title?: string
+  /** Makes it that group's control chat. */
+  groupId?: string
+  forkOf?: Session
+}
+
+/** Records a chat with its first session. `openChat` then brings the session to life. */
+export function createChat(team: Team, agent: Agent, { title = '', groupId, forkOf }: NewChat = {}): Chat {
+  const chat = { id: team.newId('chat'), agentId: agent.id, title, groupId: groupId ?? null }
+  return insertChat(team, { ...chat, sessionId: fillSeat(team, seatOf(team, chat), forkOf).id })
+}
+
+export function openChat(team: Team, chat: Chat): Promise<Session> {
+  return openSeat(team, seatOf(team, chat))
+}
+
+function seatOf(team: Team, chat: Pick<Chat, 'id' | 'agentId' | 'title' | 'groupId'>): Seat {
+  const agent = agentOf(team, chat.agentId)
+  return {
+    key: `chat:${chat.id}`,
+    kind: chat.groupId ? 'control' : 'chat',
+    agent,
+    cwd: chatFolder(team, agent, chat.groupId),
+    // A session that has a title costs no model call to name.
+    title: chat.title || agent.name,
+    groupId: chat.groupId ?? undefined,
+    chatId: chat.id,
+  }
+}

@@ -1,0 +1,62 @@
+import { refused } from '../../contract/errors.ts'
+import { say } from '../../contract/phrase.ts'
+import { headline } from '../../text/clip.ts'
+import { endTurn } from '../dispatch/cancel.ts'
+import { asRun, driveTurn, outcomeOf } from '../dispatch/drive.ts'
+import type { Claim } from '../dispatch/pick.ts'
+import { Turn } from '../dispatch/turn.ts'
+import { openSession } from '../sessions/seats.ts'
+import { SESSION_PREFIX, sessions, type Profile } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+
+export interface Child {
+  kind: 'helper' | 'delegate'
+  parentId: string
+  agentId: string | null
+  profile: Profile
+  task: string
+  /** What it has to hold, beyond what its caller does. */
+  needs?: Omit<Claim, 'id'>
+  onStart?(sessionId: string): void
+}
+
+/** Runs one turn in a subagent session and gives its final text. The child is gone when this returns or throws. */
+export async function runChild(team: Team, child: Child, signal: AbortSignal): Promise<string> {
+  const { kind, parentId, agentId, profile, task, needs } = child
+  const caller = team.turns.get(parentId)
+  const groupId = caller?.groupId ?? null
+  const turn = new Turn(team.newId(kind), { agentId, groupId })
+  turn.inspectOnly = caller?.inspectOnly ?? false
+  turn.beganAsReader = profile.readOnly
+  const id = SESSION_PREFIX + turn.id
+  const cancel = (): void => endTurn(team, turn, { state: 'cancelled', reason: say('Its caller was cancelled.', '其调用方已被取消。') })
+  signal.throwIfAborted()
+  signal.addEventListener('abort', cancel)
+  try {
+    await asRun(team, turn, async () => {
+      if (needs) await team.scheduler.acquire({ id: turn.id, ...needs }, turn.abort.signal)
+      const session = team.db.transact(() => {
+        child.onStart?.(id)
+        const row = { id, seat: id, kind, agentId, groupId, parentId, profile, chatId: null, seedId: null, model: null }
+        return sessions.insert(team, { ...row, state: 'ready', seenMessageId: 0 })
+      })
+      try {
+        await openSession(team, session, headline(task, 26))
+        await driveTurn(team, turn, id, { text: task })
+      } finally {
+        await team.host.closeSession(id)
+        sessions.update(team, id, { state: 'retired' })
+        team.briefed.delete(id)
+      }
+    })
+  } catch (error) {
+    if (!turn.verdict) throw error
+  } finally {
+    signal.removeEventListener('abort', cancel)
+  }
+  const { state, reason } = outcomeOf(turn)
+  const { reply, toolLog } = turn.record
+  if (state === 'completed') return reply.trim() || `The ${kind} finished and left no final text.`
+  const diagnostics = [`Session: ${id}`, ...toolLog.slice(-10), (turn.text || reply) && `Its last text: ${turn.text || reply}`]
+  throw refused([`The ${kind} ended ${state}. ${reason?.en}`, ...diagnostics.filter(Boolean)].join('\n'))
+}

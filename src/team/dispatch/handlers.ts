@@ -1,0 +1,84 @@
+import { refused } from '../../contract/errors.ts'
+import { say } from '../../contract/phrase.ts'
+import { composeDelivery } from '../../model/prompts/delivery.ts'
+import { postNotice } from '../groups/messages.ts'
+import { isAvailable } from '../groups/store.ts'
+import { agentOf } from '../agents/store.ts'
+import { sessions, type Session } from '../sessions/store.ts'
+import type { Handlers, Team } from '../team.ts'
+import { goOnAfterInspection, outdateEvidence } from '../work/settle.ts'
+import { cancelDispatches } from './cancel.ts'
+import { holdOf } from './claims.ts'
+import { restoreRun } from './snapshots.ts'
+import { dispatches, followUp, moveDispatch, useReply, type DispatchRow } from './store.ts'
+import type { Turn } from './turn.ts'
+import { canContinue } from './view.ts'
+
+export const dispatchHandlers = {
+  'dispatch.cancel'(call, { dispatchId }) {
+    cancelDispatches(call, [dispatches.get(call.team, dispatchId)], say('The human cancelled it.', '已由真人取消。'))
+  },
+  'dispatch.sendNow': {
+    async prepare({ team, after }, { dispatchId }) {
+      const { session } = turnToJoin(team, dispatches.get(team, dispatchId))
+      const model = await team.host.modelInfo(session.model ?? session.profile.model)
+      return () => {
+        const { turn, session: current } = turnToJoin(team, dispatches.get(team, dispatchId))
+        const dispatch = moveDispatch(team, dispatchId, 'delivered', { sessionId: current.id, followsId: turn.id })
+        useReply(team, dispatch.discussionId)
+        const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, { ...model, conflicts: [] })
+        team.db.afterCommit(() => turn.steered.add(dispatchId))
+        after(() => team.host.deliver(current.id, { id: dispatchId, ...delivery }, 'steer', AbortSignal.any([turn.over.signal, turn.abort.signal])))
+      }
+    },
+  },
+  'dispatch.continue'({ team }, { dispatchId }) {
+    const dispatch = dispatches.get(team, dispatchId)
+    if (!canContinue(team, dispatch)) {
+      throw refused(
+        'Only the newest turn of an unchanged member can be continued, and only once. Send it a new message instead.',
+        '只能续写设置未变的成员的最新一轮，且只能续写一次。请改为发送新消息。',
+      )
+    }
+    followUp(team, dispatch, 'continue')
+  },
+  'dispatch.confirm'({ team }, { dispatchId }) {
+    if (dispatches.get(team, dispatchId).unknownCalls.length === 0) return
+    const dispatch = dispatches.update(team, dispatchId, { unknownCalls: [] })
+    if (dispatch.assignmentId) return goOnAfterInspection(team, dispatch.assignmentId)
+    const inspection = dispatches.first(team, "followsId = ? AND inspectOnly AND state <> 'cancelled'", dispatchId)
+    if (inspection && isAvailable(team, dispatch.groupId, dispatch.agentId)) followUp(team, inspection, 'resume')
+  },
+  'dispatch.previewUndo': ({ team }, { dispatchId }) => restoreRun(team, dispatches.get(team, dispatchId), 'preview'),
+  'dispatch.undo': {
+    // The files go first: after a crash between the two steps, asking again finishes the job.
+    async prepare({ team }, { dispatchId }) {
+      const dispatch = dispatches.get(team, dispatchId)
+      const report = await restoreRun(team, dispatch, 'apply')
+      return () => {
+        const { snapshots, groupId, agentId, workspace } = dispatch
+        dispatches.update(team, dispatchId, { snapshots: snapshots && { ...snapshots, undone: !snapshots.undone } })
+        if (workspace && report.restored.length > 0) outdateEvidence(team, workspace, report.restored)
+        const { name } = agentOf(team, agentId)
+        const [restored, left] = [report.restored.length, report.left.length]
+        const verb = snapshots?.undone ? say('redid', '重做') : say('undid', '撤销')
+        postNotice(team, groupId, say(
+          `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Left alone: ${left}.`,
+          `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，保留 ${left} 个。`,
+        ))
+        return report
+      }
+    },
+  },
+} satisfies Partial<Handlers>
+
+function turnToJoin(team: Team, dispatch: DispatchRow): { turn: Turn; session: Session } {
+  const turn = [...team.turns.values()].find(
+    (running) => running.dispatchId !== null && running.agentId === dispatch.agentId && running.groupId === dispatch.groupId,
+  )
+  const session = sessions.find(team, turn?.sessionId ?? null)
+  if (dispatch.state === 'queued' && dispatch.kind === 'message' && !holdOf(team, dispatch) && turn && session?.kind === 'member') {
+    return { turn, session }
+  }
+  throw refused('Only a queued message can be sent now, and only while its member runs in this group.', '只有排队中的消息，且其成员正在此群运行时，才能立即发送。')
+}

@@ -1,0 +1,55 @@
+import { messageOf } from '../../contract/errors.ts'
+import { say } from '../../contract/phrase.ts'
+import { interruptedDiscussions } from '../groups/controls.ts'
+import { HOLD_TEXT } from '../groups/needs.ts'
+import { notify } from '../notifications.ts'
+import type { Team } from '../team.ts'
+import { holdOf } from './claims.ts'
+import { INTERRUPTED, outcomeOf } from './drive.ts'
+import { requeue, settleDispatch, type Findings } from './settle.ts'
+import { snapshotAfter } from './snapshots.ts'
+import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
+import { TurnRecord } from './turn.ts'
+
+/** Settles what the last process left open, from the session logs. It calls no model and runs no command. */
+export async function recoverDispatches(team: Team): Promise<void> {
+  const open = openDispatches(team)
+  for (const dispatch of open) {
+    if (dispatch.state === 'queued') continue
+    const findings = await examine(team, dispatch)
+    team.db.transact(() => {
+      if (findings) settleDispatch(team, dispatch.id, findings)
+      else requeue(team, dispatch.id)
+    })
+  }
+  team.db.transact(() => {
+    for (const dispatch of openDispatches(team)) {
+      dispatches.update(team, dispatch.id, { free: false })
+      // What waits for its allowance or a pause to be lifted is released by Resume anyway.
+      const hold = holdOf(team, { ...dispatch, free: false })
+      if (hold === 'allowance' || hold === 'paused') continue
+      if (interruptedDiscussions(team, dispatch.groupId).length === 0) notify(team, dispatch.groupId, 'interruption', HOLD_TEXT.interrupted)
+      discussions.update(team, dispatch.discussionId, { interrupted: true })
+    }
+  })
+}
+
+/** Null if no model ever saw the dispatch. */
+async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | null> {
+  const { id, state, sessionId, verdict, followsId, kind } = dispatch
+  const record = new TurnRecord()
+  if (!callsModel(dispatch)) return { outcome: INTERRUPTED }
+  try {
+    const events = sessionId ? await team.host.readTurn(sessionId, id) : null
+    if (events === null && state === 'delivered') return verdict ? { outcome: verdict } : null
+    for (const event of events ?? []) record.apply(event)
+  } catch (error) {
+    const cause = messageOf(error)
+    const reason = say(`DSH stopped, and the session's log can't be read: ${cause}`, `DSH 已停止，且会话日志无法读取：${cause}`)
+    return { outcome: { state: 'interrupted', reason } }
+  }
+  const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
+  // A message sent into another dispatch's turn shares that turn's end; the reply is the other's.
+  if (followsId !== null && kind === 'message') return { outcome: { ...outcome, quiet: true } }
+  return { outcome, record, changes: await snapshotAfter(team, id, record) }
+}

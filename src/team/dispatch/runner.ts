@@ -1,0 +1,123 @@
+import { phraseOf } from '../../contract/errors.ts'
+import { composeDelivery } from '../../model/prompts/delivery.ts'
+import { announceSpentAllowance } from '../groups/needs.ts'
+import { openSeat } from '../sessions/seats.ts'
+import { sessions, type Session } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+import { handToCaptain } from '../work/captain.ts'
+import { gatherEvidence, prepareAssignment, warmSuccessors } from '../work/evidence.ts'
+import { assignments } from '../work/store.ts'
+import { seatFor } from './claims.ts'
+import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
+import type { Claim } from './pick.ts'
+import { requeue, settleDispatch, type Findings } from './settle.ts'
+import { snapshotAfter, snapshotBefore } from './snapshots.ts'
+import {
+  callsModel, dispatches, moveDispatch, unconfirmedDispatches, useReply, usesReply, type DispatchRow,
+} from './store.ts'
+import { Turn } from './turn.ts'
+
+/** How long to wait before trying again to store a run's end, such as on a full disk. */
+const STORE_RETRY_MS = 5000
+
+export function startDispatch(team: Team, queued: DispatchRow, claim: Claim): void {
+  const dispatch = team.db.transact(() => {
+    if (usesReply(queued)) useReply(team, queued.discussionId)
+    const started = moveDispatch(team, queued.id, 'delivered', {
+      startedAt: team.clock.now(),
+      workspace: claim.workspace,
+      inspectOnly: mustInspectFirst(team, queued),
+      assignmentRevision: assignments.find(team, queued.assignmentId)?.revision ?? null,
+    })
+    if (usesReply(queued)) announceSpentAllowance(team, queued)
+    return started
+  })
+  const turn = new Turn(dispatch.id, { ...dispatch, dispatchId: dispatch.id })
+  turn.inspectOnly = dispatch.inspectOnly
+  turn.beganAsReader = claim.workspace === null
+  team.background(asRun(team, turn, () => run(team, dispatch, turn)))
+}
+
+/** A run that takes up where another left unknown side effects may only look, until the human has confirmed them. */
+function mustInspectFirst(team: Team, { kind, groupId, agentId, discussionId, assignmentId }: DispatchRow): boolean {
+  return unconfirmedDispatches(team, groupId).some((earlier) =>
+    kind === 'assignment'
+      ? earlier.assignmentId === assignmentId
+      : kind === 'resume' && earlier.discussionId === discussionId && earlier.agentId === agentId,
+  )
+}
+
+async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void> {
+  const findings: Findings = { outcome: COMPLETED, record: turn.record }
+  let session: Session | undefined
+  try {
+    findings.conflicts = await prepareAssignment(team, dispatch)
+    turn.ready = snapshotBefore(team, dispatch)
+    session = await openSeat(team, seatFor(team, dispatch))
+    if (callsModel(dispatch)) {
+      await converse(team, dispatch, turn, session, findings.conflicts)
+      findings.outcome = outcomeOf(turn)
+    } else moveDispatch(team, dispatch.id, 'running', { sessionId: session.id })
+    await turn.ready
+    if (findings.outcome.state === 'completed' && !turn.verdict) await gatherEvidence(team, dispatch.id, turn, session, findings)
+  } catch (error) {
+    findings.outcome = { state: 'failed', reason: phraseOf(error) }
+  }
+  turn.over.abort()
+  await turn.ready
+  findings.changes = await snapshotAfter(team, dispatch.id, turn.record)
+  findings.partialText = turn.text
+  await storeEnd(team, () => {
+    findings.outcome = turn.verdict ?? findings.outcome
+    if (session && replaceIfFull(team, session, turn) && !dispatches.get(team, dispatch.id).verdict) requeue(team, dispatch.id)
+    else settleDispatch(team, dispatch.id, findings)
+    for (const steeredId of turn.steered) settleSteered(team, steeredId, findings)
+  })
+}
+
+async function converse(team: Team, dispatch: DispatchRow, turn: Turn, session: Session, conflicts: string[]): Promise<void> {
+  const model = await team.host.modelInfo(session.model ?? session.profile.model)
+  const { seenMessageId, ...delivery } = team.db.transact(() => {
+    const current = dispatches.update(team, dispatch.id, { sessionId: session.id })
+    if (dispatch.kind === 'captain') handToCaptain(team, current)
+    return composeDelivery(team, current, session, { ...model, conflicts })
+  })
+  turn.seenMessageId = seenMessageId
+  if (dispatch.workId !== null) turn.orders = delivery.text
+  if (dispatch.kind === 'assignment') team.background(turn.requested.promise.then(() => warmSuccessors(team, dispatch, turn)))
+  await driveTurn(team, turn, session.id, delivery).finally(() => turn.requested.resolve())
+  // A message sent into the turn too late would otherwise start one of its own.
+  if (turn.steered.size > 0) await team.host.cancel(session.id)
+}
+
+/** A session that compaction couldn't save gives way to an empty one. True if the dispatch can simply start over. */
+function replaceIfFull(team: Team, session: Session, turn: Turn): boolean {
+  const { end, calls } = turn.record
+  if (end?.kind !== 'error' || !end.contextFull) return false
+  sessions.update(team, session.id, { state: 'retired' })
+  const hadHistory = session.seedId !== null || dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, turn.id)
+  return Boolean(hadHistory) && calls.size === 0 && !turn.verdict
+}
+
+/** A message sent into a turn shares its end. One that the turn never took up waits for its own. */
+function settleSteered(team: Team, dispatchId: string, { outcome }: Findings): void {
+  const { state, verdict } = dispatches.get(team, dispatchId)
+  if (state === 'delivered' && !verdict) requeue(team, dispatchId)
+  else settleDispatch(team, dispatchId, { outcome: { ...outcome, quiet: true } })
+}
+
+/** The run keeps its claim until its end is on disk. If DSH stops first, start-up settles it from the log. */
+async function storeEnd(team: Team, commit: () => void): Promise<void> {
+  for (;;) {
+    try {
+      return team.db.transact(commit)
+    } catch (error) {
+      team.report(error)
+      if (team.closing.aborted) return
+      await new Promise<void>((resolve) => {
+        const cancel = team.clock.after(STORE_RETRY_MS, resolve)
+        team.closing.addEventListener('abort', () => resolve(cancel()), { once: true })
+      })
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Wait } from '../../contract/groups.ts'
+import type { Team } from '../team.ts'
+import { claimFor, holdOf } from './claims.ts'
+import { blockersOf, pick, type Claim } from './pick.ts'
+import { openDispatches, type DispatchRow } from './store.ts'
+
+/** Keeps track of who holds what, and starts whatever `pick` allows after each change. Nothing polls. */
+export class Scheduler {
+  private readonly team: Team
+  private readonly startDispatch: (dispatch: DispatchRow, claim: Claim) => void
+  private readonly holding = new Map<string, Claim>()
+  /** Turns that aren't dispatches, such as a private chat's, and so wait in memory. */
+  private readonly waiters = new Map<string, { claim: Claim; admit(): void }>()
+  private waits = new Map<string, Wait>()
+  private served: string[] = []
+  private due = false
+  private started = false
+
+  constructor(team: Team, startDispatch: (dispatch: DispatchRow, claim: Claim) => void) {
+    this.team = team
+    this.startDispatch = startDispatch
+  }
+
+  /** Nothing starts before this, so that start-up can settle what was open. */
+  start(): void {
+    this.started = true
+    this.team.db.onCommit(({ changes }) => {
+      if (changes.some(({ topic }) => topic === 'dispatches' || topic === 'groups' || topic === 'agents')) this.wake()
+    })
+    this.wake()
+  }
+
+  waitOf(id: string): Wait | null {
+    return this.waits.get(id) ?? null
+  }
+
+  blockersOf(claim: Claim): Claim[] {
+    return blockersOf(claim, [...this.holding.values()])
+  }
+
+  /** Whether a turn can't end before a call of its own has got what it waits for. */
+  isWaitingOnCall(id: string): boolean {
+    return this.waiters.values().some(({ claim }) => claim.callerId === id)
+  }
+
+  /** Takes the claim at once. The caller has seen that nothing blocks it. */
+  hold(claim: Claim): void {
+    this.holding.set(claim.id, claim)
+  }
+
+  /** Resolves once the claim is held. */
+  acquire(claim: Claim, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted()
+      const abort = (): void => {
+        this.waiters.delete(claim.id)
+        reject(signal.reason)
+      }
+      signal.addEventListener('abort', abort, { once: true })
+      const admit = (): void => {
+        signal.removeEventListener('abort', abort)
+        this.waiters.delete(claim.id)
+        resolve()
+      }
+      this.waiters.set(claim.id, { claim, admit })
+      this.wake()
+    })
+  }
+
+  /** Lets a waiter through with nothing of its own, because another claim already covers it. */
+  waive(id: string): void {
+    this.waiters.get(id)?.admit()
+  }
+
+  release(id: string): void {
+    if ([id, `${id}:slot`].filter((key) => this.holding.delete(key)).length > 0) this.wake()
+  }
+
+  /** Frees a run's slot while it waits for the human. */
+  lendSlot(id: string): void {
+    const claim = this.holding.get(id)
+    if (claim?.slot) this.holding.set(id, { ...claim, slot: false, lent: true })
+    this.holding.delete(`${id}:slot`)
+    this.wake()
+  }
+
+  async regainSlot(id: string, signal: AbortSignal): Promise<void> {
+    const claim = this.holding.get(id)
+    if (!claim?.lent || this.holding.has(`${id}:slot`)) return
+    await this.acquire({ id: `${id}:slot`, agentId: claim.agentId, group: claim.group, exclusive: [], slot: true, workspace: null }, signal)
+  }
+
+  private wake(): void {
+    if (this.due || !this.started) return
+    this.due = true
+    this.team.background(Promise.resolve().then(() => this.tick()))
+  }
+
+  private tick(): void {
+    this.due = false
+    const { team } = this
+    if (team.closing.aborted) return
+    const queued = openDispatches(team).filter(
+      (dispatch) => dispatch.state === 'queued' && !this.holding.has(dispatch.id) && !holdOf(team, dispatch),
+    )
+    const waiting = [...Array.from(this.waiters.values(), ({ claim }) => claim), ...queued.map((dispatch) => claimFor(team, dispatch))]
+    const { start, waits } = pick(waiting, [...this.holding.values()], team.config.maxConcurrentMembers, this.served)
+    for (const claim of start) {
+      const dispatch = queued.find(({ id }) => id === claim.id)
+      if (dispatch) this.startDispatch(dispatch, claim)
+      else this.waiters.get(claim.id)?.admit()
+      this.holding.set(claim.id, claim)
+      const groupId = claim.group?.id
+      if (groupId) this.served = [...this.served.filter((id) => id !== groupId), groupId]
+    }
+    if (isDeepStrictEqual(waits, this.waits)) return
+    this.waits = waits
+    team.db.changed('activity')
+  }
+}

@@ -1,0 +1,89 @@
+import type { EndState } from '../../contract/groups.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import type { CheckRun } from '../../contract/work.ts'
+import { PASS } from '../../model/prompts/persona.ts'
+import { agentOf } from '../agents/store.ts'
+import { messages, postMessage, postNotice } from '../groups/messages.ts'
+import { isAvailable } from '../groups/store.ts'
+import { notify } from '../notifications.ts'
+import { recordArtifacts } from '../progress/artifacts.ts'
+import { touchTask } from '../progress/tasks.ts'
+import type { Team } from '../team.ts'
+import { addUsage } from '../usage/meter.ts'
+import { settleInWork } from '../work/settle.ts'
+import type { Changes } from './snapshots.ts'
+import { discussions, dispatches, moveDispatch, useReply, usesReply, type DispatchRow, type Outcome } from './store.ts'
+import type { TurnRecord } from './turn.ts'
+
+/** All that was found out about a run, to be stored at once. */
+export interface Findings {
+  outcome: Outcome
+  record?: TurnRecord
+  /** What had streamed when the turn was cut off. */
+  partialText?: string
+  changes?: Changes
+  checkRun?: CheckRun
+  /** Files that conflict with the work's branch. */
+  conflicts?: string[]
+}
+
+const ENDINGS: Record<Exclude<EndState, 'completed'>, Phrase> = {
+  failed: say('failed', '运行失败'),
+  'timed-out': say('timed out', '运行超时'),
+  'output-limit': say('did not finish', '未完成'),
+  blocked: say('was blocked', '被阻止'),
+  cancelled: say('was cancelled', '已取消'),
+  interrupted: say('was interrupted', '被中断'),
+}
+
+/** Stores a dispatch's end with everything that follows from it. Called inside a transaction, once per dispatch. */
+export function settleDispatch(team: Team, dispatchId: string, findings: Findings): void {
+  const { record, changes } = findings
+  const open = dispatches.get(team, dispatchId)
+  const outcome = open.verdict ?? findings.outcome
+  const dispatch = moveDispatch(team, dispatchId, outcome.state, {
+    reason: outcome.reason,
+    unknownCalls: outcome.state === 'completed' ? [] : record?.unknownCalls,
+    toolLog: record?.toolLog,
+    snapshots: open.snapshots && { ...open.snapshots, after: changes?.tree },
+  })
+  const { groupId, agentId, startedAt, endedAt } = dispatch
+  const text = (outcome.state === 'completed' ? record?.reply : findings.partialText || record?.reply)?.trim() ?? ''
+  const messageId = postReply(team, dispatch, text)
+  const paths = recordArtifacts(team, dispatch, findings, messageId ?? dispatch.sourceMessageId)
+  if (startedAt !== null && endedAt !== null) {
+    addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })
+  }
+  if (outcome.state === 'interrupted') discussions.update(team, dispatch.discussionId, { interrupted: true })
+  if (outcome.state !== 'completed' && !outcome.quiet) announce(team, dispatch, outcome.state, outcome.reason)
+  if (dispatch.taskId) touchTask(team, dispatch)
+  settleInWork(team, dispatch, { ...findings, outcome, text, paths })
+}
+
+/** Puts back a dispatch whose delivery no model saw. */
+export function requeue(team: Team, dispatchId: string): void {
+  const dispatch = moveDispatch(team, dispatchId, 'queued', { startedAt: null, sessionId: null, snapshots: null })
+  if (usesReply(dispatch)) useReply(team, dispatch.discussionId, -1)
+}
+
+function postReply(team: Team, dispatch: DispatchRow, finalText: string): number | null {
+  const { id: dispatchId, groupId, agentId, state } = dispatch
+  const text = finalText || (state === 'completed' ? summaryOf(dispatch) : '')
+  if (text === '' || text === PASS || !isAvailable(team, groupId, agentId)) return null
+  const posted = messages.where(team, 'dispatchId = ?', dispatchId).find((message) => message.text.trim() === text)
+  if (posted) return posted.id
+  return postMessage(team, { groupId, author: { kind: 'agent', agentId }, text, dispatchId, unfinished: state !== 'completed' }).id
+}
+
+/** A member that handed in without a word is heard through what it handed in. */
+function summaryOf({ handIn }: DispatchRow): string {
+  if (handIn && 'result' in handIn) return handIn.result.summary
+  return handIn && 'assessment' in handIn ? handIn.assessment.reasons : ''
+}
+
+function announce(team: Team, { groupId, agentId }: DispatchRow, state: keyof typeof ENDINGS, reason: Phrase | null): void {
+  const { name } = agentOf(team, agentId)
+  const text = say(`${name} ${ENDINGS[state].en}: ${reason?.en}`, `${name} ${ENDINGS[state].zh}：${reason?.zh}`)
+  postNotice(team, groupId, text, state === 'cancelled' ? undefined : 'error')
+  if (state !== 'cancelled') notify(team, groupId, state === 'interrupted' ? 'interruption' : 'failure', text)
+}

@@ -1,0 +1,131 @@
+import type { Dispatch, DispatchState, EndState, Group } from '../../contract/groups.ts'
+import { isOpen } from '../../contract/groups.ts'
+import type { Phrase } from '../../contract/phrase.ts'
+import type { Assessment, Result } from '../../contract/work.ts'
+import { Table } from '../../store/table.ts'
+import type { Team } from '../team.ts'
+
+export interface Outcome {
+  state: EndState
+  reason: Phrase | null
+  /** The human did this to the whole group, and needs no notice for each run. */
+  quiet?: boolean
+}
+
+/** What a turn handed in. It counts only if the turn then ends well. */
+export type HandIn = { result: Result } | { assessment: Assessment } | { report: string }
+
+export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'undo'> {
+  /** How many hand-offs lie between the human's message and this. */
+  depth: number
+  /** A captain's turn for the human's message: it uses no reply and ignores a pause. */
+  free: boolean
+  /** The dispatch that this one continues or resumes. */
+  followsId: string | null
+  taskId: string | null
+  workId: string | null
+  assignmentRevision: number | null
+  /** The real path that it held as a writer. */
+  workspace: string | null
+  inspectOnly: boolean
+  handIn: HandIn | null
+  /** How it must end, decided while it ran. Stored first, so that a Stop survives a crash. */
+  verdict: Outcome | null
+  toolLog: string[]
+  snapshots: { before: string; after?: string; undone?: boolean } | null
+}
+
+export interface Discussion {
+  id: string
+  groupId: string
+  allowance: number
+  used: number
+  /** The allowance whose end the human was last notified of. */
+  announced: number
+  interrupted: boolean
+}
+
+export const dispatches = new Table<DispatchRow>({
+  name: 'dispatches',
+  noun: 'dispatch',
+  topic: 'dispatches',
+  json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog', 'snapshots'],
+  flags: ['free', 'inspectOnly'],
+})
+
+export const discussions = new Table<Discussion>({ name: 'discussions', noun: 'discussion', topic: 'dispatches', flags: ['interrupted'] })
+
+export function startDiscussion(team: Team, group: Group): string {
+  const id = team.newId('discussion')
+  return discussions.insert(team, { id, groupId: group.id, allowance: group.replyAllowance, used: 0, announced: 0, interrupted: false }).id
+}
+
+export function enqueue(
+  team: Team,
+  wanted: Pick<DispatchRow, 'groupId' | 'agentId' | 'discussionId' | 'kind'> & Partial<DispatchRow>,
+): DispatchRow {
+  return dispatches.insert(team, {
+    id: team.newId('dispatch'),
+    state: 'queued',
+    sourceMessageId: null,
+    depth: 0,
+    free: false,
+    followsId: null,
+    taskId: null,
+    workId: null,
+    assignmentId: null,
+    assignmentRevision: null,
+    sessionId: null,
+    workspace: null,
+    inspectOnly: false,
+    handIn: null,
+    verdict: null,
+    reason: null,
+    unknownCalls: [],
+    toolLog: [],
+    snapshots: null,
+    modelCalls: 0,
+    tokens: null,
+    createdAt: team.clock.now(),
+    startedAt: null,
+    endedAt: null,
+    ...wanted,
+  })
+}
+
+export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'resume'): DispatchRow {
+  const { groupId, agentId, discussionId, sourceMessageId, depth, taskId, id } = earlier
+  return enqueue(team, { groupId, agentId, discussionId, sourceMessageId, depth, taskId, kind, followsId: id })
+}
+
+/** The only way that a dispatch changes state. A delivery that no turn took up may go back to the queue. */
+export function moveDispatch(team: Team, dispatchId: string, state: DispatchState, patch: Partial<DispatchRow> = {}): DispatchRow {
+  const from = dispatches.get(team, dispatchId).state
+  const legal = state === 'delivered' ? from === 'queued' : state === 'running' ? from === 'delivered' : isOpen(from)
+  if (!legal) throw new Error(`The dispatch ${dispatchId} can't go from ${from} to ${state}.`)
+  return dispatches.update(team, dispatchId, { ...patch, state, endedAt: isOpen(state) ? null : team.clock.now() })
+}
+
+/** Oldest first, in one group or in all. */
+export function openDispatches(team: Team, groupId?: string): DispatchRow[] {
+  // Left to itself, SQLite would walk the whole history to get this order.
+  return groupId === undefined
+    ? dispatches.where(team, 'endedAt IS NULL AND groupId > \'\' ORDER BY +rowid')
+    : dispatches.where(team, 'endedAt IS NULL AND groupId = ? ORDER BY +rowid', groupId)
+}
+
+export function unconfirmedDispatches(team: Team, groupId: string): DispatchRow[] {
+  return dispatches.where(team, "groupId = ? AND unknownCalls <> '[]' ORDER BY +rowid", groupId)
+}
+
+export function useReply(team: Team, discussionId: string, count: 1 | -1 = 1): Discussion {
+  return discussions.update(team, discussionId, { used: discussions.get(team, discussionId).used + count })
+}
+
+export function callsModel({ kind }: Pick<DispatchRow, 'kind'>): boolean {
+  return kind !== 'check' && kind !== 'merge'
+}
+
+export function usesReply(dispatch: DispatchRow): boolean {
+  return callsModel(dispatch) && !dispatch.free
+}

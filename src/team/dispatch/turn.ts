@@ -1,0 +1,108 @@
+import type { LivePhase } from '../../contract/events.ts'
+import type { ModelRef } from '../../contract/fields.ts'
+import type { FileDiff, LoggedEvent, TurnEnd } from '../../host/port.ts'
+import { headline } from '../../text/clip.ts'
+import { isReadingTool } from '../sessions/policy.ts'
+import type { Outcome } from './store.ts'
+
+export interface ToolCall {
+  name: string
+  arguments: string
+  outcome: 'running' | 'ok' | 'error' | 'unknown'
+  diffs: FileDiff[]
+}
+
+/** What happened in a turn. Built from the same events whether they come live or from the log after a crash. */
+export class TurnRecord {
+  /** The text of the latest model reply. */
+  reply = ''
+  end: TurnEnd | null = null
+  readonly calls = new Map<string, ToolCall>()
+
+  apply(event: LoggedEvent): void {
+    if (event.type === 'reply') this.reply = event.text
+    else if (event.type === 'turn-ended') this.end = event.end
+    else if (event.type === 'tool-started') {
+      this.calls.set(event.callId, { name: event.name, arguments: event.arguments, outcome: 'running', diffs: [] })
+    } else Object.assign(this.calls.get(event.callId) ?? {}, { outcome: event.outcome, diffs: event.diffs })
+  }
+
+  /** Calls that could have changed something. Cohort's own tools commit atomically, so they are never in doubt. */
+  get effects(): ToolCall[] {
+    return [...this.calls.values()].filter(({ name }) => !isReadingTool(name) && !name.startsWith('cohort_'))
+  }
+
+  get unknownCalls(): string[] {
+    return this.effects.filter(({ outcome }) => outcome === 'running' || outcome === 'unknown').map(describeCall)
+  }
+
+  get toolLog(): string[] {
+    return [...this.calls.values()].slice(-40).map((call) => `${call.outcome}: ${describeCall(call)}`)
+  }
+}
+
+function describeCall(call: ToolCall): string {
+  return `${call.name} ${headline(call.arguments, 300)}`
+}
+
+interface Owner {
+  agentId: string | null
+  /** The group whose Stop reaches it. */
+  groupId: string | null
+  dispatchId?: string
+}
+
+/** One turn in flight. */
+export class Turn {
+  /** Also the id of its claim and, if Cohort started it, of its delivery. */
+  readonly id: string
+  readonly agentId: string | null
+  readonly groupId: string | null
+  readonly dispatchId: string | null
+  readonly record = new TurnRecord()
+  /** Aborted when the turn is told to end early. */
+  readonly abort = new AbortController()
+  /** Aborted when the host's turn is over, and nothing more may be delivered into it. */
+  readonly over = new AbortController()
+  /** Resolves when a model is first called, or never will be. */
+  readonly requested = Promise.withResolvers<void>()
+  readonly ended = Promise.withResolvers<void>()
+  /** Resolves when everything about the turn is stored and released. */
+  readonly settled = Promise.withResolvers<void>()
+  /** Dispatches that were sent into this turn with Send now. */
+  readonly steered = new Set<string>()
+  sessionId: string | null = null
+  /** The newest group message in its delivery. */
+  seenMessageId = 0
+  /** It holds what it needs, and has passed the checks that are made once per turn. */
+  admitted = false
+  verdict: Outcome | null = null
+  /** A tool has said the last word. */
+  concluded = false
+  inspectOnly = false
+  beganAsReader = false
+  /** What its delivery is about, for recalling memories. */
+  topic = ''
+  /** The orders to repeat if compaction takes them away in mid-turn. */
+  orders = ''
+  /** Tool calls wait for this: the snapshot of the workspace. */
+  ready: Promise<unknown> = Promise.resolve()
+  fallback: ModelRef | null = null
+  /** The latest run of refused calls. */
+  failedCalls: { key: string; count: number } | null = null
+  /** How often each status answer was given. */
+  readonly statusReads = new Map<string, number>()
+  repair: 'unneeded' | 'needed' | 'tried' = 'unneeded'
+  /** Set while its time limit counts. */
+  timer: { pause(): void; resume(): void } | null = null
+  phase: LivePhase = 'waiting'
+  text = ''
+  thinking = ''
+
+  constructor(id: string, owner: Owner) {
+    this.id = id
+    this.agentId = owner.agentId
+    this.groupId = owner.groupId
+    this.dispatchId = owner.dispatchId ?? null
+  }
+}

@@ -1,0 +1,33 @@
+import type { Dispatch } from '../../contract/groups.ts'
+import { isAvailable } from '../groups/store.ts'
+import { profileFor } from '../sessions/profile.ts'
+import { sessionAt } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+import { holdOf, seatFor } from './claims.ts'
+import { dispatches, type DispatchRow } from './store.ts'
+
+export function toDispatch(team: Team, row: DispatchRow): Dispatch {
+  const { id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason } = row
+  const { unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt, snapshots } = row
+  const hold = state === 'queued' ? holdOf(team, row) : null
+  return {
+    id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason,
+    unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt,
+    wait: hold ? { for: hold } : team.scheduler.waitOf(id),
+    canContinue: canContinue(team, row),
+    undo: !snapshots?.after || snapshots.after === snapshots.before ? 'none' : snapshots.undone ? 'undone' : 'available',
+  }
+}
+
+/** Only the newest turn of an unchanged member can be continued, and only once. In a work, the captain decides. */
+export function canContinue(team: Team, row: DispatchRow): boolean {
+  if (row.state !== 'output-limit' || row.workId !== null || row.kind === 'captain') return false
+  if (!isAvailable(team, row.groupId, row.agentId) || dispatches.first(team, 'followsId = ?', row.id)) return false
+  const seat = seatFor(team, row)
+  const session = sessionAt(team, seat.key)
+  return (
+    session?.id === row.sessionId &&
+    session.profile.digest === profileFor(team, seat.agent, seat.kind, seat.cwd).digest &&
+    dispatches.first(team, 'sessionId = ? ORDER BY startedAt DESC, rowid DESC', session.id)?.id === row.id
+  )
+}

@@ -1,0 +1,51 @@
+import type { Message } from '../../contract/groups.ts'
+import type { Phrase } from '../../contract/phrase.ts'
+import { Table } from '../../store/table.ts'
+import { indexText, matchQuery } from '../../text/full-text.ts'
+import type { Team } from '../team.ts'
+import { groups } from './store.ts'
+
+export const messages = new Table<Message>({
+  name: 'messages', noun: 'message', topic: 'messages', json: ['author', 'attachments'], flags: ['unfinished'],
+})
+
+type NewMessage = Pick<Message, 'groupId' | 'author' | 'text'> & Partial<Omit<Message, 'id'>>
+
+export function postMessage(team: Team, wanted: NewMessage): Message {
+  const createdAt = team.clock.now()
+  const message = messages.insert(team, { textZh: null, unfinished: false, dispatchId: null, attachments: [], createdAt, ...wanted })
+  if (message.author.kind !== 'system') {
+    const words = indexText([message.text, ...message.attachments.map((file) => file.name)].join(' '))
+    team.db.run('INSERT INTO messages_text (rowid, words) VALUES (?, ?)', message.id, words)
+  }
+  groups.update(team, message.groupId, { updatedAt: createdAt, unread: message.author.kind !== 'human' })
+  return message
+}
+
+export function postNotice(team: Team, groupId: string, { en, zh }: Phrase, tone?: 'error'): Message {
+  return postMessage(team, { groupId, author: { kind: 'system', ...(tone && { error: true }) }, text: en, textZh: zh })
+}
+
+/** Oldest first: the page that follows `after`, or else the latest one below `before`. */
+export function pageOfMessages(
+  team: Team,
+  groupId: string,
+  { before = Number.MAX_SAFE_INTEGER, after, limit }: { before?: number; after?: number; limit: number },
+): Message[] {
+  return after === undefined
+    ? messages.where(team, 'groupId = ? AND id < ? ORDER BY id DESC LIMIT ?', groupId, before, limit).toReversed()
+    : messages.where(team, 'groupId = ? AND id > ? AND id < ? ORDER BY id LIMIT ?', groupId, after, before, limit)
+}
+
+export function latestMessageId(team: Team, groupId: string): number {
+  return pageOfMessages(team, groupId, { limit: 1 })[0]?.id ?? 0
+}
+
+/** Newest first, in one group or in all. */
+export function searchMessages(team: Team, query: string, groupId: string | null, limit: number): Message[] {
+  const match = matchQuery(query, 'all')
+  if (match === null) return []
+  const hits = `SELECT hit.rowid FROM messages_text(?) AS hit CROSS JOIN messages AS message ON message.id = hit.rowid
+    WHERE message.groupId = coalesce(?, message.groupId) ORDER BY hit.rowid DESC LIMIT ?`
+  return messages.where(team, `id IN (${hits}) ORDER BY id DESC`, match, groupId, limit)
+}

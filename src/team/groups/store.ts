@@ -1,0 +1,63 @@
+import type { Agent } from '../../contract/agents.ts'
+import { refused } from '../../contract/errors.ts'
+import type { Group, GroupSettings } from '../../contract/groups.ts'
+import { handleKey } from '../../contract/handles.ts'
+import type { Phrase } from '../../contract/phrase.ts'
+import { Table } from '../../store/table.ts'
+import { agentOf } from '../agents/store.ts'
+import type { Team } from '../team.ts'
+
+export interface GroupRow {
+  id: string
+  settings: GroupSettings
+  paused: boolean
+  archived: boolean
+  unread: boolean
+  /** Why the captain won't be woken again until the human says so. */
+  stall: Phrase | null
+  position: number
+  updatedAt: number
+}
+
+export const groups = new Table<GroupRow>({
+  name: 'groups', noun: 'group', topic: 'groups', json: ['settings', 'stall'], flags: ['paused', 'archived', 'unread'],
+})
+
+export function toGroup(team: Team, { settings, stall: _stall, ...row }: GroupRow): Group {
+  const title = settings.name || membersOf(team, settings).map((member) => member.name).join(', ')
+  return { ...row, ...settings, title }
+}
+
+export function groupOf(team: Team, groupId: string): Group {
+  return toGroup(team, groups.get(team, groupId))
+}
+
+export function activeGroup(team: Team, groupId: string): Group {
+  const group = groupOf(team, groupId)
+  if (group.archived) throw refused('This group is archived. Unarchive it first.', '此群已归档，请先取消归档。')
+  return group
+}
+
+export function membersOf(team: Team, { memberIds }: Pick<GroupSettings, 'memberIds'>): Agent[] {
+  return memberIds.map((agentId) => agentOf(team, agentId))
+}
+
+/** Whether the agent may still run and speak in the group. */
+export function isAvailable(team: Team, groupId: string, agentId: string): boolean {
+  const { enabled, deleted } = agentOf(team, agentId)
+  return enabled && !deleted && groups.get(team, groupId).settings.memberIds.includes(agentId)
+}
+
+export function availableMember(team: Team, groupId: string, agentId: string): Agent {
+  const agent = agentOf(team, agentId)
+  if (isAvailable(team, groupId, agentId)) return agent
+  throw refused(`${agent.name} is disabled or not a member of this group.`, `${agent.name} 已停用，或不是此群成员。`)
+}
+
+/** The enabled member that a model means by `handle`. The refusal lists the valid ones. */
+export function memberByHandle(team: Team, groupId: string, handle: string): Agent {
+  const members = membersOf(team, groups.get(team, groupId).settings).filter((member) => member.enabled)
+  const found = members.find((member) => handleKey(member.handle) === handleKey(handle))
+  if (found) return found
+  throw refused(`"${handle}" is not an enabled member of this group. Use one of: ${members.map((member) => member.handle).join(', ')}.`)
+}

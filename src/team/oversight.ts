@@ -1,0 +1,48 @@
+import type { Need } from '../contract/groups.ts'
+import { say } from '../contract/phrase.ts'
+import { createBackup } from '../store/backup.ts'
+import { MIGRATIONS } from '../store/schema.ts'
+import { delegations } from './delegation/delegate.ts'
+import { deskRows } from './desk.ts'
+import { needsOf, promptNeeds } from './groups/needs.ts'
+import { groups } from './groups/store.ts'
+import { memories } from './knowledge/memory.ts'
+import { listNotifications } from './notifications.ts'
+import { sessionRefusal } from './sessions/seats.ts'
+import { sessions } from './sessions/store.ts'
+import type { Handlers } from './team.ts'
+
+export const oversightHandlers = {
+  'inbox.list': ({ team }) => ({
+    needs: [
+      ...promptNeeds(team).filter(({ groupId }) => groupId === null),
+      ...groups.where(team, 'NOT archived ORDER BY updatedAt DESC').flatMap(({ id }) => needsOf(team, id)),
+      ...memories
+        .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
+        .map(({ id, text, agentId }): Need => ({ id, kind: 'memory', text: say(text, text), groupId: null, agentIds: [agentId] })),
+    ],
+  }),
+  'notification.list'({ team }, { groupId, after }) {
+    const notifications = listNotifications(team, groupId, after)
+    return { notifications, cursor: notifications.at(-1)?.id ?? after ?? 0 }
+  },
+  'desk.get': async ({ team }, { days }) => ({
+    rows: await deskRows(team, days),
+    delegations: delegations.where(team, 'true ORDER BY rowid DESC LIMIT 50'),
+  }),
+  'session.describe'({ team }, { sessionId }) {
+    const session = sessions.find(team, sessionId)
+    const refusal = session && !team.turns.has(sessionId) ? sessionRefusal(team, session) : null
+    return { agentId: session?.agentId ?? null, chatId: session?.chatId ?? null, refusal }
+  },
+  'session.adopted': ({ team }) => ({
+    sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),
+  }),
+  'host.status': ({ team }) => ({ dataRoot: team.config.dataRoot, schemaVersion: MIGRATIONS.length, features: team.host.features() }),
+  'backup.create': {
+    async prepare({ team }, { path }) {
+      const made = await createBackup(team.db, team.config.dataRoot, path)
+      return () => ({ path: made })
+    },
+  },
+} satisfies Partial<Handlers>

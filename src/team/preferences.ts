@@ -1,0 +1,24 @@
+import type { Preferences } from '../contract/agents.ts'
+import { Table } from '../store/table.ts'
+import type { Team } from './team.ts'
+
+const settings = new Table<{ id: string; value: object }>({ name: 'settings', noun: 'setting', topic: 'settings', json: ['value'] })
+
+export function readSetting<Value extends object>(team: Team, id: string, defaults: Value): Value {
+  return { ...defaults, ...settings.find(team, id)?.value }
+}
+
+export function writeSetting(team: Team, id: string, value: object): void {
+  settings.remove(team, 'id = ?', id)
+  settings.insert(team, { id, value })
+}
+
+export function preferencesOf(team: Team): Preferences {
+  return readSetting<Preferences>(team, 'preferences', { nickname: 'human', chatSort: 'recent', groupSort: 'recent', archived: 'hide' })
+}
+
+export function updatePreferences(team: Team, patch: Partial<Preferences>): Preferences {
+  const next = { ...preferencesOf(team), ...patch }
+  writeSetting(team, 'preferences', next)
+  return next
+}

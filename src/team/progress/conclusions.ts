@@ -1,0 +1,24 @@
+import { refused } from '../../contract/errors.ts'
+import type { Conclusion } from '../../contract/progress.ts'
+import { Table } from '../../store/table.ts'
+import { messages } from '../groups/messages.ts'
+import type { Team } from '../team.ts'
+import { tasks } from './tasks.ts'
+
+const conclusions = new Table<Conclusion>({ name: 'conclusions', noun: 'conclusion', topic: 'progress', json: ['body'] })
+
+export function listConclusions(team: Team, groupId: string, limit: number): Conclusion[] {
+  return conclusions.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, limit)
+}
+
+export function recordConclusion(team: Team, groupId: string, agentId: string, body: Conclusion['body']): void {
+  const foreign = [
+    ...body.messageIds.filter((id) => messages.find(team, id)?.groupId !== groupId),
+    ...body.taskIds.filter((id) => tasks.find(team, id)?.groupId !== groupId),
+  ]
+  if (foreign.length > 0) throw refused(`These are not this group's messages or tasks: ${foreign.join(', ')}. Cite only ids that you were shown.`)
+  if ([body.conclusions, body.disagreements, body.unverified, body.nextSteps].flat().length === 0) {
+    throw refused('Give at least one of conclusions, disagreements, unverified and nextSteps.')
+  }
+  conclusions.insert(team, { id: team.newId('conclusion'), groupId, agentId, body, createdAt: team.clock.now() })
+}

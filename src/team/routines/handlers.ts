@@ -1,0 +1,35 @@
+import { refused } from '../../contract/errors.ts'
+import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
+import { livingAgent } from '../agents/store.ts'
+import { groups } from '../groups/store.ts'
+import type { Handlers, Team } from '../team.ts'
+import { dueAtFor, isRunning, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
+import { nextRuns } from './schedule.ts'
+
+export const routineHandlers = {
+  'routine.list': ({ team }) => ({ routines: routines.where(team, 'true ORDER BY rowid').map((row) => toRoutine(team, row)) }),
+  'routine.preview': ({ team }, schedule) => ({ nextRuns: nextRuns(schedule, team.clock.now(), 3) }),
+  'routine.create': ({ team }, settings) =>
+    toRoutine(team, routines.insert(team, { id: team.newId('routine'), ...checked(team, settings), chatId: null })),
+  'routine.update': ({ team }, { routineId, ...settings }) => toRoutine(team, routines.update(team, routineId, checked(team, settings))),
+  'routine.delete': ({ team }, { routineId }) => void routines.remove(team, 'id = ?', routines.get(team, routineId).id),
+  'routine.run'({ team }, { routineId }) {
+    if (isRunning(team, routineId)) throw refused('This routine is still running.', '此例行任务仍在运行。')
+    runRoutine(team, routines.get(team, routineId))
+  },
+} satisfies Partial<Handlers>
+
+function checked(team: Team, settings: RoutineSettings): Pick<RoutineRow, 'settings' | 'dueAt' | 'failures'> {
+  if (settings.target.kind === 'agent') livingAgent(team, settings.target.id)
+  else groups.get(team, settings.target.id)
+  return { settings, dueAt: dueAtFor(team, settings), failures: 0 }
+}
+
+function toRoutine(team: Team, { id, settings }: RoutineRow): Routine {
+  return {
+    id,
+    ...settings,
+    nextRuns: settings.enabled ? nextRuns(settings, team.clock.now(), 3) : [],
+    runs: routineRuns.where(team, 'routineId = ? ORDER BY rowid DESC LIMIT 20', id),
+  }
+}

@@ -1,0 +1,140 @@
+import { CohortError, phraseOf } from '../../contract/errors.ts'
+import type { RoutineRun, RoutineSettings } from '../../contract/oversight.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import { routineMessage } from '../../model/prompts/standing.ts'
+import { Table } from '../../store/table.ts'
+import { agentOf, enabledAgent } from '../agents/store.ts'
+import { createChat, openChat } from '../chats/open.ts'
+import { chats } from '../chats/store.ts'
+import { asRun, driveTurn, INTERRUPTED, outcomeOf } from '../dispatch/drive.ts'
+import { dispatches } from '../dispatch/store.ts'
+import { Turn } from '../dispatch/turn.ts'
+import { realFolder } from '../files/folders.ts'
+import { sendMessage } from '../groups/send.ts'
+import { activeGroup } from '../groups/store.ts'
+import { notify } from '../notifications.ts'
+import type { Team } from '../team.ts'
+import { works } from '../work/store.ts'
+import { nextRuns } from './schedule.ts'
+
+const FAILURES_MAX = 3
+/** A timer is set anew at least this often: timers overflow, and lose time while a laptop sleeps. */
+const TIMER_MS_MAX = 600_000
+
+export interface RoutineRow {
+  id: string
+  settings: RoutineSettings
+  /** Null while it is off. */
+  dueAt: number | null
+  /** In a row. */
+  failures: number
+  chatId: string | null
+}
+
+export const routines = new Table<RoutineRow>({ name: 'routines', noun: 'routine', topic: 'routines', json: ['settings'] })
+export const routineRuns = new Table<RoutineRun & { discussionId: string | null }>({
+  name: 'routineRuns', noun: 'routine run', topic: 'routines', json: ['reason'],
+})
+
+export function dueAtFor(team: Team, settings: RoutineSettings): number | null {
+  const [next = null] = nextRuns(settings, team.clock.now(), 1)
+  return settings.enabled ? next : null
+}
+
+export function isRunning(team: Team, routineId: string): boolean {
+  return routineRuns.first(team, "routineId = ? AND state = 'running'", routineId) !== undefined
+}
+
+/** Keeps one timer, for the routine that is due first, and notices when a group has finished with a routine's message. */
+export function startRoutines(team: Team): void {
+  let cancel: (() => void) | undefined
+  const arm = (): void => {
+    cancel?.()
+    const dueAt = routines.first(team, 'dueAt IS NOT NULL ORDER BY dueAt')?.dueAt
+    if (!dueAt || team.closing.aborted) return
+    cancel = team.clock.after(Math.min(Math.max(0, dueAt - team.clock.now()), TIMER_MS_MAX), () => {
+      runDue(team)
+      arm()
+    })
+  }
+  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL")) finishRun(team, id, INTERRUPTED.reason)
+  finishGroupRuns(team)
+  team.db.onCommit(({ changes }) => {
+    if (changes.some(({ topic }) => topic === 'routines')) arm()
+    if (changes.some(({ topic }) => topic === 'dispatches' || topic === 'work')) finishGroupRuns(team)
+  })
+  team.closing.addEventListener('abort', () => cancel?.())
+  arm()
+}
+
+/** However many times were missed, a routine runs once and is then due in the future. */
+function runDue(team: Team): void {
+  for (const { id, settings } of routines.where(team, 'dueAt <= ?', team.clock.now())) {
+    team.db.transact(() => runRoutine(team, routines.update(team, id, { dueAt: dueAtFor(team, settings) })))
+  }
+}
+
+export function runRoutine(team: Team, routine: RoutineRow): void {
+  const run = { id: team.newId('run'), routineId: routine.id, reason: null, discussionId: null, startedAt: team.clock.now() }
+  if (isRunning(team, routine.id)) {
+    return void routineRuns.insert(team, { ...run, state: 'skipped', reason: say('The previous run had not finished.', '上一次运行尚未结束。') })
+  }
+  routineRuns.insert(team, { ...run, state: 'running' })
+  const { target, text, name } = routine.settings
+  try {
+    if (target.kind === 'agent') return startInChat(team, routine, run.id)
+    const { discussionId } = sendMessage(team, activeGroup(team, target.id).id, { kind: 'human', via: `routine:${name}` }, text)
+    if (discussionId) routineRuns.update(team, run.id, { discussionId })
+    else finishRun(team, run.id, say('Nobody was dispatched.', '没有派发任何成员。'))
+  } catch (error) {
+    if (!(error instanceof CohortError)) throw error
+    finishRun(team, run.id, phraseOf(error))
+  }
+}
+
+function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: string): void {
+  const agent = enabledAgent(team, settings.target.id)
+  const kept = chats.find(team, chatId)
+  const chat = kept?.agentId === agent.id && !kept.archived ? kept : createChat(team, agent, { title: settings.name })
+  routines.update(team, id, { chatId: chat.id })
+  const turn = new Turn(runId, { agentId: agent.id, groupId: null })
+  const drive = async (): Promise<Phrase | null> => {
+    const { workspace, permission } = agentOf(team, agent.id)
+    turn.beganAsReader = team.host.isReadOnly(permission)
+    const claim = { id: runId, agentId: agent.id, exclusive: [agent.id], slot: false, group: null }
+    await team.scheduler.acquire({ ...claim, workspace: turn.beganAsReader ? null : realFolder(workspace) }, turn.abort.signal)
+    const session = await openChat(team, chat)
+    await driveTurn(team, turn, session.id, { text: routineMessage(settings) })
+    return outcomeOf(turn).reason
+  }
+  team.db.afterCommit(() =>
+    team.background(asRun(team, turn, async () => finishRun(team, runId, await drive().catch(phraseOf)))),
+  )
+}
+
+function finishGroupRuns(team: Team): void {
+  for (const { id, discussionId, routineId } of routineRuns.where(team, "state = 'running' AND discussionId IS NOT NULL")) {
+    const all = dispatches.where(team, 'discussionId = ?', discussionId)
+    const work = works.first(team, 'groupId = ? AND discussionId = ?', all[0]?.groupId ?? routineId, discussionId)
+    if (all.some(({ endedAt }) => endedAt === null) || work?.lastMessageId === null) continue
+    const stopped = work?.status === 'stopped' ? say('The work was stopped.', '事项已停止。') : null
+    finishRun(team, id, work ? stopped : (all.find(({ state }) => state !== 'completed')?.reason ?? null))
+  }
+}
+
+function finishRun(team: Team, runId: string, failure: Phrase | null): void {
+  team.db.transact(() => {
+    const run = routineRuns.find(team, runId)
+    if (run?.state !== 'running') return
+    routineRuns.update(team, runId, { state: failure ? 'failed' : 'completed', reason: failure })
+    const { id, settings, failures: earlier } = routines.get(team, run.routineId)
+    const failures = failure ? earlier + 1 : 0
+    routines.update(team, id, { failures })
+    if (failures < FAILURES_MAX || !settings.enabled) return
+    routines.update(team, id, { settings: { ...settings, enabled: false }, dueAt: null })
+    notify(team, settings.target.kind === 'group' ? settings.target.id : null, 'failure', say(
+      `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure?.en}`,
+      `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure?.zh}`,
+    ))
+  })
+}

@@ -1,0 +1,106 @@
+// Every model call of a session of Cohort's passes here, whoever started the turn.
+import { refused } from '../../contract/errors.ts'
+import { say } from '../../contract/phrase.ts'
+import type { RequestPlan, Step } from '../../host/port.ts'
+import { recalledMemories, standingContext } from '../../model/prompts/standing.ts'
+import { headline } from '../../text/clip.ts'
+import { agentOf } from '../agents/store.ts'
+import { chats } from '../chats/store.ts'
+import { endTurn } from '../dispatch/cancel.ts'
+import { isWriter } from '../dispatch/claims.ts'
+import type { Turn } from '../dispatch/turn.ts'
+import { realFolder } from '../files/folders.ts'
+import { postNotice } from '../groups/messages.ts'
+import { HOLD_TEXT } from '../groups/needs.ts'
+import { groups } from '../groups/store.ts'
+import { memoryFolder, recall } from '../knowledge/memory.ts'
+import { notify } from '../notifications.ts'
+import type { Team } from '../team.ts'
+import { isStoppedByBudget } from '../usage/totals.ts'
+import { sessionRefusal } from './seats.ts'
+import { sessions, type Session } from './store.ts'
+
+/** Whatever has changed since the session was last told is appended as a message; the system text never changes. */
+export function beforeStep(team: Team, sessionId: string, step: Step): string[] | 'end' {
+  const turn = team.turns.get(sessionId)
+  if (!turn) return []
+  // DSH would go on after a concluding tool if one of its own reminders is waiting.
+  if (turn.concluded && !step.hasInput) return 'end'
+  turn.concluded = false
+  const session = sessions.get(team, sessionId)
+  if (session.agentId === null || session.kind === 'helper') return []
+  const known = team.briefed.get(sessionId)
+  if (known && !step.first) return []
+  if (step.humanText) nameChat(team, session, step.humanText)
+
+  const agent = agentOf(team, session.agentId)
+  const standing = standingContext(team, session, agent)
+  const memoryIds = known?.memoryIds ?? new Set<string>()
+  const memories = session.profile.cohortTools.includes('memory')
+    ? recall(team, agent, memoryFolder(team, session), step.humanText || turn.topic).filter(({ id }) => !memoryIds.has(id))
+    : []
+  team.briefed.set(sessionId, { standing, memoryIds: memoryIds.union(new Set(memories.map(({ id }) => id))) })
+  return [standing === known?.standing ? '' : standing, recalledMemories(memories), step.first ? '' : turn.orders].filter(Boolean)
+}
+
+export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<RequestPlan> {
+  const turn = team.turns.get(sessionId)
+  if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
+  if (!turn.admitted) await admit(team, sessions.get(team, sessionId), turn, signal)
+  await team.scheduler.regainSlot(turn.id, signal)
+  const session = sessions.get(team, sessionId)
+  refuseIfEnded(team, session, turn)
+  // A chat goes back to its own model once after a fallback, and is then left to DSH's selector again.
+  if (session.chatId && session.model && !turn.fallback) sessions.update(team, sessionId, { model: null })
+  return {
+    model: turn.fallback ?? session.model ?? session.profile.model,
+    forced: session.chatId === null || (turn.fallback ?? session.model) !== null,
+    maxOutputTokens: team.config.maxOutputTokens,
+  }
+}
+
+export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
+  if (turn?.groupId && isStoppedByBudget(team, groups.get(team, turn.groupId))) {
+    endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
+  }
+  if (turn?.verdict) throw refused(turn.verdict.reason?.en ?? `The turn of ${session.id} was ended.`)
+}
+
+export function onProviderDown(team: Team, sessionId: string, cause: string): boolean {
+  const turn = team.turns.get(sessionId)
+  const agent = turn?.agentId ? agentOf(team, turn.agentId) : null
+  if (!turn || turn.fallback || !agent?.fallbackModel) return false
+  const { model } = (turn.fallback = agent.fallbackModel)
+  const session = sessions.get(team, sessionId)
+  const notice = say(
+    `The model of ${agent.name} is unavailable (${cause}). The turn goes on with ${model}.`,
+    `${agent.name} 的模型不可用（${cause}），这一轮改用 ${model} 继续。`,
+  )
+  team.db.transact(() => {
+    if (session.chatId) sessions.update(team, sessionId, { model: team.host.liveSession(sessionId)?.model ?? session.profile.model })
+    if (turn.groupId) postNotice(team, turn.groupId, notice)
+    else notify(team, null, 'failure', notice)
+  })
+  return true
+}
+
+/** A turn that Cohort didn't start takes its agent and, as a writer, its workspace. It needs no slot. */
+async function admit(team: Team, session: Session, turn: Turn, signal: AbortSignal): Promise<void> {
+  const refusal = sessionRefusal(team, session)
+  if (refusal) throw refused(`${refusal.en} ${refusal.zh}`)
+  const { agentId, kind, parentId } = session
+  const coveredByRun = team.runs.values().some((run) => run.sessionId === session.id && !run.over.signal.aborted)
+  turn.beganAsReader = !isWriter(team, session)
+  if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !coveredByRun) {
+    const workspace = turn.beganAsReader ? null : realFolder(session.profile.cwd)
+    await team.scheduler.acquire({ id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace }, signal)
+  }
+  turn.admitted = true
+}
+
+function nameChat(team: Team, { id, chatId }: Session, firstMessage: string): void {
+  const title = headline(firstMessage, 26)
+  if (!chatId || !title || chats.get(team, chatId).title) return
+  chats.update(team, chatId, { title })
+  team.host.rename(id, title)
+}

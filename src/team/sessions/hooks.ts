@@ -1,0 +1,37 @@
+import type { Hooks } from '../../host/port.ts'
+import type { Team } from '../team.ts'
+import { meterCall } from '../usage/meter.ts'
+import { attachSession } from './attach.ts'
+import { onSessionEvent } from './events.ts'
+import { beforeRequest, beforeStep, onProviderDown, refuseIfEnded } from './gate.ts'
+import { isGrantFailure, repairWorkspace } from './repair.ts'
+import { sessions } from './store.ts'
+
+export function createHooks(team: Team): Hooks {
+  return {
+    attach: (sessionId, parent) => attachSession(team, sessionId, parent),
+    onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
+    beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
+    beforeRequest: (sessionId, signal) => beforeRequest(team, sessionId, signal),
+    onProviderDown: (sessionId, cause) => onProviderDown(team, sessionId, cause),
+    onModelCall(sessionId, model, isReply) {
+      const session = sessions.get(team, sessionId)
+      const turn = team.turns.get(sessionId)
+      refuseIfEnded(team, session, turn)
+      return meterCall(team, session, model, turn, isReply)
+    },
+    async aroundTool(sessionId, tool, run, signal) {
+      const turn = team.turns.get(sessionId)
+      await turn?.ready
+      const error = await run()
+      if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair) return null
+      const session = sessions.get(team, sessionId)
+      if (!isGrantFailure(error, session.profile.cwd)) return null
+      turn.repair = 'needed'
+      const { repaired, text } = await repairWorkspace(team, session, turn, signal)
+      // The command never started, so running it again repeats nothing.
+      if (repaired) await run()
+      return text
+    },
+  }
+}

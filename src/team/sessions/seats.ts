@@ -1,0 +1,106 @@
+import type { Agent } from '../../contract/agents.ts'
+import { CohortError, phraseOf, refused } from '../../contract/errors.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import { presetProblem } from '../agents/review.ts'
+import { agentOf, enabledAgent } from '../agents/store.ts'
+import { chats } from '../chats/store.ts'
+import { requireFolder } from '../files/folders.ts'
+import { groups } from '../groups/store.ts'
+import type { Team } from '../team.ts'
+import { profileFor } from './profile.ts'
+import { SESSION_PREFIX, sessionAt, sessions, type Session, type SessionKind } from './store.ts'
+
+export interface Seat {
+  key: string
+  kind: SessionKind
+  agent: Agent
+  cwd: string
+  title: string
+  groupId?: string
+  chatId?: string
+  /** Where the first session in this seat starts reading the group's messages. */
+  seenMessageId?: number
+}
+
+export async function requireSoundPreset(team: Team, agent: Agent): Promise<void> {
+  const problem = await presetProblem(team, agent)
+  if (problem) throw refused(problem.en, problem.zh)
+}
+
+/** The seat's session, live and under the agent's present configuration. */
+export async function openSeat(team: Team, seat: Seat): Promise<Session> {
+  requireFolder(seat.cwd)
+  await requireSoundPreset(team, seat.agent)
+  const session = team.db.transact(() => fillSeat(team, seat))
+  await openSession(team, session, seat.title)
+  return session
+}
+
+/** Keeps the seat's session if it is current or in mid-turn; otherwise records a successor that inherits its history. */
+export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
+  const profile = profileFor(team, seat.agent, seat.kind, seat.cwd)
+  const current = sessionAt(team, seat.key)
+  if (current && (current.profile.digest === profile.digest || team.turns.has(current.id))) return current
+  if (current) sessions.update(team, current.id, { state: 'retired' })
+  const source = current ?? forkOf
+  const seedId = source ? (source.state === 'unseeded' ? source.seedId : source.id) : null
+  const session = sessions.insert(team, {
+    id: SESSION_PREFIX + team.newId(seat.kind),
+    seat: seat.key,
+    kind: seat.kind,
+    agentId: seat.agent.id,
+    groupId: seat.groupId ?? null,
+    chatId: seat.chatId ?? null,
+    parentId: null,
+    seedId,
+    profile,
+    model: null,
+    state: seedId ? 'unseeded' : 'ready',
+    seenMessageId: current?.seenMessageId ?? seat.seenMessageId ?? 0,
+  })
+  if (current?.chatId) chats.update(team, current.chatId, { sessionId: session.id })
+  return session
+}
+
+export async function openSession(team: Team, session: Session, title: string): Promise<void> {
+  const { id, profile, seedId, parentId } = session
+  const { cwd, preset, permission, model } = profile
+  await team.host.openSession({ id, cwd, preset, permission, model, title, seedId, parentId })
+  if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })
+}
+
+export function chatFolder(team: Team, agent: Agent, groupId: string | null): string {
+  return groups.find(team, groupId)?.settings.workspace || agent.workspace
+}
+
+export function isOutdated(team: Team, session: Session, agent: Agent): boolean {
+  const cwd = session.chatId ? chatFolder(team, agent, session.groupId) : session.profile.cwd
+  return profileFor(team, agent, session.kind, cwd).digest !== session.profile.digest
+}
+
+/** Why a turn that Cohort didn't start may not begin in this session, if it may not. */
+export function sessionRefusal(team: Team, session: Session): Phrase | null {
+  if (session.agentId === null) return null
+  try {
+    enabledAgent(team, session.agentId)
+  } catch (error) {
+    if (error instanceof CohortError) return phraseOf(error)
+    throw error
+  }
+  if (session.state === 'retired') {
+    return say(
+      'This session was replaced by a newer one, and is kept for reading. Go on from My Agents.',
+      '此会话已被新会话取代，仅供查看。请从“我的 Agent”继续。',
+    )
+  }
+  if (chats.find(team, session.chatId)?.archived) {
+    return say('This chat is archived. Unarchive it to go on.', '此私聊已归档，取消归档后才能继续。')
+  }
+  if (session.parentId === null && isOutdated(team, session, agentOf(team, session.agentId))) {
+    return say(
+      "The agent's settings have changed. Open the chat again from My Agents to go on under them.",
+      'Agent 的设置已更改。请从“我的 Agent”重新打开私聊，以新设置继续。',
+    )
+  }
+  return null
+}

@@ -1,0 +1,79 @@
+import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/progress.ts'
+import type { GroupRow } from '../groups/store.ts'
+import { readSetting } from '../preferences.ts'
+import type { Team } from '../team.ts'
+import { ALL_TIME, type Counters, type UsageKey } from './meter.ts'
+
+type UsageRow = UsageKey & Counters
+
+const SERIES_POINTS_MAX = 1000
+
+export function pricesOf(team: Team): Record<string, Price> {
+  return readSetting<Record<string, Price>>(team, 'prices', {})
+}
+
+export function isOverBudget(team: Team, { id, settings: { tokenBudget } }: GroupRow): boolean {
+  if (tokenBudget === 0) return false
+  const rows = rowsOfGroup(team, id)
+  return sum(rows, 'input') + sum(rows, 'output') >= tokenBudget
+}
+
+export function isStoppedByBudget(team: Team, group: GroupRow): boolean {
+  return group.settings.stopAtBudget && isOverBudget(team, group)
+}
+
+export function groupUsage(team: Team, groupId: string): GroupUsage {
+  const rows = rowsOfGroup(team, groupId)
+  const prices = pricesOf(team)
+  const members = Array.from(Map.groupBy(rows, (row) => row.agentId), ([agentId, own]): MemberUsage => ({
+    agentId,
+    ...tokensOf(team, own),
+    modelCalls: sum(own, 'calls'),
+    meteredCalls: sum(own, 'metered'),
+    toolCalls: sum(own, 'toolCalls'),
+    runMs: sum(own, 'runMs'),
+    models: own
+      .filter((row) => row.model !== '')
+      .map((row) => ({ model: row.model, ...tokensOf(team, [row]), cost: costOf(row, prices[row.model]) })),
+  }))
+  const series = team.db.all<GroupUsage['series'][number]>(
+    'SELECT agentId, hour, input + output AS tokens FROM usage WHERE groupId = ? AND hour > ? ORDER BY hour DESC LIMIT ?',
+    groupId,
+    ALL_TIME,
+    SERIES_POINTS_MAX,
+  )
+  return { ...tokensOf(team, rows), members, series: series.toReversed() }
+}
+
+export function usageByAgent(team: Team): (Tokens & { agentId: string })[] {
+  const rows = team.db.all<UsageRow>("SELECT * FROM usage WHERE hour = ? AND agentId <> ''", ALL_TIME)
+  return Array.from(Map.groupBy(rows, (row) => row.agentId), ([agentId, own]) => ({ agentId, ...tokensOf(team, own) }))
+}
+
+function rowsOfGroup(team: Team, groupId: string): UsageRow[] {
+  return team.db.all<UsageRow>('SELECT * FROM usage WHERE hour = ? AND groupId = ?', ALL_TIME, groupId)
+}
+
+function tokensOf(team: Team, rows: UsageRow[]): Tokens {
+  const pending = [...team.callsInFlight].filter((call) =>
+    rows.some((row) => row.groupId === call.groupId && row.agentId === call.agentId && row.model === call.model),
+  ).length
+  const metered = sum(rows, 'metered')
+  // A call that the provider declined used nothing, and one that is still under way may yet report.
+  const unmetered = sum(rows, 'calls') - metered - sum(rows, 'declined') - pending
+  return {
+    inputTokens: sum(rows, 'input'),
+    cachedInputTokens: sum(rows, 'cached'),
+    outputTokens: sum(rows, 'output'),
+    coverage: metered === 0 ? 'none' : unmetered > 0 ? 'partial' : 'complete',
+  }
+}
+
+function costOf({ input, cached, output, metered }: UsageRow, price: Price | undefined): number | null {
+  if (!price || metered === 0) return null
+  return ((input - cached) * price.input + cached * price.cachedInput + output * price.output) / 1_000_000
+}
+
+function sum(rows: UsageRow[], counter: keyof Counters): number {
+  return rows.reduce((total, row) => total + row[counter], 0)
+}

@@ -1,0 +1,17 @@
+/** At most `length` characters of `text`, saying how much was left out. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text
+  return `${text.slice(0, length).toWellFormed()}… [cut: ${text.length - length} more characters]`
+}
+
+/** The end of `text`, where a command's verdict usually is. */
+export function clipStart(text: string, length: number): string {
+  if (text.length <= length) return text
+  return `[cut: ${text.length - length} earlier characters] …${text.slice(-length).toWellFormed()}`
+}
+
+/** The first line of `text`, short enough for a title. */
+export function headline(text: string, length = 60): string {
+  const characters = Array.from(text.trim().slice(0, length * 2 + 2).split('\n', 1)[0]?.trim() ?? '')
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('')
+}
