@@ -1,11 +1,13 @@
 // Builds the package's four bundles into lib/. Everything but DSH is bundled, so the package has no dependencies.
-import { existsSync } from 'node:fs'
+import { execFile } from 'node:child_process'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { build, transform, type BuildOptions } from 'esbuild'
 import manifest from '../package.json' with { type: 'json' }
 
 const ROOT = join(import.meta.dirname, '..')
+const TSC = join(ROOT, 'node_modules/typescript/bin/tsc')
 
 /** The modules that DSH's browser loader provides. */
 const BROWSER_HOST_MODULES = [
@@ -13,10 +15,7 @@ const BROWSER_HOST_MODULES = [
   'react/jsx-runtime',
   'react-dom',
   'react-dom/client',
-  '@deepseek-ai/cordis',
-  '@deepseek-ai/dsh-client-ui-slots',
   '@deepseek-ai/dsh-client-ui-primitives',
-  '@deepseek-ai/dsh-client-runtime/client',
 ]
 
 /** Bundled CommonJS libraries call `require` for Node's own modules, which an ES module lacks. */
@@ -30,13 +29,13 @@ export async function buildPackage(directory: string): Promise<void> {
   await Promise.all([
     buildForNode('src/index.ts', join(directory, 'index.js')),
     buildForNode('src/doors/cli/main.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
-    buildForNode('src/team/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
+    buildForNode('src/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
+    promisify(execFile)(process.execPath, [TSC, '--project', 'tsconfig.types.json', '--outDir', join(directory, 'types')], { cwd: ROOT }),
   ])
 }
 
 async function buildForNode(entry: string, outfile: string, shebang = ''): Promise<void> {
-  if (!existsSync(join(ROOT, entry))) return
   await build({
     ...COMMON,
     entryPoints: [entry],
@@ -44,13 +43,14 @@ async function buildForNode(entry: string, outfile: string, shebang = ''): Promi
     platform: 'node',
     format: 'esm',
     target: 'node22',
+    minify: true,
+    keepNames: true,
     external: ['@deepseek-ai/*'],
     banner: { js: shebang + REQUIRE_SHIM },
   })
 }
 
 async function buildForBrowser(entry: string, outfile: string): Promise<void> {
-  if (!existsSync(join(ROOT, entry))) return
   const { outputFiles } = await build({
     ...COMMON,
     entryPoints: [entry],

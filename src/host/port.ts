@@ -16,6 +16,8 @@ export interface SessionSpec {
   preset: string
   permission: string
   model: ModelRef
+  /** False leaves the model to DSH's own selector once the session exists. */
+  pinned: boolean
   title: string
   /** Starts with the finished turns of this session. */
   seedId: string | null
@@ -118,7 +120,7 @@ export interface RequestPlan {
 
 /** How the host calls the rules. Only `attach` and `onEvent` are called for sessions that aren't Cohort's. */
 export interface Hooks {
-  /** An ordinary session gets tools alone. Throws to veto the session. */
+  /** An ordinary session gets tools alone. Throws to keep the session from running. */
   attach(sessionId: string, parent: { id: string; isChild: boolean } | null): Attachment | HostTool[]
   onEvent(sessionId: string, event: SessionEvent): void
   /** Messages to put before the step's input, or `end` to end the turn without a model call. */
@@ -157,7 +159,7 @@ export interface Host {
   modelInfo(model: ModelRef): Promise<{ images: boolean; contextTokens: number | null }>
   isReadOnly(permission: string): boolean
 
-  /** Creates or resumes the session, and drops whatever Cohort had left in its inbox. */
+  /** Creates or resumes the session. Nothing that Cohort had left in its inbox runs. */
   openSession(spec: SessionSpec): Promise<void>
   closeSession(sessionId: string): Promise<void>
   /** Undefined while the session isn't live. */

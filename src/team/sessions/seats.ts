@@ -64,8 +64,9 @@ export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
 
 export async function openSession(team: Team, session: Session, title: string): Promise<void> {
   const { id, profile, seedId, parentId } = session
-  const { cwd, preset, permission, model } = profile
-  await team.host.openSession({ id, cwd, preset, permission, model, title, seedId, parentId })
+  const { cwd, preset, permission } = profile
+  const model = session.model ?? profile.model
+  await team.host.openSession({ id, cwd, preset, permission, model, pinned: session.chatId === null, title, seedId, parentId })
   if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })
 }
 

@@ -26,7 +26,7 @@ export async function prepareAssignment(team: Team, { workId, assignmentId, kind
   const worktree = assignmentId === null ? null : worktreeOf(team, works.get(team, workId), assignmentId)
   if (!worktree) return []
   await team.worktrees.open(worktree)
-  return kind === 'merge' || (kind === 'assignment' && !inspectOnly) ? team.worktrees.catchUp(worktree) : []
+  return kind === 'merge' || (kind === 'assignment' && !inspectOnly) ? team.worktrees.catchUp(worktree, kind === 'merge') : []
 }
 
 /** Opens the sessions that come next while this run waits for its model, so that the hand-off needn't. */

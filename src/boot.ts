@@ -1,0 +1,58 @@
+// Puts the team together from the real ports.
+import { randomBytes } from 'node:crypto'
+import { join } from 'node:path'
+import type { Config } from './contract/config.ts'
+import type { Host } from './host/port.ts'
+import { createKnowledgeThread } from './knowledge/thread.ts'
+import type { Database } from './store/database.ts'
+import { lockDataRoot, openDatabase } from './store/open.ts'
+import { startTeam } from './team/start.ts'
+import type { Clock, Team } from './team/team.ts'
+import { windowsFolderAccess } from './workspace/folder-access.ts'
+import { createSnapshots } from './workspace/snapshots.ts'
+import { createWorktrees } from './workspace/worktrees.ts'
+
+/** Throws, having changed nothing, if the data can't be used. */
+export function boot(config: Config, host: Host, report: (error: unknown) => void): { team: Team; stop(): Promise<void> } {
+  const { dataRoot } = config
+  const unlock = lockDataRoot(dataRoot)
+  let db: Database
+  try {
+    db = openDatabase(dataRoot)
+  } catch (error) {
+    unlock()
+    throw error
+  }
+  const knowledge = createKnowledgeThread(new URL('knowledge-worker.js', import.meta.url), join(dataRoot, 'knowledge'))
+  const { team, stop } = startTeam({
+    db,
+    config,
+    host,
+    knowledge,
+    report,
+    clock: systemClock(report),
+    snapshots: createSnapshots(dataRoot, config.workspaceSnapshots),
+    worktrees: createWorktrees(),
+    folderAccess: windowsFolderAccess,
+    newId: (prefix) => `${prefix}-${randomBytes(6).toString('hex')}`,
+  })
+  return {
+    team,
+    async stop() {
+      await Promise.all([stop(), knowledge.close()])
+      db.close()
+      unlock()
+    },
+  }
+}
+
+/** An exception in a timer would end DSH. */
+function systemClock(report: (error: unknown) => void): Clock {
+  return {
+    now: Date.now,
+    after(ms, run) {
+      const timer = setTimeout(() => void Promise.resolve().then(run).catch(report), ms).unref()
+      return () => clearTimeout(timer)
+    },
+  }
+}

@@ -1,0 +1,21 @@
+import { CommanderError } from 'commander'
+import { toCohortError } from '../../contract/errors.ts'
+import { EXIT } from './follow.ts'
+import { plain, print } from './output.ts'
+import { createProgram } from './program.ts'
+
+// A reader such as `head` may leave before the end.
+process.stdout.on('error', () => process.exit())
+
+const program = createProgram()
+try {
+  await program.parseAsync()
+} catch (cause) {
+  if (cause instanceof CommanderError) process.exitCode = cause.exitCode === 0 ? EXIT.done : EXIT.usage
+  else {
+    const error = toCohortError(cause)
+    if (program.opts().json) print(true, { error: { code: error.code, message: error.message } }, () => [])
+    else console.error(`cohort: ${plain(error.message)}`)
+    process.exitCode = error.code === 'unavailable' ? EXIT.noHost : EXIT.failed
+  }
+}

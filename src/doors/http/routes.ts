@@ -1,0 +1,82 @@
+import { openAsBlob } from 'node:fs'
+import { Readable } from 'node:stream'
+import { z } from 'zod'
+import type { Actor } from '../../contract/action.ts'
+import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
+import { BODY_BYTES_MAX, id, imageTypeOf, storedFile, UPLOAD_BYTES_MAX } from '../../contract/fields.ts'
+import { parse } from '../../contract/parse.ts'
+import { requireUpload, storeUpload, uploadTooLarge } from '../../team/files/uploads.ts'
+import { exportGroup } from '../../team/groups/export.ts'
+import { groupOf } from '../../team/groups/store.ts'
+import type { Team } from '../../team/team.ts'
+import { download, failure, success } from './answers.ts'
+import { eventStream } from './events.ts'
+
+export interface Route {
+  path: string
+  method: 'GET' | 'POST'
+  handle(request: Request): Promise<Response>
+}
+
+const envelope = z.strictObject({ action: z.string(), input: z.unknown().optional(), requestId: id.optional() })
+const exportQuery = z.object({ groupId: id, format: z.enum(['markdown', 'json']).default('markdown') })
+
+/** `reach` gives the team, or rejects with why Cohort is off. */
+export function createRoutes(reach: () => Promise<Team>): Route[] {
+  const route = (method: Route['method'], name: string, serve: (team: Team, request: Request) => Response | Promise<Response>): Route => ({
+    path: `/api/cohort/${name}`,
+    method,
+    async handle(request) {
+      try {
+        if (request.method !== method) throw invalid(`This route takes ${method}.`)
+        return await serve(await reach(), request)
+      } catch (error) {
+        return failure(error)
+      }
+    },
+  })
+  return [
+    route('POST', 'call', (team, request) => call(team, { kind: 'human' }, request)),
+    route('POST', 'mcp', (team, request) => call(team, { kind: 'relay', via: 'mcp' }, request)),
+    route('GET', 'events', eventStream),
+    route('POST', 'upload', async ({ config }, request) => {
+      const { name } = queryOf(request, storedFile.pick({ name: true }))
+      if (Number(request.headers.get('content-length')) > UPLOAD_BYTES_MAX) throw uploadTooLarge(name)
+      return success(await storeUpload(config.dataRoot, name, request.body ?? Readable.from([])))
+    }),
+    route('GET', 'file', async ({ config }, request) => {
+      const file = queryOf(request, storedFile)
+      return download(await openAsBlob(requireUpload(config.dataRoot, file)), file.name, imageTypeOf(file.name), 'private, max-age=31536000, immutable')
+    }),
+    route('GET', 'export', (team, request) => {
+      const { groupId, format } = queryOf(request, exportQuery)
+      const name = `${groupOf(team, groupId).title}.${format === 'json' ? 'json' : 'md'}`
+      return download(Readable.toWeb(Readable.from(exportGroup(team, groupId, format), { objectMode: false })) as ReadableStream, name)
+    }),
+  ]
+}
+
+async function call(team: Team, actor: Actor, request: Request): Promise<Response> {
+  const { action, input, requestId } = parse(envelope, await readJson(request), 'The request')
+  return success(await team.act(actor, action, input, requestId))
+}
+
+async function readJson({ headers, body }: Request): Promise<unknown> {
+  const tooLarge = (): CohortError => new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
+  if (Number(headers.get('content-length')) > BODY_BYTES_MAX) throw tooLarge()
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of body ?? []) {
+    if ((size += chunk.length) > BODY_BYTES_MAX) throw tooLarge()
+    chunks.push(chunk)
+  }
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)))
+  } catch (error) {
+    throw invalid(`The request is not JSON in UTF-8: ${messageOf(error)}`)
+  }
+}
+
+function queryOf<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema> {
+  return parse(schema, Object.fromEntries(new URL(request.url).searchParams), 'The query')
+}

@@ -1,0 +1,93 @@
+// The host port on DSH. One adapter serves 0.1 and 0.2; where they differ it looks at what is there.
+import { refused } from '../../contract/errors.ts'
+import type { Host } from '../port.ts'
+import { createCatalog } from './catalog.ts'
+import { Connection } from './connection.ts'
+import { createLifecycle } from './lifecycle.ts'
+import { cohortMessage, humanMessage, toBlocks } from './messages.ts'
+import { essentialsOf, probe, serviceOf } from './probe.ts'
+import { Prompts } from './prompts.ts'
+import type { Agent, Context } from './types.ts'
+
+const JOB_EXIT_MS = 30_000
+const COMMAND_MS = 600_000
+const LOOKUP_MS = 5000
+
+export function createDshHost(ctx: Context, report: (error: unknown) => void): Host {
+  const dsh = essentialsOf(ctx, report)
+  let connection: Connection | undefined
+  let prompts: Prompts | undefined
+
+  function live(sessionId: string): Agent {
+    const agent = dsh.agents.get(sessionId)
+    if (!agent) throw refused(`The session ${sessionId} has been closed.`)
+    return agent
+  }
+
+  return {
+    ...createCatalog(dsh),
+    ...createLifecycle(dsh),
+    features: () => probe(ctx),
+    connect(hooks) {
+      connection = new Connection(dsh, hooks)
+      prompts = new Prompts(dsh, connection)
+    },
+    async deliver(sessionId, { id, text, images, humanWords }, how, signal) {
+      const message = cohortMessage(await toBlocks(ctx, text, images), id)
+      if (signal.aborted) return
+      const agent = live(sessionId)
+      if (humanWords) agent.inject(humanMessage(humanWords, id))
+      if (how === 'steer') agent.steer(message)
+      else agent.followup(message)
+    },
+    async cancel(sessionId) {
+      const agent = dsh.agents.get(sessionId)
+      agent?.cancel({ kind: 'user' })
+      await agent?.whenIdle()
+      if (agent?.status !== 'running') connection?.noteIdle(sessionId)
+    },
+    async stopJobs(sessionId) {
+      const agent = dsh.agents.get(sessionId)
+      const jobs = agent?.ctx.get('jobs')
+      if (!agent || !jobs) return
+      const running = jobs.list(agent).filter(({ ownerSession, finishedAt }) => ownerSession === sessionId && finishedAt === undefined)
+      for (const { id } of running) jobs.kill(id, agent, 'Its run has ended.')
+      await Promise.all(running.map(({ id }) => jobs.wait(id, JOB_EXIT_MS, agent)))
+    },
+    async runCheck(sessionId, command, timeoutMs, signal) {
+      const { session } = live(sessionId)
+      const shell = serviceOf(ctx, 'shell')
+      const sandboxPolicy = serviceOf(ctx, 'sandboxPolicy').resolve({ session })
+      const { exitCode, timedOut, stdout, stderr } = await shell.run(shell.resolve({ command, workdir: session.header.cwd, timeoutMs, signal, sandboxPolicy }))
+      return { exitCode: timedOut ? null : exitCode, output: [stdout.text, stderr.text, timedOut && '[timed out]'].filter(Boolean).join('\n') }
+    },
+    async runSlashCommand(sessionId, line) {
+      const result = (await serviceOf(ctx, 'commands').execute(live(sessionId), line, [], AbortSignal.timeout(COMMAND_MS)))?.result
+      if (!result) throw refused(`This member's preset has no ${line}.`, `该成员的预设不支持 ${line}。`)
+      if (result.kind === 'error') throw refused(result.text ?? `${line} failed.`)
+      return result.text ?? ''
+    },
+    async references(sessionId, query) {
+      const [agent, signal] = [live(sessionId), AbortSignal.timeout(LOOKUP_MS)]
+      const [files = [], others = []] = await Promise.all([
+        ctx.get('fileReferences')?.list(agent, query, signal),
+        ctx.get('sessionReferenceResolver')?.remoteExportCandidates(agent, query, signal),
+      ])
+      return [
+        ...files.map(({ path, kind }) => ({ label: path, detail: kind, insert: /\s/.test(path) ? `@"${path}"` : `@${path}` })),
+        ...others.slice(0, 8).map(({ label, mention }) => ({ label, detail: 'session', insert: mention })),
+      ]
+    },
+    answer: async (promptId, answer) => prompts?.answer(promptId, answer),
+    async ask(sessionId, question, signal) {
+      try {
+        const { answers } = await serviceOf(ctx, 'userQuestions').ask({ agent: live(sessionId), signal, questions: [question] })
+        return answers.flatMap(({ selected }) => selected)
+      } catch (error) {
+        // Closing the card picks nothing.
+        if ((error as { code?: string }).code === 'ASK_CANCELLED') return []
+        throw error
+      }
+    },
+  }
+}

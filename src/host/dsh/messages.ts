@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto'
+import { readFile } from 'node:fs/promises'
+import { messageOf } from '../../contract/errors.ts'
+import type { ImageFile } from '../port.ts'
+import { serviceOf } from './probe.ts'
+import type { Block, Context, Message } from './types.ts'
+
+const WORDS_SUFFIX = ':words'
+
+/** The kind `plugin` would break a session on 0.2, and `user` is for the human's own words alone. */
+export function cohortMessage(content: Block[] | string, id: string = randomUUID()): Message {
+  return { id, role: 'user', content: typeof content === 'string' ? [{ type: 'text', text: content }] : content, source: { kind: 'cohort', form: 'relay' } }
+}
+
+export function humanMessage(text: string, deliveryId: string): Message {
+  return { id: deliveryId + WORDS_SUFFIX, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
+}
+
+export function isFromCohort({ id, source }: Message): boolean {
+  return source.kind === 'cohort' || id.endsWith(WORDS_SUFFIX)
+}
+
+/** An image that DSH refuses, as one that is too large, becomes a sentence saying so. */
+export async function toBlocks(ctx: Context, text: string, images: ImageFile[] = []): Promise<Block[]> {
+  const blocks: Block[] = [{ type: 'text', text }]
+  for (const { path, name, mediaType } of images) {
+    try {
+      const [attachment] = await serviceOf(ctx, 'attachments').saveImages([{ data: await readFile(path), mediaType, name }])
+      blocks.push({ type: 'image', attachment })
+    } catch (error) {
+      blocks.push({ type: 'text', text: `\n[The image ${JSON.stringify(name)} can't be shown: ${messageOf(error)}]` })
+    }
+  }
+  return blocks
+}

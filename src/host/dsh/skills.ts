@@ -1,0 +1,38 @@
+import type { Attachment } from '../port.ts'
+import type { Agent, Context, Dispose, Skill } from './types.ts'
+
+interface FolderProvider {
+  list(options: object): Promise<Skill[] | { candidates: Skill[] }>
+}
+
+/** Named through a variable, so that the host's own copy is loaded at run time. */
+const PROVIDER_PACKAGE = '@deepseek-ai/dsh-skill-filesystem'
+
+async function providerFor(ctx: Context, folders: string[]): Promise<(control: unknown) => FolderProvider> {
+  const { FileSystemSkillProvider } = (await import(PROVIDER_PACKAGE)) as {
+    FileSystemSkillProvider: new (ctx: Context, control: unknown, config: object) => FolderProvider
+  }
+  const config = { providerName: 'cohort', includeDefaultRoots: false, customSkillDirs: folders, watch: false }
+  return (control) => new FileSystemSkillProvider(ctx, control, config)
+}
+
+export async function skillsInFolders(ctx: Context, folders: string[]): Promise<Skill[]> {
+  const found = await (await providerFor(ctx, folders))({ signal: new AbortController().signal, invalidate() {} }).list({})
+  return Array.isArray(found) ? found : found.candidates
+}
+
+/** Adds the agent's skill folders. The result is called before each step, and hides the skills that weren't chosen. */
+export function attachSkills(agent: Agent, { skillFolders, skills: chosen }: Attachment, keep: (dispose: Dispose) => void, report: (error: unknown) => void): () => Promise<void> {
+  const skills = agent.ctx.get('skills')
+  if (!skills) return async () => {}
+  const added = providerFor(agent.ctx, skillFolders).then((create) => keep(skills.registerProvider(create))).catch(report)
+  return async () => {
+    await added
+    if (chosen === null) return
+    for (const { name, invocation } of await skills.list({ cwd: agent.session.header.cwd, scope: agent })) {
+      if (chosen.includes(name) || (!invocation.modelInvocable && !invocation.userInvocable)) continue
+      // DSH has no allow-list, but the nearest scope wins a name.
+      keep(skills.register({ name, description: 'hidden', content: '', source: 'runtime', invocation: { modelInvocable: false, userInvocable: false } }))
+    }
+  }
+}

@@ -1,0 +1,264 @@
+// The parts of DSH that Cohort uses, written out here because no DSH package may be a dependency.
+// A member that only one line of DSH has is optional, and says which.
+import type { ModelRef } from '../../contract/fields.ts'
+import type { Question } from '../../contract/groups.ts'
+import type { Described } from '../port.ts'
+
+export type Dispose = () => unknown
+
+export interface Block {
+  type: string
+  text?: string
+  attachment?: unknown
+  /** 0.1 nests a tool's result in a block. */
+  isError?: boolean
+  content?: Block[]
+}
+
+export interface Message {
+  id: string
+  role: string
+  content: Block[]
+  source: { kind: string; form?: string; summary?: string; callId?: string }
+  /** 0.2 */
+  isError?: boolean
+}
+
+export interface Failure {
+  code?: string
+  message: string
+  status?: number
+}
+
+interface NestedCall {
+  subCallId: string
+  name: string
+  arguments: unknown
+  isError?: boolean
+  content?: Block[]
+}
+
+export type LogEvent = { seq: number } & (
+  | { type: 'turn/start' | 'request/header' | 'compaction/summary'; data: unknown }
+  | { type: 'turn/end'; data: { reason: { kind: string; error?: Failure } } }
+  | { type: 'user/message'; data: Message }
+  | { type: 'assistant/message'; data: { message: Message } }
+  | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
+  | { type: 'tool/result'; data: { message: Message; error?: { code: string }; meta?: { diffs?: { path: string; oldText: string | null; newText: string }[] } } }
+  | { type: 'tool/code-dispatch-start' | 'tool/ptc-dispatch-start'; data: NestedCall }
+  | { type: 'tool/code-dispatch' | 'tool/ptc-dispatch'; data: NestedCall }
+)
+
+export interface Header {
+  id: string
+  cwd?: string
+  parentSession?: string
+  seedLength?: number
+  origin?: 'subagent'
+  delegationDepth?: number
+  agentPreset?: string
+  createdAt: number
+}
+
+export interface Session {
+  id: string
+  header: Header
+  /** 0.1 */
+  events?: LogEvent[]
+  append(type: string, data: unknown): void
+}
+
+export interface Agent {
+  id: string
+  session: Session
+  status: string
+  ctx: Context
+  inbox: { nextTurn: Message[]; nextStep: Message[]; remove(id: string): boolean }
+  /** 0.2 */
+  model?: { select(model: ModelRef): void; current(): ModelRef | undefined }
+  followup(message: Message): void
+  steer(message: Message): void
+  inject(message: Message): void
+  cancel(cause: { kind: 'user' }): void
+  whenIdle(): Promise<void>
+}
+
+export interface AgentHandle {
+  agent: Agent
+  dispose(): Promise<void>
+}
+
+export interface Chunk {
+  type: string
+  text?: string
+  usage?: { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
+  reason?: { failure?: Failure }
+}
+
+interface ToolExecution {
+  name: string
+  signal: AbortSignal
+  concludeTurn(): void
+}
+
+export interface ToolResult {
+  isError: boolean
+  content: Block[]
+  additionalContexts?: Message[]
+}
+
+type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
+type RequestConfig = ModelRef & { maxTokens?: number; reasoningEffort?: string }
+type Waterfall<Payload, Result> = (payload: Payload, next: () => Promise<Result>) => Promise<Result>
+interface Assembly {
+  sections: { name: string; text: string }[]
+}
+
+export interface Answers {
+  answers: { id: string; selected: string[]; custom?: string }[]
+}
+
+export interface Events {
+  'agent/created': (payload: { agent: Agent }) => void
+  'agent/inbox/claimed': (payload: { agent: Agent; message: Message }) => void
+  'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
+  'agent/pre-step': Waterfall<{ messages: Message[]; step: number }, StepDecision>
+  'agent/request': Waterfall<{ signal: AbortSignal }, RequestConfig>
+  'agent/request-error': Waterfall<{ failure: Failure }, { kind: 'retry' } | undefined>
+  'session/event': (session: Session, event: LogEvent) => void
+  'system-prompt/assemble': (assembly: Assembly, context: unknown, next: () => Promise<Assembly>) => Promise<Assembly>
+  'tools/execute': Waterfall<ToolExecution, ToolResult>
+  'llm/stream': (options: ModelRef & { sessionId?: string; purpose?: string }, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
+  'approval/request': Waterfall<{ agent: Agent; toolName: string; callId?: string; reason?: string; signal?: AbortSignal }, string>
+  /** 0.2 */
+  'user-questions/request': Waterfall<{ agent?: Agent; questions: Question[]; signal?: AbortSignal }, Answers>
+}
+
+export type MuxFrame = { sessionId: string } & (
+  | { type: 'approval/requested'; approvalId: string; toolName: string; callId?: string; reason?: string }
+  | { type: 'approval/resolved'; approvalId: string }
+  | { type: 'question/requested'; questions: Question[] }
+  | { type: 'question/resolved'; questionRpcId: string }
+)
+
+export interface Skill extends Described {
+  invocation: { modelInvocable: boolean; userInvocable: boolean }
+}
+
+interface Opening {
+  agentOptions: ModelRef
+  /** 0.1 has the agent on the context; 0.2 passes it. */
+  setup(agentCtx: Context & { agent: Agent }, agent?: Agent): Promise<void>
+}
+
+export interface ListedSession {
+  sessionId: string
+  updatedAt: number
+  running: boolean
+  blank: boolean
+  parentSessionId?: string
+  origin?: string
+  agentPreset?: string
+  projections?: { values: { title?: string | null; agentPreset?: string } }
+}
+
+export interface Services {
+  agents: {
+    get(id: string): Agent | undefined
+    list(): Agent[]
+    create(options: Opening & { sessionId: string; meta: object; seed?: LogEvent[]; inheritedEventCount?: number }): Promise<AgentHandle>
+    resume(options: Opening & { resumeSessionId: string }): Promise<AgentHandle>
+  }
+  sessions: { flush(session: Session): Promise<unknown> }
+  sessionQuery: {
+    readSession(id: string): Promise<{ events: LogEvent[] }>
+    listSessions(): Promise<{ header: Header }[]>
+  }
+  agentPresets: {
+    defaultId: string
+    list(): Promise<{ id: string; name?: string; trust?: string; broken?: unknown }[]>
+    mount(agentCtx: Context, id: string): Promise<unknown>
+    /** 0.1 */
+    read?(id: string): Promise<string>
+    /** 0.1 */
+    standingKeyFor?(id: string): Promise<unknown>
+    /** 0.2 */
+    acquireScope?(id: string): Promise<{ key: unknown } & AsyncDisposable>
+  }
+  permissionPresets: {
+    names: string[]
+    defaultPreset: string
+    resolve(name: string): { sandbox: string }
+    optionOf(name: string): { name?: string }
+    /** 0.1 takes the events; 0.2, the session. */
+    current(source: LogEvent[] | Session): string
+    set(session: Session, name: string): void
+  }
+  agentDefaultModel: { currentSelection(): ModelRef }
+  llm: {
+    listProviders(): { id: string; name?: string }[]
+    listModels(provider: string): Promise<{ id: string; name?: string }[]>
+    resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: string[]; defaultMaxTokens?: number; context?: { contextWindow: number } }>
+  }
+  tools: {
+    register(tool: Described & {
+      parameters: object
+      output: { schema: object; render(input: unknown, value: Block[]): Block[] }
+      execute(input: unknown, execution: ToolExecution): Promise<Block[]>
+    }): Dispose
+    restrict(filter: { deny: string[] }): Dispose
+    guard(guard: (execution: ToolExecution) => string | undefined): Dispose
+    presentAs(mode: 'native'): Dispose
+    schemas(scope: unknown): Described[]
+  }
+  systemPrompt: {
+    variable(name: string, value: () => string): Dispose
+    section(section: { name: string; order: number; text: string }): Dispose
+  }
+  skills: {
+    list(options: { cwd?: string; scope: unknown }): Promise<Skill[]>
+    register(skill: Skill & { content: string; source: string }): Dispose
+    registerProvider(create: (control: unknown) => unknown): Dispose
+  }
+  sessionTitle: { rename(session: Session, title: string): unknown }
+  workspaceRegistry: { list(): { path: string }[] }
+  attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
+  jobs: {
+    list(agent: Agent): { id: string; ownerSession?: string; finishedAt?: number }[]
+    kill(id: string, agent: Agent, reason: string): unknown
+    wait(id: string, timeoutMs: number, agent: Agent): Promise<unknown>
+  }
+  shell: {
+    resolve(request: object): unknown
+    run(spec: unknown): Promise<{ exitCode: number | null; timedOut: boolean; stdout: { text: string }; stderr: { text: string } }>
+  }
+  sandboxPolicy: { resolve(options: { session: Session }): unknown }
+  commands: { execute(agent: Agent, line: string, images: [], signal: AbortSignal): Promise<{ result: { kind: string; text?: string } } | undefined> }
+  fileReferences: { list(agent: Agent, query: string, signal: AbortSignal): Promise<{ path: string; kind: string }[]> }
+  sessionReferenceResolver: { remoteExportCandidates(agent: Agent, query: string, signal: AbortSignal): Promise<{ label: string; mention: string }[]> }
+  userQuestions: { ask(request: { agent: Agent; signal: AbortSignal; questions: Question[] }): Promise<Answers> }
+  /** 0.1 */
+  apiProxy: {
+    events: { mux(request: { rpcId: string; payload: object }, signal: AbortSignal): AsyncIterable<{ rpcId: string; payload: MuxFrame }> }
+    respond(response: { type: 'client-response'; rpcId: string; result: { ok: true; value: object } }): Promise<{ accepted: boolean }>
+    sessions: { list(request: { rpcId: string; payload: object }): Promise<{ result: { value?: { items: ListedSession[] }; error?: Failure } }> }
+  }
+  webServer: { port: number; register(route: { kind: 'exact'; path: string; handler: unknown }): Dispose }
+  webRuntime: { trustedHosts: string[] }
+  connection: {
+    /** 0.2 */
+    fetch?: { register(route: { path: string; methods: string[]; requestBody: 'buffered' | 'streaming'; fetch(request: Request): Promise<Response> }): Dispose }
+  }
+  /** 0.2 */
+  profileContext: { dir: string }
+  loader: { await(): Promise<unknown> }
+}
+
+export interface Context {
+  baseUrl?: string
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): Dispose
+  effect(setup: () => Dispose): Dispose
+  inject(services: readonly string[], apply: (ctx: Context) => void): unknown
+  provide(name: string, value: unknown): Dispose
+}

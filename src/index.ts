@@ -1,0 +1,62 @@
+// The plugin's entry: configuration and wiring. Nothing here may throw, or DSH would not start.
+import { isAbsolute, join } from 'node:path'
+import { boot } from './boot.ts'
+import { configSchema, type Config } from './contract/config.ts'
+import { CohortError, invalid, messageOf, phraseOf } from './contract/errors.ts'
+import { parse } from './contract/parse.ts'
+import { publishEndpoint } from './doors/endpoint.ts'
+import { createRoutes } from './doors/http/routes.ts'
+import { createService } from './doors/service.ts'
+import { createDshHost } from './host/dsh/index.ts'
+import { mountRoutes, profileFolder } from './host/dsh/mount.ts'
+import { ESSENTIAL_SERVICES, missingEssentials, serviceOf } from './host/dsh/probe.ts'
+import type { Context } from './host/dsh/types.ts'
+import { refusingHooks } from './team/sessions/closed.ts'
+import type { Team } from './team/team.ts'
+
+export const name = 'cohort'
+
+export function apply(ctx: Context, settings: unknown): void {
+  let state: Team | CohortError | undefined
+
+  async function reach(): Promise<Team> {
+    // DSH serves requests while its plugins are still loading.
+    if (!state) await ctx.get('loader')?.await()
+    if (state && !(state instanceof CohortError)) return state
+    throw state ?? missingEssentials(ctx) ?? new CohortError('unavailable', 'Cohort is starting.', 'Cohort 正在启动。')
+  }
+
+  ctx.inject(['connection'], (scope) => mountRoutes(scope, createRoutes(reach)))
+  ctx.inject(ESSENTIAL_SERVICES, (scope) => {
+    state = missingEssentials(scope) ?? start(scope, settings)
+    if (state instanceof CohortError) report(state)
+  })
+}
+
+function start(ctx: Context, settings: unknown): Team | CohortError {
+  const host = createDshHost(ctx, report)
+  let running: ReturnType<typeof boot>
+  try {
+    running = boot(readConfig(ctx, settings), host, report)
+  } catch (error) {
+    const { en, zh } = phraseOf(error)
+    const cause = new CohortError('unavailable', `Cohort is off. ${en}`, `Cohort 已停用。${zh}`)
+    host.connect(refusingHooks(cause))
+    return cause
+  }
+  const { team, stop } = running
+  ctx.effect(() => () => stop().catch(report))
+  ctx.provide('cohort', createService(team))
+  ctx.inject(['webServer'], (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, serviceOf(scope, 'webServer').port)))
+  return team
+}
+
+function readConfig(ctx: Context, settings: unknown): Config {
+  const { dataRoot = join(profileFolder(ctx), 'cohort'), ...rest } = parse(configSchema, settings ?? {}, 'Its configuration')
+  if (!isAbsolute(dataRoot)) throw invalid(`dataRoot must be an absolute path, and "${dataRoot}" is not.`, `dataRoot 必须是绝对路径，而“${dataRoot}”不是。`)
+  return { dataRoot, ...rest }
+}
+
+function report(error: unknown): void {
+  console.error(`cohort: ${error instanceof Error && !(error instanceof CohortError) ? error.stack : messageOf(error)}`)
+}

@@ -1,0 +1,28 @@
+import type { ImageFile } from '../host/port.ts'
+
+export interface SourceFile {
+  name: string
+  hash: string
+  path: string
+}
+
+/** A bound folder or a library's published files. A model names a file as `<source name>/<path in it>`. */
+export type Source = { name: string; folder: string } | { name: string; files: SourceFile[] }
+
+export interface Hit {
+  path: string
+  /** Lines, or the page of a PDF. */
+  place: string
+  /** The page to ask `read` for. */
+  page: number
+  hash: string
+  excerpt: string
+}
+
+export interface KnowledgeIndex {
+  /** Rejects, naming the file, if it can't be read. */
+  importFile(file: SourceFile): Promise<void>
+  list(sources: Source[], page: number): Promise<{ paths: string[]; pages: number }>
+  search(sources: Source[], query: string): Promise<{ hits: Hit[]; more: boolean; skipped: string[] }>
+  read(sources: Source[], path: string, page: number): Promise<{ text: string; pages: number; hash: string } | { image: ImageFile }>
+}

@@ -1,0 +1,30 @@
+import { Worker } from 'node:worker_threads'
+import { createBirpc, type BirpcReturn } from 'birpc'
+import type { KnowledgeIndex } from './protocol.ts'
+
+/** The index, in a thread that starts on first use. If a file kills the thread, that call fails and the next gets a new one. */
+export function createKnowledgeThread(script: URL, folder: string): KnowledgeIndex & { close(): Promise<void> } {
+  let running: { worker: Worker; index: BirpcReturn<KnowledgeIndex> } | undefined
+
+  function index(): BirpcReturn<KnowledgeIndex> {
+    if (running) return running.index
+    const worker = new Worker(script, { workerData: folder, execArgv: [], resourceLimits: { maxOldGenerationSizeMb: 1024 } })
+    const rpc = createBirpc<KnowledgeIndex>({}, { post: (data: unknown) => worker.postMessage(data, []), on: (listener) => worker.on('message', listener), timeout: -1 })
+    let cause = 'it was stopped'
+    worker.on('error', (error: Error) => (cause = error.message))
+    worker.on('exit', () => {
+      running = undefined
+      rpc.$close(new Error(`The document reader ended: ${cause}`))
+    })
+    running = { worker, index: rpc }
+    return rpc
+  }
+
+  return {
+    importFile: (file) => index().importFile(file),
+    list: (sources, page) => index().list(sources, page),
+    search: (sources, query) => index().search(sources, query),
+    read: (sources, path, page) => index().read(sources, path, page),
+    close: async () => void (await running?.worker.terminate()),
+  }
+}

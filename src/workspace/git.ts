@@ -1,0 +1,61 @@
+import { execFile } from 'node:child_process'
+import pLimit, { type LimitFunction } from 'p-limit'
+
+export interface GitOptions {
+  cwd: string
+  env?: Record<string, string>
+  input?: string
+  /** Exit statuses that are answers, not failures. */
+  accept?: number[]
+  maxBuffer?: number
+}
+
+export interface GitOutput {
+  status: number
+  bytes: Buffer
+  /** Without the final line break. */
+  text: string
+  /** The fields of output made with `-z`. */
+  fields: string[]
+}
+
+/** No hook, monitor or background job of the person's runs on Cohort's account. */
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false', 'commit.gpgSign=false']
+
+export function git(args: string[], { cwd, env, input, accept = [], maxBuffer = 2 ** 30 }: GitOptions): Promise<GitOutput> {
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_')))
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      'git',
+      [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
+      { cwd, env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env }, encoding: 'buffer', maxBuffer, windowsHide: true },
+      (error, bytes, stderr) => {
+        const status = error ? error.code : 0
+        if (typeof status === 'number' && (status === 0 || accept.includes(status))) return resolve(toOutput(status, bytes))
+        const message = `git ${args[0]} failed: ${stderr.toString().trim() || error?.message}`
+        reject(Object.assign(new Error(message), { code: error?.code }))
+      },
+    )
+    // A git that exits early closes its input; its exit status says why.
+    child.stdin?.on('error', () => {}).end(input)
+  })
+}
+
+function toOutput(status: number, bytes: Buffer): GitOutput {
+  return {
+    status,
+    bytes,
+    get text() { return bytes.toString().trimEnd() },
+    get fields() { return bytes.toString().split('\0').slice(0, -1) },
+  }
+}
+
+/** Runs the tasks of one key one after another. */
+export function createQueues(): <Value>(key: string, task: () => Promise<Value>) => Promise<Value> {
+  const queues = new Map<string, LimitFunction>()
+  return (key, task) => {
+    const queue = queues.get(key) ?? pLimit(1)
+    queues.set(key, queue)
+    return queue(task)
+  }
+}

@@ -1,0 +1,51 @@
+// What the rules need of git and of the operating system.
+import type { UndoReport } from '../contract/groups.ts'
+import type { Phrase } from '../contract/phrase.ts'
+
+export interface FileChange {
+  path: string
+  change: 'added' | 'changed' | 'deleted'
+  /** Empty for the side on which the file is absent; null if it is binary or too large to show. */
+  before: string | null
+  after: string | null
+}
+
+export interface Snapshots {
+  /** The id of the workspace's present content, or null where snapshots are off. */
+  take(workspace: string): Promise<string | null>
+  /** What snapshots of this workspace can't see. */
+  blindSpot(workspace: string): Phrase | null
+  diff(workspace: string, before: string, after: string): Promise<FileChange[]>
+  /** Takes each file that differs between two snapshots from one to the other, unless it has changed since. */
+  restore(workspace: string, from: string, to: string, mode: 'preview' | 'apply'): Promise<UndoReport>
+}
+
+export interface Worktree {
+  repository: string
+  path: string
+  branch: string
+  /** Where the work's results are merged. */
+  workBranch: string
+}
+
+export interface Worktrees {
+  isRepository(path: string): boolean
+  open(worktree: Worktree): Promise<void>
+  /**
+   * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict. An earlier
+   * conflict stands until a call says that the owner has had its turn to resolve it, and no marker is left.
+   */
+  catchUp(worktree: Worktree, ownerHasRun: boolean): Promise<string[]>
+  /** Moves the work's branch up to the worktree's, in one step. */
+  publish(worktree: Worktree): Promise<void>
+  removeIfMerged(worktree: Worktree): Promise<void>
+  /** Merges `branch` into what the person has checked out, or refuses and changes nothing. Gives the files. */
+  apply(repository: string, branch: string): Promise<string[]>
+}
+
+/** A folder's Windows access list. */
+export interface FolderAccess {
+  save(folder: string, backup: string, signal: AbortSignal): Promise<void>
+  grant(folder: string, signal: AbortSignal): Promise<void>
+  restore(folder: string, backup: string): Promise<void>
+}
