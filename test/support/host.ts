@@ -1,0 +1,204 @@
+// A real `dsh web` with the packed package, in a home of its own and with a scripted model.
+import type { ChildProcess } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { EventEmitter, once } from 'node:events'
+import { cp, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { spawnWeb, type Installation } from '../../scripts/dsh.ts'
+import type { Agent } from '../../src/contract/agents.ts'
+import type { StoredFile } from '../../src/contract/fields.ts'
+import { isOpen, type GroupStatus } from '../../src/contract/groups.ts'
+import type { CallAction, Input, ReadName, Value } from '../../src/contract/index.ts'
+import { Remote } from '../../src/doors/cli/remote.ts'
+import { ScriptedModel } from './model.ts'
+import { TEMPLATE_HOME, TEST_DSH } from './template.ts'
+
+export interface HostOptions {
+  /** The `cohort` row's configuration. */
+  config?: object
+  /** More rows for the home's patch. */
+  patch?: object[]
+  settings?: object
+  /** Written into the home before the first start. */
+  files?: Record<string, string>
+  /** Starts without Cohort installed. */
+  bare?: boolean
+  flags?: string[]
+}
+
+const MODELS = [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] }, { id: 'tiny', contextWindow: 24_000 }]
+
+export async function writeFiles(root: string, files: Record<string, string | Uint8Array>): Promise<void> {
+  for (const [path, content] of Object.entries(files)) {
+    await mkdir(dirname(join(root, path)), { recursive: true })
+    await writeFile(join(root, path), content)
+  }
+}
+
+export class TestHost {
+  readonly model = new ScriptedModel()
+  root = ''
+  url = ''
+  /** What DSH has printed. */
+  log = ''
+  options: HostOptions = {}
+  private modelUrl = ''
+  private child: ChildProcess | undefined
+  private readonly changes = new EventEmitter().setMaxListeners(0)
+  private version = 0
+  private following: Promise<void> | undefined
+
+  get home(): string { return join(this.root, 'home') }
+  get dataRoot(): string { return join(this.home, 'profiles', 'web', 'cohort') }
+  get cli(): string { return join(this.home, 'profiles', 'web', 'node_modules', 'dsh-cohort', 'lib', 'cli.js') }
+  get pid(): number { return this.child?.pid ?? 0 }
+  get installation(): Installation {
+    const env = { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'test', DEEPSEEK_BASE_URL: this.modelUrl, DSH_AGENTS_HOME: join(this.root, 'agents') }
+    return { home: this.home, dsh: TEST_DSH, env }
+  }
+
+  async launch(options: HostOptions = {}): Promise<this> {
+    this.root = await realpath(await mkdtemp(join(tmpdir(), 'cohort-')))
+    this.modelUrl = await this.model.listen()
+    if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
+    // JSON is YAML.
+    const settings = { 'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' }, 'llm-deepseek': { models: MODELS }, ...options.settings }
+    await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings), ...options.files })
+    await this.configure(options)
+    await this.start()
+    return this
+  }
+
+  /** A running DSH applies this by itself. */
+  async configure(options: HostOptions): Promise<void> {
+    const { config, patch = [] } = (this.options = options)
+    const rows = [{ id: 'web-search-deepseek', disabled: true }, ...(config ? [{ id: 'cohort', config }] : []), ...patch]
+    await writeFile(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
+  }
+
+  async start(): Promise<void> {
+    const port = this.url ? new URL(this.url).port : '0'
+    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], ['ignore', 'pipe', 'pipe']))
+    this.log = ''
+    this.url = await new Promise((resolve, reject) => {
+      const read = (data: Buffer): void => {
+        const found = /(http:\/\/127\.0\.0\.1:\d+)\S*\s/.exec((this.log += data.toString()))
+        if (found?.[1]) resolve(found[1])
+      }
+      child.stdout?.on('data', read)
+      child.stderr?.on('data', read)
+      child.on('exit', () => reject(new Error(`DSH exited:\n${this.log}`)))
+    })
+  }
+
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    if (this.child?.kill(signal)) await once(this.child, 'exit')
+    await this.following
+  }
+
+  async restart(signal?: NodeJS.Signals): Promise<void> {
+    await this.stop(signal)
+    await this.start()
+  }
+
+  async close(): Promise<void> {
+    await this.stop()
+    this.model.close()
+    await rm(this.root, { recursive: true, force: true, maxRetries: 5 })
+  }
+
+  readonly call: CallAction = (action, input, requestId) => new Remote({ url: this.url }).call(action, input, requestId)
+
+  /** One of DSH's own API methods, as its page calls them. */
+  async dsh<Answer = { sessionId: string }>(method: string, payload: object = {}): Promise<Answer> {
+    const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
+    const response = await fetch(`${this.url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+    const { result } = (await response.json()) as { result: { ok: boolean; value: Answer; error?: { message: string } } }
+    if (!result.ok) throw new Error(result.error?.message)
+    return result.value
+  }
+
+  /** Types into a session, as DSH's own composer does. */
+  async type(sessionId: string, text: string): Promise<void> {
+    await this.dsh('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+  }
+
+  /** Types into a session and waits for that turn's end. Gives the session's log. */
+  async ask(sessionId: string, text: string): Promise<string> {
+    const ends = (log: string): number => log.split('"turn/end"').length
+    const history = async (): Promise<string> => JSON.stringify(await this.dsh('session.history', { sessionId, maxMessages: 1000 }))
+    const before = ends(await history())
+    await this.type(sessionId, text)
+    return this.eventually(history, (log) => ends(log) > before)
+  }
+
+  async upload(name: string, body: BodyInit): Promise<StoredFile> {
+    const response = await new Remote({ url: this.url }).fetch(`upload?${new URLSearchParams({ name })}`, { method: 'POST', body })
+    return ((await response.json()) as { value: StoredFile }).value
+  }
+
+  /** Reads again after each of Cohort's events, until `holds`. */
+  async eventually<Seen>(read: () => Promise<Seen>, holds: (seen: Seen) => unknown): Promise<Seen> {
+    this.following ??= this.follow().finally(() => (this.following = undefined))
+    for (;;) {
+      const version = this.version
+      const seen = await read()
+      if (holds(seen)) return seen
+      if (version === this.version) await once(this.changes, 'change')
+    }
+  }
+
+  until<Name extends ReadName>(action: Name, input: Input<Name>, holds: (value: Value<Name>) => unknown): Promise<Value<Name>> {
+    return this.eventually(() => this.call(action, input), holds)
+  }
+
+  /** Waits until nothing in the group can move without the human. */
+  rest(groupId: string): Promise<GroupStatus> {
+    const held = ['paused', 'allowance', 'budget', 'interrupted']
+    return this.until('group.status', { groupId }, ({ dispatches }) => dispatches.every(({ state, wait }) => !isOpen(state) || held.includes(wait?.for ?? '')))
+  }
+
+  async say(groupId: string, text: string): Promise<GroupStatus> {
+    await this.call('group.send', { groupId, text })
+    return this.rest(groupId)
+  }
+
+  async texts(groupId: string): Promise<string[]> {
+    return (await this.call('group.messages', { groupId, limit: 500 })).messages.map(({ text }) => text)
+  }
+
+  async folder(files: Record<string, string | Uint8Array> = {}): Promise<string> {
+    const folder = await mkdtemp(join(this.root, 'folder-'))
+    await writeFiles(folder, files)
+    return folder
+  }
+
+  agent(handle: string, settings: Partial<Input<'agent.create'>> = {}): Promise<Agent> {
+    return this.call('agent.create', { name: handle, handle, role: `You do the ${handle} work.`, permission: 'workspace-write', ...settings })
+  }
+
+  /** New agents in a new group with a new workspace. The first is the lead. */
+  async team(
+    members: string[] | Record<string, Partial<Input<'agent.create'>>>,
+    settings: Partial<Input<'group.create'>> = {},
+  ): Promise<{ groupId: string; workspace: string; ids: Record<string, string> }> {
+    const ids: Record<string, string> = {}
+    const wanted = Array.isArray(members) ? Object.fromEntries(members.map((handle) => [handle, {}])) : members
+    for (const [handle, own] of Object.entries(wanted)) ids[handle] = (await this.agent(handle, own)).id
+    const { id, workspace } = await this.call('group.create', { memberIds: Object.values(ids), workspace: await this.folder(), ...settings })
+    return { groupId: id, workspace, ids }
+  }
+
+  private async follow(): Promise<void> {
+    try {
+      for await (const frame of await new Remote({ url: this.url }).frames(new AbortController().signal)) {
+        if (frame.type === 'live') continue
+        this.version++
+        this.changes.emit('change')
+      }
+    } catch {
+      // The stream ends with the host.
+    }
+  }
+}

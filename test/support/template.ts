@@ -1,0 +1,16 @@
+// The packed package, installed once into a DSH home that every test host copies.
+import { mkdir, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { managePlugin, pack, ROOT } from '../../scripts/dsh.ts'
+
+export const CACHE = join(ROOT, '.cache')
+export const TARBALL = join(CACHE, 'dsh-cohort.tgz')
+export const TEMPLATE_HOME = join(CACHE, 'home')
+export const TEST_DSH = process.env.COHORT_TEST_DSH || undefined
+
+export async function setup(): Promise<void> {
+  await rm(TEMPLATE_HOME, { recursive: true, force: true })
+  await mkdir(TEMPLATE_HOME, { recursive: true })
+  await pack(TARBALL)
+  await managePlugin({ home: TEMPLATE_HOME, dsh: TEST_DSH }, 'add', TARBALL)
+}
