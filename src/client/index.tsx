@@ -1,1 +1,20 @@
-export function apply(): void {}
+// The browser half's entry.
+import './styles/base.css'
+import './styles/sidebar.css'
+import './styles/pages.css'
+import './styles/group.css'
+import { followEvents } from './api/stream.ts'
+import { mountShell } from './host/shell.tsx'
+import type { BrowserContext } from './host/types.ts'
+
+export const inject = ['slots', 'sessions', 'workspaces', 'layout', 'locale']
+
+export function apply(ctx: BrowserContext): void {
+  try {
+    mountShell(ctx)
+    ctx.effect(followEvents)
+  } catch (error) {
+    // A throw here would replace the whole of DSH with an error page.
+    console.error('Cohort could not start in this page.', error)
+  }
+}

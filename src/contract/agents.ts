@@ -36,6 +36,12 @@ export const agentSettings = z.strictObject({
   enabled: z.boolean(),
 })
 export type AgentSettings = z.infer<typeof agentSettings>
+/** The defaults that depend on neither DSH nor the other agents. Empty folders become the agent's own. */
+export const AGENT_DEFAULTS = {
+  model: null, fallbackModel: null, workspace: '', storage: '', tools: null, skills: null, skillFolders: [], mcpServers: [],
+  knowledgeFolders: [], libraryIds: [], memory: 'private', helper: false, delegation: false, enabled: true,
+} satisfies Partial<AgentSettings>
+
 export const newAgent = agentSettings.partial().required({ name: true, role: true })
 
 export interface Agent extends AgentSettings {

@@ -22,6 +22,9 @@ export interface Change {
   groupId: string | null
 }
 
+/** The whole reply of a member that has nothing to add. It is neither shown nor posted. */
+export const PASS = 'PASS'
+
 export type LivePhase = 'waiting' | 'thinking' | 'replying' | 'tools' | 'finishing'
 
 /** A running member's present state. Never stored. */

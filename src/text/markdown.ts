@@ -14,3 +14,13 @@ export function markdownSpans(text: string, types: string[]): Span[] {
   })
   return spans
 }
+
+/**
+ * `text` with every image turned into a link, by a zero-width space after its `!`. Fenced code is left as it is,
+ * unless the text has maths, inside which a renderer that knows maths would see no fence.
+ */
+export function withoutImages(text: string): string {
+  if (!text.includes('![')) return text
+  const blocks = /\$\$|\\\[|\[\^/.test(text) ? [] : markdownSpans(text, ['code'])
+  return text.replace(/!\[/g, (opening, at: number) => (blocks.some(({ start, end }) => start <= at && at < end) ? opening : '!\u200b['))
+}

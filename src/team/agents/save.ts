@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Agent, AgentSettings, Catalog } from '../../contract/agents.ts'
+import { AGENT_DEFAULTS, type Agent, type AgentSettings, type Catalog } from '../../contract/agents.ts'
 import { ANIMALS } from '../../contract/avatars.ts'
 import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
 import { AVATAR_BYTES_MAX } from '../../contract/fields.ts'
@@ -27,20 +27,7 @@ export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>)
     const position = team.db.get<{ next: number }>('SELECT coalesce(max(position) + 1, 0) AS next FROM agents')?.next ?? 0
     const settings: AgentSettings = {
       avatar: ANIMALS[position % ANIMALS.length] ?? 'fox',
-      model: null,
-      fallbackModel: null,
-      tools: null,
-      skills: null,
-      skillFolders: [],
-      mcpServers: [],
-      knowledgeFolders: [],
-      libraryIds: [],
-      memory: 'private',
-      helper: false,
-      delegation: false,
-      enabled: true,
-      workspace: '',
-      storage: '',
+      ...AGENT_DEFAULTS,
       ...input,
       handle: input.handle ?? suggestHandle(input.name, (key) => isHandleTaken(team, key)),
       preset,

@@ -1,7 +1,7 @@
 import type { EndState } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { CheckRun } from '../../contract/work.ts'
-import { PASS } from '../../model/prompts/persona.ts'
+import { PASS } from '../../contract/events.ts'
 import { agentOf } from '../agents/store.ts'
 import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'

@@ -10,7 +10,7 @@ import { requireUpload } from '../files/uploads.ts'
 import { preferencesOf } from '../preferences.ts'
 import type { Team } from '../team.ts'
 import { takeInput } from '../work/captain.ts'
-import { findMentions } from './mentions.ts'
+import { findMentions } from '../../text/mentions.ts'
 import { postMessage, postNotice } from './messages.ts'
 import { activeGroup, membersOf } from './store.ts'
 

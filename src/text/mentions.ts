@@ -1,5 +1,5 @@
-import { HANDLE_CHARACTER, HANDLE_LENGTH_MAX, handleKey } from '../../contract/handles.ts'
-import { markdownSpans } from '../../text/markdown.ts'
+import { HANDLE_CHARACTER, HANDLE_LENGTH_MAX, handleKey } from '../contract/handles.ts'
+import { markdownSpans } from './markdown.ts'
 
 export interface Mentions {
   /** The keys of the known handles that were named, once each, in order. */

@@ -1,0 +1,74 @@
+// Server state. Nothing polls: an answer is read again when an event says that its topic has changed.
+import { keepPreviousData, QueryClient, useMutation, useQuery, type Query, type UseMutationResult, type UseQueryResult } from '@tanstack/react-query'
+import { useMemo } from 'react'
+import type { ReadSpec } from '../../contract/action.ts'
+import type { Agent } from '../../contract/agents.ts'
+import type { Change } from '../../contract/events.ts'
+import { actions, type ChangeName, type Input, type ReadName, type Value } from '../../contract/index.ts'
+import { call } from './call.ts'
+
+/** Commits come in bursts. */
+const REFRESH_GAP_MS = 50
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { retry: false, staleTime: Infinity, refetchOnWindowFocus: false, refetchOnReconnect: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+})
+
+/** `smooth` keeps the last answer on show while that for a new input loads. A null input reads nothing. */
+export function useRead<Name extends ReadName>(action: Name, input: Input<Name> | null, manner?: 'smooth'): UseQueryResult<Value<Name>> {
+  return useQuery({
+    queryKey: [action, input],
+    queryFn: () => call(action, input as Input<Name>),
+    enabled: input !== null,
+    placeholderData: manner ? keepPreviousData : undefined,
+    // No event says when such an answer is out of date.
+    ...(actions[action].watches.length === 0 && { gcTime: 0 }),
+  })
+}
+
+export function useChange<Name extends ChangeName>(action: Name, onDone?: (value: Value<Name>) => void): UseMutationResult<Value<Name>, Error, Input<Name>> {
+  return useTask((input: Input<Name>) => call(action, input), onDone)
+}
+
+/** Any piece of work that a control starts, with whether it is under way and why it failed. */
+export function useTask<Given, Result>(task: (given: Given) => Promise<Result>, onDone?: (result: Result) => void): UseMutationResult<Result, Error, Given> {
+  return useMutation({ mutationFn: task, onSuccess: (result) => onDone?.(result) })
+}
+
+/** Deleted agents too: old messages still show them. */
+export function useAgents(): { all: Agent[]; byId: Map<string, Agent>; nameOf(agentId: string | null): string } {
+  const { data } = useRead('agent.list', { includeDeleted: true })
+  return useMemo(() => {
+    const byId = new Map(data?.agents.map((agent) => [agent.id, agent]))
+    return { all: data?.agents.filter(({ deleted }) => !deleted) ?? [], byId, nameOf: (agentId) => byId.get(agentId ?? '')?.name ?? '' }
+  }, [data])
+}
+
+let pending: (Change | 'everything')[] = []
+let refreshing = false
+
+export async function refresh(changes: (Change | 'everything')[]): Promise<void> {
+  pending.push(...changes)
+  if (refreshing) return
+  refreshing = true
+  while (pending.length > 0) {
+    const batch = pending
+    pending = []
+    const predicate = (query: Query): boolean => batch.some((change) => outdates(change, query))
+    // A read that is under way may have begun before the change.
+    await queryClient.refetchQueries({ predicate, fetchStatus: 'fetching' }, { cancelRefetch: false })
+    await queryClient.invalidateQueries({ predicate })
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_GAP_MS))
+  }
+  refreshing = false
+}
+
+function outdates(change: Change | 'everything', { queryKey }: Query): boolean {
+  const [action, input] = queryKey as [ReadName, { groupId?: string } | null]
+  const { watches = [] } = actions[action] as Partial<ReadSpec>
+  if (change === 'everything') return 'watches' in actions[action]
+  return watches.includes(change.topic) && (!change.groupId || !input?.groupId || change.groupId === input.groupId)
+}

@@ -1,0 +1,58 @@
+// What Cohort's pages ask of DSH's.
+import { create } from 'zustand'
+import { go } from '../navigation.ts'
+import type { BrowserContext, SessionList } from './types.ts'
+
+/** Below this width an open sidebar leaves no room for a page. */
+const NARROW_PX = 700
+
+let ctx: BrowserContext
+
+/** The session that DSH's own conversation shows, and the agent whose it is. */
+export const useCurrent = create<{ sessionId?: string; agentId?: string }>(() => ({}))
+
+export const useFolderRequest = create<{ request?: PromiseWithResolvers<string | null> }>(() => ({}))
+
+export function bindHost(context: BrowserContext): void {
+  ctx = context
+}
+
+export function currentOf({ current, byId }: SessionList): string | undefined {
+  return current ?? Object.values(byId).find((row) => row.retainedBy?.mainView)?.id
+}
+
+/** Shows a session in DSH's own conversation; a child, under its parent. */
+export async function openSession(sessionId: string, parentSessionId?: string): Promise<void> {
+  const { sessions } = ctx
+  if (parentSessionId) await sessions.refreshSubagents?.(parentSessionId)
+  const child = sessions.list.getSnapshot().subagentsByParent?.[parentSessionId ?? '']?.entries.find(({ id }) => id === sessionId)
+  if (child && parentSessionId && sessions.openSubagent) sessions.openSubagent({ parentSessionId, childSessionId: sessionId, mode: child.mode })
+  else {
+    // DSH opens only what it has listed. A listing that was under way may predate the session.
+    for (let tries = 0; tries < 2 && !sessions.list.getSnapshot().byId[sessionId]; tries++) await sessions.refresh()
+    if (sessions.open) sessions.open(sessionId)
+    else ctx.get('uiWorkspace')?.openSession(sessionId)
+  }
+  go(null)
+}
+
+export async function promptSession(sessionId: string, text: string): Promise<void> {
+  const { ok, error } = await ctx.sessions.binding(sessionId).session.prompt([{ type: 'text', text }], 'queue')
+  if (!ok) throw new Error(error?.message)
+}
+
+/** DSH's directory picker, on whichever back end it has. Null if cancelled. */
+export function pickFolder(): Promise<string | null> {
+  const picker = ctx.get('uiWorkspace')
+  if (picker && ctx.slots.entriesOfSlot(FOLDER_SLOT).length === 0) return picker.pickDirectory()
+  const request = Promise.withResolvers<string | null>()
+  useFolderRequest.setState({ request })
+  return request.promise.finally(() => useFolderRequest.setState({ request: undefined }))
+}
+
+export const FOLDER_SLOT = 'cohort.page.directoryFlow'
+
+/** Called from the open sidebar, after it has led somewhere. */
+export function foldSidebarIfNarrow(): void {
+  if (innerWidth < NARROW_PX) ctx.layout.toggleSidebar()
+}

@@ -1,0 +1,64 @@
+// Something that waits for the human, with the way to answer it: in its group, and in the inbox on the home page.
+import type { ReactNode } from 'react'
+import type { Need } from '../../contract/groups.ts'
+import { call } from '../api/call.ts'
+import { useRead, useTask } from '../api/queries.ts'
+import { openSession } from '../host/bridge.ts'
+import { inLanguage, t } from '../language.ts'
+import { go, type Panel } from '../navigation.ts'
+import { Who } from '../ui/avatar.tsx'
+import { Button, Problem } from '../ui/basics.tsx'
+import { askForText } from '../ui/overlays.tsx'
+import { PromptForm } from './prompt.tsx'
+
+type Step = [label: string, run: () => unknown]
+
+export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): ReactNode {
+  const { kind, text, groupId, agentIds, prompt } = need
+  const group = useRead('group.list', {}).data?.groups.find(({ id }) => id === groupId)
+  const task = useTask(async (run: Step[1]) => run())
+  const steps = stepsFor(need)
+  if (inInbox && group) steps.push([t('Open the group', '打开群'), () => go({ name: 'group', groupId: group.id })])
+  else if (inInbox && prompt) steps.push([t('Open the chat', '打开私聊'), () => openSession(prompt.sessionId)])
+  return (
+    <div className="co-banner co-stack co-tight" data-tone="warn" role="group" aria-label={inLanguage(text).slice(0, 80)}>
+      {inInbox && <div className="co-line co-muted">{group && <b>{group.title}</b>}{kind === 'memory' && <b>{t('Proposed memory', '提议的记忆')}</b>}{agentIds.map((agentId) => <Who key={agentId} agentId={agentId} group={group} />)}</div>}
+      <div className="co-heading">
+        <p className="co-grow co-text">{inLanguage(text)}</p>
+        {steps.map(([label, run], index) => <Button key={label} primary={index === 0 && !prompt} disabled={task.isPending} onClick={() => task.mutate(run)}>{label}</Button>)}
+      </div>
+      {prompt && <PromptForm prompt={prompt} />}
+      <Problem error={task.error} />
+    </div>
+  )
+}
+
+function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Need): Step[] {
+  const groupId = need.groupId ?? ''
+  const resume = (): Promise<null> => call('group.resume', { groupId })
+  const show = (panel: Panel) => (): void => go({ name: 'group', groupId, panel })
+  const answer = (): void => askForText({ title: t('Answer the captain', '回答队长'), label: inLanguage(text), multiline: true, action: t('Send', '发送'), run: (words) => call('work.answer', { workId, text: words }) })
+  switch (kind) {
+    case 'paused':
+    case 'interrupted':
+      return [[t('Resume', '恢复'), resume]]
+    case 'allowance':
+    case 'stall':
+      return [[t('Continue', '继续'), resume]]
+    case 'budget':
+      return [[t('Edit the budget', '修改预算'), show('settings')]]
+    case 'question':
+      return [[t('Answer', '回答'), answer]]
+    case 'plan':
+      return [[t('Look at the plan', '查看计划'), show('progress')]]
+    case 'acceptance':
+    case 'assignment':
+      return [[t('Look at the work', '查看事项'), show('progress')]]
+    case 'unknown-effects':
+      return [[t("I've checked: go on", '我已核实，继续'), () => call('dispatch.confirm', { dispatchId })]]
+    case 'memory':
+      return [[t('Confirm', '确认'), () => call('memory.confirm', { memoryId: id })], [t('Reject', '拒绝'), () => call('memory.forget', { memoryId: id })]]
+    case 'prompt':
+      return []
+  }
+}

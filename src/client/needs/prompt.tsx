@@ -1,0 +1,63 @@
+import { useState, type ReactNode } from 'react'
+import type { Prompt, PromptAnswer, Question } from '../../contract/groups.ts'
+import { useChange } from '../api/queries.ts'
+import { t } from '../language.ts'
+import { Button, Problem } from '../ui/basics.tsx'
+import { FieldGroup, Form, TextInput } from '../ui/form.tsx'
+import { Markdown } from '../ui/markdown.tsx'
+
+interface Reply {
+  id: string
+  selected: string[]
+  custom?: string
+}
+
+/** A running turn's approval request or question, answered in place. */
+export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
+  const answering = useChange('prompt.answer')
+  const send = (answer: PromptAnswer): void => answering.mutate({ promptId: prompt.id, answer })
+  return (
+    <>
+      {prompt.kind === 'question' ? <Questions questions={prompt.questions} onAnswer={(answers) => send({ answers })} /> : (
+        <>
+          <p className="co-muted co-text">{prompt.tool}: {prompt.reason}</p>
+          <pre className="co-code" tabIndex={0}>{prompt.command}</pre>
+          <div className="co-line">
+            <Button primary disabled={answering.isPending} onClick={() => send({ allow: true })}>{t('Allow once', '允许一次')}</Button>
+            <Button disabled={answering.isPending} onClick={() => send({ allow: false })}>{t('Deny', '拒绝')}</Button>
+          </div>
+        </>
+      )}
+      <Problem error={answering.error} />
+    </>
+  )
+}
+
+function Questions({ questions, onAnswer }: { questions: Question[]; onAnswer(replies: Reply[]): void }): ReactNode {
+  const [replies, setReplies] = useState(questions.map(({ id }): Reply => ({ id, selected: [] })))
+  const ready = replies.every(({ selected, custom }) => selected.length > 0 || custom?.trim())
+  return (
+    <Form onSubmit={() => ready && onAnswer(replies)}>
+      {questions.map(({ id, question, detail, options = [], multiSelect }, index) => {
+        const { selected, custom } = replies[index] ?? { id, selected: [] }
+        const set = (reply: Omit<Reply, 'id'>): void => setReplies(replies.with(index, { id, ...reply }))
+        // DSH takes one option or a reply of one's own for a single choice, never both.
+        const pick = (label: string, on: boolean): void => set(multiSelect ? { custom, selected: on ? [...selected, label] : selected.filter((other) => other !== label) } : { selected: [label] })
+        const ownWords = t('Or reply in your own words', '或用自己的话回答')
+        return (
+          <FieldGroup key={id} label={question}>
+            {detail && <Markdown text={detail} />}
+            {options.map(({ label, description }) => (
+              <label key={label} className="co-check">
+                <input type={multiSelect ? 'checkbox' : 'radio'} name={id} checked={selected.includes(label)} onChange={(event) => pick(label, event.target.checked)} />
+                {label}<span className="co-muted">{description}</span>
+              </label>
+            ))}
+            <TextInput aria-label={ownWords} placeholder={ownWords} value={custom ?? ''} onChange={(words) => set({ selected: multiSelect ? selected : [], custom: words || undefined })} />
+          </FieldGroup>
+        )
+      })}
+      <div><Button primary type="submit" disabled={!ready}>{t('Reply', '回复')}</Button></div>
+    </Form>
+  )
+}

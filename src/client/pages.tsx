@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import { AgentPage } from './agent/page.tsx'
+import { DeskPage } from './desk/page.tsx'
+import { GroupPage } from './group/page.tsx'
+import { HomePage } from './home/page.tsx'
+import { LibrariesPage } from './libraries/page.tsx'
+import { MemoryPage } from './memory/page.tsx'
+import { place, type Page } from './navigation.ts'
+import { RoutinesPage } from './routines/page.tsx'
+import { Boundary } from './ui/root.tsx'
+
+const PLAIN_PAGES = { home: HomePage, desk: DeskPage, memory: MemoryPage, libraries: LibrariesPage, routines: RoutinesPage }
+
+export function Pages(): ReactNode {
+  const page = place.useValue().page ?? { name: 'home' }
+  return <main className="co-main"><Boundary key={page.name}>{pageFor(page)}</Boundary></main>
+}
+
+function pageFor(page: Page): ReactNode {
+  if (page.name === 'agent') return <AgentPage key={page.agentId} agentId={page.agentId} />
+  if (page.name === 'group') return <GroupPage key={page.groupId} {...page} />
+  const Plain = PLAIN_PAGES[page.name]
+  return <Plain />
+}

@@ -1,0 +1,113 @@
+// Dialogs and toasts. One of each shows at a time, above whatever opened it.
+import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
+import { FocusScope } from '@radix-ui/react-focus-scope'
+import { X } from 'lucide-react'
+import { useEffect, useState, type ReactNode } from 'react'
+import { createPortal } from 'react-dom'
+import { create } from 'zustand'
+import { useTask } from '../api/queries.ts'
+import { errorText, t } from '../language.ts'
+import { Button, IconButton, Problem } from './basics.tsx'
+import { Field, Form, isComposing, TextArea, TextInput } from './form.tsx'
+
+const TOAST_MS = 8000
+
+const useOverlays = create<{ dialog?: ReactNode; toast?: { text: string; undo?(): Promise<unknown> } }>(() => ({}))
+
+export function showDialog(dialog: ReactNode): void {
+  useOverlays.setState({ dialog })
+}
+
+export function toast(text: string, undo?: () => Promise<unknown>): void {
+  useOverlays.setState({ toast: { text, undo } })
+}
+
+/** For a click whose row has no room for an error. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch((error: unknown) => toast(errorText(error)))
+}
+
+export function Overlays(): ReactNode {
+  const { dialog, toast: shown } = useOverlays()
+  useEffect(() => {
+    const timer = shown && setTimeout(dismissToast, TOAST_MS)
+    return () => clearTimeout(timer)
+  }, [shown])
+  const undo = shown?.undo
+  return (
+    <>
+      {dialog}
+      {shown && createPortal(
+        <div className="co co-toast" role="status">
+          <span className="co-grow">{shown.text}</span>
+          {undo && <Button onClick={() => attempt(undo().then(dismissToast))}>{t('Undo', '撤销')}</Button>}
+          <IconButton icon={X} label={t('Dismiss', '关闭')} onClick={dismissToast} />
+        </div>,
+        document.body,
+      )}
+    </>
+  )
+}
+
+function dismissToast(): void {
+  useOverlays.setState({ toast: undefined })
+}
+
+function closeDialog(): void {
+  showDialog(null)
+}
+
+interface DialogProps {
+  title: string
+  action: string
+  /** The dialog closes when this succeeds. A failure is shown, and what was typed stays. */
+  run(): Promise<unknown>
+  ready?: boolean
+  children: ReactNode
+}
+
+export function Dialog({ title, action, run, ready = true, children }: DialogProps): ReactNode {
+  const task = useTask(run, closeDialog)
+  return (
+    <Modal open headless title={title} onClose={closeDialog}>
+      <FocusScope trapped loop className="co co-dialog" onKeyDown={(event) => isComposing(event) && event.stopPropagation()}>
+        <Form onSubmit={() => ready && !task.isPending && task.mutate(undefined)}>
+          <h2>{title}</h2>
+          {children}
+          <Problem error={task.error} />
+          <div className="co-line co-end">
+            <Button large onClick={closeDialog}>{t('Cancel', '取消')}</Button>
+            <Button large primary type="submit" disabled={!ready || task.isPending}>{action}</Button>
+          </div>
+        </Form>
+      </FocusScope>
+    </Modal>
+  )
+}
+
+export function confirmFirst({ text, ...props }: Omit<DialogProps, 'children'> & { text: string }): void {
+  showDialog(<Dialog {...props}><p>{text}</p></Dialog>)
+}
+
+interface TextRequest {
+  title: string
+  label: string
+  initial?: string
+  multiline?: boolean
+  action?: string
+  run(text: string): Promise<unknown>
+}
+
+export function askForText(request: TextRequest): void {
+  showDialog(<TextDialog {...request} />)
+}
+
+function TextDialog({ title, label, initial = '', multiline, action = t('Save', '保存'), run }: TextRequest): ReactNode {
+  const [text, setText] = useState(initial)
+  const Input = multiline ? TextArea : TextInput
+  return (
+    <Dialog title={title} action={action} ready={text.trim() !== ''} run={() => run(text)}>
+      <Field label={label}><Input value={text} onChange={setText} /></Field>
+    </Dialog>
+  )
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react'
+import type { AssignmentState, Evidence, Work } from '../../contract/work.ts'
+import { t } from '../language.ts'
+import { StateTag, Tag } from '../ui/basics.tsx'
+import { dispatchLabel, type Label } from '../words.ts'
+
+export type ShownAssignment = Work['assignments'][number]
+
+export function assignmentLabel({ id, state, held, handedIn }: ShownAssignment, work: Work): Label {
+  const run = work.runs.findLast(({ assignmentId, endedAt }) => assignmentId === id && endedAt === null)
+  if (handedIn) return ['info', t('Handed in, still running', '已提交，仍在运行')]
+  if (run?.state === 'queued') return dispatchLabel('queued')
+  if (run?.kind === 'check') return ['info', t('Being checked', '检查中')]
+  if (work.state === 'stopped' && state !== 'done') return ['plain', t('Stopped', '已停止')]
+  if (held && !run) return ['warn', t('Held', '已搁置')]
+  const labels: Record<AssignmentState, Label> = {
+    draft: ['plain', t('Draft', '草稿')],
+    pending: ['plain', t('Not started', '未开始')],
+    running: dispatchLabel('running'),
+    reviewing: ['info', t('In review', '审查中')],
+    merging: ['info', t('Merging', '合并中')],
+    done: ['good', t('Done', '已完成')],
+    'needs-decision': ['warn', t('With the captain', '待队长决定')],
+    'needs-human': ['bad', t('Needs you', '需要你决定')],
+  }
+  return labels[state]
+}
+
+export function EvidenceTags({ assignment: { evidence, checkRun, review } }: { assignment: ShownAssignment }): ReactNode {
+  const proof = (name: string, outdated?: boolean): Label => (outdated ? ['warn', name + t(' (outdated)', '（已过时）')] : ['good', name])
+  const labels: Record<Evidence, Label> = {
+    claimed: ['plain', t('Claimed', '自述')],
+    'changed-files': ['info', t('Changed files', '有文件改动')],
+    reviewed: proof(t('Reviewed', '已审查'), review?.outdated),
+    'check-passed': proof(t('Check passed', '检查通过'), checkRun?.outdated),
+    accepted: proof(t('Accepted', '已验收')),
+  }
+  return (
+    <>
+      {evidence.map((kind) => <StateTag key={kind} label={labels[kind]} />)}
+      {checkRun && checkRun.exitCode !== 0 && <Tag tone="bad">{t('Check failed', '检查未通过')}</Tag>}
+      {review?.verdict === 'reject' && <Tag tone="bad">{t('Rejected', '审查未通过')}</Tag>}
+    </>
+  )
+}
