@@ -102,6 +102,9 @@ importers:
       filenamify:
         specifier: ^7.0.3
         version: 7.0.3
+      jszip:
+        specifier: 3.10.2
+        version: 3.10.2
       knip:
         specifier: 6.56.0
         version: 6.56.0

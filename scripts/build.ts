@@ -18,7 +18,7 @@ const BROWSER_HOST_MODULES = [
   '@deepseek-ai/dsh-client-ui-primitives',
 ]
 
-/** Bundled CommonJS libraries call `require` for Node's own modules, which an ES module lacks. */
+/** Bundled CommonJS libraries use `require` for Node's own modules, and `__filename`. An ES module has neither. */
 const REQUIRE_SHIM =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);"
 
@@ -46,6 +46,7 @@ async function buildForNode(entry: string, outfile: string, shebang = ''): Promi
     minify: true,
     keepNames: true,
     external: ['@deepseek-ai/*'],
+    define: { __filename: 'import.meta.filename' },
     banner: { js: shebang + REQUIRE_SHIM },
   })
 }

@@ -2,6 +2,8 @@ import * as z from 'zod'
 import { change, read } from './action.ts'
 import { id, nothing, path, query, storedFile, text, title } from './fields.ts'
 
+import type { Phrase } from './phrase.ts'
+
 export const memoryText = z.string().trim().min(1, 'must not be empty').max(2000)
 
 export interface Memory {
@@ -23,7 +25,7 @@ export interface LibraryFile {
   hash: string
   /** Agents see `published` files, and `removed` ones until the next publication. */
   state: 'importing' | 'failed' | 'draft' | 'published' | 'removed'
-  error: string | null
+  error: Phrase | null
 }
 
 export interface Library {

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises'
-import { invalid, messageOf } from '../contract/errors.ts'
+import { invalid, messageOf, phraseOf } from '../contract/errors.ts'
 import { imageTypeOf } from '../contract/fields.ts'
 import type { Database } from '../store/database.ts'
 import { confine } from '../team/files/confine.ts'
@@ -47,7 +47,7 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
   }
 
   return {
-    importFile: async ({ path, name }) => void (await indexFile(db, path, name)),
+    importFile: ({ path, name }) => indexFile(db, path, name).then(() => null, phraseOf),
     async list(sources, page) {
       const { folders, libraryPaths } = await view(sources)
       const inFolders = [...folders].flatMap(([folder, name]) =>

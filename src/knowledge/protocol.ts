@@ -1,5 +1,7 @@
 import type { ImageFile } from '../host/port.ts'
 
+import type { Phrase } from '../contract/phrase.ts'
+
 export interface SourceFile {
   name: string
   hash: string
@@ -20,8 +22,8 @@ export interface Hit {
 }
 
 export interface KnowledgeIndex {
-  /** Rejects, naming the file, if it can't be read. */
-  importFile(file: SourceFile): Promise<void>
+  /** Gives why the file can't be read, if it can't. */
+  importFile(file: SourceFile): Promise<Phrase | null>
   list(sources: Source[], page: number): Promise<{ paths: string[]; pages: number }>
   search(sources: Source[], query: string): Promise<{ hits: Hit[]; more: boolean; skipped: string[] }>
   read(sources: Source[], path: string, page: number): Promise<{ text: string; pages: number; hash: string } | { image: ImageFile }>

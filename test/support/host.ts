@@ -29,6 +29,8 @@ export interface HostOptions {
 
 const MODELS = [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] }, { id: 'tiny', contextWindow: 24_000 }]
 
+const QUICK_RETRIES = { mode: 'normal', backoff: { initialDelayMs: 1, maxDelayMs: 5 } }
+
 export async function writeFiles(root: string, files: Record<string, string | Uint8Array>): Promise<void> {
   for (const [path, content] of Object.entries(files)) {
     await mkdir(dirname(join(root, path)), { recursive: true })
@@ -63,7 +65,7 @@ export class TestHost {
     this.modelUrl = await this.model.listen()
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
     // JSON is YAML.
-    const settings = { 'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' }, 'llm-deepseek': { models: MODELS }, ...options.settings }
+    const settings = { 'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' }, 'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES }, ...options.settings }
     await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings), ...options.files })
     await this.configure(options)
     await this.start()

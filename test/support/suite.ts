@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect } from 'vitest'
 import { TestHost } from './host.ts'
+import { command } from './model.ts'
 
 /** One host for a file. Each test starts with no agents and no script, and fails if Cohort reported a fault. */
 export function useHost(options = {}) {
@@ -14,6 +15,21 @@ export function useHost(options = {}) {
   })
   afterAll(() => host.close())
   return host
+}
+
+export const result = (summary = 'Done.', status = 'done') => command({ op: 'result', status, summary })
+export const assess = (verdict = 'approve', reasons = 'Looks right.') => command({ op: 'assess', verdict, reasons })
+export const complete = (report = 'All done.') => command({ op: 'complete', report })
+export const assign = (key, owner, more = {}) => ({ op: 'assign', key, owner, requirements: `Do ${key}.`, ...more })
+export const plan = (...assignments) => command({ op: 'open', goal: 'The goal.' }, ...assignments)
+
+/** The files of a custom preset with file, shell and question tools. JSON is YAML. */
+export function presetFiles(id, rows = []) {
+  const tools = ['tool-bash', 'tool-fs', 'tool-ask-user'].map((name) => ({ id: name, name: `@deepseek-ai/dsh-${name}` }))
+  return {
+    [`.agent-presets/${id}/agent.cordis.yml`]: JSON.stringify([...tools, ...rows]),
+    [`.agent-presets/${id}/preset.yml`]: JSON.stringify({ name: `Preset ${id}` }),
+  }
 }
 
 export const statesOf = (status) => status.dispatches.map(({ state }) => state)

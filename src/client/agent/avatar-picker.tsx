@@ -22,7 +22,7 @@ export function AvatarPicker({ value, onChange }: { value: string; onChange(avat
   return (
     <>
       <div className="co-animals">
-        {Array.from(choices, ([avatar, name]) => <button key={avatar} type="button" aria-label={name} title={name} aria-pressed={avatar === value} onClick={() => onChange(avatar)}><Picture avatar={avatar} size={34} /></button>)}
+        {Array.from(choices, ([avatar, name]) => <button key={avatar} type="button" aria-label={name} title={name} aria-pressed={avatar === value} onClick={() => onChange(avatar)}><Picture avatar={avatar} size={42} /></button>)}
       </div>
       <div><FileButton icon={Upload} accept={TYPES.join()} onFiles={([file]) => file && uploading.mutate(file)}>{t('Upload a picture', '上传图片')}</FileButton></div>
       <Problem error={uploading.error} />

@@ -1,5 +1,5 @@
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Download, MessageSquareLock, Pause, Play, Search, Square } from 'lucide-react'
+import { CirclePause, CirclePlay, CircleStop, Download, MessageSquareLock, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { isOpen, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { call, routeUrl } from '../api/call.ts'
@@ -26,9 +26,9 @@ export function Header({ group, status, panel }: { group: Group; status?: GroupS
       </div>
       <div className="co-members">{memberIds.map((agentId) => <Face key={agentId} group={group} agentId={agentId} size={26} />)}</div>
       <Tabs tabs={tabs} current={panel ?? 'chat'} onPick={(picked) => go({ name: 'group', groupId, panel: picked === 'chat' ? undefined : picked })} />
-      <div className="co-members">
-        <IconButton icon={paused ? Play : Pause} label={paused ? t('Resume', '恢复') : t('Pause', '暂停')} onClick={() => attempt(call(paused ? 'group.resume' : 'group.pause', { groupId }))} />
-        <IconButton icon={Square} label={t('Stop', '停止')} disabled={!active} onClick={() => status && stopGroup(groupId, status)} />
+      <div className="co-controls">
+        <IconButton icon={paused ? CirclePlay : CirclePause} label={paused ? t('Resume', '恢复') : t('Pause', '暂停')} onClick={() => attempt(call(paused ? 'group.resume' : 'group.pause', { groupId }))} />
+        <IconButton icon={CircleStop} label={t('Stop', '停止')} disabled={!active} onClick={() => status && stopGroup(groupId, status)} />
         <IconButton icon={Search} label={t('Search messages', '搜索消息')} aria-pressed={panel === 'search'} onClick={() => go({ name: 'group', groupId, panel: panel === 'search' ? undefined : 'search' })} />
         <Menu
           label={t('More', '更多')}

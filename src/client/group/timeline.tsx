@@ -56,7 +56,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
           {items.map(({ key, index, start }) => {
             const row = rows[index]
             return (
-              <div key={key} ref={list.measureElement} data-index={index} data-found={key === window.around} className="co-timeline-item" style={{ transform: `translateY(${start}px)` }}>
+              <div key={key} ref={list.measureElement} data-index={index} data-found={key === window.around} className="co-timeline-item" style={{ top: start }}>
                 {row && ('author' in row
                   ? <MessageRow group={group} message={row} canContinue={row.unfinished && status.dispatches.some(({ id, canContinue }) => canContinue && id === row.dispatchId)} />
                   : <LiveRow group={group} dispatch={row} status={status} />)}

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Library, LibraryFile } from '../../contract/knowledge.ts'
 import { call, upload } from '../api/call.ts'
 import { useChange, useRead } from '../api/queries.ts'
-import { counted, errorText, t } from '../language.ts'
+import { counted, errorText, inLanguage, t } from '../language.ts'
 import { Button, Empty, IconButton, Loaded, PageFrame, Problem, StateTag } from '../ui/basics.tsx'
 import { FileButton } from '../ui/form.tsx'
 import { askForText, attempt, confirmFirst } from '../ui/overlays.tsx'
@@ -53,7 +53,7 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
       <ul className="co-list">
         {files.map((file) => (
           <li key={file.id}>
-            <span className="co-grow">{file.name}{file.error && <span className="co-block co-muted">{file.error}</span>}</span>
+            <span className="co-grow">{file.name}{file.error && <span className="co-block co-muted">{inLanguage(file.error)}</span>}</span>
             <StateTag label={labels[file.state]} />
             {file.state !== 'removed' && <IconButton icon={X} label={t(`Remove ${file.name}`, `移除 ${file.name}`)} onClick={() => attempt(call('library.removeFile', { fileId: file.id }))} />}
           </li>

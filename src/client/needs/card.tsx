@@ -25,7 +25,7 @@ export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): 
       {inInbox && <div className="co-line co-muted">{group && <b>{group.title}</b>}{kind === 'memory' && <b>{t('Proposed memory', '提议的记忆')}</b>}{agentIds.map((agentId) => <Who key={agentId} agentId={agentId} group={group} />)}</div>}
       <div className="co-heading">
         <p className="co-grow co-text">{inLanguage(text)}</p>
-        {steps.map(([label, run], index) => <Button key={label} primary={index === 0 && !prompt} disabled={task.isPending} onClick={() => task.mutate(run)}>{label}</Button>)}
+        <div className="co-line">{steps.map(([label, run], index) => <Button key={label} primary={index === 0 && !prompt} disabled={task.isPending} onClick={() => task.mutate(run)}>{label}</Button>)}</div>
       </div>
       {prompt && <PromptForm prompt={prompt} />}
       <Problem error={task.error} />

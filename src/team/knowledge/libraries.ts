@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { Agent } from '../../contract/agents.ts'
-import { messageOf } from '../../contract/errors.ts'
+import { phraseOf } from '../../contract/errors.ts'
 import type { Library, LibraryFile } from '../../contract/knowledge.ts'
 import type { Source } from '../../knowledge/protocol.ts'
 import { Table } from '../../store/table.ts'
@@ -8,7 +8,7 @@ import { uploadPath } from '../files/uploads.ts'
 import type { Team } from '../team.ts'
 
 export const libraries = new Table<Library>({ name: 'libraries', noun: 'library', topic: 'knowledge' })
-export const libraryFiles = new Table<LibraryFile>({ name: 'libraryFiles', noun: 'library file', topic: 'knowledge' })
+export const libraryFiles = new Table<LibraryFile>({ name: 'libraryFiles', noun: 'library file', topic: 'knowledge', json: ['error'] })
 
 /** Reads the files one after another. Each succeeds or fails alone, and one that was removed meanwhile is skipped. */
 export async function importFiles(team: Team, files: LibraryFile[]): Promise<void> {
@@ -17,7 +17,7 @@ export async function importFiles(team: Team, files: LibraryFile[]): Promise<voi
     if (!libraryFiles.find(team, file.id)) continue
     const error = await team.knowledge
       .importFile({ ...file, path: uploadPath(team.config.dataRoot, file) })
-      .then(() => null, messageOf)
+      .catch(phraseOf)
     if (team.closing.aborted || !libraryFiles.find(team, file.id)) continue
     libraryFiles.update(team, file.id, { state: error === null ? 'draft' : 'failed', error })
   }

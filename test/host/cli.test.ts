@@ -1,0 +1,102 @@
+import { execFile } from 'node:child_process'
+import { join } from 'node:path'
+import { Client } from '@modelcontextprotocol/sdk/client/index.js'
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
+import { expect, onTestFinished, test } from 'vitest'
+import { command, gate, silence } from '../support/model.ts'
+import { assign, complete, plan, result, useHost } from '../support/suite.ts'
+
+const host = useHost()
+const { model } = host
+const env = () => ({ PATH: process.env.PATH, DSH_HOME: host.home })
+
+function run(file, args, input = '') {
+  const { promise, resolve } = Promise.withResolvers()
+  const child = execFile(file, args, { env: env() }, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }))
+  if (input !== null) child.stdin.end(input)
+  return Object.assign(promise, { child })
+}
+const bin = () => join(host.home, 'profiles/web/node_modules/.bin/cohort')
+const cohort = (...args) => run(bin(), args)
+
+test('send prints the replies, plainly in a pipe, and reads standard input as an editor saved it', async () => {
+  await host.team(['lead', 'dev'], { name: 'Team A' })
+  model.script({ dev: ['Hello\u001b[2J there\nline two'], lead: [{ error: [400, 'No'] }] })
+  expect(await run(bin(), ['send', 'team a', '-'], '\uFEFF#dev 你好\r\nagain\r\n')).toEqual({ status: 0, stdout: 'dev: Hello there\n  line two\n', stderr: '' })
+  expect(model.requests[0].latest).toContain('> #dev 你好\n> again')
+  expect(await cohort('send', 'Team A', 'fail')).toMatchObject({ status: 1, stdout: expect.stringContaining('lead failed') })
+  expect(JSON.parse((await cohort('usage', 'Team A', '--json')).stdout)).toMatchObject({ inputTokens: 100 })
+  expect((await cohort('export', 'Team A')).stdout).toContain('> line two')
+})
+
+test.runIf(process.platform === 'linux')('on a terminal a reply shows while it is still being written', async () => {
+  const { groupId } = await host.team(['lead'])
+  const rest = gate()
+  model.script({ lead: [{ text: (async function* () { yield 'The start'; await rest(); yield ' and the end' })() }] })
+  const running = run('script', ['--quiet', '--return', '--command', `${bin()} send ${groupId} hi`, '/dev/null'], null)
+  running.child.stdout.on('data', (text) => text.includes('The start') && rest.open())
+  expect(await running).toMatchObject({ status: 0, stdout: expect.stringContaining('lead: The start and the end') })
+})
+
+test('goal ends with a status that says how the work ended', async () => {
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  model.script({ lead: [plan(assign('a', 'dev')), complete('The report.'), plan(assign('a', 'dev')), plan({ op: 'ask', question: 'Which one?' })], dev: [result(), silence] })
+  expect(await cohort('goal', groupId, 'one')).toMatchObject({ status: 0, stdout: expect.stringContaining('The report.') })
+  const stopped = cohort('goal', groupId, 'two')
+  await model.asked('dev', 2)
+  await cohort('stop', groupId)
+  expect((await stopped).status).toBe(4)
+  expect(await cohort('goal', groupId, 'three')).toMatchObject({ status: 3, stderr: expect.stringContaining('Which one?') })
+})
+
+test("the MCP SDK's client submits a goal and reads its status, and can't accept it", async () => {
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  const working = gate(result())
+  model.script({ lead: [plan(assign('a', 'dev')), command({ op: 'complete', report: 'Done.' })], dev: [working] })
+  const client = new Client({ name: 'test', version: '1' })
+  await client.connect(new StdioClientTransport({ command: bin(), args: ['mcp'], env: env() }))
+  onTestFinished(() => client.close())
+  const use = async (name, input) => JSON.parse((await client.callTool({ name, arguments: input })).content[0].text)
+
+  const names = (await client.listTools()).tools.map(({ name }) => name)
+  expect(names).toEqual(expect.arrayContaining(['group_list', 'group_send', 'group_status', 'group_stop']))
+  expect(names.join()).not.toMatch(/accept|answer|approve|agent_/)
+  await use('group_send', { groupId, text: 'a goal' })
+  await model.asked('dev')
+  const workId = (await use('group_status', { groupId })).work.id
+  await host.call('work.update', { workId, needsAcceptance: true })
+  working.open()
+  await host.rest(groupId)
+
+  const accepting = await fetch(`${host.url}/api/cohort/mcp`, { method: 'POST', body: JSON.stringify({ action: 'work.accept', input: { workId } }) })
+  expect(accepting.status).toBe(403)
+  expect((await use('group_status', { groupId })).work.state).toBe('awaiting-acceptance')
+  expect((await use('group_messages', { groupId })).messages[0].author).toEqual({ kind: 'human', via: 'model:mcp' })
+})
+
+test('help, doctor, and a clear word for wrong usage', async () => {
+  expect((await cohort('--help')).stdout).toMatch(/goal <group> <text>[^]*Exit status/)
+  const { stdout } = await cohort('doctor')
+  expect(stdout).toMatch(/ok +essential +agents\.create/)
+  expect(stdout).not.toContain('missing')
+  expect((await cohort('frobnicate')).status).toBe(2)
+  expect(await cohort('status', 'nowhere')).toMatchObject({ status: 1, stderr: expect.stringContaining('no group "nowhere"') })
+})
+
+test('a backup taken while the host runs restores messages and assets; with no host, the command says how to start one', async () => {
+  const { groupId, ids } = await host.team(['lead'])
+  await host.call('note.write', { agentId: ids.lead, path: 'a.md', text: 'kept' })
+  await host.say(groupId, 'before')
+  const backup = join(host.root, '备份 1')
+  expect((await cohort('backup', backup)).status).toBe(0)
+  await host.say(groupId, 'after')
+  await host.call('note.delete', { agentId: ids.lead, path: 'a.md' })
+  expect((await cohort('restore', backup)).stderr).toContain('Another DSH is using')
+
+  await host.stop('SIGKILL')
+  expect(await cohort('agents')).toMatchObject({ status: 5, stderr: expect.stringContaining('Start one with') })
+  expect((await cohort('restore', backup)).status).toBe(0)
+  await host.start()
+  expect(await host.texts(groupId)).toEqual(['before', 'ok'])
+  expect(await host.call('note.read', { agentId: ids.lead, path: 'a.md' })).toEqual({ text: 'kept' })
+})
