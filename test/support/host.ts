@@ -25,6 +25,7 @@ export interface HostOptions {
   /** Starts without Cohort installed. */
   bare?: boolean
   flags?: string[]
+  env?: NodeJS.ProcessEnv
 }
 
 const MODELS = [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] }, { id: 'tiny', contextWindow: 24_000 }]
@@ -57,7 +58,8 @@ export class TestHost {
   get pid(): number { return this.child?.pid ?? 0 }
   get installation(): Installation {
     const env = { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'test', DEEPSEEK_BASE_URL: this.modelUrl, DSH_AGENTS_HOME: join(this.root, 'agents') }
-    return { home: this.home, dsh: TEST_DSH, env }
+    // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
+    return { home: this.home, dsh: TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
   }
 
   async launch(options: HostOptions = {}): Promise<this> {
@@ -74,7 +76,7 @@ export class TestHost {
 
   /** A running DSH applies this by itself. */
   async configure(options: HostOptions): Promise<void> {
-    const { config, patch = [] } = (this.options = options)
+    const { config, patch = [] } = (this.options = { ...this.options, config: undefined, patch: undefined, ...options })
     const rows = [{ id: 'web-search-deepseek', disabled: true }, ...(config ? [{ id: 'cohort', config }] : []), ...patch]
     await writeFile(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
   }
@@ -128,11 +130,15 @@ export class TestHost {
 
   /** Types into a session and waits for that turn's end. Gives the session's log. */
   async ask(sessionId: string, text: string): Promise<string> {
-    const ends = (log: string): number => log.split('"turn/end"').length
-    const history = async (): Promise<string> => JSON.stringify(await this.dsh('session.history', { sessionId, maxMessages: 1000 }))
-    const before = ends(await history())
+    const events = new WebSocket(`${this.url.replace('http', 'ws')}/api/events.mux`)
+    const ended = new Promise<void>((resolve) => {
+      events.addEventListener('message', ({ data }: MessageEvent<string>) => data.includes(sessionId) && data.includes('"turn/end"') && resolve())
+    })
+    await once(events, 'open')
     await this.type(sessionId, text)
-    return this.eventually(history, (log) => ends(log) > before)
+    await ended
+    events.close()
+    return JSON.stringify(await this.dsh('session.history', { sessionId, maxMessages: 1000 }))
   }
 
   async upload(name: string, body: BodyInit): Promise<StoredFile> {

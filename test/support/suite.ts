@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, expect } from 'vitest'
+import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest'
 import { TestHost } from './host.ts'
 import { command } from './model.ts'
 
@@ -15,6 +15,13 @@ export function useHost(options = {}) {
   })
   afterAll(() => host.close())
   return host
+}
+
+/** A host for one test, which may break it. */
+export async function ownHost(options = {}) {
+  const host = new TestHost()
+  onTestFinished(() => host.close())
+  return host.launch(options)
 }
 
 export const result = (summary = 'Done.', status = 'done') => command({ op: 'result', status, summary })

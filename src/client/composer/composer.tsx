@@ -24,7 +24,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const [cursor, setCursor] = useState(0)
   const { start, items, error } = useSuggestions(group, text, caret)
   const chosen = Math.min(cursor, items.length - 1)
-  useEffect(() => document.getElementById(menuId + chosen)?.scrollIntoView({ block: 'nearest' }), [menuId, chosen])
+  useEffect(() => void document.getElementById(menuId + chosen)?.scrollIntoView({ block: 'nearest' }), [menuId, chosen])
 
   const sending = useTask(() => sendDraft(groupId), () => go({ name: 'group', groupId }))
   const ready = (text.trim() !== '' || attachments.length > 0) && uploads.length === 0 && !sending.isPending

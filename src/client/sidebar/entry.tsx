@@ -15,9 +15,9 @@ export function Entry({ wide }: { wide: boolean }): ReactNode {
   useBrowserNotifications()
   return (
     <>
-      <button type="button" className="co-entry" data-wide={wide} aria-pressed={place.useValue().listed} aria-label={label} title={label} onClick={toggleCohort}>
+      <button type="button" className="co-entry" data-wide={wide} aria-pressed={place.useValue().listed} aria-label={count > 0 ? `${label} ${count}` : label} title={label} onClick={toggleCohort}>
         <Users size={16} />
-        {wide && <span className="co-grow">{label}</span>}
+        {wide && <span className="co-grow">{label} </span>}
         {count > 0 && <span className="co-count" title={t('Needs you', '需要你处理')}>{count}</span>}
       </button>
       <Overlays />
