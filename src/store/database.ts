@@ -9,10 +9,13 @@ export interface Commit {
 /** How many commits a disconnected client may miss before it has to read everything again. */
 const EVENTS_KEPT = 4096
 
+const CACHE_ENTRIES_MAX = 2000
+
 /** One connection, with transactions that store what they changed and tell listeners afterwards. */
 export class Database {
   readonly connection: DatabaseSync
   private readonly statements = new Map<string, StatementSync>()
+  private readonly caches = new Map<string, Map<unknown, unknown>>()
   private readonly listeners = new Set<(commit: Commit) => void>()
   private open: { changes: Map<string, Change>; afterwards: (() => void)[] } | null = null
 
@@ -32,6 +35,13 @@ export class Database {
     this.statement(sql).run(...parameters)
   }
 
+  /** A bounded cache that a rollback empties. This process is the only writer, so nothing else can outdate it. */
+  cache<Value>(name: string): Map<unknown, Value> {
+    let cache = this.caches.get(name)
+    if (!cache || cache.size > CACHE_ENTRIES_MAX) this.caches.set(name, (cache = new Map()))
+    return cache as Map<unknown, Value>
+  }
+
   /** Runs `body` atomically. Inside another transaction it is part of that one. */
   transact<Value>(body: () => Value): Value {
     if (this.open) return body()
@@ -44,6 +54,7 @@ export class Database {
       commit = this.record([...open.changes.values()])
       this.run('COMMIT')
     } catch (error) {
+      this.caches.clear()
       if (this.connection.isTransaction) this.run('ROLLBACK')
       throw error
     } finally {

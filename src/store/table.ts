@@ -13,6 +13,8 @@ interface Shape<Row> {
   noun: string
   /** Every write announces this topic, for the row's group if it has one. */
   topic?: Topic
+  /** The scheduler reads it again and again, so its rows are cached and shared: never mutate one. */
+  hot?: boolean
   json?: (keyof Row & string)[]
   flags?: (keyof Row & string)[]
 }
@@ -22,21 +24,35 @@ type RawRow = Record<string, unknown>
 /** Typed rows of one table. Clauses are SQL written in the source; values only ever travel as parameters. */
 export class Table<Row extends { id: string | number }> {
   private readonly shape: Shape<Row>
+  /** The name of the cache of its queries. That of its rows is the table's own. */
+  private readonly answers: string
 
   constructor(shape: Shape<Row>) {
     this.shape = shape
+    this.answers = `${shape.name} queries`
   }
 
   where({ db }: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
-    return db.all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters).map((row) => this.decode(row))
+    const { name, hot } = this.shape
+    if (!hot) return this.select(db, clause, parameters)
+    const answers = db.cache<Row[]>(this.answers)
+    const key = parameters.length > 0 ? clause + JSON.stringify(parameters) : clause
+    const rows = answers.get(key) ?? db.all<Pick<Row, 'id'>>(`SELECT id FROM ${name} WHERE ${clause}`, ...parameters).map(({ id }) => this.get({ db }, id))
+    // A subquery can depend on another table.
+    if (!clause.includes('SELECT')) answers.set(key, rows)
+    return [...rows]
   }
 
   first(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row | undefined {
     return this.where(stored, `${clause} LIMIT 1`, ...parameters)[0]
   }
 
-  find(stored: Stored, id: Row['id'] | null): Row | undefined {
-    return id === null ? undefined : this.first(stored, 'id = ?', id)
+  find({ db }: Stored, id: Row['id'] | null): Row | undefined {
+    if (id === null) return undefined
+    const known = this.shape.hot ? db.cache<Row>(this.shape.name) : undefined
+    const row = known?.get(id) ?? this.select(db, 'id = ?', [id])[0]
+    if (row) known?.set(id, row)
+    return row
   }
 
   get(stored: Stored, id: Row['id'] | null): Row {
@@ -66,12 +82,20 @@ export class Table<Row extends { id: string | number }> {
     return this.write(stored, `DELETE FROM ${this.shape.name} WHERE ${clause}`, parameters)
   }
 
+  private select(db: Database, clause: string, parameters: SQLInputValue[]): Row[] {
+    return db.all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters).map((row) => this.decode(row))
+  }
+
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {
     return db.transact(() => {
-      const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters)
-      const { topic } = this.shape
-      if (topic) for (const { groupId } of rows) db.changed(topic, typeof groupId === 'string' ? groupId : null)
-      return rows.map((row) => this.decode(row))
+      const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters).map((row) => this.decode(row))
+      const { name, topic, hot } = this.shape
+      db.cache(this.answers).clear()
+      for (const row of rows) {
+        if (hot) db.cache(name).set(row.id, sql.startsWith('DELETE') ? undefined : row)
+        if (topic) db.changed(topic, 'groupId' in row && typeof row.groupId === 'string' ? row.groupId : null)
+      }
+      return rows
     })
   }
 

@@ -2,7 +2,7 @@ import type { Preferences } from '../contract/agents.ts'
 import { Table } from '../store/table.ts'
 import type { Team } from './team.ts'
 
-const settings = new Table<{ id: string; value: object }>({ name: 'settings', noun: 'setting', topic: 'settings', json: ['value'] })
+const settings = new Table<{ id: string; value: object }>({ name: 'settings', hot: true, noun: 'setting', topic: 'settings', json: ['value'] })
 
 export function readSetting<Value extends object>(team: Team, id: string, defaults: Value): Value {
   return { ...defaults, ...settings.find(team, id)?.value }

@@ -1,7 +1,7 @@
 import { readdir, readFile, rm, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { writeFiles } from '../support/host.ts'
+import { writeFiles } from '../support/driver.ts'
 import { call, gate, silence } from '../support/model.ts'
 import { bash, presetFiles, statesOf, useHost, write } from '../support/suite.ts'
 

@@ -3,7 +3,7 @@ import { chmod, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commitAll, git } from '../support/git.ts'
-import { writeFiles } from '../support/host.ts'
+import { writeFiles } from '../support/driver.ts'
 import { command, gate, silence } from '../support/model.ts'
 import { assign, bash, complete, plan, result, statesOf, useHost } from '../support/suite.ts'
 

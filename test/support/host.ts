@@ -1,17 +1,16 @@
 // A real `dsh web` with the packed package, in a home of its own and with a scripted model.
 import type { ChildProcess } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { EventEmitter, once } from 'node:events'
-import { cp, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
+import { once } from 'node:events'
+import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { spawnWeb, type Installation } from '../../scripts/dsh.ts'
-import type { Agent } from '../../src/contract/agents.ts'
 import type { StoredFile } from '../../src/contract/fields.ts'
-import { isOpen, type GroupStatus } from '../../src/contract/groups.ts'
-import type { CallAction, Input, ReadName, Value } from '../../src/contract/index.ts'
+import type { CallAction } from '../../src/contract/index.ts'
 import { Remote } from '../../src/doors/cli/remote.ts'
-import { ScriptedModel } from './model.ts'
+import { Driver, writeFiles } from './driver.ts'
+import { serveModel } from './model-server.ts'
 import { TEMPLATE_HOME, TEST_DSH } from './template.ts'
 
 export interface HostOptions {
@@ -32,24 +31,13 @@ const MODELS = [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro', inputModal
 
 const QUICK_RETRIES = { mode: 'normal', backoff: { initialDelayMs: 1, maxDelayMs: 5 } }
 
-export async function writeFiles(root: string, files: Record<string, string | Uint8Array>): Promise<void> {
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(root, path)), { recursive: true })
-    await writeFile(join(root, path), content)
-  }
-}
-
-export class TestHost {
-  readonly model = new ScriptedModel()
-  root = ''
+export class TestHost extends Driver {
   url = ''
   /** What DSH has printed. */
   log = ''
   options: HostOptions = {}
-  private modelUrl = ''
+  private modelServer: { url: string; close(): void } | undefined
   private child: ChildProcess | undefined
-  private readonly changes = new EventEmitter().setMaxListeners(0)
-  private version = 0
   private following: Promise<void> | undefined
 
   get home(): string { return join(this.root, 'home') }
@@ -57,14 +45,14 @@ export class TestHost {
   get cli(): string { return join(this.home, 'profiles', 'web', 'node_modules', 'dsh-cohort', 'lib', 'cli.js') }
   get pid(): number { return this.child?.pid ?? 0 }
   get installation(): Installation {
-    const env = { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'test', DEEPSEEK_BASE_URL: this.modelUrl, DSH_AGENTS_HOME: join(this.root, 'agents') }
+    const env = { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'test', DEEPSEEK_BASE_URL: this.modelServer?.url, DSH_AGENTS_HOME: join(this.root, 'agents') }
     // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
     return { home: this.home, dsh: TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
   }
 
   async launch(options: HostOptions = {}): Promise<this> {
     this.root = await realpath(await mkdtemp(join(tmpdir(), 'cohort-')))
-    this.modelUrl = await this.model.listen()
+    this.modelServer = await serveModel(this.model)
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
     // JSON is YAML.
     const settings = { 'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' }, 'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES }, ...options.settings }
@@ -108,7 +96,7 @@ export class TestHost {
 
   async close(): Promise<void> {
     await this.stop()
-    this.model.close()
+    this.modelServer?.close()
     await rm(this.root, { recursive: true, force: true, maxRetries: 5 })
   }
 
@@ -146,64 +134,14 @@ export class TestHost {
     return ((await response.json()) as { value: StoredFile }).value
   }
 
-  /** Reads again after each of Cohort's events, until `holds`. */
-  async eventually<Seen>(read: () => Promise<Seen>, holds: (seen: Seen) => unknown): Promise<Seen> {
+  protected override listen(): void {
     this.following ??= this.follow().finally(() => (this.following = undefined))
-    for (;;) {
-      const version = this.version
-      const seen = await read()
-      if (holds(seen)) return seen
-      if (version === this.version) await once(this.changes, 'change')
-    }
-  }
-
-  until<Name extends ReadName>(action: Name, input: Input<Name>, holds: (value: Value<Name>) => unknown): Promise<Value<Name>> {
-    return this.eventually(() => this.call(action, input), holds)
-  }
-
-  /** Waits until nothing in the group can move without the human. */
-  rest(groupId: string): Promise<GroupStatus> {
-    const held = ['paused', 'allowance', 'budget', 'interrupted']
-    return this.until('group.status', { groupId }, ({ dispatches }) => dispatches.every(({ state, wait }) => !isOpen(state) || held.includes(wait?.for ?? '')))
-  }
-
-  async say(groupId: string, text: string): Promise<GroupStatus> {
-    await this.call('group.send', { groupId, text })
-    return this.rest(groupId)
-  }
-
-  async texts(groupId: string): Promise<string[]> {
-    return (await this.call('group.messages', { groupId, limit: 500 })).messages.map(({ text }) => text)
-  }
-
-  async folder(files: Record<string, string | Uint8Array> = {}): Promise<string> {
-    const folder = await mkdtemp(join(this.root, 'folder-'))
-    await writeFiles(folder, files)
-    return folder
-  }
-
-  agent(handle: string, settings: Partial<Input<'agent.create'>> = {}): Promise<Agent> {
-    return this.call('agent.create', { name: handle, handle, role: `You do the ${handle} work.`, permission: 'workspace-write', ...settings })
-  }
-
-  /** New agents in a new group with a new workspace. The first is the lead. */
-  async team(
-    members: string[] | Record<string, Partial<Input<'agent.create'>>>,
-    settings: Partial<Input<'group.create'>> = {},
-  ): Promise<{ groupId: string; workspace: string; ids: Record<string, string> }> {
-    const ids: Record<string, string> = {}
-    const wanted = Array.isArray(members) ? Object.fromEntries(members.map((handle) => [handle, {}])) : members
-    for (const [handle, own] of Object.entries(wanted)) ids[handle] = (await this.agent(handle, own)).id
-    const { id, workspace } = await this.call('group.create', { memberIds: Object.values(ids), workspace: await this.folder(), ...settings })
-    return { groupId: id, workspace, ids }
   }
 
   private async follow(): Promise<void> {
     try {
       for await (const frame of await new Remote({ url: this.url }).frames(new AbortController().signal)) {
-        if (frame.type === 'live') continue
-        this.version++
-        this.changes.emit('change')
+        if (frame.type !== 'live') this.changed()
       }
     } catch {
       // The stream ends with the host.

@@ -1,8 +1,5 @@
-// An OpenAI-compatible server on loopback that answers from a script and records what it was asked.
+// A model that answers from a script and records what it was asked.
 import { EventEmitter, once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { text as readText } from 'node:stream/consumers'
 
 interface WireMessage {
   role: string
@@ -64,20 +61,6 @@ export class ScriptedModel {
   otherwise: Reply = 'ok'
   private readonly queues = new Map<string, Reply[]>()
   private readonly arrivals = new EventEmitter().setMaxListeners(0)
-  private readonly server = createServer((request, response) => void this.serve(request, response).catch((error: unknown) => {
-    if (!response.destroyed) console.error(error)
-    response.destroy()
-  }))
-  private calls = 0
-
-  async listen(): Promise<string> {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening')
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`
-  }
-
-  close(): void {
-    this.server.close().closeAllConnections()
-  }
 
   /** Queues replies by who asks. */
   script(replies: Record<string, Reply[]>): void {
@@ -100,42 +83,27 @@ export class ScriptedModel {
     return this.of(who)[count - 1] as ModelRequest
   }
 
-  private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const request = describe(incoming, await readText(incoming), response)
+  /** `raw` is the body of a chat completion request. */
+  async answer(sessionId: string, raw: string, closed: Promise<boolean>, isCompaction = false): Promise<Answer> {
+    const request = { ...describe(sessionId, raw), closed, ...(isCompaction && { who: 'compaction' }) }
     this.requests.push(request)
     let reply = this.queues.get(request.who)?.shift() ?? this.otherwise
     this.arrivals.emit('request')
     while (typeof reply === 'function') reply = await reply(request)
-    const { text = '', thinking, calls = [], finish, usage = USAGE, error } = typeof reply === 'string' ? ({ text: reply } as Answer) : reply
-    if (error) return void response.writeHead(error[0], { 'retry-after': '0.001' }).end(JSON.stringify({ error: { message: error[1] } }))
-
-    response.writeHead(200, { 'content-type': 'text/event-stream' })
-    const send = (chunk: object): Promise<unknown> => new Promise((sent) => response.write(`data: ${JSON.stringify(chunk)}\n\n`, sent))
-    const delta = (content: object): Promise<unknown> => send({ choices: [{ index: 0, delta: content }] })
-    if (thinking) await delta({ reasoning_content: thinking })
-    for await (const content of typeof text === 'string' ? [text] : text) await delta({ content })
-    for (const [index, [name, input]] of calls.entries()) {
-      const encoded = typeof input === 'string' ? input : JSON.stringify(input)
-      await delta({ tool_calls: [{ index, id: `call_${++this.calls}`, type: 'function', function: { name, arguments: encoded } }] })
-    }
-    if (finish === 'cut') return void response.destroy()
-    const counts = usage && { prompt_tokens: usage.input, prompt_cache_hit_tokens: usage.cached, completion_tokens: usage.output }
-    await send({ choices: [{ index: 0, delta: {}, finish_reason: finish ?? (calls.length > 0 ? 'tool_calls' : 'stop') }], usage: counts ?? undefined })
-    response.end('data: [DONE]\n\n')
+    return typeof reply === 'string' ? { text: reply } : reply
   }
 }
 
-function describe({ headers }: IncomingMessage, raw: string, response: ServerResponse): ModelRequest {
+function describe(sessionId: string, raw: string): Omit<ModelRequest, 'closed'> {
   const at = performance.now()
   const body = JSON.parse(raw) as ModelRequest['body']
   const texts = body.messages.map(({ content }) => (typeof content === 'string' ? content : (content ?? []).map((part) => part.text).join('')))
   const text = texts.join('\n')
-  const sessionId = String(headers['x-deepseek-harness-session-id'])
   const named = [...text.matchAll(/^You are .* \(#(\S+)\)\./gm)].at(-1)?.[1]
   const unnamed = body.tools ? (/^cohort-(helper|delegate)/.exec(sessionId)?.[1] ?? 'ordinary') : 'title'
   return {
     sessionId,
-    who: headers['x-deepseek-harness-compact'] ? 'compaction' : (named ?? unnamed),
+    who: named ?? unnamed,
     raw,
     body,
     system: texts[0] ?? '',
@@ -143,6 +111,5 @@ function describe({ headers }: IncomingMessage, raw: string, response: ServerRes
     text,
     latest: texts.slice(Math.max(1, body.messages.findLastIndex(({ role }) => role === 'assistant') + 1)).join('\n'),
     at,
-    closed: once(response, 'close').then(() => !response.writableEnded),
   }
 }

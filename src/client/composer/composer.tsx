@@ -83,7 +83,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
             setCaret(target.selectionStart)
             setCursor(0)
           }}
-          onSelect={({ currentTarget }) => currentTarget.selectionStart !== caret && setCaret(null)}
+          onSelect={({ currentTarget }) => setCaret((shown) => (shown === null ? null : currentTarget.selectionStart))}
           onBlur={() => setCaret(null)}
           onKeyDown={onKeyDown}
           onPaste={(event) => takeFiles(event, event.clipboardData)}

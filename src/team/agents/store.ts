@@ -13,7 +13,7 @@ export interface AgentRow {
   deleted: boolean
 }
 
-export const agents = new Table<AgentRow>({ name: 'agents', noun: 'agent', topic: 'agents', json: ['settings'], flags: ['deleted'] })
+export const agents = new Table<AgentRow>({ name: 'agents', hot: true, noun: 'agent', topic: 'agents', json: ['settings'], flags: ['deleted'] })
 
 export function toAgent({ id, settings, deleted }: AgentRow): Agent {
   return { id, ...settings, deleted }

@@ -10,7 +10,9 @@ import { recordArtifacts } from '../progress/artifacts.ts'
 import { touchTask } from '../progress/tasks.ts'
 import type { Team } from '../team.ts'
 import { addUsage } from '../usage/meter.ts'
+import { advanceWork, withdrawQueued } from '../work/advance.ts'
 import { settleInWork } from '../work/settle.ts'
+import { assignments } from '../work/store.ts'
 import type { Changes } from './snapshots.ts'
 import { discussions, dispatches, moveDispatch, useReply, usesReply, type DispatchRow, type Outcome } from './store.ts'
 import type { TurnRecord } from './turn.ts'
@@ -60,10 +62,14 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   settleInWork(team, dispatch, { ...findings, outcome, text, paths })
 }
 
-/** Puts back a dispatch whose delivery no model saw. */
+/** Puts back a dispatch whose delivery no model saw, unless its orders have changed meanwhile. */
 export function requeue(team: Team, dispatchId: string): void {
   const dispatch = moveDispatch(team, dispatchId, 'queued', { startedAt: null, sessionId: null, snapshots: null })
   if (usesReply(dispatch)) useReply(team, dispatch.discussionId, -1)
+  const assignment = assignments.find(team, dispatch.assignmentId)
+  if (!assignment || (assignment.revision === dispatch.assignmentRevision && !assignment.held)) return
+  withdrawQueued(team, assignment)
+  advanceWork(team, dispatch.groupId)
 }
 
 function postReply(team: Team, dispatch: DispatchRow, finalText: string): number | null {

@@ -46,14 +46,14 @@ export interface Discussion {
 }
 
 export const dispatches = new Table<DispatchRow>({
-  name: 'dispatches',
+  name: 'dispatches', hot: true,
   noun: 'dispatch',
   topic: 'dispatches',
   json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog', 'snapshots'],
   flags: ['free', 'inspectOnly'],
 })
 
-export const discussions = new Table<Discussion>({ name: 'discussions', noun: 'discussion', topic: 'dispatches', flags: ['interrupted'] })
+export const discussions = new Table<Discussion>({ name: 'discussions', hot: true, noun: 'discussion', topic: 'dispatches', flags: ['interrupted'] })
 
 export function startDiscussion(team: Team, group: Group): string {
   const id = team.newId('discussion')

@@ -20,7 +20,7 @@ export interface GroupRow {
 }
 
 export const groups = new Table<GroupRow>({
-  name: 'groups', noun: 'group', topic: 'groups', json: ['settings', 'stall'], flags: ['paused', 'archived', 'unread'],
+  name: 'groups', hot: true, noun: 'group', topic: 'groups', json: ['settings', 'stall'], flags: ['paused', 'archived', 'unread'],
 })
 
 export function toGroup(team: Team, { settings, stall: _stall, ...row }: GroupRow): Group {

@@ -48,7 +48,7 @@ export interface Session {
   seenMessageId: number
 }
 
-export const sessions = new Table<Session>({ name: 'sessions', noun: 'session', topic: 'sessions', json: ['profile', 'model'] })
+export const sessions = new Table<Session>({ name: 'sessions', hot: true, noun: 'session', topic: 'sessions', json: ['profile', 'model'] })
 
 export function sessionAt(team: Team, seat: string): Session | undefined {
   return sessions.first(team, "seat = ? AND state <> 'retired'", seat)

@@ -75,10 +75,13 @@ function advanceAssignment(team: Team, group: Group, work: WorkRow, assignment: 
     return false
   }
   if (state === 'pending') return isReady(team, group, assignment) && start('assignment', ownerId)
+  const awaitsReview = !accepted && reviewerId !== null && assignment.review?.verdict !== 'approve'
+  // A reviewer can be named after the result is in.
+  if (awaitsReview && (state === 'done' || state === 'merging')) return Boolean(moveAssignment(team, id, 'reviewing'))
   if (state === 'merging') return start('merge', ownerId)
   if (state !== 'reviewing') return false
   if (!accepted && check !== null && !checkPassed(assignment)) return start('check', ownerId)
-  if (!accepted && reviewerId !== null && assignment.review?.verdict !== 'approve') return start('review', reviewerId)
+  if (awaitsReview) return start('review', reviewerId)
   moveAssignment(team, id, work.repository === null ? 'done' : 'merging')
   return true
 }

@@ -157,6 +157,7 @@ function updateAssignment(team: Team, assignment: AssignmentRow, patch: Partial<
   if (changed.every((field) => field === 'reviewerId')) {
     if (assignment.state === 'reviewing') withdrawQueued(team, assignment)
     assignments.update(team, assignment.id, { ...patch, locks })
+    if (changed.length > 0) reopen(team, assignment.workId)
   } else amend(team, assignment, { ...patch, locks })
   if (changed.length > 0) tellCaptain(team, groupId, `${key}: the human has set its ${changed.join(' and ').replaceAll('Id', '')}.`)
   advanceWork(team, groupId)

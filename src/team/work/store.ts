@@ -41,16 +41,16 @@ export interface Tiding {
 }
 
 export const works = new Table<WorkRow>({
-  name: 'works', noun: 'work', topic: 'work', json: ['changes', 'brief', 'reports'], flags: ['needsAcceptance', 'applied'],
+  name: 'works', hot: true, noun: 'work', topic: 'work', json: ['changes', 'brief', 'reports'], flags: ['needsAcceptance', 'applied'],
 })
 export const assignments = new Table<AssignmentRow>({
-  name: 'assignments',
+  name: 'assignments', hot: true,
   noun: 'assignment',
   topic: 'work',
   json: ['after', 'locks', 'result', 'checkRun', 'review', 'paths'],
   flags: ['held', 'approved', 'accepted'],
 })
-export const inputs = new Table<Input>({ name: 'inputs', noun: 'input', topic: 'work' })
+export const inputs = new Table<Input>({ name: 'inputs', hot: true, noun: 'input', topic: 'work' })
 export const tidings = new Table<Tiding>({ name: 'tidings', noun: 'tiding', flags: ['urgent'] })
 
 export function currentWork(team: Team, groupId: string): WorkRow | undefined {
@@ -89,8 +89,8 @@ const NEXT_STATES: Record<AssignmentState, AssignmentState[]> = {
   pending: ['running', 'needs-decision'],
   running: ['reviewing', 'needs-decision', 'needs-human'],
   reviewing: ['merging', 'done', 'needs-decision', 'needs-human'],
-  merging: ['done', 'needs-decision', 'needs-human'],
-  done: ['needs-human'],
+  merging: ['reviewing', 'done', 'needs-decision', 'needs-human'],
+  done: ['reviewing', 'needs-human'],
   'needs-decision': ['reviewing', 'needs-human'],
   'needs-human': ['reviewing'],
 }
@@ -101,7 +101,9 @@ export function moveAssignment(team: Team, id: string, state: AssignmentState, p
   if (state !== from && state !== 'pending' && !NEXT_STATES[from].includes(state)) {
     throw new Error(`The assignment ${id} can't go from ${from} to ${state}.`)
   }
-  return assignments.update(team, id, { ...patch, state })
+  // What the human accepted was a result. If that has to be made again or can't be merged, the acceptance lapses.
+  const keepsResult = state === 'reviewing' || state === 'merging' || state === 'done'
+  return assignments.update(team, id, { ...patch, state, ...(!keepsResult && { accepted: false }) })
 }
 
 export function checkPassed({ checkRun }: Assignment): boolean {

@@ -1,0 +1,192 @@
+// The rules that must hold. It keeps its own account of what the host and the human saw, and compares.
+import { overlaps } from '../../src/team/files/folders.ts'
+import { holdOf } from '../../src/team/dispatch/claims.ts'
+import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
+import { needsOf } from '../../src/team/groups/needs.ts'
+import { groups } from '../../src/team/groups/store.ts'
+import { sessions } from '../../src/team/sessions/store.ts'
+import { assignments, assignmentsOf, currentWork, works } from '../../src/team/work/store.ts'
+
+/** After Stop or a start-up, only one of these may set a group going. */
+const MAY_START = /^(group\.(send|resume|update|setMode)|dispatch\.(continue|confirm|sendNow)|work\.|assignment\.)/
+const LOCKS = ['requirements', 'ownerId', 'reviewerId']
+
+export class Checker {
+  acknowledged = new Set()
+  seenByModel = new Set()
+  /** Groups in which nothing may start, and how often each was given a reason to. */
+  quiet = new Set()
+  urges = new Map()
+  repliesSinceResume = new Map()
+  tokens = new Map()
+  checks = new Map()
+  approved = new Set()
+  merged = new Set()
+  /** By assignment or work: what the human is known to have set. */
+  humanSet = new Map()
+  mayBeAccepted = new Set()
+  completed = new Set()
+  run
+
+  constructor(run) {
+    this.run = run
+  }
+
+  require(holds, rule, detail = '') {
+    if (!holds) this.run.fail(rule, detail)
+  }
+
+  /** Called as the human asks. The result is called if the answer is yes. */
+  onAction(groupId, action, { assignmentId, workId, move, ...fields }) {
+    if (MAY_START.test(action)) {
+      this.quiet.delete(groupId)
+      this.urges.set(groupId, this.run.unique())
+    }
+    if (action === 'group.resume') this.repliesSinceResume.set(groupId, new Map())
+    if (move === 'accept') this.mayBeAccepted.add(assignmentId)
+
+    // While an answer is outstanding, the value may be the old one or the new.
+    const urge = this.urges.get(groupId)
+    const key = assignmentId ?? workId
+    const known = this.humanSet.get(key) ?? this.humanSet.set(key, {}).get(key)
+    const wanted = move === 'hold' ? { held: true } : action === 'assignment.update' || fields.needsAcceptance ? fields : {}
+    for (const field of move === 'hand-back' ? LOCKS : move === 'release' || move === 'accept' ? ['held'] : Object.keys(wanted)) delete known[field]
+    return () => {
+      if (this.urges.get(groupId) !== urge) return
+      if (this.run.outstanding === 0) Object.assign(known, wanted)
+      if (action !== 'group.stop') return
+      this.quiet.add(groupId)
+      this.require(!this.running().some(({ record, session }) => record.groupId === groupId && !record.chatId && !session.turn.inputs[0].typed && !record.parentId), 'quiet', 'a run outlived Stop')
+    }
+  }
+
+  onStartUp() {
+    this.quiet = new Set(this.run.groupIds)
+  }
+
+  running() {
+    const admitted = [...this.run.host.sessions.values()].filter(({ turn }) => turn?.admitted)
+    return admitted.map((session) => ({ session, record: sessions.get(this.run.team, session.id) }))
+  }
+
+  onModelCall(session) {
+    const { team, config } = this.run
+    const running = this.running()
+    const { record } = running.find((each) => each.session === session)
+    const others = running.filter((each) => each.session !== session)
+    const takesAgent = ({ kind }) => !['captain', 'control', 'helper'].includes(kind)
+    this.require(!takesAgent(record) || !others.some((other) => takesAgent(other.record) && other.record.agentId === record.agentId), 'one run per agent', session.id)
+
+    const group = record.chatId ? undefined : groups.find(team, record.groupId)
+    if (!group) return
+    const { tokenBudget, concurrency, replyAllowance } = group.settings
+    this.require(tokenBudget === 0 || (this.tokens.get(group.id) ?? 0) < tokenBudget, 'budget')
+    const dispatch = this.run.dispatchOf(session)
+    if (!dispatch) return
+
+    this.require(!this.quiet.has(group.id), 'quiet', `${dispatch.id} called a model`)
+    const inSlots = running.filter((each) => each.session.turn.calling && each.record.kind !== 'captain' && this.run.dispatchOf(each.session))
+    this.require(inSlots.length <= config.maxConcurrentMembers && inSlots.filter((each) => each.record.groupId === group.id).length <= (concurrency ?? Infinity), 'slots')
+
+    for (const input of session.turn.inputs.filter(({ id, counted }) => id && !counted)) {
+      input.counted = true
+      this.require(!this.seenByModel.has(input.id), 'delivered once', input.id)
+      this.seenByModel.add(input.id)
+    }
+    // Runs that had started before a Resume still belong to the allowance before it.
+    const replies = this.repliesSinceResume.get(group.id) ?? this.repliesSinceResume.set(group.id, new Map()).get(group.id)
+    if (!dispatch.free && dispatch.startedAt > (this.run.resumedAt.get(group.id) ?? 0)) {
+      const used = (replies.get(dispatch.discussionId) ?? new Set()).add(dispatch.id)
+      replies.set(dispatch.discussionId, used)
+      this.require(used.size <= replyAllowance, 'allowance', dispatch.discussionId)
+    }
+  }
+
+  /** The provider refused the turn as too long before it did anything, so it may be delivered to a new session. */
+  onContextFull(session) {
+    for (const { id } of session.turn.inputs) this.seenByModel.delete(id)
+  }
+
+  onUsage(session, usage) {
+    const { groupId, chatId } = sessions.get(this.run.team, session.id)
+    if (!chatId && usage?.input) this.tokens.set(groupId, (this.tokens.get(groupId) ?? 0) + usage.input + usage.output)
+  }
+
+  requireSoleWriter(folder, session) {
+    const parentId = session?.stored.spec.parentId
+    const rivals = this.running().filter((other) => other.session !== session && other.session.id !== parentId && !other.record.profile.readOnly)
+    this.require(!rivals.some(({ record }) => overlaps(record.profile.cwd, folder)), 'one writer', folder)
+  }
+
+  onWrite(session) {
+    const { team } = this.run
+    const { cwd, permission } = session.stored.spec
+    const { kind, groupId } = sessions.get(team, session.id)
+    this.requireSoleWriter(cwd, session)
+    this.require(permission !== 'read-only' && !['captain', 'helper'].includes(kind), 'read-only', session.id)
+    const dispatch = this.run.dispatchOf(session)
+    if (!dispatch) return
+    for (const check of this.checks.values()) if (check.groupId === groupId && overlaps(check.cwd, cwd)) check.outdated = true
+    const unconfirmed = dispatches.where(team, "groupId = ? AND unknownCalls <> '[]' AND endedAt <= ?", groupId, dispatch.startedAt)
+    const isItsPast = (earlier) => (dispatch.kind === 'assignment' ? earlier.assignmentId === dispatch.assignmentId : dispatch.kind === 'resume' && earlier.id === dispatch.followsId)
+    this.require(!unconfirmed.some(isItsPast), 'inspection', dispatch.id)
+  }
+
+  onCheckStart(session) {
+    const { groupId } = sessions.get(this.run.team, session.id)
+    this.require(!this.quiet.has(groupId), 'quiet', 'a check ran')
+    this.requireSoleWriter(session.stored.spec.cwd, session)
+  }
+
+  onCheckEnd(session, command, passed) {
+    const { groupId } = sessions.get(this.run.team, session.id)
+    if (passed) this.checks.set(command, { groupId, cwd: session.stored.spec.cwd, outdated: false })
+  }
+
+  onAnswer(session, { calls = [] }) {
+    const { kind, assignmentId } = this.run.dispatchOf(session) ?? {}
+    if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve')) this.approved.add(assignmentId)
+  }
+
+  afterStep() {
+    const { team } = this.run
+    for (const [id, fields] of this.humanSet) {
+      const row = Object.keys(fields).length > 0 && (assignments.find(team, id) ?? works.find(team, id))
+      if (row) for (const [field, value] of Object.entries(fields)) this.require(row[field] === value, 'human outranks', `${field} of ${id}`)
+    }
+    for (const work of works.where(team, "status = 'completed'")) {
+      if (!this.completed.has(work.id)) this.onCompleted(work)
+      this.completed.add(work.id)
+    }
+  }
+
+  onCompleted({ id, needsAcceptance, acceptedAt, repository }) {
+    this.require(!needsAcceptance || acceptedAt !== null, 'human outranks', `${id} completed unaccepted`)
+    for (const assignment of assignmentsOf(this.run.team, id).filter(({ state }) => state !== 'draft')) {
+      const { state, check, reviewerId } = assignment
+      this.require(state === 'done', 'evidence', `${assignment.id} is ${state}`)
+      this.require(!repository || [...this.merged].some((path) => path.endsWith(`/${assignment.id}`)), 'evidence', `${assignment.id} is not merged`)
+      // The human's acceptance stands in for any evidence.
+      if (acceptedAt !== null || this.mayBeAccepted.has(assignment.id)) continue
+      const passed = this.checks.get(check)
+      this.require(check === null || (passed && (repository || !passed.outdated)), 'evidence', `the check of ${assignment.id}`)
+      this.require(reviewerId === null || this.approved.has(assignment.id), 'evidence', `the review of ${assignment.id}`)
+    }
+  }
+
+  /** Nothing is under way in the host. */
+  atRest() {
+    const { team, groupIds, host } = this.run
+    for (const groupId of groupIds) {
+      const needs = needsOf(team, groupId)
+      for (const dispatch of openDispatches(team, groupId)) {
+        const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
+        this.require(hold ? needs.some(({ kind }) => kind === hold) : host.prompts.size > 0, 'visible reason', `${dispatch.id} is ${dispatch.state}`)
+      }
+      this.require(!currentWork(team, groupId) || needs.length > 0 || host.prompts.size > 0, 'visible reason', `the work of ${groupId}`)
+    }
+    const texts = team.db.all("SELECT text FROM messages WHERE author ->> 'kind' <> 'system'").map(({ text }) => text)
+    this.require(new Set(texts).size === texts.length, 'posted once', texts.find((text, index) => texts.indexOf(text) !== index))
+    for (const text of this.acknowledged) this.require(texts.includes(text), 'nothing lost', text)
+  }
+}

@@ -1,0 +1,264 @@
+// One run: a random team lives through faults, the faults stop, and everything has to come to rest.
+import { mkdirSync, realpathSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setImmediate as settle } from 'node:timers/promises'
+import { CohortError } from '../../src/contract/errors.ts'
+import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
+import { needsOf, promptNeeds } from '../../src/team/groups/needs.ts'
+import { Checker } from './checker.ts'
+import { FakeClock } from './clock.ts'
+import { createFiles } from './files.ts'
+import { Crash, unlessAborted } from './host.ts'
+import { actAtRandom, attend, restoreTeam } from './human.ts'
+import { replyOf } from './models.ts'
+import { newDisk, startProcess, wipe } from './process.ts'
+import { Random } from './random.ts'
+
+/** Most runs are short, so that many different beginnings are tried. */
+const FAULTY_STEPS = [...Array(6).fill(12), ...Array(6).fill(20), 30, 30, 30, 40, 40, 60, 60, 150]
+const HEALING_ROUNDS = 60
+const STEPS_TO_REST_MAX = 5000
+
+/** The rules look at whether a folder exists. Nothing is ever written in these, so all runs share them. */
+const ROOT = join(realpathSync(tmpdir()), 'cohort-simulator')
+const FOLDERS = ['one', 'one/inner', 'two'].map((name) => join(ROOT, name))
+for (const folder of FOLDERS) mkdirSync(folder, { recursive: true })
+
+const DISK = newDisk()
+
+class Run {
+  handles = ['lead', 'dev', 'qa', 'reader']
+  agentIds = []
+  groupIds = []
+  logs = new Map()
+  clock = new FakeClock()
+  checker = new Checker(this)
+  disk = wipe(DISK)
+  /** What the host is waiting for. The generator picks what happens next. */
+  pending = []
+  sent = []
+  resumedAt = new Map()
+  outstanding = 0
+  counter = 0
+  healing = true
+  crashes = 0
+  violation = null
+
+  constructor(seed, trace) {
+    const random = (this.random = new Random(seed))
+    this.trace = trace
+    this.badness = random.pick([0, 0.05, 0.15, 0.3])
+    this.crashChance = random.pick([0, 0.004, 0.015])
+    this.config = { dataRoot: join(ROOT, 'data'), maxConcurrentMembers: 1 + random.below(3), maxWorkRecoveries: random.below(3) }
+    this.files = createFiles({ withSnapshots: random.chance(0.8), conflicts: () => !this.healing && random.chance(0.2) })
+  }
+
+  unique = () => ++this.counter
+
+  fail(rule, detail) {
+    this.violation ??= { rule, detail }
+    this.trace?.('VIOLATION', rule, detail)
+  }
+
+  start() {
+    const { clock, config, files } = this
+    this.pending = []
+    this.outstanding = 0
+    clock.timers.clear()
+    this.starting = true
+    Object.assign(this, startProcess(this, this.disk, { config, clock, ...files, newId: (prefix) => this.newId(prefix) }))
+    this.starting = false
+    this.checker.onStartUp()
+  }
+
+  newId(prefix) {
+    this.ids ??= {}
+    return `${prefix}-${(this.ids[prefix] = (this.ids[prefix] ?? 0) + 1)}`
+  }
+
+  dispatchOf(session) {
+    return dispatches.find(this.team, session.turn?.inputs[0]?.id ?? null)
+  }
+
+  // The world, as the host sees it.
+
+  maybeCrash() {
+    if (this.healing || this.starting || !this.random.chance(this.crashChance)) return
+    this.trace?.('crash')
+    this.crashes++
+    this.kill((unwritten) => this.random.below(unwritten + 1))
+  }
+
+  fault(error) {
+    this.fail('no fault', error.stack)
+  }
+
+  pause() {
+    return this.random.chance(0.75) ? Promise.resolve() : this.later()
+  }
+
+  later(signal) {
+    return unlessAborted(new Promise((resolve) => this.pending.push(resolve)), signal)
+  }
+
+  async answer(session, _model, signal) {
+    this.checker.onModelCall(session)
+    await this.later(signal)
+    session.host.point()
+    const answer = replyOf(this, session)
+    this.trace?.('model', session.id, session.turn.inputs.map(({ id }) => id).join(), JSON.stringify(answer))
+    this.checker.onAnswer(session, answer)
+    if (answer.error?.[1].includes('context length') && session.turn.steps === 1) this.checker.onContextFull(session)
+    return answer
+  }
+
+  onUsage(session, usage) {
+    this.checker.onUsage(session, usage)
+  }
+
+  async useTool(session, name, input, signal) {
+    session.host.point()
+    if (name === 'read') return ''
+    this.checker.onWrite(session)
+    this.files.filesIn(session.stored.spec.cwd)[input.file_path ?? 'log'] = input.content ?? input.command
+    await this.later(signal)
+    return ''
+  }
+
+  async runCheck(session, command, signal) {
+    this.checker.onCheckStart(session)
+    await this.later(signal)
+    session.host.point()
+    const passed = this.healing || this.random.chance(0.65)
+    this.trace?.('check', command, passed)
+    this.checker.onCheckEnd(session, command, passed)
+    return { exitCode: passed ? 0 : 1, output: command }
+  }
+
+  onUndo(folder) {
+    this.checker.requireSoleWriter(folder)
+  }
+
+  onPublish(path) {
+    this.checker.merged.add(path)
+  }
+
+  // The human's side.
+
+  /** Resolves to the answer, or to undefined if there was a refusal or none came. */
+  async act(groupId, action, input, requestId) {
+    const { team, host } = this
+    this.trace?.('human', action, JSON.stringify(input))
+    const onAcknowledged = this.checker.onAction(groupId, action, input)
+    if (action === 'group.resume') this.resumedAt.set(groupId, Infinity)
+    this.outstanding++
+    const answer = await team.act({ kind: 'human' }, action, input, requestId).catch((error) => {
+      this.trace?.('  refused', action, error.message)
+      if (!(error instanceof CohortError) || error.code === 'internal') host.fault(error)
+    })
+    if (action === 'group.resume') this.resumedAt.set(groupId, this.clock.now())
+    if (host.dead) return undefined
+    this.outstanding--
+    if (answer !== undefined) onAcknowledged()
+    return answer
+  }
+
+  async send(groupId, text) {
+    this.sent.push([groupId, text])
+    if (await this.act(groupId, 'group.send', { groupId, text }, text)) this.checker.acknowledged.add(text)
+  }
+
+  resend() {
+    if (this.sent.length > 0) void this.send(...this.sent.at(-1))
+  }
+
+  type(sessionId) {
+    this.trace?.('human types into', sessionId)
+    if (this.logs.has(sessionId)) this.host.type(sessionId, `typed ${this.unique()}`)
+  }
+
+  // The run.
+
+  async step(happen) {
+    try {
+      this.clock.advance(1)
+      happen()
+    } catch (error) {
+      if (!(error instanceof Crash)) throw error
+    }
+    await settle()
+    if (this.host.dead) return this.step(() => this.start())
+    this.checker.afterStep()
+  }
+
+  proceed = () => this.pending.splice(this.random.below(this.pending.length), 1)[0]()
+
+  async comeToRest() {
+    await this.step(() => {})
+    for (let steps = 0; this.pending.length > 0 && !this.violation; steps++) {
+      if (steps > STEPS_TO_REST_MAX) this.fail('comes to rest', 'it runs for ever')
+      await this.step(this.proceed)
+    }
+    this.checker.atRest()
+  }
+
+  async setUp() {
+    const { random } = this
+    this.start()
+    const done = async (action, input) => (await Promise.all([this.act(null, action, input), this.comeToRest()]))[0].id
+    for (const handle of this.handles) {
+      const permission = handle === 'reader' ? 'read-only' : 'workspace-write'
+      const fallbackModel = random.chance(0.3) ? { provider: 'other', model: 'other' } : null
+      this.agentIds.push(await done('agent.create', { name: handle, role: 'role', permission, fallbackModel, workspace: random.pick(FOLDERS), helper: true, delegation: true }))
+    }
+    for (const mode of random.pick([['command'], ['open'], ['command', 'open'], ['command', 'command']])) {
+      const workspace = random.pick(['', ...FOLDERS])
+      this.groupIds.push(await done('group.create', {
+        mode, workspace, memberIds: this.agentIds, handoffs: true, handoffDepth: 8, replyAllowance: random.pick([2, 5, 24]), concurrency: random.pick([null, 1, 2]),
+        tokenBudget: random.pick([0, 0, 900]), stopAtBudget: true, planApproval: random.chance(0.15), worktrees: workspace !== '' && random.chance(0.3),
+      }))
+    }
+  }
+
+  async suffer() {
+    const { random } = this
+    this.healing = false
+    void this.send(this.groupIds[0], '#all begin')
+    await this.step(() => {})
+    for (let steps = random.pick(FAULTY_STEPS); steps > 0 && !this.violation; steps--) {
+      if (this.pending.length === 0) this.checker.atRest()
+      if (random.chance(0.01)) await this.step(() => (this.trace?.('ten minutes pass'), this.clock.advance(600_000)))
+      else await this.step(this.pending.length > 0 && random.chance(0.75) ? this.proceed : () => actAtRandom(this))
+    }
+  }
+
+  async heal() {
+    this.healing = true
+    this.trace?.('the faults stop')
+    restoreTeam(this)
+    await this.comeToRest()
+    for (const groupId of this.groupIds) void this.act(groupId, 'group.update', { groupId, memberIds: this.agentIds })
+    for (let round = 0; !this.violation; round++) {
+      await this.comeToRest()
+      const needs = [...promptNeeds(this.team), ...this.groupIds.flatMap((groupId) => needsOf(this.team, groupId))]
+      if (needs.length === 0) break
+      if (round === HEALING_ROUNDS) this.fail('comes to rest', JSON.stringify(needs.map(({ id, text }) => [id, text.en])))
+      void attend(this, needs[round % needs.length])
+    }
+    const { turns, runs } = this.team
+    this.checker.require(openDispatches(this.team).length + turns.size + runs.size === 0, 'comes to rest', 'something is still open')
+  }
+}
+
+/** Gives the rule that the run broke, if any, and what it went through. */
+export async function simulate(seed, trace) {
+  const run = new Run(seed, trace)
+  await run.setUp()
+  await run.suffer()
+  if (!run.violation) await run.heal()
+  const ends = run.disk.prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works").all().map(({ name }) => name)
+  run.host.dead = true
+  
+  return { violation: run.violation, ends, crashes: run.crashes }
+}

@@ -1,0 +1,157 @@
+// One live session of the simulated host: DSH's turn loop, as far as the port shows it.
+import { CohortError } from '../../src/contract/errors.ts'
+import { USAGE } from '../support/model.ts'
+
+export const PRESET_TOOLS = ['read', 'write', 'bash']
+
+export class Session {
+  /** Set while a turn runs. `admitted` once it has been allowed to call a model. */
+  turn = null
+  idle = Promise.resolve()
+  nextTurn = []
+  nextStep = []
+  host
+  /** What outlives the process: the spec, the log and how much of it is on disk. */
+  stored
+  attachment
+
+  constructor(host, stored) {
+    this.host = host
+    this.stored = stored
+    const { id, parentId } = stored.spec
+    this.attachment = host.hooks.attach(id, parentId && { id: parentId, isChild: true })
+  }
+
+  get id() {
+    return this.stored.spec.id
+  }
+
+  take(input, how) {
+    this[how === 'steer' && this.turn ? 'nextStep' : 'nextTurn'].push(input)
+    if (!this.turn) this.idle = this.drain()
+  }
+
+  cancel() {
+    for (const { id, typed } of [...this.nextTurn.splice(0), ...this.nextStep.splice(0)]) if (!typed) this.emit({ type: 'discarded', deliveryId: id })
+    this.turn?.abort.abort()
+    return this.idle
+  }
+
+  emit(event) {
+    this.host.emit(this.id, event)
+  }
+
+  log(event) {
+    if (this.host.dead) return
+    this.stored.log.push(event)
+    if (event.type !== 'input') this.emit(event)
+  }
+
+  /** DSH writes its log out before each model request and each tool call. */
+  checkpoint() {
+    this.host.point()
+    this.stored.flushed = this.stored.log.length
+  }
+
+  async drain() {
+    while (this.nextTurn.length > 0 && !this.host.dead) {
+      const turn = (this.turn = { abort: new AbortController(), admitted: false, calling: false, inputs: [], steps: 0 })
+      this.emit({ type: 'turn-started' })
+      const end = await this.run(turn, turn.abort.signal).catch((error) => {
+        if (turn.abort.signal.aborted) return { kind: 'aborted' }
+        if (!(error instanceof CohortError)) this.host.fault(error)
+        return { kind: 'error', message: error.message, contextFull: false }
+      })
+      turn.admitted = false
+      this.log({ type: 'turn-ended', end })
+    }
+    this.turn = null
+  }
+
+  async run(turn, signal) {
+    const { hooks } = this.host
+    for (let inputs = this.nextTurn.splice(0, 1); ; inputs = []) {
+      inputs.push(...this.nextStep.splice(0))
+      for (const { id, typed } of inputs) if (!typed) this.emit({ type: 'claimed', deliveryId: id })
+      await this.host.pause(signal)
+      const humanText = inputs.flatMap(({ text, typed }) => (typed ? text : [])).join('\n')
+      const added = hooks.beforeStep(this.id, { first: turn.steps++ === 0, humanText, hasInput: inputs.length > 0 })
+      if (added === 'end') return { kind: 'blocked' }
+      for (const input of [...added.map((text) => ({ text })), ...inputs]) this.log({ type: 'input', ...input })
+      turn.inputs.push(...inputs)
+
+      const { text, calls = [], finish, error } = await this.request(turn, signal)
+      if (error) return { kind: 'error', message: error[1], contextFull: /context length/.test(error[1]) }
+      this.log({ type: 'reply', text })
+      if (finish === 'length') return { kind: 'output-limit' }
+      let concluded = calls.length === 0
+      for (const [name, input] of calls) concluded = (await this.use(name, input, signal)) || concluded
+      signal.throwIfAborted()
+      if (concluded && this.nextStep.length === 0) return { kind: 'completed' }
+    }
+  }
+
+  async request(turn, signal) {
+    const { hooks, world } = this.host
+    for (;;) {
+      const { model } = await hooks.beforeRequest(this.id, signal)
+      this.checkpoint()
+      signal.throwIfAborted()
+      const observer = hooks.onModelCall(this.id, model, true)
+      Object.assign(turn, { admitted: true, calling: true })
+      let usage = null
+      try {
+        const answer = await world.answer(this, model, signal)
+        this.host.point()
+        if (answer.error) {
+          usage = 'declined'
+          if (answer.error[0] >= 429 && hooks.onProviderDown(this.id, answer.error[1])) continue
+          return answer
+        }
+        usage = answer.usage === undefined ? USAGE : answer.usage
+        if (answer.text) observer.delta('text', answer.text)
+        return { text: '', ...answer }
+      } finally {
+        turn.calling = false
+        observer.end(usage)
+        world.onUsage?.(this, usage)
+      }
+    }
+  }
+
+  /** True if the call ends the turn. */
+  async use(name, input, signal) {
+    signal.throwIfAborted()
+    const { hooks, world } = this.host
+    const callId = `call-${this.stored.log.length}`
+    this.log({ type: 'tool-started', callId, name, arguments: JSON.stringify(input) })
+    this.checkpoint()
+    const own = this.attachment.tools.find((tool) => tool.name === name)
+    const ended = { type: 'tool-ended', callId, outcome: 'ok', output: '', diffs: [] }
+    let endsTurn = false
+    try {
+      const refusal = own ? undefined : PRESET_TOOLS.includes(name) ? this.attachment.refusal(name) : 'unknown tool'
+      if (refusal) throw new CohortError('refused', refusal)
+      await hooks.aroundTool(this.id, name, async () => {
+        signal.throwIfAborted()
+        if (own) ({ text: ended.output, endsTurn } = await own.execute(this.id, input, signal))
+        else ended.output = await world.useTool(this, name, await this.approved(name, input, signal), signal)
+        return null
+      }, signal)
+      if (name === 'write') ended.diffs = [{ path: input.file_path, before: null, after: input.content }]
+    } catch (error) {
+      if (!signal.aborted && !(error instanceof CohortError)) this.host.fault(error)
+      Object.assign(ended, { outcome: signal.aborted ? 'unknown' : 'error', output: error.message })
+    }
+    if (ended.outcome === 'error') world.trace?.('  refused', ended.output)
+    this.log(ended)
+    return endsTurn
+  }
+
+  async approved(tool, input, signal) {
+    if (!input.sandbox_permissions) return input
+    const { allow } = await this.host.prompt({ sessionId: this.id, kind: 'approval', tool, command: input.command, reason: input.justification }, signal)
+    if (!allow) throw new CohortError('refused', 'The user rejected the call.')
+    return input
+  }
+}
