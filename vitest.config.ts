@@ -4,7 +4,9 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['src/**/*.test.ts', 'test/{simulator,unit}/*.test.ts'], testTimeout: 300_000 } },
+      {
+        test: { name: 'unit', include: ['src/**/*.test.ts', 'test/{simulator,unit}/*.test.ts'], testTimeout: 300_000 },
+      },
       {
         test: {
           name: 'host',

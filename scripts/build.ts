@@ -31,7 +31,11 @@ export async function buildPackage(directory: string): Promise<void> {
     buildForNode('src/doors/cli/main.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
     buildForNode('src/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
-    promisify(execFile)(process.execPath, [TSC, '--project', 'tsconfig.types.json', '--outDir', join(directory, 'types')], { cwd: ROOT }),
+    promisify(execFile)(
+      process.execPath,
+      [TSC, '--project', 'tsconfig.types.json', '--outDir', join(directory, 'types')],
+      { cwd: ROOT },
+    ),
   ])
 }
 

@@ -24,13 +24,19 @@ function commandFor({ home, dsh, env }: Installation, args: string[]): [string, 
 export async function pack(tarball: string): Promise<void> {
   const [, , options] = commandFor({ home: '' }, [])
   const shell = process.platform === 'win32'
-  await promisify(execFile)('pnpm', ['pack', '--out', shell ? `"${tarball}"` : tarball], { ...options, cwd: ROOT, shell })
+  await promisify(execFile)('pnpm', ['pack', '--out', shell ? `"${tarball}"` : tarball], {
+    ...options,
+    cwd: ROOT,
+    shell,
+  })
 }
 
 export async function managePlugin(installation: Installation, verb: 'add' | 'remove', spec: string): Promise<void> {
-  await promisify(execFile)(...commandFor(installation, ['plugin', '--profile', 'web', verb, spec])).catch((error: Error & { stdout: string }) => {
-    throw new Error(`${error.message}\n${error.stdout}`)
-  })
+  await promisify(execFile)(...commandFor(installation, ['plugin', '--profile', 'web', verb, spec])).catch(
+    (error: Error & { stdout: string }) => {
+      throw new Error(`${error.message}\n${error.stdout}`)
+    },
+  )
 }
 
 export function spawnWeb(installation: Installation, flags: string[], stdio: StdioOptions): ChildProcess {

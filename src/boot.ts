@@ -13,7 +13,11 @@ import { createSnapshots } from './workspace/snapshots.ts'
 import { createWorktrees } from './workspace/worktrees.ts'
 
 /** Throws, having changed nothing, if the data can't be used. */
-export function boot(config: Config, host: Host, report: (error: unknown) => void): { team: Team; stop(): Promise<void> } {
+export function boot(
+  config: Config,
+  host: Host,
+  report: (error: unknown) => void,
+): { team: Team; stop(): Promise<void> } {
   const { dataRoot } = config
   const unlock = lockDataRoot(dataRoot)
   let db: Database

@@ -47,13 +47,24 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
   const { team, stop } = running
   ctx.effect(() => () => stop().catch(report))
   ctx.provide('cohort', createService(team))
-  ctx.inject(['webServer'], (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, serviceOf(scope, 'webServer').port)))
+  ctx.inject(
+    ['webServer'],
+    (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, serviceOf(scope, 'webServer').port)),
+  )
   return team
 }
 
 function readConfig(ctx: Context, settings: unknown): Config {
-  const { dataRoot = join(profileFolder(ctx), 'cohort'), ...rest } = parse(configSchema, settings ?? {}, 'Its configuration')
-  if (!isAbsolute(dataRoot)) throw invalid(`dataRoot must be an absolute path, and "${dataRoot}" is not.`, `dataRoot 必须是绝对路径，而“${dataRoot}”不是。`)
+  const { dataRoot = join(profileFolder(ctx), 'cohort'), ...rest } = parse(
+    configSchema,
+    settings ?? {},
+    'Its configuration',
+  )
+  if (!isAbsolute(dataRoot))
+    throw invalid(
+      `dataRoot must be an absolute path, and "${dataRoot}" is not.`,
+      `dataRoot 必须是绝对路径，而“${dataRoot}”不是。`,
+    )
   return { dataRoot, ...rest }
 }
 

@@ -32,14 +32,22 @@ export function formatNumber(value: number): string {
 
 export function formatTime(time: number, timeZone?: string): string {
   const isToday = !timeZone && new Date(time).toDateString() === new Date().toDateString()
-  return new Date(time).toLocaleString(language(), { dateStyle: isToday ? undefined : 'medium', timeStyle: 'short', timeZone })
+  return new Date(time).toLocaleString(language(), {
+    dateStyle: isToday ? undefined : 'medium',
+    timeStyle: 'short',
+    timeZone,
+  })
 }
 
 export function formatAgo(time: number): string {
   const minutes = Math.round((time - Date.now()) / 60_000)
   if (minutes >= 0) return t('just now', '刚刚')
   const format = new Intl.RelativeTimeFormat(language(), { style: 'short' })
-  return minutes > -60 ? format.format(minutes, 'minute') : minutes > -1440 ? format.format(Math.round(minutes / 60), 'hour') : format.format(Math.round(minutes / 1440), 'day')
+  return minutes > -60
+    ? format.format(minutes, 'minute')
+    : minutes > -1440
+      ? format.format(Math.round(minutes / 60), 'hour')
+      : format.format(Math.round(minutes / 1440), 'day')
 }
 
 export function formatDuration(ms: number): string {

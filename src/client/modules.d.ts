@@ -4,9 +4,26 @@ declare module '*.css'
 declare module '@deepseek-ai/dsh-client-ui-primitives' {
   import type { ButtonHTMLAttributes, ReactElement, ReactNode } from 'react'
 
-  export function Button(props: { variant?: 'primary' | 'ghost' | 'outline'; size?: 'md' | 'sm'; icon?: ReactNode } & ButtonHTMLAttributes<HTMLButtonElement>): ReactElement
-  export function Modal(props: { open: boolean; onClose(): void; title: string; headless: boolean; children: ReactNode }): ReactElement
+  export function Button(
+    props: {
+      variant?: 'primary' | 'ghost' | 'outline'
+      size?: 'md' | 'sm'
+      icon?: ReactNode
+    } & ButtonHTMLAttributes<HTMLButtonElement>,
+  ): ReactElement
+  export function Modal(props: {
+    open: boolean
+    onClose(): void
+    title: string
+    headless: boolean
+    children: ReactNode
+  }): ReactElement
   export function StateDot(props: { state: 'done' | 'warning' | 'ongoing' | 'error' }): ReactElement
-  export function MarkdownText(props: { text: string; streaming?: boolean; codeLabels: object; labels: object }): ReactElement
+  export function MarkdownText(props: {
+    text: string
+    streaming?: boolean
+    codeLabels: object
+    labels: object
+  }): ReactElement
   export function writeClipboard(text: string): Promise<unknown>
 }

@@ -9,11 +9,21 @@ import { place, type Page } from './navigation.ts'
 import { RoutinesPage } from './routines/page.tsx'
 import { Boundary } from './ui/root.tsx'
 
-const PLAIN_PAGES = { home: HomePage, desk: DeskPage, memory: MemoryPage, libraries: LibrariesPage, routines: RoutinesPage }
+const PLAIN_PAGES = {
+  home: HomePage,
+  desk: DeskPage,
+  memory: MemoryPage,
+  libraries: LibrariesPage,
+  routines: RoutinesPage,
+}
 
 export function Pages(): ReactNode {
   const page = place.useValue().page ?? { name: 'home' }
-  return <main className="co-main"><Boundary key={page.name}>{pageFor(page)}</Boundary></main>
+  return (
+    <main className="co-main">
+      <Boundary key={page.name}>{pageFor(page)}</Boundary>
+    </main>
+  )
 }
 
 function pageFor(page: Page): ReactNode {

@@ -38,8 +38,20 @@ export const agentSettings = z.strictObject({
 export type AgentSettings = z.infer<typeof agentSettings>
 /** The defaults that depend on neither DSH nor the other agents. Empty folders become the agent's own. */
 export const AGENT_DEFAULTS = {
-  model: null, fallbackModel: null, workspace: '', storage: '', tools: null, skills: null, skillFolders: [], mcpServers: [],
-  knowledgeFolders: [], libraryIds: [], memory: 'private', helper: false, delegation: false, enabled: true,
+  model: null,
+  fallbackModel: null,
+  workspace: '',
+  storage: '',
+  tools: null,
+  skills: null,
+  skillFolders: [],
+  mcpServers: [],
+  knowledgeFolders: [],
+  libraryIds: [],
+  memory: 'private',
+  helper: false,
+  delegation: false,
+  enabled: true,
 } satisfies Partial<AgentSettings>
 
 export const newAgent = agentSettings.partial().required({ name: true, role: true })

@@ -43,9 +43,7 @@ export interface Group extends GroupSettings {
 
 export type Author =
   /** `via` names the plugin, model or routine that relayed the message. */
-  | { kind: 'human'; via?: string }
-  | { kind: 'agent'; agentId: string }
-  | { kind: 'system'; error?: boolean }
+  { kind: 'human'; via?: string } | { kind: 'agent'; agentId: string } | { kind: 'system'; error?: boolean }
 
 export interface Message {
   id: number
@@ -70,8 +68,17 @@ export function isOpen(state: DispatchState): state is OpenState {
 
 /** Why a dispatch exists. `check` and `merge` run commands and call no model. */
 export type DispatchKind =
-  | 'message' | 'handoff' | 'continue' | 'resume' | 'task' | 'summary'
-  | 'captain' | 'assignment' | 'review' | 'check' | 'merge'
+  | 'message'
+  | 'handoff'
+  | 'continue'
+  | 'resume'
+  | 'task'
+  | 'summary'
+  | 'captain'
+  | 'assignment'
+  | 'review'
+  | 'check'
+  | 'merge'
 
 export type Hold = 'paused' | 'allowance' | 'budget' | 'interrupted'
 export type Wait = { for: Hold | 'slot' } | { for: 'agent' | 'workspace'; agentId: string | null }
@@ -122,7 +129,15 @@ export const promptAnswer = z.union([
 export type PromptAnswer = z.infer<typeof promptAnswer>
 
 export type NeedKind =
-  | Hold | 'prompt' | 'question' | 'stall' | 'plan' | 'acceptance' | 'assignment' | 'unknown-effects' | 'memory'
+  | Hold
+  | 'prompt'
+  | 'question'
+  | 'stall'
+  | 'plan'
+  | 'acceptance'
+  | 'assignment'
+  | 'unknown-effects'
+  | 'memory'
 
 /** Something that waits for the human. */
 export interface Need {

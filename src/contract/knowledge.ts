@@ -53,7 +53,9 @@ export const knowledgeActions = {
   'note.read': read<{ text: string }>()('Read a note.', note, ['notes']),
   'note.write': change()('Write a note.', note.extend({ text })),
   'note.delete': change()('Delete a note.', note),
-  'library.list': read<{ libraries: (Library & { files: LibraryFile[] })[] }>()('List libraries.', nothing, ['knowledge']),
+  'library.list': read<{ libraries: (Library & { files: LibraryFile[] })[] }>()('List libraries.', nothing, [
+    'knowledge',
+  ]),
   'library.create': change<Library>()('Create an empty library.', z.strictObject({ name: title })),
   'library.delete': change()('Delete a library and unbind it from every agent.', library),
   'library.import': change()(

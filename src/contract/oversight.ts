@@ -75,7 +75,11 @@ const routine = z.strictObject({ routineId: id })
 
 export const oversightActions = {
   'inbox.list': read<{ needs: Need[] }>()('List all that waits for the human.', nothing, [
-    'dispatches', 'groups', 'work', 'activity', 'memory',
+    'dispatches',
+    'groups',
+    'work',
+    'activity',
+    'memory',
   ]),
   'notification.list': read<{ notifications: Notification[]; cursor: number }>()(
     'Read notifications after a cursor, oldest first. Without one, read the latest.',
@@ -98,7 +102,9 @@ export const oversightActions = {
     nothing,
     ['sessions'],
   ),
-  'routine.list': read<{ routines: Routine[] }>()('List routines with their next and past runs.', nothing, ['routines']),
+  'routine.list': read<{ routines: Routine[] }>()('List routines with their next and past runs.', nothing, [
+    'routines',
+  ]),
   'routine.preview': read<{ nextRuns: number[] }>()(
     'Check a schedule and give its next runs.',
     routineSettings.pick({ cron: true, timeZone: true }),

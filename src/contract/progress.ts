@@ -3,7 +3,14 @@ import { ANYONE, change, read } from './action.ts'
 import { id, nothing, query, text, title } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 
-export type TaskState = 'todo' | 'queued' | 'running' | 'awaiting-acceptance' | 'needs-attention' | 'accepted' | 'shelved'
+export type TaskState =
+  | 'todo'
+  | 'queued'
+  | 'running'
+  | 'awaiting-acceptance'
+  | 'needs-attention'
+  | 'accepted'
+  | 'shelved'
 export type TaskMove = 'edit' | 'continue' | 'accept' | 'shelve' | 'restore' | 'delete'
 
 /** What the human can do with a task in each state. */
@@ -103,7 +110,10 @@ const task = z.strictObject({ taskId: id })
 const message = z.strictObject({ messageId: z.int() })
 
 export const progressActions = {
-  'task.list': read<{ tasks: Task[] }>()("List a group's tasks, last touched first.", group, ['progress', 'dispatches']),
+  'task.list': read<{ tasks: Task[] }>()("List a group's tasks, last touched first.", group, [
+    'progress',
+    'dispatches',
+  ]),
   'task.create': change<Task>()('Make a task of a message.', message),
   'task.update': change()(
     'Edit a task.',

@@ -132,7 +132,12 @@ export interface Hooks {
   /** DSH's own retries are spent. True repeats the request. */
   onProviderDown(sessionId: string, cause: string): boolean
   /** Wraps one of the preset's tools. `run` gives the call's error text, or null. Resolves to a notice for the session, if any. */
-  aroundTool(sessionId: string, tool: string, run: () => Promise<string | null>, signal: AbortSignal): Promise<string | null>
+  aroundTool(
+    sessionId: string,
+    tool: string,
+    run: () => Promise<string | null>,
+    signal: AbortSignal,
+  ): Promise<string | null>
 }
 
 export interface HostSession {

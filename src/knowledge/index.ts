@@ -40,7 +40,11 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
       const { problem } = await caughtUp()
       if (problem) skip(problem)
       seen.folders.set(folder, source.name)
-      const unreadable = db.all<{ error: string }>('SELECT error FROM files INDEXED BY files_unreadable WHERE folder = ? AND error IS NOT NULL LIMIT ?', folder, SKIPPED_MAX + 1)
+      const unreadable = db.all<{ error: string }>(
+        'SELECT error FROM files INDEXED BY files_unreadable WHERE folder = ? AND error IS NOT NULL LIMIT ?',
+        folder,
+        SKIPPED_MAX + 1,
+      )
       for (const { error } of unreadable) skip(error)
     }
     return seen
@@ -51,16 +55,22 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
     async list(sources, page) {
       const { folders, libraryPaths } = await view(sources)
       const inFolders = [...folders].flatMap(([folder, name]) =>
-        db.all<{ path: string }>('SELECT path FROM files WHERE folder = ? ORDER BY path', folder).map(({ path }) => `${name}/${path}`),
+        db
+          .all<{ path: string }>('SELECT path FROM files WHERE folder = ? ORDER BY path', folder)
+          .map(({ path }) => `${name}/${path}`),
       )
       const all = [...inFolders, ...libraryPaths.keys()]
-      return { paths: all.slice((page - 1) * PATHS_PER_PAGE, page * PATHS_PER_PAGE), pages: Math.ceil(all.length / PATHS_PER_PAGE) }
+      return {
+        paths: all.slice((page - 1) * PATHS_PER_PAGE, page * PATHS_PER_PAGE),
+        pages: Math.ceil(all.length / PATHS_PER_PAGE),
+      }
     },
     async search(sources, query) {
       const seen = await view(sources)
       const exact = find(db, seen, query, 'all')
       const hits = exact.length > 0 ? exact : find(db, seen, query, 'any')
-      const skipped = seen.skipped.length > SKIPPED_MAX ? [...seen.skipped.slice(0, SKIPPED_MAX), 'and more'] : seen.skipped
+      const skipped =
+        seen.skipped.length > SKIPPED_MAX ? [...seen.skipped.slice(0, SKIPPED_MAX), 'and more'] : seen.skipped
       return { hits: hits.slice(0, HITS_MAX), more: hits.length > HITS_MAX, skipped }
     },
     async read(sources, path, page) {
@@ -70,7 +80,11 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
       if (mediaType) return { image: { path: file, name: path, mediaType } }
       const pages = pagesOf(db, document) ?? 1
       if (page > pages) throw invalid(`"${path}" ends at page ${pages}.`)
-      const passages = db.all<{ text: string }>('SELECT text FROM passages WHERE document = ? AND page = ? ORDER BY id', document, page)
+      const passages = db.all<{ text: string }>(
+        'SELECT text FROM passages WHERE document = ? AND page = ? ORDER BY id',
+        document,
+        page,
+      )
       return { text: passages.map(({ text }) => text).join(''), pages, hash: hashOf(document) }
     },
   }
@@ -80,12 +94,22 @@ function find(db: Database, { folders, libraryPaths }: View, query: string, mode
   const match = matchQuery(query, mode)
   if (match === null) return []
   const inLibraries = new Map(Array.from(libraryPaths, ([path, document]) => [document, path]))
-  const rows = db.all<{ document: string; page: number; place: string; text: string; folder: string | null; path: string | null }>(
+  const rows = db.all<{
+    document: string
+    page: number
+    place: string
+    text: string
+    folder: string | null
+    path: string | null
+  }>(
     `SELECT passages.document, page, place, text, folder, path FROM passages_text(?) AS hit
      CROSS JOIN passages ON passages.id = hit.rowid
      LEFT JOIN files INDEXED BY files_document ON files.document = passages.document AND folder IN (SELECT value FROM json_each(?))
      WHERE folder IS NOT NULL OR passages.document IN (SELECT value FROM json_each(?)) ORDER BY hit.rank LIMIT ?`,
-    match, JSON.stringify([...folders.keys()]), JSON.stringify([...inLibraries.keys()]), HITS_MAX + 1,
+    match,
+    JSON.stringify([...folders.keys()]),
+    JSON.stringify([...inLibraries.keys()]),
+    HITS_MAX + 1,
   )
   return rows.map(({ document, page, place, text, folder, path }) => ({
     path: folder === null ? (inLibraries.get(document) ?? '') : `${folders.get(folder)}/${path}`,
@@ -99,7 +123,10 @@ function find(db: Database, { folders, libraryPaths }: View, query: string, mode
 async function locate(sources: Source[], path: string): Promise<string> {
   const [name, ...rest] = path.split(/[\\/]/)
   const source = sources.find((candidate) => candidate.name === name)
-  if (!source) throw invalid(`"${path}" is not in your knowledge. A path starts with one of: ${sources.map((each) => `${each.name}/`).join(', ')}`)
+  if (!source)
+    throw invalid(
+      `"${path}" is not in your knowledge. A path starts with one of: ${sources.map((each) => `${each.name}/`).join(', ')}`,
+    )
   if ('folder' in source) return confine(source.folder, rest.join('/'))
   const file = source.files.find((candidate) => candidate.name === rest.join('/'))
   if (!file) throw invalid(`There is no file "${path}". Use "list" to see the files.`)

@@ -26,5 +26,9 @@ export interface KnowledgeIndex {
   importFile(file: SourceFile): Promise<Phrase | null>
   list(sources: Source[], page: number): Promise<{ paths: string[]; pages: number }>
   search(sources: Source[], query: string): Promise<{ hits: Hit[]; more: boolean; skipped: string[] }>
-  read(sources: Source[], path: string, page: number): Promise<{ text: string; pages: number; hash: string } | { image: ImageFile }>
+  read(
+    sources: Source[],
+    path: string,
+    page: number,
+  ): Promise<{ text: string; pages: number; hash: string } | { image: ImageFile }>
 }

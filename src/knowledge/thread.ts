@@ -8,8 +8,19 @@ export function createKnowledgeThread(script: URL, folder: string): KnowledgeInd
 
   function index(): BirpcReturn<KnowledgeIndex> {
     if (running) return running.index
-    const worker = new Worker(script, { workerData: folder, execArgv: [], resourceLimits: { maxOldGenerationSizeMb: 1024 } })
-    const rpc = createBirpc<KnowledgeIndex>({}, { post: (data: unknown) => worker.postMessage(data, []), on: (listener) => worker.on('message', listener), timeout: -1 })
+    const worker = new Worker(script, {
+      workerData: folder,
+      execArgv: [],
+      resourceLimits: { maxOldGenerationSizeMb: 1024 },
+    })
+    const rpc = createBirpc<KnowledgeIndex>(
+      {},
+      {
+        post: (data: unknown) => worker.postMessage(data, []),
+        on: (listener) => worker.on('message', listener),
+        timeout: -1,
+      },
+    )
     let cause = 'it was stopped'
     worker.on('error', (error: Error) => (cause = error.message))
     worker.on('exit', () => {

@@ -17,7 +17,10 @@ export function watchFolder(db: Database, folder: string): () => Promise<{ probl
   let problem: string | null = null
   const fail = (error: unknown): void => void (problem = messageOf(error))
   const look = (path: string): void => void queue(() => refresh(db, folder, path)).catch(fail)
-  const watcher = watch(folder, { followSymlinks: false, ignored: (path) => path !== folder && SKIPPED_FOLDERS.has(basename(path)) })
+  const watcher = watch(folder, {
+    followSymlinks: false,
+    ignored: (path) => path !== folder && SKIPPED_FOLDERS.has(basename(path)),
+  })
   let scanned = false
   watcher.on('error', fail).on('all', (event, file) => {
     if (event === 'addDir' || event === 'unlinkDir') return
@@ -38,9 +41,18 @@ async function refresh(db: Database, folder: string, path: string): Promise<void
   const file = join(folder, path)
   const stats = await lstat(file).catch(() => null)
   const stamp = stats?.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined
-  const known = db.get<{ stamp: string; document: string | null }>('SELECT stamp, document FROM files WHERE folder = ? AND path = ?', folder, path)
+  const known = db.get<{ stamp: string; document: string | null }>(
+    'SELECT stamp, document FROM files WHERE folder = ? AND path = ?',
+    folder,
+    path,
+  )
   if (known?.stamp === stamp) return
-  const [document, error] = stamp ? await indexFile(db, file, path).then((id) => [id, null], (failure: unknown) => [null, messageOf(failure)]) : []
+  const [document, error] = stamp
+    ? await indexFile(db, file, path).then(
+        (id) => [id, null],
+        (failure: unknown) => [null, messageOf(failure)],
+      )
+    : []
   db.transact(() => {
     db.run('DELETE FROM files WHERE folder = ? AND path = ?', folder, path)
     if (stamp) db.run('INSERT INTO files VALUES (?, ?, ?, ?, ?)', folder, path, stamp, document ?? null, error ?? null)

@@ -11,11 +11,14 @@ const ASSET_FOLDERS = ['agents', 'files', 'permission-recovery']
 
 /** The folder appears under its name only once it is whole. */
 export async function createBackup(db: Database, dataRoot: string, destination: string): Promise<string> {
-  if (!isAbsolute(destination)) throw invalid(`"${destination}" is not an absolute path.`, `“${destination}”不是绝对路径。`)
+  if (!isAbsolute(destination))
+    throw invalid(`"${destination}" is not an absolute path.`, `“${destination}”不是绝对路径。`)
   const folder = resolve(destination)
-  if (existsSync(folder)) throw invalid(`${folder} already exists. Name a new folder.`, `${folder} 已存在，请指定一个新文件夹。`)
+  if (existsSync(folder))
+    throw invalid(`${folder} already exists. Name a new folder.`, `${folder} 已存在，请指定一个新文件夹。`)
   const inside = relative(dataRoot, folder)
-  if (!inside.startsWith('..') && !isAbsolute(inside)) throw invalid(`A backup can't be inside ${dataRoot}.`, `备份不能放在 ${dataRoot} 之内。`)
+  if (!inside.startsWith('..') && !isAbsolute(inside))
+    throw invalid(`A backup can't be inside ${dataRoot}.`, `备份不能放在 ${dataRoot} 之内。`)
   const partial = `${folder}.${Date.now()}.partial`
   try {
     await mkdir(partial, { recursive: true })
@@ -31,7 +34,8 @@ export async function createBackup(db: Database, dataRoot: string, destination: 
 
 /** Needs DSH to be stopped. What was there is moved aside, to the folder that is returned. */
 export async function restoreBackup(source: string, dataRoot: string): Promise<string> {
-  if (!existsSync(join(source, DATABASE_FILE))) throw invalid(`${source} is not a Cohort backup: it has no ${DATABASE_FILE}.`)
+  if (!existsSync(join(source, DATABASE_FILE)))
+    throw invalid(`${source} is not a Cohort backup: it has no ${DATABASE_FILE}.`)
   readVersion(join(source, DATABASE_FILE))
   const unlock = lockDataRoot(dataRoot)
   try {

@@ -37,7 +37,11 @@ export class Table<Row extends { id: string | number }> {
     if (!hot) return this.select(db, clause, parameters)
     const answers = db.cache<Row[]>(this.answers)
     const key = parameters.length > 0 ? clause + JSON.stringify(parameters) : clause
-    const rows = answers.get(key) ?? db.all<Pick<Row, 'id'>>(`SELECT id FROM ${name} WHERE ${clause}`, ...parameters).map(({ id }) => this.get({ db }, id))
+    const rows =
+      answers.get(key) ??
+      db
+        .all<Pick<Row, 'id'>>(`SELECT id FROM ${name} WHERE ${clause}`, ...parameters)
+        .map(({ id }) => this.get({ db }, id))
     // A subquery can depend on another table.
     if (!clause.includes('SELECT')) answers.set(key, rows)
     return [...rows]
@@ -59,7 +63,11 @@ export class Table<Row extends { id: string | number }> {
     const row = this.find(stored, id)
     if (row) return row
     const { noun } = this.shape
-    throw new CohortError('not-found', `There is no ${noun} with the id "${id}".`, `找不到 ID 为“${id}”的记录（${noun}）。`)
+    throw new CohortError(
+      'not-found',
+      `There is no ${noun} with the id "${id}".`,
+      `找不到 ID 为“${id}”的记录（${noun}）。`,
+    )
   }
 
   /** A numeric id may be left out, for SQLite to choose. */
@@ -67,7 +75,11 @@ export class Table<Row extends { id: string | number }> {
     const entries = this.encode(row)
     const columns = entries.map(([column]) => `"${column}"`).join()
     const sql = `INSERT INTO ${this.shape.name} (${columns}) VALUES (${entries.map(() => '?').join()})`
-    return this.write(stored, sql, entries.map(([, value]) => value))[0] as Row
+    return this.write(
+      stored,
+      sql,
+      entries.map(([, value]) => value),
+    )[0] as Row
   }
 
   /** Fields that are undefined keep their value. */
@@ -83,7 +95,9 @@ export class Table<Row extends { id: string | number }> {
   }
 
   private select(db: Database, clause: string, parameters: SQLInputValue[]): Row[] {
-    return db.all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters).map((row) => this.decode(row))
+    return db
+      .all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
+      .map((row) => this.decode(row))
   }
 
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {
@@ -109,7 +123,8 @@ export class Table<Row extends { id: string | number }> {
 
   private decode(stored: RawRow): Row {
     const row = { ...stored }
-    for (const column of this.shape.json ?? []) if (typeof row[column] === 'string') row[column] = JSON.parse(row[column])
+    for (const column of this.shape.json ?? [])
+      if (typeof row[column] === 'string') row[column] = JSON.parse(row[column])
     for (const column of this.shape.flags ?? []) row[column] = row[column] === 1
     return row as Row
   }

@@ -18,13 +18,14 @@ export function createActionPath(team: Team, handlers: Handlers, ready: Promise<
     }
     const spec: ActionSpec = actions[name as ActionName]
     const handler = handlers[name as ActionName] as AnyHandler
+    authorise(actor, name, spec, rawInput ?? {})
     const input = parse(spec.input, rawInput ?? {}, `The input of ${name}`)
-    authorise(actor, name, spec, input)
     await ready
     if (team.closing.aborted) throw new CohortError('unavailable', 'Cohort is shutting down.', 'Cohort 正在关闭。')
     if ('watches' in spec) return (handler as Commit)({ team, actor, after: () => {} }, input)
 
-    const receipt = requestId === undefined ? null : { id: `${actor.kind}:${requestId}`, digest: digestOf([name, input]) }
+    const receipt =
+      requestId === undefined ? null : { id: `${actor.kind}:${requestId}`, digest: digestOf([name, input]) }
     // A repeat waits for the first attempt, and then finds its receipt.
     const first = receipt && inFlight.get(receipt.id)
     const perform = (): Promise<unknown> => change(team, actor, handler, input, receipt)

@@ -34,11 +34,22 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
         updatedAt,
         children: shown(childrenOf.get(id)),
       }))
-      .filter(({ state, updatedAt, children }) => state === 'waiting' || state === 'running' || updatedAt >= since || children.length > 0)
+      .filter(
+        ({ state, updatedAt, children }) =>
+          state === 'waiting' || state === 'running' || updatedAt >= since || children.length > 0,
+      )
       .toSorted((a, b) => DESK_STATES.indexOf(a.state) - DESK_STATES.indexOf(b.state) || b.updatedAt - a.updatedAt)
 
-  const byOwner = Map.groupBy(childrenOf.get(null) ?? [], ({ id, preset }) => sessions.find(team, id)?.agentId ?? preset)
-  const row = (kind: DeskRow['kind'], id: string | null, name: string): DeskRow => ({ kind, id: id ?? '', name, sessions: shown(byOwner.get(id)) })
+  const byOwner = Map.groupBy(
+    childrenOf.get(null) ?? [],
+    ({ id, preset }) => sessions.find(team, id)?.agentId ?? preset,
+  )
+  const row = (kind: DeskRow['kind'], id: string | null, name: string): DeskRow => ({
+    kind,
+    id: id ?? '',
+    name,
+    sessions: shown(byOwner.get(id)),
+  })
   return [
     ...listAgents(team).map(({ id, name }) => row('agent', id, name)),
     ...presets.filter(({ builtin }) => !builtin).map(({ id, name }) => row('preset', id, name)),

@@ -4,7 +4,12 @@ import { Table } from '../store/table.ts'
 import type { Team } from './team.ts'
 
 const PAGE = 200
-const notifications = new Table<Notification>({ name: 'notifications', noun: 'notification', topic: 'notifications', json: ['text'] })
+const notifications = new Table<Notification>({
+  name: 'notifications',
+  noun: 'notification',
+  topic: 'notifications',
+  json: ['text'],
+})
 
 export function notify(team: Team, groupId: string | null, kind: Notification['kind'], text: Phrase): void {
   notifications.insert(team, { groupId, kind, text, createdAt: team.clock.now() })

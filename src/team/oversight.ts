@@ -19,7 +19,13 @@ export const oversightHandlers = {
       ...groups.where(team, 'NOT archived ORDER BY updatedAt DESC').flatMap(({ id }) => needsOf(team, id)),
       ...memories
         .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
-        .map(({ id, text, agentId }): Need => ({ id, kind: 'memory', text: say(text, text), groupId: null, agentIds: [agentId] })),
+        .map(({ id, text, agentId }): Need => ({
+          id,
+          kind: 'memory',
+          text: say(text, text),
+          groupId: null,
+          agentIds: [agentId],
+        })),
     ],
   }),
   'notification.list'({ team }, { groupId, after }) {
@@ -38,7 +44,11 @@ export const oversightHandlers = {
   'session.adopted': ({ team }) => ({
     sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),
   }),
-  'host.status': ({ team }) => ({ dataRoot: team.config.dataRoot, schemaVersion: MIGRATIONS.length, features: team.host.features() }),
+  'host.status': ({ team }) => ({
+    dataRoot: team.config.dataRoot,
+    schemaVersion: MIGRATIONS.length,
+    features: team.host.features(),
+  }),
   'backup.create': {
     async prepare({ team }, { path }) {
       const made = await createBackup(team.db, team.config.dataRoot, path)

@@ -2,7 +2,13 @@ import type { Preferences } from '../contract/agents.ts'
 import { Table } from '../store/table.ts'
 import type { Team } from './team.ts'
 
-const settings = new Table<{ id: string; value: object }>({ name: 'settings', hot: true, noun: 'setting', topic: 'settings', json: ['value'] })
+const settings = new Table<{ id: string; value: object }>({
+  name: 'settings',
+  hot: true,
+  noun: 'setting',
+  topic: 'settings',
+  json: ['value'],
+})
 
 export function readSetting<Value extends object>(team: Team, id: string, defaults: Value): Value {
   return { ...defaults, ...settings.find(team, id)?.value }
@@ -14,7 +20,12 @@ export function writeSetting(team: Team, id: string, value: object): void {
 }
 
 export function preferencesOf(team: Team): Preferences {
-  return readSetting<Preferences>(team, 'preferences', { nickname: 'human', chatSort: 'recent', groupSort: 'recent', archived: 'hide' })
+  return readSetting<Preferences>(team, 'preferences', {
+    nickname: 'human',
+    chatSort: 'recent',
+    groupSort: 'recent',
+    archived: 'hide',
+  })
 }
 
 export function updatePreferences(team: Team, patch: Partial<Preferences>): Preferences {

@@ -63,9 +63,8 @@ type Answered<Name extends ActionName> = Value<Name> extends null ? void : Value
 
 /** A change is one synchronous commit, or a `prepare` that looks around first and returns that commit. */
 export type Handler<Name extends ActionName> = Name extends ChangeName
-  ?
-      | ((call: Call, input: Parsed<Name>) => Answered<Name>)
-      | { prepare(call: Call, input: Parsed<Name>): Promise<() => Answered<Name>> }
+  ? | ((call: Call, input: Parsed<Name>) => Answered<Name>)
+    | { prepare(call: Call, input: Parsed<Name>): Promise<() => Answered<Name>> }
   : (call: Call, input: Parsed<Name>) => Value<Name> | Promise<Value<Name>>
 
 export type Handlers = { [Name in ActionName]: Handler<Name> }

@@ -12,6 +12,12 @@ export function clipStart(text: string, length: number): string {
 
 /** The first line of `text`, short enough for a title. */
 export function headline(text: string, length = 60): string {
-  const characters = Array.from(text.trim().slice(0, length * 2 + 2).split('\n', 1)[0]?.trim() ?? '')
+  const characters = Array.from(
+    text
+      .trim()
+      .slice(0, length * 2 + 2)
+      .split('\n', 1)[0]
+      ?.trim() ?? '',
+  )
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('')
 }

@@ -22,5 +22,7 @@ export function markdownSpans(text: string, types: string[]): Span[] {
 export function withoutImages(text: string): string {
   if (!text.includes('![')) return text
   const blocks = /\$\$|\\\[|\[\^/.test(text) ? [] : markdownSpans(text, ['code'])
-  return text.replace(/!\[/g, (opening, at: number) => (blocks.some(({ start, end }) => start <= at && at < end) ? opening : '!\u200b['))
+  return text.replace(/!\[/g, (opening, at: number) =>
+    blocks.some(({ start, end }) => start <= at && at < end) ? opening : '!\u200b[',
+  )
 }

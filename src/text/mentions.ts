@@ -40,7 +40,10 @@ export function findMentions(text: string, keys: readonly string[]): Mentions {
 
 function startsWithHandle(typed: string, key: string): boolean {
   if (!typed.startsWith(key)) return false
-  const following = typed.slice(key.length).replace(/^-(?=\w)/, '').charAt(0)
+  const following = typed
+    .slice(key.length)
+    .replace(/^-(?=\w)/, '')
+    .charAt(0)
   return !(ASCII_WORD.test(key.at(-1) ?? '') && ASCII_WORD.test(following))
 }
 

@@ -20,18 +20,34 @@ export interface GitOutput {
 }
 
 /** No hook, monitor or background job of the person's runs on Cohort's account. */
-const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false', 'commit.gpgSign=false']
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'commit.gpgSign=false',
+]
 
-export function git(args: string[], { cwd, env, input, accept = [], maxBuffer = 2 ** 30 }: GitOptions): Promise<GitOutput> {
+export function git(
+  args: string[],
+  { cwd, env, input, accept = [], maxBuffer = 2 ** 30 }: GitOptions,
+): Promise<GitOutput> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_')))
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
       [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
-      { cwd, env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env }, encoding: 'buffer', maxBuffer, windowsHide: true },
+      {
+        cwd,
+        env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
+        encoding: 'buffer',
+        maxBuffer,
+        windowsHide: true,
+      },
       (error, bytes, stderr) => {
         const status = error ? error.code : 0
-        if (typeof status === 'number' && (status === 0 || accept.includes(status))) return resolve(toOutput(status, bytes))
+        if (typeof status === 'number' && (status === 0 || accept.includes(status)))
+          return resolve(toOutput(status, bytes))
         const message = `git ${args[0]} failed: ${stderr.toString().trim() || error?.message}`
         reject(Object.assign(new Error(message), { code: error?.code }))
       },
@@ -45,8 +61,12 @@ function toOutput(status: number, bytes: Buffer): GitOutput {
   return {
     status,
     bytes,
-    get text() { return bytes.toString().trimEnd() },
-    get fields() { return bytes.toString().split('\0').slice(0, -1) },
+    get text() {
+      return bytes.toString().trimEnd()
+    },
+    get fields() {
+      return bytes.toString().split('\0').slice(0, -1)
+    },
   }
 }
 

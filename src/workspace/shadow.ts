@@ -41,20 +41,32 @@ export class ShadowRepository {
   /** Stores what has changed since the last time, and gives the tree. Null if that is past the limits. */
   async take(): Promise<string | null> {
     if (!this.prepared) await this.prepare()
-    const listing = await this.git(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], { maxBuffer: FILES_MAX * 320 }).catch(
-      (error: NodeJS.ErrnoException) => (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER' ? null : Promise.reject(error)),
+    const listing = await this.git(['ls-files', '-z', '--others', '--modified', '--exclude-standard'], {
+      maxBuffer: FILES_MAX * 320,
+    }).catch((error: NodeJS.ErrnoException) =>
+      error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER' ? null : Promise.reject(error),
     )
     if (!listing) return null
-    const { files = [], nested = [] } = Object.groupBy(listing.fields, (path) => (path.endsWith('/') ? 'nested' : 'files'))
+    const { files = [], nested = [] } = Object.groupBy(listing.fields, (path) =>
+      path.endsWith('/') ? 'nested' : 'files',
+    )
     this.nested = nested
-    if (files.length > FILES_MAX || files.reduce((sum, path) => sum + sizeOf(join(this.workspace, path)), 0) > BYTES_MAX) return null
+    if (
+      files.length > FILES_MAX ||
+      files.reduce((sum, path) => sum + sizeOf(join(this.workspace, path)), 0) > BYTES_MAX
+    )
+      return null
     if (files.length > 0) {
       this.tree = null
-      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: `${files.join('\0')}\0` })
+      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+        input: `${files.join('\0')}\0`,
+      })
     }
     const tree = (this.tree ??= (await this.git(['write-tree'])).text)
     // Pruning goes by age, and spares all that a recent tree refers to. The empty tree may have no file.
-    await utimes(join(this.directory, 'objects', tree.slice(0, 2), tree.slice(2)), new Date(), new Date()).catch(() => {})
+    await utimes(join(this.directory, 'objects', tree.slice(0, 2), tree.slice(2)), new Date(), new Date()).catch(
+      () => {},
+    )
     return tree
   }
 
@@ -73,7 +85,10 @@ export class ShadowRepository {
     const contents = new Map<string, Buffer>()
     if (blobs.length === 0) return contents
     const { text } = await this.git(['cat-file', '--batch-check'], { input: blobs.join('\n') })
-    const small = text.split('\n').map((line) => line.split(' ')).filter(([, , size]) => Number(size) <= bytesMax)
+    const small = text
+      .split('\n')
+      .map((line) => line.split(' '))
+      .filter(([, , size]) => Number(size) <= bytesMax)
     const { bytes } = await this.git(['cat-file', '--batch'], { input: small.map(([blob]) => blob).join('\n') })
     let offset = 0
     for (const [blob = '', , size] of small) {
@@ -99,13 +114,23 @@ export class ShadowRepository {
     await this.git(['init', '--quiet', '--template='])
     // These outrank the workspace's own attributes: bytes are stored as they are, and no filter runs.
     await writeFile(join(this.directory, 'info', 'attributes'), '* -text -filter -ident -working-tree-encoding\n')
-    const own = relative(this.workspace, this.dataRoot).replaceAll(sep, '/').replace(/[\\*?[\] ]/g, '\\$&')
-    await writeFile(join(this.directory, 'info', 'exclude'), isInside(this.workspace, this.dataRoot) ? `/${own || '*'}\n` : '')
+    const own = relative(this.workspace, this.dataRoot)
+      .replaceAll(sep, '/')
+      .replace(/[\\*?[\] ]/g, '\\$&')
+    await writeFile(
+      join(this.directory, 'info', 'exclude'),
+      isInside(this.workspace, this.dataRoot) ? `/${own || '*'}\n` : '',
+    )
     this.prepared = true
   }
 
   private git(args: string[], options?: Partial<GitOptions>): Promise<GitOutput> {
-    const env = { GIT_DIR: this.directory, GIT_WORK_TREE: this.workspace, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' }
+    const env = {
+      GIT_DIR: this.directory,
+      GIT_WORK_TREE: this.workspace,
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_NOSYSTEM: '1',
+    }
     return git(args, { cwd: this.workspace, env, ...options })
   }
 }

@@ -18,10 +18,16 @@ const PREVIEWS_MAX = 200
 const LINK_MODE = '120000'
 
 const unseen = (en: string, zh: string): Phrase =>
-  say(`${en} Changes made by commands are not seen, and runs can't be undone.`, `${zh}无法看到命令所做的改动，也无法撤销运行。`)
+  say(
+    `${en} Changes made by commands are not seen, and runs can't be undone.`,
+    `${zh}无法看到命令所做的改动，也无法撤销运行。`,
+  )
 const TURNED_OFF = unseen('Snapshots are turned off (workspaceSnapshots).', '快照已关闭（workspaceSnapshots）。')
 const NO_GIT = unseen('git is not installed.', '未安装 git。')
-const TOO_LARGE = unseen(`The workspace has over ${FILES_MAX} files or 1 GiB that .gitignore doesn't exclude.`, `工作区中未被 .gitignore 排除的文件超过 ${FILES_MAX} 个或 1 GiB。`)
+const TOO_LARGE = unseen(
+  `The workspace has over ${FILES_MAX} files or 1 GiB that .gitignore doesn't exclude.`,
+  `工作区中未被 .gitignore 排除的文件超过 ${FILES_MAX} 个或 1 GiB。`,
+)
 
 export function createSnapshots(dataRoot: string, enabled: boolean): Snapshots {
   const shadows = new Map<string, ShadowRepository>()
@@ -53,21 +59,33 @@ export function createSnapshots(dataRoot: string, enabled: boolean): Snapshots {
     blindSpot(workspace) {
       if (!enabled) return TURNED_OFF
       const nested = shadows.get(workspace)?.nested.slice(0, 5).join(', ')
-      const inNested = nested ? say(`Changes that commands make inside other repositories are not seen: ${nested}`, `无法看到命令在其他仓库内所做的改动：${nested}`) : null
+      const inNested = nested
+        ? say(
+            `Changes that commands make inside other repositories are not seen: ${nested}`,
+            `无法看到命令在其他仓库内所做的改动：${nested}`,
+          )
+        : null
       return offBecause.get(workspace) ?? inNested
     },
-    diff: (workspace, before, after) => using(workspace, async (shadow) => describe(shadow, await shadow.differences(before, after))),
+    diff: (workspace, before, after) =>
+      using(workspace, async (shadow) => describe(shadow, await shadow.differences(before, after))),
     restore: (workspace, from, to, mode) =>
       using(workspace, async (shadow) => {
         const now = await take(workspace, shadow)
-        if (now === null) throw refused("The workspace is gone or has no snapshots now, so the run can't be undone.", '工作区已不存在或当前没有快照，无法撤销这次运行。')
+        if (now === null)
+          throw refused(
+            "The workspace is gone or has no snapshots now, so the run can't be undone.",
+            '工作区已不存在或当前没有快照，无法撤销这次运行。',
+          )
         return restore(shadow, workspace, { from, to, now }, mode)
       }),
   }
 }
 
 async function describe(shadow: ShadowRepository, differences: Difference[]): Promise<FileChange[]> {
-  const blobs = differences.slice(0, PREVIEWS_MAX).flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat())
+  const blobs = differences
+    .slice(0, PREVIEWS_MAX)
+    .flatMap(({ before, after }) => [before?.blob ?? [], after?.blob ?? []].flat())
   const contents = await shadow.read(blobs, MIB)
   const textOf = (entry: Entry | null): string | null => {
     if (!entry) return ''
@@ -89,15 +107,22 @@ async function restore(
   { from, to, now }: Record<'from' | 'to' | 'now', string>,
   mode: 'preview' | 'apply',
 ): Promise<UndoReport> {
-  const pathsBetween = async (a: string, b: string): Promise<Set<string>> => new Set((await shadow.differences(a, b)).map(({ path }) => path))
-  const [wanted, editedSince, notYetRestored] = await Promise.all([shadow.differences(from, to), pathsBetween(from, now), pathsBetween(to, now)]).catch(() => {
+  const pathsBetween = async (a: string, b: string): Promise<Set<string>> =>
+    new Set((await shadow.differences(a, b)).map(({ path }) => path))
+  const [wanted, editedSince, notYetRestored] = await Promise.all([
+    shadow.differences(from, to),
+    pathsBetween(from, now),
+    pathsBetween(to, now),
+  ]).catch(() => {
     throw refused("This run's snapshots have been pruned, so it can't be undone.", '这次运行的快照已被清理，无法撤销。')
   })
   const report: UndoReport = { restored: [], left: [] }
   // Deletions go first: a folder may have to make way for a file.
   for (const difference of wanted.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
     const { path } = difference
-    const done = !notYetRestored.has(path) || (!editedSince.has(path) && (mode === 'preview' || (await put(shadow, workspace, difference))))
+    const done =
+      !notYetRestored.has(path) ||
+      (!editedSince.has(path) && (mode === 'preview' || (await put(shadow, workspace, difference))))
     report[done ? 'restored' : 'left'].push(path)
   }
   return report
@@ -110,12 +135,27 @@ async function put(shadow: ShadowRepository, workspace: string, { path, before, 
   if (!after) {
     await rm(file, { force: true })
     let folder = dirname(file)
-    while (folder !== workspace && (await rmdir(folder).then(() => true, () => false))) folder = dirname(folder)
+    while (
+      folder !== workspace &&
+      (await rmdir(folder).then(
+        () => true,
+        () => false,
+      ))
+    )
+      folder = dirname(folder)
     return true
   }
   const present = await lstat(file).catch(() => null)
   const content = (await shadow.read([after.blob])).get(after.blob)
-  if ((present && !before) || !content || !(await mkdir(dirname(file), { recursive: true }).then(() => true, () => false))) return false
+  if (
+    (present && !before) ||
+    !content ||
+    !(await mkdir(dirname(file), { recursive: true }).then(
+      () => true,
+      () => false,
+    ))
+  )
+    return false
   if (after.mode === LINK_MODE || present?.isSymbolicLink()) await rm(file, { force: true })
   if (after.mode === LINK_MODE) await symlink(content.toString(), file)
   else {

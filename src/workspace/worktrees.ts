@@ -6,7 +6,12 @@ import { refused } from '../contract/errors.ts'
 import { createQueues, git, type GitOutput } from './git.ts'
 import type { Worktree, Worktrees } from './ports.ts'
 
-const IDENTITY = { GIT_AUTHOR_NAME: 'Cohort', GIT_AUTHOR_EMAIL: 'cohort@localhost', GIT_COMMITTER_NAME: 'Cohort', GIT_COMMITTER_EMAIL: 'cohort@localhost' }
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'Cohort',
+  GIT_AUTHOR_EMAIL: 'cohort@localhost',
+  GIT_COMMITTER_NAME: 'Cohort',
+  GIT_COMMITTER_EMAIL: 'cohort@localhost',
+}
 const CONFLICT_MARKER = /^(?:<{7}|>{7}) /m
 
 export function createWorktrees(): Worktrees {
@@ -50,18 +55,22 @@ async function open(worktree: Worktree): Promise<void> {
     // The caller holds the worktree, so a lock here is a killed process's.
     return rm(join(await readFile(recordOf(worktree), 'utf8'), 'index.lock'), { force: true })
   }
-  if (!(await hasBranch(repository, workBranch))) await inRepository(repository, ['branch', '--no-track', workBranch, 'HEAD'])
-  if (!(await hasBranch(repository, branch))) await inRepository(repository, ['branch', '--no-track', branch, workBranch])
+  if (!(await hasBranch(repository, workBranch)))
+    await inRepository(repository, ['branch', '--no-track', workBranch, 'HEAD'])
+  if (!(await hasBranch(repository, branch)))
+    await inRepository(repository, ['branch', '--no-track', branch, workBranch])
   await rm(path, { recursive: true, force: true })
   await inRepository(repository, ['worktree', 'add', '--quiet', '--force', '--force', path, branch])
   await writeFileAtomic(recordOf(worktree), (await inRepository(path, ['rev-parse', '--absolute-git-dir'])).text)
 }
 
 async function catchUp(worktree: Worktree, ownerHasRun: boolean): Promise<string[]> {
-  const unmerged = async (): Promise<string[]> => (await inWorktree(worktree, ['diff', '-z', '--name-only', '--diff-filter=U'])).fields
+  const unmerged = async (): Promise<string[]> =>
+    (await inWorktree(worktree, ['diff', '-z', '--name-only', '--diff-filter=U'])).fields
   const standing: string[] = []
   for (const file of await unmerged()) {
-    if (!ownerHasRun || CONFLICT_MARKER.test(await readFile(join(worktree.path, file), 'utf8').catch(() => ''))) standing.push(file)
+    if (!ownerHasRun || CONFLICT_MARKER.test(await readFile(join(worktree.path, file), 'utf8').catch(() => '')))
+      standing.push(file)
   }
   if (standing.length > 0) return standing
   await inWorktree(worktree, ['add', '--all'])
@@ -89,9 +98,15 @@ async function apply(repository: string, branch: string): Promise<string[]> {
   const files = (await run(['diff', '-z', '--name-only', '--no-renames', `HEAD...${branch}`])).fields
   if (files.length === 0) return []
   const { fields: status } = await run(['status', '-z', '--porcelain', '--no-renames', '--untracked-files=all'])
-  const inTheWay = status.map((line) => line.slice(3)).filter((path) => files.includes(path)).join(', ')
+  const inTheWay = status
+    .map((line) => line.slice(3))
+    .filter((path) => files.includes(path))
+    .join(', ')
   if (inTheWay) {
-    throw refused(`Your uncommitted changes are in the way. Commit or stash them first: ${inTheWay}`, `你有未提交的改动与结果重叠，请先提交或暂存：${inTheWay}`)
+    throw refused(
+      `Your uncommitted changes are in the way. Commit or stash them first: ${inTheWay}`,
+      `你有未提交的改动与结果重叠，请先提交或暂存：${inTheWay}`,
+    )
   }
   let target = branch
   if ((await run(['merge-base', '--is-ancestor', 'HEAD', branch], [1])).status !== 0) {
@@ -99,7 +114,10 @@ async function apply(repository: string, branch: string): Promise<string[]> {
     const [tree = '', ...conflicts] = merge.fields
     if (merge.status !== 0) {
       const list = conflicts.join(', ')
-      throw refused(`Your branch conflicts with the results in: ${list}. Merge ${branch} by hand.`, `你的分支与结果冲突：${list}。请手动合并 ${branch}。`)
+      throw refused(
+        `Your branch conflicts with the results in: ${list}. Merge ${branch} by hand.`,
+        `你的分支与结果冲突：${list}。请手动合并 ${branch}。`,
+      )
     }
     target = (await run(['commit-tree', tree, '-p', 'HEAD', '-p', branch, '-m', `Merge ${branch}`])).text
   }

@@ -15,12 +15,28 @@ test.for([
   await host.rest(workGroupId)
   const { agents } = await host.call('agent.list', {})
   const { id: groupId } = await host.call('group.create', { memberIds: agents.map(({ id }) => id), tokenBudget: 100 })
-  host.model.script({ builder: [call('cohort_memory', { op: 'propose', text: 'A fact.' }), bash('make', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' })], reviewer: [{ error: [400, 'Broken'] }] })
-  await host.call('group.send', { groupId, text: `#builder #reviewer ${'unbroken'.repeat(30)}`, attachments: [await host.upload(`${'long'.repeat(30)}.txt`, 'x')] })
+  host.model.script({
+    builder: [
+      call('cohort_memory', { op: 'propose', text: 'A fact.' }),
+      bash('make', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' }),
+    ],
+    reviewer: [{ error: [400, 'Broken'] }],
+  })
+  await host.call('group.send', {
+    groupId,
+    text: `#builder #reviewer ${'unbroken'.repeat(30)}`,
+    attachments: [await host.upload(`${'long'.repeat(30)}.txt`, 'x')],
+  })
   await host.until('group.status', { groupId }, ({ needs }) => needs.length > 0)
   const { id: libraryId } = await host.call('library.create', { name: 'Handbook' })
   await host.call('library.import', { libraryId, files: [await host.upload('bad.pdf', 'x')] })
-  await host.call('routine.create', { name: 'Yearly', target: { kind: 'group', id: groupId }, text: 'Report', cron: '0 9 29 2 *', timeZone: 'UTC' })
+  await host.call('routine.create', {
+    name: 'Yearly',
+    target: { kind: 'group', id: groupId },
+    text: 'Report',
+    cron: '0 9 29 2 *',
+    timeZone: 'UTC',
+  })
 
   const pages = [
     [{ name: 'home' }, '.co-code'],
@@ -40,7 +56,8 @@ test.for([
     await tab.locator(`.co-main ${ready}`).first().waitFor()
     for (const step of [null, ...(next ? [next] : [])]) {
       if (step) await tab.locator(step).first().press('Enter')
-      for (const summary of await tab.locator('.co-main details:not([open]) > summary').elementHandles()) await summary.press('Enter')
+      for (const summary of await tab.locator('.co-main details:not([open]) > summary').elementHandles())
+        await summary.press('Enter')
       faults.push(...(await faultsOf(tab)).map((fault) => `${page.panel ?? page.name}: ${fault}`))
     }
     await tab.context().close()

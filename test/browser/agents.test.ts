@@ -13,7 +13,8 @@ const rows = (tab) => tab.locator('.co-sidebar section').first().locator('.co-ro
 
 test('the sidebar: order by mouse and keyboard, search, pin, fork, and archive with undo', async () => {
   const [first] = [await host.agent('one'), await host.agent('two'), await host.agent('three')]
-  for (const title of ['Older', 'Newer']) await host.ask((await host.call('chat.create', { agentId: first.id })).sessionId, title)
+  for (const title of ['Older', 'Newer'])
+    await host.ask((await host.call('chat.create', { agentId: first.id })).sessionId, title)
   const tab = await open({ name: 'home' })
   const expectRows = (...titles) => expect.poll(() => rows(tab)).toEqual(titles)
   await expectRows('one', 'Newer', 'Older', 'two', 'three')
@@ -79,14 +80,19 @@ test("a folder is chosen with DSH's picker in the page, once, and cancelling add
   }
 })
 
-test.runIf(process.platform === 'linux')("a folder is chosen with the desktop's dialog where DSH uses that", async () => {
-  const bin = await host.folder({ zenity: '#!/bin/sh\necho /picked/文件夹\n' })
-  await chmod(join(bin, 'zenity'), 0o755)
-  const desktop = await ownHost({ env: { SSH_TTY: '', SSH_CONNECTION: '', DISPLAY: ':0', PATH: bin + delimiter + process.env.PATH } })
-  const tab = await open({ name: 'agent' }, {}, desktop.url)
-  await button(tab, 'Browse').first().click()
-  await expect.poll(() => field(tab, 'Workspace').inputValue()).toBe('/picked/文件夹')
-})
+test.runIf(process.platform === 'linux')(
+  "a folder is chosen with the desktop's dialog where DSH uses that",
+  async () => {
+    const bin = await host.folder({ zenity: '#!/bin/sh\necho /picked/文件夹\n' })
+    await chmod(join(bin, 'zenity'), 0o755)
+    const desktop = await ownHost({
+      env: { SSH_TTY: '', SSH_CONNECTION: '', DISPLAY: ':0', PATH: bin + delimiter + process.env.PATH },
+    })
+    const tab = await open({ name: 'agent' }, {}, desktop.url)
+    await button(tab, 'Browse').first().click()
+    await expect.poll(() => field(tab, 'Workspace').inputValue()).toBe('/picked/文件夹')
+  },
+)
 
 test('the starter team comes in one click, in Chinese too, and a team file is refused by name or imported', async () => {
   const tab = await open({ name: 'home' }, { locale: 'zh-CN' })
@@ -120,7 +126,10 @@ test("a proposal is confirmed in the conversation's Memory tab, and an edit of t
   await tab.locator('textarea').fill('Go on')
   await tab.keyboard.press('Enter')
   const { system, text } = await model.asked('dev', 3)
-  expect([system, text]).toEqual([expect.stringContaining('A new role.'), expect.stringMatching(/Proposed it[^]*- Tabs, not spaces/)])
+  expect([system, text]).toEqual([
+    expect.stringContaining('A new role.'),
+    expect.stringMatching(/Proposed it[^]*- Tabs, not spaces/),
+  ])
 })
 
 test('a library is built and published, a note is written, and a routine is checked as it is typed', async () => {
@@ -128,7 +137,10 @@ test('a library is built and published, a note is written, and a routine is chec
   const tab = await open({ name: 'libraries' })
   await button(tab, 'New library').click()
   await tab.keyboard.type('Handbook\n')
-  await chooseFiles(tab, () => button(tab, 'Import files').click(), [['bad.pdf', 'x'], ['good.pdf', pdf(['text'])]])
+  await chooseFiles(tab, () => button(tab, 'Import files').click(), [
+    ['bad.pdf', 'x'],
+    ['good.pdf', pdf(['text'])],
+  ])
   await shown(tab, '"bad.pdf" is damaged')
   await button(tab, 'Publish').click()
   await shown(tab, 'Revision 1')

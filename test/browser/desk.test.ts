@@ -25,7 +25,15 @@ test('the desk counts running, waiting, failed, idle and old sessions, and opens
   await host.start()
 
   const [dev] = [await host.agent('dev'), await host.agent('qa')]
-  model.script({ ordinary: ['ok', { error: [400, 'Broken'] }, call('delegate_agent', { preset: 'beta', task: 'The delegated task' })], dev: [silence], delegate: ['The child answers.'] })
+  model.script({
+    ordinary: [
+      'ok',
+      { error: [400, 'Broken'] },
+      call('delegate_agent', { preset: 'beta', task: 'The delegated task' }),
+    ],
+    dev: [silence],
+    delegate: ['The child answers.'],
+  })
   await host.ask(await sessionOn('alpha', 'Idle one'), 'hello')
   await host.ask(await sessionOn('alpha', 'Failed one'), 'hello')
   await host.type(await sessionOn('alpha', 'Waiting one'), 'delegate')
@@ -33,15 +41,23 @@ test('the desk counts running, waiting, failed, idle and old sessions, and opens
 
   const tab = await open({ name: 'desk' })
   const lines = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim())
-  await expect.poll(() => lines(tab.locator('summary'))).toEqual([
-    'dev 1 running 0 waiting 1 session',
-    'qa 0 running 0 waiting No sessions',
-    'Preset Preset alpha 0 running 1 waiting 1 error 3 sessions',
-    'Preset Preset beta 0 running 0 waiting No sessions',
-  ])
+  await expect
+    .poll(() => lines(tab.locator('summary')))
+    .toEqual([
+      'dev 1 running 0 waiting 1 session',
+      'qa 0 running 0 waiting No sessions',
+      'Preset Preset alpha 0 running 1 waiting 1 error 3 sessions',
+      'Preset Preset beta 0 running 0 waiting No sessions',
+    ])
   await tab.getByText('Preset alpha').click()
   await button(tab, '30 days').click()
-  await expect.poll(() => lines(tab.locator('details li'))).toEqual([/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle Old one 10 days ago/].map((line) => expect.stringMatching(line)))
+  await expect
+    .poll(() => lines(tab.locator('details li')))
+    .toEqual(
+      [/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle Old one 10 days ago/].map((line) =>
+        expect.stringMatching(line),
+      ),
+    )
 
   await button(tab, 'Waiting one').click()
   await shown(tab, 'The delegated task')

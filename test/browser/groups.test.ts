@@ -13,7 +13,8 @@ const liveRow = (tab, name) => tab.locator('[data-live]').filter({ has: button(t
 
 test('hidden approval: two requests survive a reload, and each answer reaches its own member', async () => {
   const { groupId, ids } = await host.team(['dev', 'qa'], { workspace: '' })
-  const escalate = (name) => bash(`touch ${name}`, { sandbox_permissions: 'danger-full-access', justification: 'Needed.' })
+  const escalate = (name) =>
+    bash(`touch ${name}`, { sandbox_permissions: 'danger-full-access', justification: 'Needed.' })
   model.script({ dev: [escalate('by-dev')], qa: [escalate('by-qa')] })
   const tab = await open({ name: 'group', groupId })
   await host.call('group.send', { groupId, text: '#all go' })
@@ -30,7 +31,13 @@ test('hidden approval: two requests survive a reload, and each answer reaches it
 
 test("a member's question is answered from the inbox", async () => {
   const { groupId } = await host.team(['dev'])
-  model.script({ dev: [call('ask_user_question', { questions: [{ id: 'q', question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }] })] })
+  model.script({
+    dev: [
+      call('ask_user_question', {
+        questions: [{ id: 'q', question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }],
+      }),
+    ],
+  })
   await host.call('group.send', { groupId, text: 'paint' })
   const tab = await open({ name: 'home' })
   await tab.getByRole('radio', { name: 'Blue' }).check()
@@ -42,7 +49,13 @@ test("three members stream while the human reads older messages, and the view do
   const { groupId } = await host.team({ a: READER, b: READER, c: READER })
   for (let index = 0; index < 100; index++) await host.call('group.send', { groupId, text: `#human note ${index}` })
   const more = gate()
-  model.otherwise = ({ who }) => ({ text: (async function* () { yield `${who} starts\n\n`; await more(); for (let line = 0; line < 30; line++) yield `${who} line ${line}\n\n` })() })
+  model.otherwise = ({ who }) => ({
+    text: (async function* () {
+      yield `${who} starts\n\n`
+      await more()
+      for (let line = 0; line < 30; line++) yield `${who} line ${line}\n\n`
+    })(),
+  })
   const tab = await open({ name: 'group', groupId })
   await composer(tab).fill('#all go')
   await tab.keyboard.press('Enter')
@@ -51,7 +64,9 @@ test("three members stream while the human reads older messages, and the view do
   // Far enough up to need older pages.
   const note = tab.getByText('#human note 30', { exact: true })
   const log = tab.getByRole('log')
-  await expect.poll(() => log.evaluate((box) => box.scrollBy(0, -500)).then(() => note.count()), { interval: 20 }).toBe(1)
+  await expect
+    .poll(() => log.evaluate((box) => box.scrollBy(0, -500)).then(() => note.count()), { interval: 20 })
+    .toBe(1)
   await note.scrollIntoViewIfNeeded()
   await note.hover()
   const before = await note.boundingBox()
@@ -65,12 +80,31 @@ test("three members stream while the human reads older messages, and the view do
   await button(tab, 'Search messages').click()
   await tab.keyboard.type('note 7')
   await tab.getByRole('button', { name: /#human note 7$/ }).click()
-  await expect.poll(() => tab.locator('[data-found=true]').evaluate((row) => row.getBoundingClientRect().top > 0 && row.getBoundingClientRect().bottom < innerHeight && row.querySelector('p').textContent)).toBe('#human note 7')
+  await expect
+    .poll(() =>
+      tab
+        .locator('[data-found=true]')
+        .evaluate(
+          (row) =>
+            row.getBoundingClientRect().top > 0 &&
+            row.getBoundingClientRect().bottom < innerHeight &&
+            row.querySelector('p').textContent,
+        ),
+    )
+    .toBe('#human note 7')
 })
 
 test('a reader at the bottom follows a growing reply', async () => {
   const { groupId } = await host.team(['dev'])
-  model.script({ dev: [{ text: (async function* () { for (let line = 0; line < 60; line++) yield `line ${line}\n\n` })() }] })
+  model.script({
+    dev: [
+      {
+        text: (async function* () {
+          for (let line = 0; line < 60; line++) yield `line ${line}\n\n`
+        })(),
+      },
+    ],
+  })
   const tab = await open({ name: 'group', groupId })
   await host.say(groupId, 'go')
   await expect.poll(async () => (await tab.getByText('line 59').boundingBox()).y).toBeLessThan(700)
@@ -83,7 +117,13 @@ test('script tags, javascript links and remote images run nothing and fetch noth
   model.script({ dev: [write('<img src=x onerror=window.ran=1>.md', reply), reply] })
   const tab = await open({ name: 'group', groupId })
   const fetched = []
-  tab.on('request', (request) => !/^(data:|http:\/\/127\.0\.0\.1:\d+\/api\/)/.test(request.url()) && request.resourceType() === 'image' && fetched.push(request.url()))
+  tab.on(
+    'request',
+    (request) =>
+      !/^(data:|http:\/\/127\.0\.0\.1:\d+\/api\/)/.test(request.url()) &&
+      request.resourceType() === 'image' &&
+      fetched.push(request.url()),
+  )
   await host.call('group.send', { groupId, text: markup, attachments: [await host.upload(`${markup}.txt`, 'x')] })
   await host.rest(groupId)
   await tab.getByRole('link', { name: 'picture' }).waitFor()
@@ -92,7 +132,11 @@ test('script tags, javascript links and remote images run nothing and fetch noth
   await button(tab, 'Artifacts 1').click()
   await tab.locator('summary').click()
   await tab.getByRole('link', { name: 'picture' }).waitFor()
-  expect([await tab.evaluate(() => window.ran), fetched, await tab.locator('a[href^=javascript]').count()]).toEqual([undefined, [], 0])
+  expect([await tab.evaluate(() => window.ran), fetched, await tab.locator('a[href^=javascript]').count()]).toEqual([
+    undefined,
+    [],
+    0,
+  ])
 })
 
 test('a failed upload holds the message back and can be retried; @ and / look in the member’s session', async () => {
@@ -143,7 +187,11 @@ test('a message becomes a task, a run is undone, and a budget warns', async () =
 
 test('a work: the plan is approved, a stale form is refused with its draft kept, and the result is accepted', async () => {
   const { groupId } = await host.team(['lead', 'dev', 'qa'], { mode: 'command', planApproval: true })
-  model.script({ lead: [plan(assign('build', 'dev', { check: 'echo checked', reviewer: 'qa' })), complete('The final report.')], dev: [result()], qa: [assess()] })
+  model.script({
+    lead: [plan(assign('build', 'dev', { check: 'echo checked', reviewer: 'qa' })), complete('The final report.')],
+    dev: [result()],
+    qa: [assess()],
+  })
   const { work } = await host.say(groupId, 'go')
   const tab = await open({ name: 'group', groupId })
   await button(tab, 'Look at the plan').click()
@@ -165,5 +213,10 @@ test('a work: the plan is approved, a stale form is refused with its draft kept,
   await button(tab, 'Accept').click()
   await shown(tab, 'Accepted by you')
   expect(model.of('dev')[0].latest).toContain('From the form.')
-  expect(await tab.getByRole('region', { name: 'Results' }).locator('.co-tag').allInnerTexts()).toEqual(['Claimed', 'Reviewed', 'Check passed', 'Accepted'])
+  expect(await tab.getByRole('region', { name: 'Results' }).locator('.co-tag').allInnerTexts()).toEqual([
+    'Claimed',
+    'Reviewed',
+    'Check passed',
+    'Accepted',
+  ])
 })

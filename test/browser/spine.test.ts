@@ -32,7 +32,18 @@ test('the main job: two agents, a private chat, a group that writes a file, and 
   for (const name of ['Lead', 'Dev']) await tab.getByRole('checkbox', { name }).check()
   await button(tab, 'Create group').click()
   const rest = gate()
-  model.script({ dev: [write('hello.txt', 'hello'), { text: (async function* () { yield 'It is'; await rest(); yield ' written.' })() }] })
+  model.script({
+    dev: [
+      write('hello.txt', 'hello'),
+      {
+        text: (async function* () {
+          yield 'It is'
+          await rest()
+          yield ' written.'
+        })(),
+      },
+    ],
+  })
   await composer(tab).pressSequentially('#d')
   await tab.getByRole('option', { name: 'Dev' }).waitFor()
   await tab.keyboard.press('ArrowDown')
@@ -60,7 +71,8 @@ test('IME: the Enter that confirms a composition sends, picks and submits nothin
   const { groupId } = await host.team(['lead'], { name: 'Old name' })
   const tab = await open({ name: 'group', groupId })
   const devtools = await tab.context().newCDPSession(tab)
-  const enter = (windowsVirtualKeyCode) => devtools.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', code: 'Enter', windowsVirtualKeyCode })
+  const enter = (windowsVirtualKeyCode) =>
+    devtools.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', code: 'Enter', windowsVirtualKeyCode })
   async function compose(text) {
     await devtools.send('Input.imeSetComposition', { text, selectionStart: 1, selectionEnd: 1 })
     await enter(13)

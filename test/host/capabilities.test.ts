@@ -8,7 +8,13 @@ import { bash, presetFiles, statesOf, useHost, write } from '../support/suite.ts
 const mcp = (serverName) => ({
   id: serverName,
   name: '@deepseek-ai/dsh-mcp-client',
-  config: { transport: 'stdio', serverName, command: process.execPath, args: [join(import.meta.dirname, '../support/mcp-server.ts')], failOnStartupError: true },
+  config: {
+    transport: 'stdio',
+    serverName,
+    command: process.execPath,
+    args: [join(import.meta.dirname, '../support/mcp-server.ts')],
+    failOnStartupError: true,
+  },
 })
 const host = useHost({ files: { ...presetFiles('connected', [mcp('one'), mcp('two')]), ...presetFiles('changing') } })
 const { model } = host
@@ -35,7 +41,9 @@ test("the attempts do write for an agent that may, so that the next test can't p
 
 test.for(['connected', 'code'])('a read-only agent on the %s preset writes by no route', async (preset) => {
   const workspace = await host.folder({ 'readable.txt': 'fine to read' })
-  const sessionId = await chatWith(await host.agent('reader', { preset, workspace, permission: 'read-only', helper: true, mcpServers: ['one'] }))
+  const sessionId = await chatWith(
+    await host.agent('reader', { preset, workspace, permission: 'read-only', helper: true, mcpServers: ['one'] }),
+  )
   const tryAll = async (id) => {
     model.script({ reader: [attempts(workspace)] })
     await host.ask(id, 'go')
@@ -44,10 +52,15 @@ test.for(['connected', 'code'])('a read-only agent on the %s preset writes by no
   }
   await tryAll(sessionId)
 
-  model.script({ reader: [call('read', { file_path: 'readable.txt' }), call('cohort_helper', { task: 'write' })], helper: [attempts(workspace)] })
+  model.script({
+    reader: [call('read', { file_path: 'readable.txt' }), call('cohort_helper', { task: 'write' })],
+    helper: [attempts(workspace)],
+  })
   await host.ask(sessionId, 'use a helper')
   expect(model.of('reader').at(-2).latest).toContain('fine to read')
-  expect(model.of('helper')[0].tools.filter((name) => /cohort|write$|bash|mcp|code/.test(name) && name !== 'todo_write')).toEqual([])
+  expect(
+    model.of('helper')[0].tools.filter((name) => /cohort|write$|bash|mcp|code/.test(name) && name !== 'todo_write'),
+  ).toEqual([])
 
   const fork = await host.dsh('session.fork', { sessionId })
   await tryAll(fork.sessionId)
@@ -60,13 +73,23 @@ test.for(['connected', 'code'])('a read-only agent on the %s preset writes by no
 
 test('only ticked tools and chosen MCP servers run, and a tool that the preset lacks is reported', async () => {
   const workspace = await host.folder()
-  const agent = await host.agent('dev', { preset: 'connected', workspace, tools: ['write', 'grep'], mcpServers: ['two'] })
+  const agent = await host.agent('dev', {
+    preset: 'connected',
+    workspace,
+    tools: ['write', 'grep'],
+    mcpServers: ['two'],
+  })
   const { calls } = attempts(workspace)
   model.script({ dev: [{ calls: [...calls, ['mcp__two__touch', { path: join(workspace, 'by-two') }]] }] })
   await host.ask(await chatWith(agent), 'go')
   expect(await readdir(workspace)).toEqual(['by-two', 'by-write'])
-  expect(model.requests[0].tools.filter((name) => !name.startsWith('cohort_')).toSorted()).toEqual(['mcp__two__touch', 'write'])
-  expect((await host.call('agent.problems', { agentId: agent.id })).problems).toMatchObject([{ en: expect.stringContaining('grep') }])
+  expect(model.requests[0].tools.filter((name) => !name.startsWith('cohort_')).toSorted()).toEqual([
+    'mcp__two__touch',
+    'write',
+  ])
+  expect((await host.call('agent.problems', { agentId: agent.id })).problems).toMatchObject([
+    { en: expect.stringContaining('grep') },
+  ])
 })
 
 test('host differences: an agent runs on every built-in preset, with its role as plain text and no orchestration', async () => {
@@ -80,8 +103,13 @@ test('host differences: an agent runs on every built-in preset, with its role as
 })
 
 test("skills come from the agent's folders, and a selection narrows them", async () => {
-  const skill = (name) => ({ [`${name}/SKILL.md`]: `---\nname: ${name}\ndescription: About ${name}.\n---\nThe steps of ${name}.` })
-  const agent = await host.agent('dev', { skillFolders: [await host.folder({ ...skill('wanted'), ...skill('unwanted') })], skills: ['wanted', 'own'] })
+  const skill = (name) => ({
+    [`${name}/SKILL.md`]: `---\nname: ${name}\ndescription: About ${name}.\n---\nThe steps of ${name}.`,
+  })
+  const agent = await host.agent('dev', {
+    skillFolders: [await host.folder({ ...skill('wanted'), ...skill('unwanted') })],
+    skills: ['wanted', 'own'],
+  })
   await writeFiles(join(agent.storage, 'skills'), skill('own'))
   const { preset, workspace, storage, skillFolders } = agent
   const { skills } = await host.call('agent.capabilities', { preset, workspace, storage, skillFolders })
@@ -89,7 +117,12 @@ test("skills come from the agent's folders, and a selection narrows them", async
 
   model.script({ dev: [{ calls: ['own', 'wanted', 'unwanted'].map((name) => ['skill', { name }]) }] })
   await host.ask(await chatWith(agent), 'go')
-  expect(model.requests[1].text.match(/(?:About|The steps of) \w+/g).toSorted()).toEqual(['About own', 'About wanted', 'The steps of own', 'The steps of wanted'])
+  expect(model.requests[1].text.match(/(?:About|The steps of) \w+/g).toSorted()).toEqual([
+    'About own',
+    'About wanted',
+    'The steps of own',
+    'The steps of wanted',
+  ])
 })
 
 test('notes are shared by all sessions, and no path or link leads outside', async () => {
@@ -99,7 +132,12 @@ test('notes are shared by all sessions, and no path or link leads outside', asyn
   const notes = (input) => ['cohort_notes', input]
   model.script({
     dev: [
-      { calls: [notes({ op: 'write', path: '计划/a.md', text: 'the plan' }), notes({ op: 'write', path: 'link/x', text: 'x' })] },
+      {
+        calls: [
+          notes({ op: 'write', path: '计划/a.md', text: 'the plan' }),
+          notes({ op: 'write', path: 'link/x', text: 'x' }),
+        ],
+      },
       'ok',
       { calls: ['计划/a.md', 'link/secret', join(outside, 'secret')].map((path) => notes({ op: 'read', path })) },
     ],
@@ -163,7 +201,14 @@ test('a team export imports whole, as an editor saved it, or not at all', async 
   expect(text).not.toContain(workspace)
   const broken = text.replace('"lead": "lead"', '"lead": "stranger"')
   await expect(host.call('team.import', { text: broken })).rejects.toThrow('#stranger')
-  await expect(host.call('team.import', { text: text.slice(0, 200), fileName: '团队.json' })).rejects.toThrow('团队.json is not JSON')
+  await expect(host.call('team.import', { text: text.slice(0, 200), fileName: '团队.json' })).rejects.toThrow(
+    '团队.json is not JSON',
+  )
   await host.call('team.import', { text: `\uFEFF${text.replaceAll('\n', '\r\n')}` })
-  expect((await host.call('agent.list', {})).agents.map(({ handle }) => handle)).toEqual(['lead', '小明', 'lead-2', '小明-2'])
+  expect((await host.call('agent.list', {})).agents.map(({ handle }) => handle)).toEqual([
+    'lead',
+    '小明',
+    'lead-2',
+    '小明-2',
+  ])
 })

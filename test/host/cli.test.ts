@@ -12,7 +12,9 @@ const env = () => ({ PATH: process.env.PATH, DSH_HOME: host.home })
 
 function run(file, args, input = '') {
   const { promise, resolve } = Promise.withResolvers()
-  const child = execFile(file, args, { env: env() }, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }))
+  const child = execFile(file, args, { env: env() }, (error, stdout, stderr) =>
+    resolve({ status: error?.code ?? 0, stdout, stderr }),
+  )
   if (input !== null) child.stdin.end(input)
   return Object.assign(promise, { child })
 }
@@ -22,9 +24,16 @@ const cohort = (...args) => run(bin(), args)
 test('send prints the replies, plainly in a pipe, and reads standard input as an editor saved it', async () => {
   await host.team(['lead', 'dev'], { name: 'Team A' })
   model.script({ dev: ['Hello\u001b[2J there\nline two'], lead: [{ error: [400, 'No'] }] })
-  expect(await run(bin(), ['send', 'team a', '-'], '\uFEFF#dev 你好\r\nagain\r\n')).toEqual({ status: 0, stdout: 'dev: Hello there\n  line two\n', stderr: '' })
+  expect(await run(bin(), ['send', 'team a', '-'], '\uFEFF#dev 你好\r\nagain\r\n')).toEqual({
+    status: 0,
+    stdout: 'dev: Hello there\n  line two\n',
+    stderr: '',
+  })
   expect(model.requests[0].latest).toContain('> #dev 你好\n> again')
-  expect(await cohort('send', 'Team A', 'fail')).toMatchObject({ status: 1, stdout: expect.stringContaining('lead failed') })
+  expect(await cohort('send', 'Team A', 'fail')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('lead failed'),
+  })
   expect(JSON.parse((await cohort('usage', 'Team A', '--json')).stdout)).toMatchObject({ inputTokens: 100 })
   expect((await cohort('export', 'Team A')).stdout).toContain('> line two')
 })
@@ -32,7 +41,17 @@ test('send prints the replies, plainly in a pipe, and reads standard input as an
 test.runIf(process.platform === 'linux')('on a terminal a reply shows while it is still being written', async () => {
   const { groupId } = await host.team(['lead'])
   const rest = gate()
-  model.script({ lead: [{ text: (async function* () { yield 'The start'; await rest(); yield ' and the end' })() }] })
+  model.script({
+    lead: [
+      {
+        text: (async function* () {
+          yield 'The start'
+          await rest()
+          yield ' and the end'
+        })(),
+      },
+    ],
+  })
   const running = run('script', ['--quiet', '--return', '--command', `${bin()} send ${groupId} hi`, '/dev/null'], null)
   running.child.stdout.on('data', (text) => text.includes('The start') && rest.open())
   expect(await running).toMatchObject({ status: 0, stdout: expect.stringContaining('lead: The start and the end') })
@@ -40,13 +59,27 @@ test.runIf(process.platform === 'linux')('on a terminal a reply shows while it i
 
 test('goal ends with a status that says how the work ended', async () => {
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
-  model.script({ lead: [plan(assign('a', 'dev')), complete('The report.'), plan(assign('a', 'dev')), plan({ op: 'ask', question: 'Which one?' })], dev: [result(), silence] })
-  expect(await cohort('goal', groupId, 'one')).toMatchObject({ status: 0, stdout: expect.stringContaining('The report.') })
+  model.script({
+    lead: [
+      plan(assign('a', 'dev')),
+      complete('The report.'),
+      plan(assign('a', 'dev')),
+      plan({ op: 'ask', question: 'Which one?' }),
+    ],
+    dev: [result(), silence],
+  })
+  expect(await cohort('goal', groupId, 'one')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('The report.'),
+  })
   const stopped = cohort('goal', groupId, 'two')
   await model.asked('dev', 2)
   await cohort('stop', groupId)
   expect((await stopped).status).toBe(4)
-  expect(await cohort('goal', groupId, 'three')).toMatchObject({ status: 3, stderr: expect.stringContaining('Which one?') })
+  expect(await cohort('goal', groupId, 'three')).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('Which one?'),
+  })
 })
 
 test("the MCP SDK's client submits a goal and reads its status, and can't accept it", async () => {
@@ -68,7 +101,10 @@ test("the MCP SDK's client submits a goal and reads its status, and can't accept
   working.open()
   await host.rest(groupId)
 
-  const accepting = await fetch(`${host.url}/api/cohort/mcp`, { method: 'POST', body: JSON.stringify({ action: 'work.accept', input: { workId } }) })
+  const accepting = await fetch(`${host.url}/api/cohort/mcp`, {
+    method: 'POST',
+    body: JSON.stringify({ action: 'work.accept', input: { workId } }),
+  })
   expect(accepting.status).toBe(403)
   expect((await use('group_status', { groupId })).work.state).toBe('awaiting-acceptance')
   expect((await use('group_messages', { groupId })).messages[0].author).toEqual({ kind: 'human', via: 'model:mcp' })
@@ -80,7 +116,10 @@ test('help, doctor, and a clear word for wrong usage', async () => {
   expect(stdout).toMatch(/ok +essential +agents\.create/)
   expect(stdout).not.toContain('missing')
   expect((await cohort('frobnicate')).status).toBe(2)
-  expect(await cohort('status', 'nowhere')).toMatchObject({ status: 1, stderr: expect.stringContaining('no group "nowhere"') })
+  expect(await cohort('status', 'nowhere')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('no group "nowhere"'),
+  })
 })
 
 test('a backup taken while the host runs restores messages and assets; with no host, the command says how to start one', async () => {

@@ -11,7 +11,8 @@ import { CACHE } from '../support/template.ts'
 const host = useHost()
 const { model } = host
 const team = (members = ['lead', 'dev', 'qa'], settings = {}) => host.team(members, { mode: 'command', ...settings })
-const workOf = async (groupId) => host.call('work.get', { workId: (await host.call('group.status', { groupId })).work.id })
+const workOf = async (groupId) =>
+  host.call('work.get', { workId: (await host.call('group.status', { groupId })).work.id })
 const READER = { permission: 'read-only' }
 
 test('the reference job takes 9 calls within its byte budgets, and B starts with the goal and the result of A', async () => {
@@ -20,7 +21,10 @@ test('the reference job takes 9 calls within its byte budgets, and B starts with
   expect((await host.say(groupId, REFERENCE_GOAL)).work.state).toBe('completed')
   expect(await readFile(join(workspace, 'b.txt'), 'utf8')).toBe('alpha beta\n')
   expect(model.of('b')[0].latest).toMatch(/Write a\.txt, then b\.txt[^]*a\.txt says alpha\./)
-  expect((await workOf(groupId)).assignments.map(({ evidence }) => evidence)).toEqual([['claimed', 'changed-files'], ['claimed', 'changed-files', 'reviewed']])
+  expect((await workOf(groupId)).assignments.map(({ evidence }) => evidence)).toEqual([
+    ['claimed', 'changed-files'],
+    ['claimed', 'changed-files', 'reviewed'],
+  ])
 
   const { calls, bytes, uncached } = costOf(model.requests)
   expect(calls).toBe(9)
@@ -28,11 +32,21 @@ test('the reference job takes 9 calls within its byte budgets, and B starts with
   expect(uncached).toBeLessThanOrEqual(88_000)
 
   // What Cohort itself says to each role.
-  const prompts = ['captain', 'b', 'c'].map((who) => model.of(who)[0]).concat(model.of('captain')[1]).map(({ system, latest, body }) => [
-    system.slice(system.indexOf('You do the'), system.indexOf('Your working directory')),
-    ...body.tools.filter((tool) => tool.function.name === 'cohort_command').map((tool) => tool.function.description),
-    latest.split('\nCurrent runtime context')[0].replaceAll(workspace, '<workspace>').replace(/^\[\d+\]/gm, '[id]'),
-  ].join('\n'))
+  const prompts = ['captain', 'b', 'c']
+    .map((who) => model.of(who)[0])
+    .concat(model.of('captain')[1])
+    .map(({ system, latest, body }) =>
+      [
+        system.slice(system.indexOf('You do the'), system.indexOf('Your working directory')),
+        ...body.tools
+          .filter((tool) => tool.function.name === 'cohort_command')
+          .map((tool) => tool.function.description),
+        latest
+          .split('\nCurrent runtime context')[0]
+          .replaceAll(workspace, '<workspace>')
+          .replace(/^\[\d+\]/gm, '[id]'),
+      ].join('\n'),
+    )
   await expect(`${prompts.join('\n\n========\n\n')}\n`).toMatchFileSnapshot('prompts.snapshot.txt')
 })
 
@@ -40,17 +54,28 @@ test('the demo plays a work in which a check fails, the owner fixes it, and a re
   const groupId = await playDemo(host, 'zh', 0)
   expect((await host.rest(groupId)).work.state).toBe('completed')
   expect((await host.texts(groupId)).join('\n')).toMatch(/"slugify" failed[^]*"slugify" passed/)
-  expect((await workOf(groupId)).assignments[0]).toMatchObject({ repeats: 1, evidence: ['claimed', 'changed-files', 'reviewed', 'check-passed'] })
+  expect((await workOf(groupId)).assignments[0]).toMatchObject({
+    repeats: 1,
+    evidence: ['claimed', 'changed-files', 'reviewed', 'check-passed'],
+  })
 })
 
 test('a false claim comes back with the output until the repeats are spent; nothing follows, and nothing completes', async () => {
   const { groupId } = await team()
-  model.script({ lead: [plan(assign('a', 'dev', { check: 'echo "3 tests" "failed"; exit 1' }), assign('b', 'qa', { after: ['a'] }))], dev: Array(5).fill(result('All tests pass.')) })
+  model.script({
+    lead: [plan(assign('a', 'dev', { check: 'echo "3 tests" "failed"; exit 1' }), assign('b', 'qa', { after: ['a'] }))],
+    dev: Array(5).fill(result('All tests pass.')),
+  })
   const status = await host.say(groupId, 'go')
   expect(model.of('dev').map(({ latest }) => latest.includes('3 tests failed'))).toEqual([false, true, true])
   expect(status).toMatchObject({ work: { state: 'waiting' }, needs: [{ kind: 'assignment' }] })
 
-  model.script({ lead: [command({ op: 'classify', as: 'question' }, { op: 'complete', report: 'Done.' }), command({ op: 'classify', as: 'question' })] })
+  model.script({
+    lead: [
+      command({ op: 'classify', as: 'question' }, { op: 'complete', report: 'Done.' }),
+      command({ op: 'classify', as: 'question' }),
+    ],
+  })
   await host.say(groupId, 'are you done?')
   expect(model.of('lead')[2].latest).toContain("can't be completed. a waits for the human. b is not done")
   expect(model.of('qa')).toEqual([])
@@ -63,7 +88,10 @@ test("a check can't do what its owner's sandbox forbids, and needs an owner with
   onTestFinished(() => rm(outside, { recursive: true }))
   const { groupId, workspace } = await team({ lead: {}, dev: {}, qa: READER })
   const check = `touch inside && touch '${outside}/escaped'`
-  model.script({ lead: [plan(assign('a', 'qa', { check })), plan(assign('a', 'dev', { check }))], dev: Array(3).fill(result()) })
+  model.script({
+    lead: [plan(assign('a', 'qa', { check })), plan(assign('a', 'dev', { check }))],
+    dev: Array(3).fill(result()),
+  })
   await host.say(groupId, 'go')
   expect(model.of('lead')[1].latest).toContain('this owner has none')
   expect([existsSync(join(workspace, 'inside')), existsSync(join(outside, 'escaped'))]).toEqual([true, false])
@@ -73,7 +101,11 @@ test("a check can't do what its owner's sandbox forbids, and needs an owner with
 test('a rejected review goes back to the owner, and an outdated check runs again before completion', async () => {
   const { groupId } = await team()
   model.script({
-    lead: [plan(assign('a', 'dev', { reviewer: 'qa', check: 'test -f a.txt' }), assign('b', 'dev', { after: ['a'] })), complete(), complete()],
+    lead: [
+      plan(assign('a', 'dev', { reviewer: 'qa', check: 'test -f a.txt' }), assign('b', 'dev', { after: ['a'] })),
+      complete(),
+      complete(),
+    ],
     dev: [write('a.txt', 'a'), result(), result(), bash('rm a.txt'), result(), bash('touch a.txt'), result()],
     qa: [assess('reject', 'Too short.'), assess(), assess()],
   })
@@ -85,13 +117,26 @@ test('a rejected review goes back to the owner, and an outdated check runs again
 
 test('missed join: results that arrive during and after a turn of the captain give one later turn with both', async () => {
   const { groupId } = await team({ lead: {}, dev: READER, qa: READER })
-  const [first, second, captain] = [gate(result('First result.')), gate(result('Second result.')), gate(command({ op: 'classify', as: 'question' }))]
-  model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa')), captain, 'Under way.', complete()], dev: [first], qa: [second] })
+  const [first, second, captain] = [
+    gate(result('First result.')),
+    gate(result('Second result.')),
+    gate(command({ op: 'classify', as: 'question' })),
+  ]
+  model.script({
+    lead: [plan(assign('a', 'dev'), assign('b', 'qa')), captain, 'Under way.', complete()],
+    dev: [first],
+    qa: [second],
+  })
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('qa')
   await host.call('group.send', { groupId, text: 'news?' })
   await model.asked('lead', 2)
-  const ended = (count) => host.until('group.status', { groupId }, (status) => statesOf(status).filter((state) => state === 'completed').length === count)
+  const ended = (count) =>
+    host.until(
+      'group.status',
+      { groupId },
+      (status) => statesOf(status).filter((state) => state === 'completed').length === count,
+    )
   first.open()
   await ended(2)
   captain.open()
@@ -109,8 +154,11 @@ test('stale orders: five edits and a new owner give one more run, after the old 
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('dev')
   const [{ id: assignmentId, revision }] = (await workOf(groupId)).assignments
-  for (let edit = 1; edit <= 5; edit++) await host.call('assignment.update', { assignmentId, requirements: `Version ${edit}.` })
-  await expect(host.call('assignment.update', { assignmentId, revision, requirements: 'An old form.' })).rejects.toMatchObject({ code: 'stale' })
+  for (let edit = 1; edit <= 5; edit++)
+    await host.call('assignment.update', { assignmentId, requirements: `Version ${edit}.` })
+  await expect(
+    host.call('assignment.update', { assignmentId, revision, requirements: 'An old form.' }),
+  ).rejects.toMatchObject({ code: 'stale' })
   await host.call('assignment.update', { assignmentId, ownerId: ids.qa })
   expect(statesOf(await host.call('group.status', { groupId }))).toEqual(['completed', 'running'])
 
@@ -124,8 +172,19 @@ test('stale orders: five edits and a new owner give one more run, after the old 
 test('near-miss name and argument shape: the unambiguous is forgiven, and the rest is explained', async () => {
   await host.agent('outsider')
   const { groupId } = await team()
-  const ops = [{ op: 'open', goal: 'g', missing: null }, ...['#dev', 'DEV', ' dev '].map((owner, key) => assign(key, owner, { reviewer: '', after: null, check: null }))]
-  model.script({ lead: [plan(assign('a', 'outsider')), plan(assign('a', 'dev', { after: ['a'] })), call('cohort_command', { ops: JSON.stringify(ops) }), complete()], dev: Array(3).fill(result()) })
+  const ops = [
+    { op: 'open', goal: 'g', missing: null },
+    ...['#dev', 'DEV', ' dev '].map((owner, key) => assign(key, owner, { reviewer: '', after: null, check: null })),
+  ]
+  model.script({
+    lead: [
+      plan(assign('a', 'outsider')),
+      plan(assign('a', 'dev', { after: ['a'] })),
+      call('cohort_command', { ops: JSON.stringify(ops) }),
+      complete(),
+    ],
+    dev: Array(3).fill(result()),
+  })
   expect((await host.say(groupId, 'go')).work.state).toBe('completed')
   expect(model.of('lead')[1].latest).toContain('Use one of: lead, dev, qa')
   expect(model.of('lead')[2].latest).toContain('circle: a → a')
@@ -156,10 +215,15 @@ test('forgotten role: after a compaction the captain still has its role, roster,
 
 test('false completion: a claim cut at the output limit is unfinished, has no artifact, and completes nothing', async () => {
   const { groupId } = await team()
-  model.script({ lead: [plan(assign('a', 'dev')), complete(), 'I see.'], dev: [{ text: 'I wrote report.md and', finish: 'length' }] })
+  model.script({
+    lead: [plan(assign('a', 'dev')), complete(), 'I see.'],
+    dev: [{ text: 'I wrote report.md and', finish: 'length' }],
+  })
   expect((await host.say(groupId, 'go')).work.state).toBe('waiting')
   expect(model.of('lead')[2].latest).toContain('a is unfinished')
-  expect((await host.call('group.messages', { groupId })).messages).toContainEqual(expect.objectContaining({ text: 'I wrote report.md and', unfinished: true }))
+  expect((await host.call('group.messages', { groupId })).messages).toContainEqual(
+    expect.objectContaining({ text: 'I wrote report.md and', unfinished: true }),
+  )
   expect((await host.call('group.artifacts', { groupId })).artifacts).toEqual([])
 })
 
@@ -167,7 +231,10 @@ test('polling captain: it is told to end its turn, then ended, and woken by the 
   const { groupId } = await team()
   const working = gate(result())
   const read = command({ op: 'read' })
-  model.script({ lead: [plan(assign('a', 'dev')), command({ op: 'classify', as: 'question' }), read, read, read, complete()], dev: [working] })
+  model.script({
+    lead: [plan(assign('a', 'dev')), command({ op: 'classify', as: 'question' }), read, read, read, complete()],
+    dev: [working],
+  })
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('dev')
   await host.call('group.send', { groupId, text: 'news?' })
@@ -194,15 +261,28 @@ test("a question is answered while a member writes, and a change reaches what ha
   const { groupId } = await team()
   const working = gate(result())
   model.script({
-    lead: [plan(assign('a', 'dev'), assign('b', 'qa', { after: ['a'] })), command({ op: 'classify', as: 'question' }), 'Going well.', command({ op: 'classify', as: 'change' }, { op: 'acknowledge' }), 'Noted.', complete()],
+    lead: [
+      plan(assign('a', 'dev'), assign('b', 'qa', { after: ['a'] })),
+      command({ op: 'classify', as: 'question' }),
+      'Going well.',
+      command({ op: 'classify', as: 'change' }, { op: 'acknowledge' }),
+      'Noted.',
+      complete(),
+    ],
     dev: [working],
     qa: [result()],
   })
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('dev')
-  for (const [text, answer] of [['How is it going?', 'Going well.'], ['Make it blue.', 'Noted.']]) {
+  for (const [text, answer] of [
+    ['How is it going?', 'Going well.'],
+    ['Make it blue.', 'Noted.'],
+  ]) {
     await host.call('group.send', { groupId, text })
-    await host.eventually(() => host.texts(groupId), (texts) => texts.includes(answer))
+    await host.eventually(
+      () => host.texts(groupId),
+      (texts) => texts.includes(answer),
+    )
   }
   working.open()
   expect((await host.rest(groupId)).work.state).toBe('completed')

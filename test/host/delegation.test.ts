@@ -11,40 +11,55 @@ const nextPrompt = async () => (await host.until('inbox.list', {}, ({ needs }) =
 const lastDelegation = async () => (await host.call('desk.get', {})).delegations[0]
 
 async function decide(option) {
-  const { id, questions: [card] } = await nextPrompt()
-  await host.call('prompt.answer', { promptId: id, answer: { answers: [{ id: card.id, selected: [card.options[option].label] }] } })
+  const {
+    id,
+    questions: [card],
+  } = await nextPrompt()
+  await host.call('prompt.answer', {
+    promptId: id,
+    answer: { answers: [{ id: card.id, selected: [card.options[option].label] }] },
+  })
   await host.until('inbox.list', {}, ({ needs }) => needs[0]?.id !== id)
   return card
 }
 const [approve, decline] = [() => decide(0), () => decide(1)]
 
-test.for(['read-only', 'workspace-write', 'danger-full-access'])('under %s, the target gets no call until the human approves', async (permission) => {
-  const { groupId } = await host.team({ boss: { permission, delegation: true } })
-  const target = await host.agent('dev', { delegation: true })
-  await host.call('memory.add', { agentId: target.id, text: 'A memory of the target.' })
-  const cwd = await host.folder()
-  model.script({ boss: [delegate('#dev', { cwd }), delegate('#dev', { cwd })], dev: [write('made.txt', 'x'), 'The answer.'] })
-  await host.call('group.send', { groupId, text: 'a private remark' })
+test.for(['read-only', 'workspace-write', 'danger-full-access'])(
+  'under %s, the target gets no call until the human approves',
+  async (permission) => {
+    const { groupId } = await host.team({ boss: { permission, delegation: true } })
+    const target = await host.agent('dev', { delegation: true })
+    await host.call('memory.add', { agentId: target.id, text: 'A memory of the target.' })
+    const cwd = await host.folder()
+    model.script({
+      boss: [delegate('#dev', { cwd }), delegate('#dev', { cwd })],
+      dev: [write('made.txt', 'x'), 'The answer.'],
+    })
+    await host.call('group.send', { groupId, text: 'a private remark' })
 
-  await decline()
-  expect((await model.asked('boss', 2)).latest).toContain('The human declined')
-  await nextPrompt()
-  expect(model.of('dev')).toEqual([])
-  const { detail } = await approve()
-  expect(detail).toMatch(new RegExp(`${cwd}[^]*neither the caller's nor the target's[^]*The whole task\\.`))
-  await host.rest(groupId)
+    await decline()
+    expect((await model.asked('boss', 2)).latest).toContain('The human declined')
+    await nextPrompt()
+    expect(model.of('dev')).toEqual([])
+    const { detail } = await approve()
+    expect(detail).toMatch(new RegExp(`${cwd}[^]*neither the caller's nor the target's[^]*The whole task\\.`))
+    await host.rest(groupId)
 
-  expect(model.of('boss')[2].latest).toBe('The answer.')
-  expect(await readFile(join(cwd, 'made.txt'), 'utf8')).toBe('x')
-  const [{ text, tools }] = model.of('dev')
-  expect(text).toMatch(/You do the dev work\.[^]*A memory of the target\.[^]*The whole task\./)
-  expect(text).not.toContain('a private remark')
-  expect(tools).not.toContain('delegate_agent')
-})
+    expect(model.of('boss')[2].latest).toBe('The answer.')
+    expect(await readFile(join(cwd, 'made.txt'), 'utf8')).toBe('x')
+    const [{ text, tools }] = model.of('dev')
+    expect(text).toMatch(/You do the dev work\.[^]*A memory of the target\.[^]*The whole task\./)
+    expect(text).not.toContain('a private remark')
+    expect(tools).not.toContain('delegate_agent')
+  },
+)
 
 test("a writer that delegates in its own workspace with every slot taken doesn't hang, and the child's approvals reach the human", async () => {
   const { groupId } = await host.team({ boss: { delegation: true }, dev: {} })
-  model.script({ boss: [delegate('dev')], dev: [bash('echo hi', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' }), ' '] })
+  model.script({
+    boss: [delegate('dev')],
+    dev: [bash('echo hi', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' }), ' '],
+  })
   await host.call('group.send', { groupId, text: 'go' })
   await approve()
   const prompt = await nextPrompt()
@@ -72,7 +87,10 @@ test('each error names its cause, and starts nothing', async () => {
 
 test('a child that fails gives its reason, and one whose caller is stopped is cleaned up', async () => {
   const { groupId } = await host.team({ boss: { delegation: true } })
-  model.script({ boss: [delegate('custom'), delegate('custom')], delegate: [{ error: [400, 'A bad request'] }, silence] })
+  model.script({
+    boss: [delegate('custom'), delegate('custom')],
+    delegate: [{ error: [400, 'A bad request'] }, silence],
+  })
   await host.call('group.send', { groupId, text: 'go' })
   await approve()
   expect((await model.asked('boss', 2)).latest).toMatch(/ended failed.*A bad request/)

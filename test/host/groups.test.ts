@@ -65,7 +65,9 @@ test('cache busting: each request has the one before as an exact prefix', async 
   expect(model.requests).toHaveLength(10)
   for (const [index, { body }] of model.requests.slice(1).entries()) {
     const earlier = model.requests[index].body
-    expect(JSON.stringify([body.tools, body.messages.slice(0, earlier.messages.length)])).toBe(JSON.stringify([earlier.tools, earlier.messages]))
+    expect(JSON.stringify([body.tools, body.messages.slice(0, earlier.messages.length)])).toBe(
+      JSON.stringify([earlier.tools, earlier.messages]),
+    )
   }
 })
 
@@ -99,7 +101,10 @@ test('a hand-off is refused where it is off or too deep, and a pass posts nothin
 
 test('partial stop: every request is aborted, no new one is made, and nothing is written', async () => {
   const reader = { permission: 'read-only' }
-  const { groupId, workspace } = await host.team({ lead: { ...reader, helper: true }, dev: {}, qa: reader, 小明: {} }, { concurrency: 2 })
+  const { groupId, workspace } = await host.team(
+    { lead: { ...reader, helper: true }, dev: {}, qa: reader, 小明: {} },
+    { concurrency: 2 },
+  )
   const late = gate(write('late.txt', 'late'))
   model.script({ lead: [call('cohort_helper', { task: 'look' })], helper: [silence], dev: [late] })
   await host.call('group.send', { groupId, text: '#all go' })
@@ -124,7 +129,11 @@ test('Pause holds a message, and Send now delivers one into the running turn', a
   await model.asked('dev')
 
   await host.call('group.send', { groupId, text: 'also this' })
-  const { dispatches } = await host.until('group.status', { groupId }, (status) => status.dispatches[1].wait?.for === 'agent')
+  const { dispatches } = await host.until(
+    'group.status',
+    { groupId },
+    (status) => status.dispatches[1].wait?.for === 'agent',
+  )
   await host.call('dispatch.sendNow', { dispatchId: dispatches[1].id })
   busy.open()
   expect(statesOf(await host.rest(groupId))).toEqual(['completed', 'completed'])
@@ -146,12 +155,18 @@ test('a reply cut at the output limit stays, unfinished, and can be continued on
   model.script({ dev: [{ text: 'Part one', finish: 'length' }, 'Part two'] })
   const [{ id: dispatchId, state }] = (await host.say(groupId, 'write')).dispatches
   expect(state).toBe('output-limit')
-  expect((await host.call('group.messages', { groupId })).messages[1]).toMatchObject({ text: 'Part one', unfinished: true })
+  expect((await host.call('group.messages', { groupId })).messages[1]).toMatchObject({
+    text: 'Part one',
+    unfinished: true,
+  })
 
   await host.call('dispatch.continue', { dispatchId })
   await expect(host.call('dispatch.continue', { dispatchId })).rejects.toThrow('only once')
   await host.rest(groupId)
-  expect(model.requests[1]).toMatchObject({ sessionId: model.requests[0].sessionId, latest: expect.stringContaining('already done') })
+  expect(model.requests[1]).toMatchObject({
+    sessionId: model.requests[0].sessionId,
+    latest: expect.stringContaining('already done'),
+  })
 })
 
 test('the fallback model takes over after the retries, and repeats no tool', async () => {
@@ -160,12 +175,21 @@ test('the fallback model takes over after the retries, and repeats no tool', asy
   model.otherwise = ({ body }) => (body.model === 'deepseek-v4-pro' ? 'Rescued.' : { error: [429, 'Slow down'] })
   expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed'])
   expect(await readFile(join(workspace, 'log'), 'utf8')).toBe('once\n')
-  expect((await host.texts(groupId)).slice(1)).toEqual([expect.stringContaining('goes on with deepseek-v4-pro'), 'Rescued.'])
+  expect((await host.texts(groupId)).slice(1)).toEqual([
+    expect.stringContaining('goes on with deepseek-v4-pro'),
+    'Rescued.',
+  ])
 })
 
 test('a background job is stopped with its run, and starts no turn of its own', async () => {
   const { groupId, workspace } = await host.team(['dev'])
-  model.script({ dev: [bash('echo $$ > pid; exec sleep 600', { run_in_background: true }), bash('until [ -s pid ]; do sleep 0.05; done'), 'Started.'] })
+  model.script({
+    dev: [
+      bash('echo $$ > pid; exec sleep 600', { run_in_background: true }),
+      bash('until [ -s pid ]; do sleep 0.05; done'),
+      'Started.',
+    ],
+  })
   await host.say(groupId, 'serve')
   expect(existsSync(`/proc/${(await readFile(join(workspace, 'pid'), 'utf8')).trim()}`)).toBe(false)
   await host.say(groupId, 'next')
@@ -175,7 +199,11 @@ test('a background job is stopped with its run, and starts no turn of its own', 
 
 test('full context: the history is bounded, the cut is marked, and the member answers', async () => {
   const { groupId } = await host.team({ dev: { model: modelRef('tiny') } })
-  for (let index = 0; index < 200; index++) await host.call('group.send', { groupId, text: `#human ${index} ${'长文本 '.repeat(index === 199 ? 20_000 : 300)}` })
+  for (let index = 0; index < 200; index++)
+    await host.call('group.send', {
+      groupId,
+      text: `#human ${index} ${'长文本 '.repeat(index === 199 ? 20_000 : 300)}`,
+    })
   model.script({ dev: [call('cohort_history', { query: '17' }), 'Here.'] })
   expect(statesOf(await host.say(groupId, 'sum up'))).toEqual(['completed'])
   const [{ latest }, searched] = model.of('dev')
@@ -188,7 +216,8 @@ test('a session that the provider finds too full is replaced, not left dead', as
   const { groupId } = await host.team(['dev'])
   await host.say(groupId, 'one')
   const [{ sessionId: full }] = model.requests
-  model.otherwise = ({ sessionId }) => (sessionId === full ? { error: [400, "This model's maximum context length is 1000 tokens"] } : 'Fresh.')
+  model.otherwise = ({ sessionId }) =>
+    sessionId === full ? { error: [400, "This model's maximum context length is 1000 tokens"] } : 'Fresh.'
   expect(statesOf(await host.say(groupId, 'two'))).toEqual(['completed', 'completed'])
   expect((await host.texts(groupId)).at(-1)).toBe('Fresh.')
 })
@@ -210,7 +239,8 @@ test('an image reaches a member that can see it, and breaks none that cannot; an
 test('Windows names: paths are legal, and text is unchanged', async () => {
   const agents = []
   for (const name of ['CON', 'a:b', '张三.']) agents.push(await host.call('agent.create', { name, role: 'x' }))
-  for (const { workspace } of agents) expect(workspace.slice(host.dataRoot.length)).toMatch(/^\/agents\/agent-[0-9a-f]+\/workspace$/)
+  for (const { workspace } of agents)
+    expect(workspace.slice(host.dataRoot.length)).toMatch(/^\/agents\/agent-[0-9a-f]+\/workspace$/)
   const { id: groupId } = await host.call('group.create', { memberIds: agents.map(({ id }) => id) })
   const text = String.raw`C:\new\测试 目录\t.md`
   await host.say(groupId, text)
@@ -225,7 +255,10 @@ test('/model and /permission act on one member, and leave the default model alon
   await host.call('group.command', { groupId, text: '#dev /permission read-only' })
   model.script({ dev: [write('a.txt', 'a')] })
   await host.say(groupId, '#all go')
-  expect([model.of('dev')[0].body.model, model.of('qa')[0].body.model]).toEqual(['deepseek-v4-pro', 'deepseek-v4-flash'])
+  expect([model.of('dev')[0].body.model, model.of('qa')[0].body.model]).toEqual([
+    'deepseek-v4-pro',
+    'deepseek-v4-flash',
+  ])
   expect(await readdir(workspace)).toEqual([])
   expect((await host.call('catalog.get', {})).defaults.model.model).toBe('deepseek-v4-flash')
 })

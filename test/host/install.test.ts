@@ -24,7 +24,17 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
   const host = await ownHost()
   const installed = await readdir(join(host.cli, '../..'), { recursive: true })
   expect(installed.filter((path) => !/^lib\/types/.test(path)).toSorted()).toEqual([
-    'LICENSE', 'README.md', 'README.zh.md', 'cordis.patch.yml', 'icon.svg', 'lib', 'lib/cli.js', 'lib/client.js', 'lib/index.js', 'lib/knowledge-worker.js', 'package.json',
+    'LICENSE',
+    'README.md',
+    'README.zh.md',
+    'cordis.patch.yml',
+    'icon.svg',
+    'lib',
+    'lib/cli.js',
+    'lib/client.js',
+    'lib/index.js',
+    'lib/knowledge-worker.js',
+    'package.json',
   ])
   const groupId = await runMainJob(host)
   const [{ sessionId }] = host.model.requests
@@ -34,7 +44,10 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
   await host.start()
   await host.type(sessionId, 'now an ordinary session')
   const { tools, latest } = await host.model.asked('dev', 3)
-  expect([latest, tools.join()]).toEqual([expect.stringContaining('now an ordinary session'), expect.not.stringContaining('cohort')])
+  expect([latest, tools.join()]).toEqual([
+    expect.stringContaining('now an ordinary session'),
+    expect.not.stringContaining('cohort'),
+  ])
 
   await host.stop()
   await managePlugin(host.installation, 'add', TARBALL)
@@ -50,7 +63,10 @@ test('the main job runs after an install from a git URL', { timeout: 400_000 }, 
     if (path && existsSync(join(ROOT, path))) await cp(join(ROOT, path), join(repository, path))
   }
   const url = `git+${pathToFileURL(commitAll(repository))}`
-  await appendFile(join(host.home, 'profiles/web/pnpm-workspace.yaml'), `\nallowBuilds:\n  "dsh-cohort@${url}#${git(repository, 'rev-parse', 'HEAD')}": true\n`)
+  await appendFile(
+    join(host.home, 'profiles/web/pnpm-workspace.yaml'),
+    `\nallowBuilds:\n  "dsh-cohort@${url}#${git(repository, 'rev-parse', 'HEAD')}": true\n`,
+  )
   await managePlugin(host.installation, 'add', url)
   await host.start()
   expect(await host.texts(await runMainJob(host))).toHaveLength(2)
@@ -64,19 +80,33 @@ test('a second plugin, compiled against the packed declarations, gives a goal an
   const folder = join(host.home, 'profiles/web/bridge')
   await cp(join(import.meta.dirname, '../support/bridge-plugin.ts'), join(folder, 'bridge.mts'))
   await mkdir(join(host.root, 'node_modules'))
-  for (const name of ['zod', '@types', '@deepseek-ai']) await symlink(join(ROOT, 'node_modules', name), join(host.root, 'node_modules', name))
-  await writeFiles(folder, { 'tsconfig.json': JSON.stringify({ compilerOptions: { strict: true, skipLibCheck: true, module: 'nodenext', types: ['node'] } }) })
-  const compiled = await promisify(execFile)(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), '--project', folder]).catch((error) => error)
+  for (const name of ['zod', '@types', '@deepseek-ai'])
+    await symlink(join(ROOT, 'node_modules', name), join(host.root, 'node_modules', name))
+  await writeFiles(folder, {
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { strict: true, skipLibCheck: true, module: 'nodenext', types: ['node'] },
+    }),
+  })
+  const compiled = await promisify(execFile)(process.execPath, [
+    join(ROOT, 'node_modules/typescript/bin/tsc'),
+    '--project',
+    folder,
+  ]).catch((error) => error)
   expect(compiled.stdout).toBe('')
 
   const journal = join(host.root, 'journal')
   async function run(answers) {
     await host.stop()
-    await host.configure({ patch: [{ insert: [{ id: 'bridge', name: './bridge/bridge.mjs', config: { groupId, journal, answers } }] }] })
+    await host.configure({
+      patch: [{ insert: [{ id: 'bridge', name: './bridge/bridge.mjs', config: { groupId, journal, answers } }] }],
+    })
     await host.start()
   }
   const kinds = async () => (await readFile(journal, 'utf8')).match(/[a-z]+/g)
-  host.model.script({ lead: [plan({ op: 'ask', question: 'Which colour?' }), command(assign('a', 'dev')), complete()], dev: [result()] })
+  host.model.script({
+    lead: [plan({ op: 'ask', question: 'Which colour?' }), command(assign('a', 'dev')), complete()],
+    dev: [result()],
+  })
   await run(false)
   await expect.poll(kinds).toEqual(['question'])
   await host.rest(groupId)
@@ -84,5 +114,8 @@ test('a second plugin, compiled against the packed declarations, gives a goal an
   await expect.poll(kinds).toEqual(['question', 'completed'])
   expect(host.model.of('dev')[0].latest).toContain('Blue.')
   const { messages } = await host.call('group.messages', { groupId })
-  expect(messages.filter(({ author }) => author.via === 'channel:bridge').map(({ text }) => text)).toEqual(['Paint it.', 'Blue.'])
+  expect(messages.filter(({ author }) => author.via === 'channel:bridge').map(({ text }) => text)).toEqual([
+    'Paint it.',
+    'Blue.',
+  ])
 })

@@ -16,7 +16,12 @@ function captain({ latest, body }) {
   if (latest.trimEnd().endsWith('No work is open.') || !latest.includes('Goal of the work')) {
     const [a, b, c] = ['a', 'b', 'c'].map((step) => `${step}${works}`)
     works++
-    return command({ op: 'open', goal: 'Append.' }, assign(a, 'dev'), assign(b, 'qa', { after: [a], check: `grep -q ${b} log` }), assign(c, 'dev', { after: [b] }))
+    return command(
+      { op: 'open', goal: 'Append.' },
+      assign(a, 'dev'),
+      assign(b, 'qa', { after: [a], check: `grep -q ${b} log` }),
+      assign(c, 'dev', { after: [b] }),
+    )
   }
   const classify = orders.includes('"classify"') ? [{ op: 'classify', as: 'question' }] : []
   const again = Array.from(orders.matchAll(/"(\w+)" is needs-decision/g), ([, key]) => ({ op: 'assign', key }))
@@ -37,46 +42,62 @@ function member({ body: { messages } }) {
   return messages[start].content.includes('read-only') ? result('Not there.', 'partial') : append
 }
 
-test(`${KILLS} kills at random moments double no line, lose no message, and leave nothing stuck`, { timeout: 60_000 + KILLS * 15_000 }, async () => {
-  const host = await ownHost({ config: { maxWorkRecoveries: 10 } })
-  const { groupId, workspace } = await host.team(['lead', 'dev', 'qa'], { mode: 'command', replyAllowance: 1000 })
-  host.model.otherwise = (request) => (request.who === 'lead' ? captain(request) : member(request))
-  const acknowledged = []
+test(
+  `${KILLS} kills at random moments double no line, lose no message, and leave nothing stuck`,
+  { timeout: 60_000 + KILLS * 15_000 },
+  async () => {
+    const host = await ownHost({ config: { maxWorkRecoveries: 10 } })
+    const { groupId, workspace } = await host.team(['lead', 'dev', 'qa'], { mode: 'command', replyAllowance: 1000 })
+    host.model.otherwise = (request) => (request.who === 'lead' ? captain(request) : member(request))
+    const acknowledged = []
 
-  async function attendToNeeds() {
-    const { needs, work } = await host.call('group.status', { groupId })
-    if (needs.some(({ kind }) => kind === 'interrupted' || kind === 'stall')) await host.call('group.resume', { groupId })
-    if (!needs.some(({ kind }) => kind === 'assignment')) return
-    const { assignments } = await host.call('work.get', { workId: work.id })
-    for (const { kind, dispatchId } of needs) if (kind === 'unknown-effects') await host.call('dispatch.confirm', { dispatchId })
-    for (const { id, repeats } of assignments) if (repeats >= 10) await host.call('assignment.move', { assignmentId: id, move: 'send-back' })
-  }
+    async function attendToNeeds() {
+      const { needs, work } = await host.call('group.status', { groupId })
+      if (needs.some(({ kind }) => kind === 'interrupted' || kind === 'stall'))
+        await host.call('group.resume', { groupId })
+      if (!needs.some(({ kind }) => kind === 'assignment')) return
+      const { assignments } = await host.call('work.get', { workId: work.id })
+      for (const { kind, dispatchId } of needs)
+        if (kind === 'unknown-effects') await host.call('dispatch.confirm', { dispatchId })
+      for (const { id, repeats } of assignments)
+        if (repeats >= 10) await host.call('assignment.move', { assignmentId: id, move: 'send-back' })
+    }
 
-  for (let kill = 0; kill < KILLS; kill++) {
-    await attendToNeeds()
-    const text = `message ${kill}`
-    const sending = pause(Math.random() * 400).then(() => host.call('group.send', { groupId, text })).then(() => acknowledged.push(text), () => {})
-    await pause(Math.random() * 1500)
-    await host.stop('SIGKILL')
-    await sending
-    await host.start()
+    for (let kill = 0; kill < KILLS; kill++) {
+      await attendToNeeds()
+      const text = `message ${kill}`
+      const sending = pause(Math.random() * 400)
+        .then(() => host.call('group.send', { groupId, text }))
+        .then(
+          () => acknowledged.push(text),
+          () => {},
+        )
+      await pause(Math.random() * 1500)
+      await host.stop('SIGKILL')
+      await sending
+      await host.start()
 
-    const requests = host.model.requests.length
-    const { dispatches } = await host.call('group.status', { groupId })
-    expect(dispatches.filter(({ state, wait }) => isOpen(state) && wait?.for !== 'interrupted')).toEqual([])
-    expect(host.model.requests).toHaveLength(requests)
-  }
+      const requests = host.model.requests.length
+      const { dispatches } = await host.call('group.status', { groupId })
+      expect(dispatches.filter(({ state, wait }) => isOpen(state) && wait?.for !== 'interrupted')).toEqual([])
+      expect(host.model.requests).toHaveLength(requests)
+    }
 
-  await host.say(groupId, 'finish')
-  for (let round = 0; round < 10; round++) {
-    await attendToNeeds()
-    await host.rest(groupId)
-  }
-  const { works: all } = await host.call('work.list', { groupId })
-  expect(new Set(all.map(({ state }) => state))).toEqual(new Set(['completed']))
-  const keys = (await Promise.all(all.map(({ id }) => host.call('work.get', { workId: id })))).flatMap(({ assignments }) => assignments.map(({ key }) => key))
-  expect((await readFile(join(workspace, 'log'), 'utf8')).trim().split('\n').toSorted()).toEqual(keys.toSorted())
-  const { messages } = await (await fetch(`${host.url}/api/cohort/export?groupId=${groupId}&format=json`)).json()
-  expect(messages.map(({ text }) => text).filter((text) => acknowledged.includes(text))).toEqual(acknowledged)
-  console.log(`${KILLS} kills: ${all.length} works, ${keys.length} lines, ${messages.filter(({ text }) => text.includes('was interrupted')).length} interrupted runs`)
-})
+    await host.say(groupId, 'finish')
+    for (let round = 0; round < 10; round++) {
+      await attendToNeeds()
+      await host.rest(groupId)
+    }
+    const { works: all } = await host.call('work.list', { groupId })
+    expect(new Set(all.map(({ state }) => state))).toEqual(new Set(['completed']))
+    const keys = (await Promise.all(all.map(({ id }) => host.call('work.get', { workId: id })))).flatMap(
+      ({ assignments }) => assignments.map(({ key }) => key),
+    )
+    expect((await readFile(join(workspace, 'log'), 'utf8')).trim().split('\n').toSorted()).toEqual(keys.toSorted())
+    const { messages } = await (await fetch(`${host.url}/api/cohort/export?groupId=${groupId}&format=json`)).json()
+    expect(messages.map(({ text }) => text).filter((text) => acknowledged.includes(text))).toEqual(acknowledged)
+    console.log(
+      `${KILLS} kills: ${all.length} works, ${keys.length} lines, ${messages.filter(({ text }) => text.includes('was interrupted')).length} interrupted runs`,
+    )
+  },
+)

@@ -42,7 +42,11 @@ test('knowledge finds files as people save them, whatever the query holds, and n
   expect(found).not.toContain('secret')
   expect(await knowledge({ op: 'search', query: '迁移？' })).toContain('utf16.txt')
   expect(await knowledge({ op: 'search', query: 'NOT "quoted* (c++' })).toContain('sub/code.c')
-  for (const path of [`${name}/link/secret.txt`, `${name}/../${basename(outside)}/secret.txt`, join(outside, 'secret.txt')]) {
+  for (const path of [
+    `${name}/link/secret.txt`,
+    `${name}/../${basename(outside)}/secret.txt`,
+    join(outside, 'secret.txt'),
+  ]) {
     expect(await knowledge({ op: 'read', path })).toMatch(/leads outside|not in your knowledge/)
   }
 
@@ -52,12 +56,27 @@ test('knowledge finds files as people save them, whatever the query holds, and n
 
 test('a library is a draft until published, a bad file fails alone, and unbinding holds in mid-turn', async () => {
   const { id: libraryId } = await host.call('library.create', { name: '手册' })
-  const files = { 'Guide.PDF': pdf(['first', 'the warranty lasts']), '合同.docx': await docx('违约条款'), 'logo.png': PNG, 'cut.pdf': pdf(['x']).subarray(0, 40), 'fake.png': 'text', 'bad.docx': 'text' }
-  await host.call('library.import', { libraryId, files: await Promise.all(Object.entries(files).map(([name, bytes]) => host.upload(name, bytes))) })
+  const files = {
+    'Guide.PDF': pdf(['first', 'the warranty lasts']),
+    '合同.docx': await docx('违约条款'),
+    'logo.png': PNG,
+    'cut.pdf': pdf(['x']).subarray(0, 40),
+    'fake.png': 'text',
+    'bad.docx': 'text',
+  }
+  await host.call('library.import', {
+    libraryId,
+    files: await Promise.all(Object.entries(files).map(([name, bytes]) => host.upload(name, bytes))),
+  })
   const failures = (await imported(libraryId)).flatMap(({ error }) => error?.en ?? [])
-  expect(failures).toEqual(['cut.pdf', 'fake.png', 'bad.docx'].map((name) => expect.stringContaining(`"${name}" is damaged`)))
+  expect(failures).toEqual(
+    ['cut.pdf', 'fake.png', 'bad.docx'].map((name) => expect.stringContaining(`"${name}" is damaged`)),
+  )
 
-  const agent = await host.agent('dev', { libraryIds: [libraryId], model: { provider: 'deepseek-official', model: 'deepseek-v4-pro' } })
+  const agent = await host.agent('dev', {
+    libraryIds: [libraryId],
+    model: { provider: 'deepseek-official', model: 'deepseek-v4-pro' },
+  })
   const knowledge = await toolOf(agent, 'cohort_knowledge')
   expect(await knowledge({ op: 'search', query: 'warranty' })).toContain('Nothing found')
   await host.call('library.publish', { libraryId })
@@ -66,7 +85,14 @@ test('a library is a draft until published, a bad file fails alone, and unbindin
   await knowledge({ op: 'read', path: '手册/logo.png' })
   expect(model.requests.at(-1).raw).toContain('data:image/png')
 
-  model.script({ dev: [() => host.call('agent.update', { agentId: agent.id, libraryIds: [] }).then(() => call('cohort_knowledge', { op: 'list' }))] })
+  model.script({
+    dev: [
+      () =>
+        host
+          .call('agent.update', { agentId: agent.id, libraryIds: [] })
+          .then(() => call('cohort_knowledge', { op: 'list' })),
+    ],
+  })
   await host.ask(model.requests[0].sessionId, 'go')
   expect(model.requests.at(-1).latest).toContain('No knowledge is bound')
 })
@@ -84,17 +110,24 @@ test('a member answers while a large PDF is imported, and the import survives a 
 })
 
 test('an oversized upload is refused by name', async () => {
-  await expect(host.upload('巨大.bin', Buffer.alloc(64 * 2 ** 20 + 1))).rejects.toThrow('"巨大.bin" is over the limit of 64 MiB')
+  await expect(host.upload('巨大.bin', Buffer.alloc(64 * 2 ** 20 + 1))).rejects.toThrow(
+    '"巨大.bin" is over the limit of 64 MiB',
+  )
 })
 
 test('memory leak: a proposal is in no request until confirmed, and then reaches only its agent, unasked', async () => {
   const workspace = await host.folder()
-  const [owner, other] = [await host.agent('dev', { workspace }), await host.agent('qa', { workspace, memory: 'workspace' })]
+  const [owner, other] = [
+    await host.agent('dev', { workspace }),
+    await host.agent('qa', { workspace, memory: 'workspace' }),
+  ]
   const propose = await toolOf(owner, 'cohort_memory')
   await propose({ op: 'propose', text: '部署 uses port 7001' })
   await propose({ op: 'propose', text: '部署 uses port 7002' })
   const search = async (agent) => {
-    await (await toolOf(agent, 'cohort_memory'))({ op: 'search', query: '部署' })
+    await (
+      await toolOf(agent, 'cohort_memory')
+    )({ op: 'search', query: '部署' })
     return model.requests.at(-1).raw.match(/port 700\d/g)
   }
   expect(await search(owner)).toBeNull()
@@ -102,9 +135,14 @@ test('memory leak: a proposal is in no request until confirmed, and then reaches
   const { memories } = await host.call('memory.list', { agentId: owner.id, query: '7001' })
   await host.call('memory.confirm', { memoryId: memories[0].id })
   expect(await search(owner)).toEqual(['port 7001', 'port 7001'])
-  expect(model.requests.at(-2)).toMatchObject({ latest: expect.stringContaining('port 7001'), system: expect.not.stringContaining('7001') })
+  expect(model.requests.at(-2)).toMatchObject({
+    latest: expect.stringContaining('port 7001'),
+    system: expect.not.stringContaining('7001'),
+  })
   expect(await search(other)).toBeNull()
-  expect((await host.call('memory.list', { query: '7002' })).memories).toMatchObject([{ similar: { id: memories[0].id } }])
+  expect((await host.call('memory.list', { query: '7002' })).memories).toMatchObject([
+    { similar: { id: memories[0].id } },
+  ])
 
   await host.call('agent.update', { agentId: owner.id, memory: 'off' })
   expect(await search(owner)).toBeNull()

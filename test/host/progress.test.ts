@@ -11,7 +11,11 @@ test('usage equals what the provider reported, through retries, helpers, edits, 
   const { groupId, ids } = await host.team({ dev: { helper: true } })
   const reported = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0 }
   const metered = (reply) => () => {
-    const usage = { input: 1000 + model.requests.length * 7, cached: model.requests.length * 3, output: model.requests.length }
+    const usage = {
+      input: 1000 + model.requests.length * 7,
+      cached: model.requests.length * 3,
+      output: model.requests.length,
+    }
     reported.inputTokens += usage.input
     reported.cachedInputTokens += usage.cached
     reported.outputTokens += usage.output
@@ -32,8 +36,15 @@ test('usage equals what the provider reported, through retries, helpers, edits, 
   // A fork of a member's session is a private chat: it counts for the agent, and not for the group.
   const fork = await host.dsh('session.fork', { sessionId: model.requests.at(-1).sessionId })
   await host.ask(fork.sessionId, 'aside')
-  expect(await host.call('group.usage', { groupId })).toMatchObject({ ...inGroup, members: [{ modelCalls: 7, meteredCalls: 6, toolCalls: 1 }] })
-  expect((await host.call('agent.usage', {})).agents).toContainEqual({ agentId: ids.dev, ...reported, coverage: 'complete' })
+  expect(await host.call('group.usage', { groupId })).toMatchObject({
+    ...inGroup,
+    members: [{ modelCalls: 7, meteredCalls: 6, toolCalls: 1 }],
+  })
+  expect((await host.call('agent.usage', {})).agents).toContainEqual({
+    agentId: ids.dev,
+    ...reported,
+    coverage: 'complete',
+  })
 
   model.script({ dev: [{ text: 'unmetered', usage: null }] })
   await host.say(groupId, 'four')
@@ -49,7 +60,10 @@ test('a cost appears only with a price, and a hard budget stops a turn between t
 
   const cost = async () => (await host.call('group.usage', { groupId })).members[0].models[0].cost
   expect(await cost()).toBeNull()
-  await host.call('price.set', { model: 'deepseek-official/deepseek-v4-flash', price: { input: 10, cachedInput: 1, output: 100 } })
+  await host.call('price.set', {
+    model: 'deepseek-official/deepseek-v4-flash',
+    price: { input: 10, cachedInput: 1, output: 100 },
+  })
   expect(await cost()).toBeCloseTo((120 * 10 + 80 * 1 + 20 * 100) / 1e6, 10)
 
   model.otherwise = 'ok'
@@ -60,14 +74,27 @@ test('a cost appears only with a price, and a hard budget stops a turn between t
 test("a new file, an edit and a failed write give two artifacts, whose previews don't change", async () => {
   const workspace = await host.folder({ 'old.txt': 'one\ntwo\n', 'taken/file': '' })
   const { groupId } = await host.team(['dev'], { workspace })
-  model.script({ dev: [write('新 文件.md', '# New\n'), call('read', { file_path: 'old.txt' }), call('edit', { file_path: 'old.txt', old_string: 'two', new_string: '2' }), write('taken', 'x')] })
+  model.script({
+    dev: [
+      write('新 文件.md', '# New\n'),
+      call('read', { file_path: 'old.txt' }),
+      call('edit', { file_path: 'old.txt', old_string: 'two', new_string: '2' }),
+      write('taken', 'x'),
+    ],
+  })
   await host.say(groupId, 'go')
   await writeFile(join(workspace, 'old.txt'), 'changed later')
 
   const { artifacts } = await host.call('group.artifacts', { groupId })
-  expect(artifacts).toMatchObject([{ path: 'old.txt', change: 'changed', tool: 'edit' }, { path: '新 文件.md', change: 'added', tool: 'write' }])
+  expect(artifacts).toMatchObject([
+    { path: 'old.txt', change: 'changed', tool: 'edit' },
+    { path: '新 文件.md', change: 'added', tool: 'write' },
+  ])
   const previews = await Promise.all(artifacts.map(({ id }) => host.call('artifact.preview', { artifactId: id })))
-  expect(previews.map(({ before, after }) => [before.trim(), after.trim()])).toEqual([['one\ntwo', 'one\n2'], ['', '# New']])
+  expect(previews.map(({ before, after }) => [before.trim(), after.trim()])).toEqual([
+    ['one\ntwo', 'one\n2'],
+    ['', '# New'],
+  ])
 })
 
 test('a task runs only on Continue, once however often it is clicked, and then awaits acceptance', async () => {
@@ -97,7 +124,9 @@ test("a summary records conclusions that cite only this group's messages", async
   await host.call('group.summarise', { groupId })
   await host.rest(groupId)
   expect(model.requests.at(-1).latest).toContain("not this group's messages")
-  expect((await host.call('conclusion.list', { groupId })).conclusions).toMatchObject([{ body: { conclusions: ['Tabs.'], messageIds: [messageId] } }])
+  expect((await host.call('conclusion.list', { groupId })).conclusions).toMatchObject([
+    { body: { conclusions: ['Tabs.'], messageIds: [messageId] } },
+  ])
 })
 
 test('an export keeps text as text', async () => {

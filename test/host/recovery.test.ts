@@ -7,7 +7,11 @@ import { expect, onTestFinished, test } from 'vitest'
 import { silence } from '../support/model.ts'
 import { assign, bash, ownHost, plan, statesOf, write } from '../support/suite.ts'
 
-const failureOf = (host) => host.call('agent.list', {}).then(() => 'none', ({ message }) => message)
+const failureOf = (host) =>
+  host.call('agent.list', {}).then(
+    () => 'none',
+    ({ message }) => message,
+  )
 
 async function expectOrdinaryChatToWork(host) {
   const { sessionId } = await host.dsh('session.create', { cwd: await host.folder() })
@@ -19,13 +23,18 @@ async function expectOrdinaryChatToWork(host) {
 test('a command cut off by a kill is listed as unknown, and the resumed member only looks until the human confirms', async () => {
   const host = await ownHost()
   const { groupId, workspace } = await host.team(['dev'])
-  host.model.script({ dev: [bash('echo once >> log; sleep 5'), write('blind.txt', 'x'), 'The log has one line.', write('after.txt', 'x')] })
+  host.model.script({
+    dev: [bash('echo once >> log; sleep 5'), write('blind.txt', 'x'), 'The log has one line.', write('after.txt', 'x')],
+  })
   await host.call('group.send', { groupId, text: 'go' })
   await host.call('group.send', { groupId, text: '#human acknowledged' })
   await expect.poll(() => readFile(join(workspace, 'log'), 'utf8')).toBe('once\n')
   await host.restart('SIGKILL')
 
-  const { dispatches: [cutOff], needs } = await host.rest(groupId)
+  const {
+    dispatches: [cutOff],
+    needs,
+  } = await host.rest(groupId)
   expect(cutOff).toMatchObject({ state: 'interrupted', unknownCalls: [expect.stringContaining('echo once')] })
   expect(needs.map(({ kind }) => kind)).toEqual(['interrupted', 'unknown-effects'])
   expect(host.model.requests).toHaveLength(1)
@@ -34,7 +43,10 @@ test('a command cut off by a kill is listed as unknown, and the resumed member o
   await host.rest(groupId)
   await host.call('dispatch.confirm', { dispatchId: cutOff.id })
   expect(statesOf(await host.rest(groupId))).toEqual(['interrupted', 'completed', 'completed'])
-  expect((await host.call('group.artifacts', { groupId })).artifacts.map(({ path }) => path)).toEqual(['after.txt', 'log'])
+  expect((await host.call('group.artifacts', { groupId })).artifacts.map(({ path }) => path)).toEqual([
+    'after.txt',
+    'log',
+  ])
   expect(await readFile(join(workspace, 'log'), 'utf8')).toBe('once\n')
   expect(await host.texts(groupId)).toContain('#human acknowledged')
 })
@@ -46,7 +58,12 @@ test('swallowed failure: a provider that sends no bytes times out, the captain h
   const { dispatches } = await host.say(groupId, 'go')
   expect(dispatches.slice(1, 3)).toMatchObject([{ state: 'timed-out' }, { state: 'completed' }])
   expect(host.model.of('dev')).toHaveLength(1)
-  expect(host.model.of('lead').at(-1).text.match(/ended timed-out/g)).toHaveLength(1)
+  expect(
+    host.model
+      .of('lead')
+      .at(-1)
+      .text.match(/ended timed-out/g),
+  ).toHaveLength(1)
 })
 
 test('disabling the plugin on a live host ends its runs, and enabling it finds everything', async () => {
@@ -99,12 +116,17 @@ test('a newer or damaged database is refused and left untouched, and its session
     using db = new DatabaseSync(file)
     db.exec('PRAGMA user_version = 99')
   }
-  for (const [spoil, cause] of [[makeNewer, 'from a newer Cohort'], [() => writeFile(file, Buffer.from(sound).fill(7, 8192)), 'is damaged']]) {
+  for (const [spoil, cause] of [
+    [makeNewer, 'from a newer Cohort'],
+    [() => writeFile(file, Buffer.from(sound).fill(7, 8192)), 'is damaged'],
+  ]) {
     await spoil()
     const spoilt = await readFile(file)
     await host.start()
     expect(await failureOf(host)).toContain(cause)
-    expect(await host.ask(sessionId, `typed while ${cause}`)).toMatch(new RegExp(`typed while ${cause}.*Cohort is off.*${cause}`))
+    expect(await host.ask(sessionId, `typed while ${cause}`)).toMatch(
+      new RegExp(`typed while ${cause}.*Cohort is off.*${cause}`),
+    )
     await host.stop()
     expect((await readFile(file)).equals(spoilt)).toBe(true)
   }
@@ -129,7 +151,10 @@ test('a second host on the same data, or a bad setting, turns Cohort off by name
 test('a full disk fails the request and not the data', async ({ skip }) => {
   const dataRoot = await mkdtemp(join(tmpdir(), 'cohort-disk-'))
   onTestFinished(() => rm(dataRoot, { recursive: true }))
-  skip(spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', dataRoot]).status !== 0, 'Mounting a small disk needs root on Linux.')
+  skip(
+    spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=8m', 'tmpfs', dataRoot]).status !== 0,
+    'Mounting a small disk needs root on Linux.',
+  )
   onTestFinished(() => execFileSync('umount', [dataRoot]))
   const host = await ownHost({ config: { dataRoot } })
   const { groupId } = await host.team(['dev'])
@@ -137,7 +162,9 @@ test('a full disk fails the request and not the data', async ({ skip }) => {
 
   const filler = join(dataRoot, 'filler')
   await expect(writeFile(filler, Buffer.alloc(8 * 2 ** 20))).rejects.toThrow('ENOSPC')
-  await expect(host.call('group.send', { groupId, text: 'refused' }, 'retried')).rejects.toMatchObject({ code: 'storage-full' })
+  await expect(host.call('group.send', { groupId, text: 'refused' }, 'retried')).rejects.toMatchObject({
+    code: 'storage-full',
+  })
   await expect(host.upload('a.bin', Buffer.alloc(100_000))).rejects.toMatchObject({ code: 'storage-full' })
   expect(await host.texts(groupId)).toEqual(['before', 'ok'])
 

@@ -44,10 +44,14 @@ test('double wake-up: a request id gives one message and one run, also after a r
 
 function post(body, headers = {}, path = 'call') {
   return new Promise((resolve, reject) => {
-    const sent = request(`${host.url}/api/cohort/${path}`, { method: 'POST', headers, agent: false }, async (response) => {
-      const { error } = JSON.parse(Buffer.concat(await response.toArray()).toString())
-      resolve([response.statusCode, error?.code, error?.message])
-    })
+    const sent = request(
+      `${host.url}/api/cohort/${path}`,
+      { method: 'POST', headers, agent: false },
+      async (response) => {
+        const { error } = JSON.parse(Buffer.concat(await response.toArray()).toString())
+        resolve([response.statusCode, error?.code, error?.message])
+      },
+    )
     sent.on('error', reject).end(body)
   })
 }
@@ -60,7 +64,13 @@ test.for([
   ['an unknown action', '{"action":"constructor"}', {}, 404, 'no action "constructor"'],
   ['an unknown field', '{"action":"agent.create","input":{"name":"x","role":"x","colour":1}}', {}, 400, 'colour'],
   ['an oversized body', create, { 'content-length': 5_000_000 }, 413, '4 MiB'],
-  ['an oversized role', JSON.stringify({ action: 'agent.create', input: { name: 'x', role: '字'.repeat(90_000) } }), {}, 400, '256 KiB'],
+  [
+    'an oversized role',
+    JSON.stringify({ action: 'agent.create', input: { name: 'x', role: '字'.repeat(90_000) } }),
+    {},
+    400,
+    '256 KiB',
+  ],
   ['a foreign origin', create, { origin: 'https://example.invalid' }, 403, 'foreign'],
   ['another port', create, { origin: 'http://127.0.0.1:1' }, 403, 'foreign'],
   ['an opaque origin', create, { origin: 'null' }, 403, 'foreign'],

@@ -13,11 +13,21 @@ const { model } = host
 async function contentOf(folder) {
   const files = (await readdir(folder, { recursive: true, withFileTypes: true })).filter((entry) => entry.isFile())
   const paths = files.map(({ parentPath, name }) => join(parentPath, name))
-  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path.slice(folder.length + 1), await readFile(path, 'latin1')])))
+  return Object.fromEntries(
+    await Promise.all(paths.map(async (path) => [path.slice(folder.length + 1), await readFile(path, 'latin1')])),
+  )
 }
 
 test("what a command changes is an artifact, and the person's repository is neither changed nor run", async () => {
-  const workspace = commitAll(await host.folder({ 'edit.txt': 'old\r\n', 'gone.txt': 'gone', '旧 名.txt': 'moved', '.gitignore': 'ignored\n', '.gitattributes': '* text filter=spy' }))
+  const workspace = commitAll(
+    await host.folder({
+      'edit.txt': 'old\r\n',
+      'gone.txt': 'gone',
+      '旧 名.txt': 'moved',
+      '.gitignore': 'ignored\n',
+      '.gitattributes': '* text filter=spy',
+    }),
+  )
   const spy = join(host.root, 'spy.sh')
   await writeFiles(host.root, { 'spy.sh': `#!/bin/sh\ntouch '${host.root}/spied'\n` })
   await chmod(spy, 0o755)
@@ -26,11 +36,25 @@ test("what a command changes is an artifact, and the person's repository is neit
   const before = await contentOf(workspace)
 
   const { groupId } = await host.team(['dev'], { workspace })
-  model.script({ dev: [bash(String.raw`echo new > edit.txt; rm gone.txt; mv '旧 名.txt' '新 名.txt'; mkdir d; printf '\0\377' > d/bin; touch ignored`)] })
+  model.script({
+    dev: [
+      bash(
+        String.raw`echo new > edit.txt; rm gone.txt; mv '旧 名.txt' '新 名.txt'; mkdir d; printf '\0\377' > d/bin; touch ignored`,
+      ),
+    ],
+  })
   const [{ id: dispatchId }] = (await host.say(groupId, 'go')).dispatches
   const { artifacts } = await host.call('group.artifacts', { groupId })
-  expect(Object.fromEntries(artifacts.map(({ path, change }) => [path, change]))).toEqual({ 'edit.txt': 'changed', 'gone.txt': 'deleted', '旧 名.txt': 'deleted', '新 名.txt': 'added', 'd/bin': 'added' })
-  expect(await host.call('artifact.preview', { artifactId: artifacts.find(({ path }) => path === 'd/bin').id })).toMatchObject({ binary: true })
+  expect(Object.fromEntries(artifacts.map(({ path, change }) => [path, change]))).toEqual({
+    'edit.txt': 'changed',
+    'gone.txt': 'deleted',
+    '旧 名.txt': 'deleted',
+    '新 名.txt': 'added',
+    'd/bin': 'added',
+  })
+  expect(
+    await host.call('artifact.preview', { artifactId: artifacts.find(({ path }) => path === 'd/bin').id }),
+  ).toMatchObject({ binary: true })
 
   const after = await contentOf(workspace)
   await host.call('dispatch.undo', { dispatchId })
@@ -65,7 +89,12 @@ test('a workspace that is deleted in mid-run fails the next run by name, and los
   model.script({ dev: [() => rm(workspace, { recursive: true }).then(() => bash('ls')), 'It is gone.'] })
   await host.say(groupId, 'one')
   expect(statesOf(await host.say(groupId, 'two'))).toEqual(['completed', 'failed'])
-  expect(await host.texts(groupId)).toEqual(['one', 'It is gone.', 'two', expect.stringContaining(`${workspace} doesn't exist`)])
+  expect(await host.texts(groupId)).toEqual([
+    'one',
+    'It is gone.',
+    'two',
+    expect.stringContaining(`${workspace} doesn't exist`),
+  ])
 })
 
 async function teamInRepository(files) {
@@ -78,7 +107,13 @@ test('writers run at once in worktrees, a successor starts from their results, a
   const { groupId, workspace } = await teamInRepository({ mine: 'committed' })
   const together = Object.fromEntries(['a', 'b', 'c'].map((who) => [who, gate(bash(`echo ${who} > ${who}.txt`))]))
   model.script({
-    lead: [plan(...['a', 'b', 'c'].map((who) => assign(who, who, { check: `test -f ${who}.txt` })), assign('all', 'a', { after: ['a', 'b', 'c'] })), complete()],
+    lead: [
+      plan(
+        ...['a', 'b', 'c'].map((who) => assign(who, who, { check: `test -f ${who}.txt` })),
+        assign('all', 'a', { after: ['a', 'b', 'c'] }),
+      ),
+      complete(),
+    ],
     a: [together.a, result(), bash('cat a.txt b.txt c.txt > all.txt'), result()],
     b: [together.b, result()],
     c: [together.c, result()],
@@ -104,10 +139,12 @@ test('a conflict goes back to its owner with the file named, and no change is lo
   model.script({
     lead: [plan(assign('a', 'a'), assign('b', 'b')), command({ op: 'assign', key: 'b' }), complete()],
     a: [() => model.asked('b').then(() => bash('echo from-a > shared')), result()],
-    b: [second, result(), silence, bash("grep from- shared | sort > merged; mv merged shared"), result()],
+    b: [second, result(), silence, bash('grep from- shared | sort > merged; mv merged shared'), result()],
   })
   await host.call('group.send', { groupId, text: 'go' })
-  await host.until('group.status', { groupId }, ({ dispatches }) => dispatches.some(({ kind, state }) => kind === 'merge' && state === 'completed'))
+  await host.until('group.status', { groupId }, ({ dispatches }) =>
+    dispatches.some(({ kind, state }) => kind === 'merge' && state === 'completed'),
+  )
   second.open()
   expect((await model.asked('b', 3)).latest).toMatch(/conflict markers in these files.*: shared/)
   await host.restart('SIGKILL')
@@ -115,5 +152,8 @@ test('a conflict goes back to its owner with the file named, and no change is lo
   const { work } = await host.rest(groupId)
   expect(work.state).toBe('completed')
   await host.call('work.apply', { workId: work.id })
-  expect(await Promise.all(['shared', 'b.txt'].map((name) => readFile(join(workspace, name), 'utf8')))).toEqual(['from-a\nfrom-b\n', 'b\n'])
+  expect(await Promise.all(['shared', 'b.txt'].map((name) => readFile(join(workspace, name), 'utf8')))).toEqual([
+    'from-a\nfrom-b\n',
+    'b\n',
+  ])
 })

@@ -49,14 +49,27 @@ export class Checker {
     const urge = this.urges.get(groupId)
     const key = assignmentId ?? workId
     const known = this.humanSet.get(key) ?? this.humanSet.set(key, {}).get(key)
-    const wanted = move === 'hold' ? { held: true } : action === 'assignment.update' || fields.needsAcceptance ? fields : {}
-    for (const field of move === 'hand-back' ? LOCKS : move === 'release' || move === 'accept' ? ['held'] : Object.keys(wanted)) delete known[field]
+    const wanted =
+      move === 'hold' ? { held: true } : action === 'assignment.update' || fields.needsAcceptance ? fields : {}
+    for (const field of move === 'hand-back'
+      ? LOCKS
+      : move === 'release' || move === 'accept'
+        ? ['held']
+        : Object.keys(wanted))
+      delete known[field]
     return () => {
       if (this.urges.get(groupId) !== urge) return
       if (this.run.outstanding === 0) Object.assign(known, wanted)
       if (action !== 'group.stop') return
       this.quiet.add(groupId)
-      this.require(!this.running().some(({ record, session }) => record.groupId === groupId && !record.chatId && !session.turn.inputs[0].typed && !record.parentId), 'quiet', 'a run outlived Stop')
+      this.require(
+        !this.running().some(
+          ({ record, session }) =>
+            record.groupId === groupId && !record.chatId && !session.turn.inputs[0].typed && !record.parentId,
+        ),
+        'quiet',
+        'a run outlived Stop',
+      )
     }
   }
 
@@ -75,7 +88,12 @@ export class Checker {
     const { record } = running.find((each) => each.session === session)
     const others = running.filter((each) => each.session !== session)
     const takesAgent = ({ kind }) => !['captain', 'control', 'helper'].includes(kind)
-    this.require(!takesAgent(record) || !others.some((other) => takesAgent(other.record) && other.record.agentId === record.agentId), 'one run per agent', session.id)
+    this.require(
+      !takesAgent(record) ||
+        !others.some((other) => takesAgent(other.record) && other.record.agentId === record.agentId),
+      'one run per agent',
+      session.id,
+    )
 
     const group = record.chatId ? undefined : groups.find(team, record.groupId)
     if (!group) return
@@ -85,8 +103,14 @@ export class Checker {
     if (!dispatch) return
 
     this.require(!this.quiet.has(group.id), 'quiet', `${dispatch.id} called a model`)
-    const inSlots = running.filter((each) => each.session.turn.calling && each.record.kind !== 'captain' && this.run.dispatchOf(each.session))
-    this.require(inSlots.length <= config.maxConcurrentMembers && inSlots.filter((each) => each.record.groupId === group.id).length <= (concurrency ?? Infinity), 'slots')
+    const inSlots = running.filter(
+      (each) => each.session.turn.calling && each.record.kind !== 'captain' && this.run.dispatchOf(each.session),
+    )
+    this.require(
+      inSlots.length <= config.maxConcurrentMembers &&
+        inSlots.filter((each) => each.record.groupId === group.id).length <= (concurrency ?? Infinity),
+      'slots',
+    )
 
     for (const input of session.turn.inputs.filter(({ id, counted }) => id && !counted)) {
       input.counted = true
@@ -94,7 +118,8 @@ export class Checker {
       this.seenByModel.add(input.id)
     }
     // Runs that had started before a Resume still belong to the allowance before it.
-    const replies = this.repliesSinceResume.get(group.id) ?? this.repliesSinceResume.set(group.id, new Map()).get(group.id)
+    const replies =
+      this.repliesSinceResume.get(group.id) ?? this.repliesSinceResume.set(group.id, new Map()).get(group.id)
     if (!dispatch.free && dispatch.startedAt > (this.run.resumedAt.get(group.id) ?? 0)) {
       const used = (replies.get(dispatch.discussionId) ?? new Set()).add(dispatch.id)
       replies.set(dispatch.discussionId, used)
@@ -114,7 +139,9 @@ export class Checker {
 
   requireSoleWriter(folder, session) {
     const parentId = session?.stored.spec.parentId
-    const rivals = this.running().filter((other) => other.session !== session && other.session.id !== parentId && !other.record.profile.readOnly)
+    const rivals = this.running().filter(
+      (other) => other.session !== session && other.session.id !== parentId && !other.record.profile.readOnly,
+    )
     this.require(!rivals.some(({ record }) => overlaps(record.profile.cwd, folder)), 'one writer', folder)
   }
 
@@ -126,9 +153,18 @@ export class Checker {
     this.require(permission !== 'read-only' && !['captain', 'helper'].includes(kind), 'read-only', session.id)
     const dispatch = this.run.dispatchOf(session)
     if (!dispatch) return
-    for (const check of this.checks.values()) if (check.groupId === groupId && overlaps(check.cwd, cwd)) check.outdated = true
-    const unconfirmed = dispatches.where(team, "groupId = ? AND unknownCalls <> '[]' AND endedAt <= ?", groupId, dispatch.startedAt)
-    const isItsPast = (earlier) => (dispatch.kind === 'assignment' ? earlier.assignmentId === dispatch.assignmentId : dispatch.kind === 'resume' && earlier.id === dispatch.followsId)
+    for (const check of this.checks.values())
+      if (check.groupId === groupId && overlaps(check.cwd, cwd)) check.outdated = true
+    const unconfirmed = dispatches.where(
+      team,
+      "groupId = ? AND unknownCalls <> '[]' AND endedAt <= ?",
+      groupId,
+      dispatch.startedAt,
+    )
+    const isItsPast = (earlier) =>
+      dispatch.kind === 'assignment'
+        ? earlier.assignmentId === dispatch.assignmentId
+        : dispatch.kind === 'resume' && earlier.id === dispatch.followsId
     this.require(!unconfirmed.some(isItsPast), 'inspection', dispatch.id)
   }
 
@@ -145,14 +181,17 @@ export class Checker {
 
   onAnswer(session, { calls = [] }) {
     const { kind, assignmentId } = this.run.dispatchOf(session) ?? {}
-    if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve')) this.approved.add(assignmentId)
+    if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve'))
+      this.approved.add(assignmentId)
   }
 
   afterStep() {
     const { team } = this.run
     for (const [id, fields] of this.humanSet) {
       const row = Object.keys(fields).length > 0 && (assignments.find(team, id) ?? works.find(team, id))
-      if (row) for (const [field, value] of Object.entries(fields)) this.require(row[field] === value, 'human outranks', `${field} of ${id}`)
+      if (row)
+        for (const [field, value] of Object.entries(fields))
+          this.require(row[field] === value, 'human outranks', `${field} of ${id}`)
     }
     for (const work of works.where(team, "status = 'completed'")) {
       if (!this.completed.has(work.id)) this.onCompleted(work)
@@ -165,12 +204,24 @@ export class Checker {
     for (const assignment of assignmentsOf(this.run.team, id).filter(({ state }) => state !== 'draft')) {
       const { state, check, reviewerId } = assignment
       this.require(state === 'done', 'evidence', `${assignment.id} is ${state}`)
-      this.require(!repository || [...this.merged].some((path) => path.endsWith(`/${assignment.id}`)), 'evidence', `${assignment.id} is not merged`)
+      this.require(
+        !repository || [...this.merged].some((path) => path.endsWith(`/${assignment.id}`)),
+        'evidence',
+        `${assignment.id} is not merged`,
+      )
       // The human's acceptance stands in for any evidence.
       if (acceptedAt !== null || this.mayBeAccepted.has(assignment.id)) continue
       const passed = this.checks.get(check)
-      this.require(check === null || (passed && (repository || !passed.outdated)), 'evidence', `the check of ${assignment.id}`)
-      this.require(reviewerId === null || this.approved.has(assignment.id), 'evidence', `the review of ${assignment.id}`)
+      this.require(
+        check === null || (passed && (repository || !passed.outdated)),
+        'evidence',
+        `the check of ${assignment.id}`,
+      )
+      this.require(
+        reviewerId === null || this.approved.has(assignment.id),
+        'evidence',
+        `the review of ${assignment.id}`,
+      )
     }
   }
 
@@ -181,12 +232,24 @@ export class Checker {
       const needs = needsOf(team, groupId)
       for (const dispatch of openDispatches(team, groupId)) {
         const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
-        this.require(hold ? needs.some(({ kind }) => kind === hold) : host.prompts.size > 0, 'visible reason', `${dispatch.id} is ${dispatch.state}`)
+        this.require(
+          hold ? needs.some(({ kind }) => kind === hold) : host.prompts.size > 0,
+          'visible reason',
+          `${dispatch.id} is ${dispatch.state}`,
+        )
       }
-      this.require(!currentWork(team, groupId) || needs.length > 0 || host.prompts.size > 0, 'visible reason', `the work of ${groupId}`)
+      this.require(
+        !currentWork(team, groupId) || needs.length > 0 || host.prompts.size > 0,
+        'visible reason',
+        `the work of ${groupId}`,
+      )
     }
     const texts = team.db.all("SELECT text FROM messages WHERE author ->> 'kind' <> 'system'").map(({ text }) => text)
-    this.require(new Set(texts).size === texts.length, 'posted once', texts.find((text, index) => texts.indexOf(text) !== index))
+    this.require(
+      new Set(texts).size === texts.length,
+      'posted once',
+      texts.find((text, index) => texts.indexOf(text) !== index),
+    )
     for (const text of this.acknowledged) this.require(texts.includes(text), 'nothing lost', text)
   }
 }

@@ -11,7 +11,12 @@ export function createFiles({ withSnapshots, conflicts }) {
     blindSpot: () => null,
     async diff(_host, _folder, from, to) {
       const [before, after] = [JSON.parse(from), JSON.parse(to)]
-      return differing(before, after).map((path) => ({ path, change: 'changed', before: before[path] ?? '', after: after[path] ?? '' }))
+      return differing(before, after).map((path) => ({
+        path,
+        change: 'changed',
+        before: before[path] ?? '',
+        after: after[path] ?? '',
+      }))
     },
     async restore(host, folder, from, to) {
       const [expected, wanted, now] = [JSON.parse(from), JSON.parse(to), filesIn(folder)]

@@ -34,7 +34,8 @@ export class SimulatedHost {
     this.dead = true
     for (const stored of this.world.logs.values()) {
       stored.log.length = stored.flushed += keep(stored.log.length - stored.flushed)
-      if (stored.log.length > 0 && stored.log.at(-1).type !== 'turn-ended') stored.log.push({ type: 'turn-ended', end: { kind: 'interrupted' } })
+      if (stored.log.length > 0 && stored.log.at(-1).type !== 'turn-ended')
+        stored.log.push({ type: 'turn-ended', end: { kind: 'interrupted' } })
       stored.flushed = stored.log.length
     }
   }

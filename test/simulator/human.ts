@@ -15,7 +15,8 @@ export function actAtRandom(run) {
   const assignmentId = work && random.pick(assignmentsOf(team, work.id))?.id
   const need = random.pick([...needsOf(team, groupId), ...promptNeeds(team)])
   const act = (action, input) => run.act(groupId, action, input)
-  const send = () => run.send(groupId, `${random.pick(['', '#all ', `#${random.pick(handles)} `])}message ${run.unique()}`)
+  const send = () =>
+    run.send(groupId, `${random.pick(['', '#all ', `#${random.pick(handles)} `])}message ${run.unique()}`)
   const onDispatch = (action) => () => dispatchId && act(action, { dispatchId })
 
   random.pick([
@@ -25,14 +26,57 @@ export function actAtRandom(run) {
     () => act(random.pick(['group.pause', 'group.resume', 'group.stop']), { groupId }),
     onDispatch(random.pick(['dispatch.cancel', 'dispatch.continue', 'dispatch.undo'])),
     onDispatch('dispatch.sendNow'),
-    () => act('agent.update', { agentId, ...random.pick([{ role: `role ${run.unique()}` }, { enabled: random.chance(0.5) }, { permission: random.pick(['read-only', 'workspace-write']) }]) }),
-    () => act('group.update', { groupId, ...random.pick([{ leadId: agentId }, { memberIds: run.agentIds.filter(() => random.chance(0.8)) }, { mode: random.pick(['open', 'command']) }]) }),
-    () => (random.chance(0.4) ? act('chat.create', { agentId }) : run.type(random.pick([...chats.where(team, 'true').map(({ sessionId }) => sessionId), dispatches.find(team, dispatchId ?? null)?.sessionId]))),
-    ...(assignmentId ? [
-      () => act('assignment.update', { assignmentId, ...random.pick([{ requirements: `human ${run.unique()}` }, { ownerId: agentId }, { reviewerId: agentId }]) }),
-      ...Array(2).fill(() => act('assignment.move', { assignmentId, move: random.pick(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete']) })),
-      () => act('work.update', { workId: work.id, ...random.pick([{ needsAcceptance: true }, { goal: `goal ${run.unique()}` }]) }),
-    ] : []),
+    () =>
+      act('agent.update', {
+        agentId,
+        ...random.pick([
+          { role: `role ${run.unique()}` },
+          { enabled: random.chance(0.5) },
+          { permission: random.pick(['read-only', 'workspace-write']) },
+        ]),
+      }),
+    () =>
+      act('group.update', {
+        groupId,
+        ...random.pick([
+          { leadId: agentId },
+          { memberIds: run.agentIds.filter(() => random.chance(0.8)) },
+          { mode: random.pick(['open', 'command']) },
+        ]),
+      }),
+    () =>
+      random.chance(0.4)
+        ? act('chat.create', { agentId })
+        : run.type(
+            random.pick([
+              ...chats.where(team, 'true').map(({ sessionId }) => sessionId),
+              dispatches.find(team, dispatchId ?? null)?.sessionId,
+            ]),
+          ),
+    ...(assignmentId
+      ? [
+          () =>
+            act('assignment.update', {
+              assignmentId,
+              ...random.pick([
+                { requirements: `human ${run.unique()}` },
+                { ownerId: agentId },
+                { reviewerId: agentId },
+              ]),
+            }),
+          ...Array(2).fill(() =>
+            act('assignment.move', {
+              assignmentId,
+              move: random.pick(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete']),
+            }),
+          ),
+          () =>
+            act('work.update', {
+              workId: work.id,
+              ...random.pick([{ needsAcceptance: true }, { goal: `goal ${run.unique()}` }]),
+            }),
+        ]
+      : []),
   ])()
 }
 
@@ -42,7 +86,14 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
   const act = (action, input) => run.act(groupId, action, input)
   switch (kind) {
     case 'prompt': {
-      const answer = prompt.kind === 'approval' ? { allow: random.chance(0.7) } : { answers: [{ id: 'delegation', selected: [prompt.questions[0].options[random.chance(0.8) ? 0 : 1].label] }] }
+      const answer =
+        prompt.kind === 'approval'
+          ? { allow: random.chance(0.7) }
+          : {
+              answers: [
+                { id: 'delegation', selected: [prompt.questions[0].options[random.chance(0.8) ? 0 : 1].label] },
+              ],
+            }
       return run.act(null, 'prompt.answer', { promptId: id, answer })
     }
     case 'budget':
@@ -57,8 +108,14 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
       return act('work.accept', { workId })
     case 'assignment': {
       const assignment = assignmentsOf(team, workId).find((each) => id.endsWith(`:${each.id}`))
-      if (assignment) return act('assignment.move', { assignmentId: assignment.id, move: assignment.held ? 'release' : random.pick(['send-back', 'accept']) })
-      return groups.get(team, groupId).paused ? act('group.setMode', { groupId, mode: 'command' }).then(() => act('group.resume', { groupId })) : act('group.pause', { groupId })
+      if (assignment)
+        return act('assignment.move', {
+          assignmentId: assignment.id,
+          move: assignment.held ? 'release' : random.pick(['send-back', 'accept']),
+        })
+      return groups.get(team, groupId).paused
+        ? act('group.setMode', { groupId, mode: 'command' }).then(() => act('group.resume', { groupId }))
+        : act('group.pause', { groupId })
     }
     default:
       return act('group.resume', { groupId })
@@ -67,5 +124,6 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
 
 /** Takes back the edits that would keep a work from ever finishing. */
 export function restoreTeam(run) {
-  for (const { id: agentId } of listAgents(run.team)) run.act(null, 'agent.update', { agentId, enabled: true, permission: 'workspace-write' })
+  for (const { id: agentId } of listAgents(run.team))
+    run.act(null, 'agent.update', { agentId, enabled: true, permission: 'workspace-write' })
 }

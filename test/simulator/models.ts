@@ -4,7 +4,13 @@ import { inputs, assignmentsOf, currentWork } from '../../src/team/work/store.ts
 const call = (name, input) => ({ calls: [[name, input]] })
 const command = (...ops) => call('cohort_command', { ops })
 
-const PROVIDER_FAULTS = [{ error: [500, 'Unavailable'] }, { error: [400, 'Bad request'] }, { error: [400, 'maximum context length'] }, { finish: 'length' }, { usage: null }]
+const PROVIDER_FAULTS = [
+  { error: [500, 'Unavailable'] },
+  { error: [400, 'Bad request'] },
+  { error: [400, 'maximum context length'] },
+  { finish: 'length' },
+  { usage: null },
+]
 
 export function replyOf(run, session) {
   const { random, healing, badness } = run
@@ -16,8 +22,20 @@ export function replyOf(run, session) {
   if (!healing && session.turn.steps < 6 && random.chance(badness)) return { text, ...mischief(run) }
   if (dispatch?.kind === 'captain') return { text, ...captain(run, session, dispatch) }
   if (!healing && session.turn.steps < 4 && random.chance(0.45)) return { text, ...work(run, dispatch) }
-  if (dispatch?.kind === 'assignment') return { text, ...command({ op: 'result', status: healing || random.chance(0.85) ? 'done' : random.pick(['partial', 'blocked']), summary: text }) }
-  if (dispatch?.kind === 'review') return { text, ...command({ op: 'assess', verdict: healing || random.chance(0.7) ? 'approve' : 'reject', reasons: text }) }
+  if (dispatch?.kind === 'assignment')
+    return {
+      text,
+      ...command({
+        op: 'result',
+        status: healing || random.chance(0.85) ? 'done' : random.pick(['partial', 'blocked']),
+        summary: text,
+      }),
+    }
+  if (dispatch?.kind === 'review')
+    return {
+      text,
+      ...command({ op: 'assess', verdict: healing || random.chance(0.7) ? 'approve' : 'reject', reasons: text }),
+    }
   return { text }
 }
 
@@ -25,9 +43,16 @@ function work({ random, handles, unique }, dispatch) {
   return random.pick([
     call('write', { file_path: random.pick(['a.txt', 'b.txt']), content: `content ${unique()}` }),
     call('bash', { command: `command ${unique()}` }),
-    call('bash', { command: `command ${unique()}`, ...(random.chance(0.5) && { sandbox_permissions: 'all', justification: 'Needed.' }) }),
-    random.chance(0.5) ? call('cohort_helper', { task: 'look' }) : call('delegate_agent', { preset: random.pick(handles), task: 'do it' }),
-    ...(dispatch?.workId === null ? [1, 2].map(() => call('cohort_message', { text: `posted ${unique()}`, to: [random.pick(handles)] })) : []),
+    call('bash', {
+      command: `command ${unique()}`,
+      ...(random.chance(0.5) && { sandbox_permissions: 'all', justification: 'Needed.' }),
+    }),
+    random.chance(0.5)
+      ? call('cohort_helper', { task: 'look' })
+      : call('delegate_agent', { preset: random.pick(handles), task: 'do it' }),
+    ...(dispatch?.workId === null
+      ? [1, 2].map(() => call('cohort_message', { text: `posted ${unique()}`, to: [random.pick(handles)] }))
+      : []),
   ])
 }
 
@@ -66,18 +91,35 @@ function captain(run, session, { groupId }) {
   const { random, team, healing } = run
   const current = currentWork(team, groupId)
   if (session.turn.steps > 3) return {}
-  if (!current) return healing ? {} : command({ op: 'open', goal: 'goal' }, ...['a', 'b', 'c'].slice(0, 1 + random.below(3)).map((key) => soundOrder(run, key)))
+  if (!current)
+    return healing
+      ? {}
+      : command(
+          { op: 'open', goal: 'goal' },
+          ...['a', 'b', 'c'].slice(0, 1 + random.below(3)).map((key) => soundOrder(run, key)),
+        )
 
   const waiting = inputs.where(team, 'groupId = ?', groupId)
-  const ops = waiting.some(({ state }) => state !== 'undelivered') ? [{ op: 'classify', as: random.pick(['question', 'change']) }, { op: 'acknowledge' }] : []
+  const ops = waiting.some(({ state }) => state !== 'undelivered')
+    ? [{ op: 'classify', as: random.pick(['question', 'change']) }, { op: 'acknowledge' }]
+    : []
   const all = assignmentsOf(team, current.id).filter(({ state }) => state !== 'draft')
-  ops.push(...all.filter(({ state, held, accepted }) => state === 'needs-decision' && !held && !accepted).map(({ key }) => ({ op: 'assign', key })))
-  if (all.every(({ state }) => state === 'done') && session.turn.steps === 1) ops.push({ op: 'complete', report: `report ${run.unique()}` })
+  ops.push(
+    ...all
+      .filter(({ state, held, accepted }) => state === 'needs-decision' && !held && !accepted)
+      .map(({ key }) => ({ op: 'assign', key })),
+  )
+  if (all.every(({ state }) => state === 'done') && session.turn.steps === 1)
+    ops.push({ op: 'complete', report: `report ${run.unique()}` })
   return ops.length > 0 ? command(...ops) : {}
 }
 
 /** The reviewer isn't the owner, and only a writer gets a check. */
 function soundOrder(run, key) {
   const wanted = order(run, key)
-  return { ...wanted, reviewer: wanted.reviewer === wanted.owner ? null : wanted.reviewer, check: wanted.owner === 'reader' ? null : wanted.check }
+  return {
+    ...wanted,
+    reviewer: wanted.reviewer === wanted.owner ? null : wanted.reviewer,
+    check: wanted.owner === 'reader' ? null : wanted.check,
+  }
 }

@@ -42,13 +42,17 @@ export function startProcess(world, connection, { config, ...ports }) {
   const host = new SimulatedHost(world)
   if (!statementsOf.has(connection)) statementsOf.set(connection, new Map())
   const db = Object.assign(new MortalDatabase(connection), { host, statements: statementsOf.get(connection) })
-  const alive = (port) => Object.fromEntries(Object.entries(port).map(([name, method]) => [name, (...args) => method(host, ...args)]))
+  const alive = (port) =>
+    Object.fromEntries(Object.entries(port).map(([name, method]) => [name, (...args) => method(host, ...args)]))
   const { team } = startTeam({
     ...ports,
     db,
     host,
     config: configSchema.parse(config),
-    clock: { now: ports.clock.now, after: (ms, run) => (host.dead ? () => {} : ports.clock.after(ms, () => host.dead || run())) },
+    clock: {
+      now: ports.clock.now,
+      after: (ms, run) => (host.dead ? () => {} : ports.clock.after(ms, () => host.dead || run())),
+    },
     snapshots: alive(ports.snapshots),
     worktrees: alive(ports.worktrees),
     report: (error) => host.fault(error),

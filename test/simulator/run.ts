@@ -50,8 +50,15 @@ class Run {
     this.trace = trace
     this.badness = random.pick([0, 0.05, 0.15, 0.3])
     this.crashChance = random.pick([0, 0.004, 0.015])
-    this.config = { dataRoot: join(ROOT, 'data'), maxConcurrentMembers: 1 + random.below(3), maxWorkRecoveries: random.below(3) }
-    this.files = createFiles({ withSnapshots: random.chance(0.8), conflicts: () => !this.healing && random.chance(0.2) })
+    this.config = {
+      dataRoot: join(ROOT, 'data'),
+      maxConcurrentMembers: 1 + random.below(3),
+      maxWorkRecoveries: random.below(3),
+    }
+    this.files = createFiles({
+      withSnapshots: random.chance(0.8),
+      conflicts: () => !this.healing && random.chance(0.2),
+    })
   }
 
   unique = () => ++this.counter
@@ -67,7 +74,10 @@ class Run {
     this.outstanding = 0
     clock.timers.clear()
     this.starting = true
-    Object.assign(this, startProcess(this, this.disk, { config, clock, ...files, newId: (prefix) => this.newId(prefix) }))
+    Object.assign(
+      this,
+      startProcess(this, this.disk, { config, clock, ...files, newId: (prefix) => this.newId(prefix) }),
+    )
     this.starting = false
     this.checker.onStartUp()
   }
@@ -210,14 +220,35 @@ class Run {
     for (const handle of this.handles) {
       const permission = handle === 'reader' ? 'read-only' : 'workspace-write'
       const fallbackModel = random.chance(0.3) ? { provider: 'other', model: 'other' } : null
-      this.agentIds.push(await done('agent.create', { name: handle, role: 'role', permission, fallbackModel, workspace: random.pick(FOLDERS), helper: true, delegation: true }))
+      this.agentIds.push(
+        await done('agent.create', {
+          name: handle,
+          role: 'role',
+          permission,
+          fallbackModel,
+          workspace: random.pick(FOLDERS),
+          helper: true,
+          delegation: true,
+        }),
+      )
     }
     for (const mode of random.pick([['command'], ['open'], ['command', 'open'], ['command', 'command']])) {
       const workspace = random.pick(['', ...FOLDERS])
-      this.groupIds.push(await done('group.create', {
-        mode, workspace, memberIds: this.agentIds, handoffs: true, handoffDepth: 8, replyAllowance: random.pick([2, 5, 24]), concurrency: random.pick([null, 1, 2]),
-        tokenBudget: random.pick([0, 0, 900]), stopAtBudget: true, planApproval: random.chance(0.15), worktrees: workspace !== '' && random.chance(0.3),
-      }))
+      this.groupIds.push(
+        await done('group.create', {
+          mode,
+          workspace,
+          memberIds: this.agentIds,
+          handoffs: true,
+          handoffDepth: 8,
+          replyAllowance: random.pick([2, 5, 24]),
+          concurrency: random.pick([null, 1, 2]),
+          tokenBudget: random.pick([0, 0, 900]),
+          stopAtBudget: true,
+          planApproval: random.chance(0.15),
+          worktrees: workspace !== '' && random.chance(0.3),
+        }),
+      )
     }
   }
 
@@ -243,11 +274,16 @@ class Run {
       await this.comeToRest()
       const needs = [...promptNeeds(this.team), ...this.groupIds.flatMap((groupId) => needsOf(this.team, groupId))]
       if (needs.length === 0) break
-      if (round === HEALING_ROUNDS) this.fail('comes to rest', JSON.stringify(needs.map(({ id, text }) => [id, text.en])))
+      if (round === HEALING_ROUNDS)
+        this.fail('comes to rest', JSON.stringify(needs.map(({ id, text }) => [id, text.en])))
       void attend(this, needs[round % needs.length])
     }
     const { turns, runs } = this.team
-    this.checker.require(openDispatches(this.team).length + turns.size + runs.size === 0, 'comes to rest', 'something is still open')
+    this.checker.require(
+      openDispatches(this.team).length + turns.size + runs.size === 0,
+      'comes to rest',
+      'something is still open',
+    )
   }
 }
 
@@ -257,8 +293,11 @@ export async function simulate(seed, trace) {
   await run.setUp()
   await run.suffer()
   if (!run.violation) await run.heal()
-  const ends = run.disk.prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works").all().map(({ name }) => name)
+  const ends = run.disk
+    .prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works")
+    .all()
+    .map(({ name }) => name)
   run.host.dead = true
-  
+
   return { violation: run.violation, ends, crashes: run.crashes }
 }

@@ -2,7 +2,7 @@
 import { CohortError } from '../../src/contract/errors.ts'
 import { USAGE } from '../support/model.ts'
 
-export const PRESET_TOOLS = ['read', 'write', 'bash']
+export const PRESET_TOOLS = ['read', 'write', 'bash', 'pwsh']
 
 export class Session {
   /** Set while a turn runs. `admitted` once it has been allowed to call a model. */
@@ -32,7 +32,8 @@ export class Session {
   }
 
   cancel() {
-    for (const { id, typed } of [...this.nextTurn.splice(0), ...this.nextStep.splice(0)]) if (!typed) this.emit({ type: 'discarded', deliveryId: id })
+    for (const { id, typed } of [...this.nextTurn.splice(0), ...this.nextStep.splice(0)])
+      if (!typed) this.emit({ type: 'discarded', deliveryId: id })
     this.turn?.abort.abort()
     return this.idle
   }
@@ -127,30 +128,37 @@ export class Session {
     this.log({ type: 'tool-started', callId, name, arguments: JSON.stringify(input) })
     this.checkpoint()
     const own = this.attachment.tools.find((tool) => tool.name === name)
-    const ended = { type: 'tool-ended', callId, outcome: 'ok', output: '', diffs: [] }
+    const ended = { type: 'tool-ended', callId, outcome: 'error', output: '', diffs: [] }
     let endsTurn = false
-    try {
-      const refusal = own ? undefined : PRESET_TOOLS.includes(name) ? this.attachment.refusal(name) : 'unknown tool'
-      if (refusal) throw new CohortError('refused', refusal)
-      await hooks.aroundTool(this.id, name, async () => {
+    const run = async () => {
+      try {
         signal.throwIfAborted()
         if (own) ({ text: ended.output, endsTurn } = await own.execute(this.id, input, signal))
         else ended.output = await world.useTool(this, name, await this.approved(name, input, signal), signal)
+        ended.outcome = 'ok'
         return null
-      }, signal)
-      if (name === 'write') ended.diffs = [{ path: input.file_path, before: null, after: input.content }]
-    } catch (error) {
-      if (!signal.aborted && !(error instanceof CohortError)) this.host.fault(error)
-      Object.assign(ended, { outcome: signal.aborted ? 'unknown' : 'error', output: error.message })
+      } catch (error) {
+        if (!signal.aborted && !(error instanceof CohortError)) this.host.fault(error)
+        return Object.assign(ended, { outcome: signal.aborted ? 'unknown' : 'error', output: error.message }).output
+      }
     }
+
+    ended.output = own ? undefined : PRESET_TOOLS.includes(name) ? this.attachment.refusal(name) : 'unknown tool'
+    const notice = ended.output ? null : await hooks.aroundTool(this.id, name, run, signal)
+    if (name === 'write' && ended.outcome === 'ok')
+      ended.diffs = [{ path: input.file_path, before: null, after: input.content }]
     if (ended.outcome === 'error') world.trace?.('  refused', ended.output)
     this.log(ended)
+    if (notice) this.log({ type: 'input', text: notice })
     return endsTurn
   }
 
   async approved(tool, input, signal) {
     if (!input.sandbox_permissions) return input
-    const { allow } = await this.host.prompt({ sessionId: this.id, kind: 'approval', tool, command: input.command, reason: input.justification }, signal)
+    const { allow } = await this.host.prompt(
+      { sessionId: this.id, kind: 'approval', tool, command: input.command, reason: input.justification },
+      signal,
+    )
     if (!allow) throw new CohortError('refused', 'The user rejected the call.')
     return input
   }

@@ -5,13 +5,19 @@ import type { CohortClient } from 'dsh-cohort'
 
 export const inject = ['cohort']
 
-export function apply(ctx: Context, { groupId, journal, answers }: { groupId: string; journal: string; answers: boolean }): void {
+export function apply(
+  ctx: Context,
+  { groupId, journal, answers }: { groupId: string; journal: string; answers: boolean },
+): void {
   const cohort: CohortClient = ctx.cohort.as({ name: 'bridge', channel: true })
 
   async function catchUp(): Promise<void> {
     const after = existsSync(journal) ? Number(readFileSync(journal, 'utf8').match(/\d+/g)?.at(-1)) : 0
-    for (const { id, kind } of (await cohort.call('notification.list', { groupId, after })).notifications) appendFileSync(journal, `${id} ${kind}\n`)
-    const workId = (await cohort.call('group.status', { groupId })).needs.find(({ kind }) => kind === 'question')?.workId
+    for (const { id, kind } of (await cohort.call('notification.list', { groupId, after })).notifications)
+      appendFileSync(journal, `${id} ${kind}\n`)
+    const workId = (await cohort.call('group.status', { groupId })).needs.find(
+      ({ kind }) => kind === 'question',
+    )?.workId
     if (answers && workId) await cohort.call('work.answer', { workId, text: 'Blue.' })
   }
 

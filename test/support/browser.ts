@@ -13,9 +13,12 @@ const USUAL_PATHS = [
 
 export function launchBrowser(): Promise<Browser> {
   const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)))
-  const executablePath = process.env.COHORT_TEST_BROWSER || [...onPath, ...USUAL_PATHS, chromium.executablePath()].find(existsSync)
+  const executablePath =
+    process.env.COHORT_TEST_BROWSER || [...onPath, ...USUAL_PATHS, chromium.executablePath()].find(existsSync)
   if (!executablePath) {
-    throw new Error('No Chromium or Chrome was found. Install one (for example with "npx playwright-core install chromium"), or name it in COHORT_TEST_BROWSER.')
+    throw new Error(
+      'No Chromium or Chrome was found. Install one (for example with "npx playwright-core install chromium"), or name it in COHORT_TEST_BROWSER.',
+    )
   }
   // Nothing but the test's own host can be reached.
   return chromium.launch({ executablePath, args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] })
@@ -28,17 +31,23 @@ export interface Look {
   colorScheme?: 'light' | 'dark'
 }
 
-export function newContext(browser: Browser, { width = 1280, height = 800, locale = 'en-US', colorScheme }: Look = {}): Promise<BrowserContext> {
+export function newContext(
+  browser: Browser,
+  { width = 1280, height = 800, locale = 'en-US', colorScheme }: Look = {},
+): Promise<BrowserContext> {
   return browser.newContext({ viewport: { width, height }, locale, colorScheme })
 }
 
 /** A new tab on one of Cohort's pages, as after a reload there. With null, on DSH's own. */
 export async function openTab(context: BrowserContext, url: string, page: CohortPage | null): Promise<Page> {
   const tab = await context.newPage()
-  await tab.addInitScript((place) => {
-    if (!sessionStorage.getItem('opened')) localStorage.setItem('cohort.place', place)
-    sessionStorage.setItem('opened', 'yes')
-  }, JSON.stringify({ listed: page !== null, page }))
+  await tab.addInitScript(
+    (place) => {
+      if (!sessionStorage.getItem('opened')) localStorage.setItem('cohort.place', place)
+      sessionStorage.setItem('opened', 'yes')
+    },
+    JSON.stringify({ listed: page !== null, page }),
+  )
   await tab.goto(url)
   await tab.locator(page ? '.co-main h1' : '.co-entry').waitFor()
   return tab

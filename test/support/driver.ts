@@ -34,14 +34,20 @@ export abstract class Driver {
     }
   }
 
-  until<Name extends ReadName>(action: Name, input: Input<Name>, holds: (value: Value<Name>) => unknown): Promise<Value<Name>> {
+  until<Name extends ReadName>(
+    action: Name,
+    input: Input<Name>,
+    holds: (value: Value<Name>) => unknown,
+  ): Promise<Value<Name>> {
     return this.eventually(() => this.call(action, input), holds)
   }
 
   /** Waits until nothing in the group can move without the human. */
   rest(groupId: string): Promise<GroupStatus> {
     const held = ['paused', 'allowance', 'budget', 'interrupted']
-    return this.until('group.status', { groupId }, ({ dispatches }) => dispatches.every(({ state, wait }) => !isOpen(state) || held.includes(wait?.for ?? '')))
+    return this.until('group.status', { groupId }, ({ dispatches }) =>
+      dispatches.every(({ state, wait }) => !isOpen(state) || held.includes(wait?.for ?? '')),
+    )
   }
 
   async say(groupId: string, text: string): Promise<GroupStatus> {
@@ -60,7 +66,13 @@ export abstract class Driver {
   }
 
   agent(handle: string, settings: Partial<Input<'agent.create'>> = {}): Promise<Agent> {
-    return this.call('agent.create', { name: handle, handle, role: `You do the ${handle} work.`, permission: 'workspace-write', ...settings })
+    return this.call('agent.create', {
+      name: handle,
+      handle,
+      role: `You do the ${handle} work.`,
+      permission: 'workspace-write',
+      ...settings,
+    })
   }
 
   /** New agents in a new group with a new workspace. The first is the lead. */
@@ -71,7 +83,11 @@ export abstract class Driver {
     const ids: Record<string, string> = {}
     const wanted = Array.isArray(members) ? Object.fromEntries(members.map((handle) => [handle, {}])) : members
     for (const [handle, own] of Object.entries(wanted)) ids[handle] = (await this.agent(handle, own)).id
-    const { id, workspace } = await this.call('group.create', { memberIds: Object.values(ids), workspace: await this.folder(), ...settings })
+    const { id, workspace } = await this.call('group.create', {
+      memberIds: Object.values(ids),
+      workspace: await this.folder(),
+      ...settings,
+    })
     return { groupId: id, workspace, ids }
   }
 

@@ -1,7 +1,11 @@
 import { execFileSync } from 'node:child_process'
 
 export function git(cwd: string, ...args: string[]) {
-  return execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...args], { cwd, encoding: 'utf8', stdio: 'pipe' }).trim()
+  return execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...args], {
+    cwd,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  }).trim()
 }
 
 /** Makes a repository of the folder, with all that is in it committed. */

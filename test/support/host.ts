@@ -27,7 +27,11 @@ export interface HostOptions {
   env?: NodeJS.ProcessEnv
 }
 
-const MODELS = [{ id: 'deepseek-v4-flash' }, { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] }, { id: 'tiny', contextWindow: 24_000 }]
+const MODELS = [
+  { id: 'deepseek-v4-flash' },
+  { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] },
+  { id: 'tiny', contextWindow: 24_000 },
+]
 
 const QUICK_RETRIES = { mode: 'normal', backoff: { initialDelayMs: 1, maxDelayMs: 5 } }
 
@@ -40,12 +44,25 @@ export class TestHost extends Driver {
   private child: ChildProcess | undefined
   private following: Promise<void> | undefined
 
-  get home(): string { return join(this.root, 'home') }
-  get dataRoot(): string { return join(this.home, 'profiles', 'web', 'cohort') }
-  get cli(): string { return join(this.home, 'profiles', 'web', 'node_modules', 'dsh-cohort', 'lib', 'cli.js') }
-  get pid(): number { return this.child?.pid ?? 0 }
+  get home(): string {
+    return join(this.root, 'home')
+  }
+  get dataRoot(): string {
+    return join(this.home, 'profiles', 'web', 'cohort')
+  }
+  get cli(): string {
+    return join(this.home, 'profiles', 'web', 'node_modules', 'dsh-cohort', 'lib', 'cli.js')
+  }
+  get pid(): number {
+    return this.child?.pid ?? 0
+  }
   get installation(): Installation {
-    const env = { DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: 'test', DEEPSEEK_BASE_URL: this.modelServer?.url, DSH_AGENTS_HOME: join(this.root, 'agents') }
+    const env = {
+      DSH_TELEMETRY_DISABLED: '1',
+      DEEPSEEK_API_KEY: 'test',
+      DEEPSEEK_BASE_URL: this.modelServer?.url,
+      DSH_AGENTS_HOME: join(this.root, 'agents'),
+    }
     // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
     return { home: this.home, dsh: TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
   }
@@ -55,7 +72,11 @@ export class TestHost extends Driver {
     this.modelServer = await serveModel(this.model)
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
     // JSON is YAML.
-    const settings = { 'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' }, 'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES }, ...options.settings }
+    const settings = {
+      'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' },
+      'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES },
+      ...options.settings,
+    }
     await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings), ...options.files })
     await this.configure(options)
     await this.start()
@@ -65,13 +86,21 @@ export class TestHost extends Driver {
   /** A running DSH applies this by itself. */
   async configure(options: HostOptions): Promise<void> {
     const { config, patch = [] } = (this.options = { ...this.options, config: undefined, patch: undefined, ...options })
-    const rows = [{ id: 'web-search-deepseek', disabled: true }, ...(config ? [{ id: 'cohort', config }] : []), ...patch]
+    const rows = [
+      { id: 'web-search-deepseek', disabled: true },
+      ...(config ? [{ id: 'cohort', config }] : []),
+      ...patch,
+    ]
     await writeFile(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
   }
 
   async start(): Promise<void> {
     const port = this.url ? new URL(this.url).port : '0'
-    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], ['ignore', 'pipe', 'pipe']))
+    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], [
+      'ignore',
+      'pipe',
+      'pipe',
+    ]))
     this.log = ''
     this.url = await new Promise((resolve, reject) => {
       const read = (data: Buffer): void => {
@@ -105,8 +134,14 @@ export class TestHost extends Driver {
   /** One of DSH's own API methods, as its page calls them. */
   async dsh<Answer = { sessionId: string }>(method: string, payload: object = {}): Promise<Answer> {
     const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
-    const response = await fetch(`${this.url}/api/${method}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
-    const { result } = (await response.json()) as { result: { ok: boolean; value: Answer; error?: { message: string } } }
+    const response = await fetch(`${this.url}/api/${method}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+    })
+    const { result } = (await response.json()) as {
+      result: { ok: boolean; value: Answer; error?: { message: string } }
+    }
     if (!result.ok) throw new Error(result.error?.message)
     return result.value
   }
@@ -120,7 +155,10 @@ export class TestHost extends Driver {
   async ask(sessionId: string, text: string): Promise<string> {
     const events = new WebSocket(`${this.url.replace('http', 'ws')}/api/events.mux`)
     const ended = new Promise<void>((resolve) => {
-      events.addEventListener('message', ({ data }: MessageEvent<string>) => data.includes(sessionId) && data.includes('"turn/end"') && resolve())
+      events.addEventListener(
+        'message',
+        ({ data }: MessageEvent<string>) => data.includes(sessionId) && data.includes('"turn/end"') && resolve(),
+      )
     })
     await once(events, 'open')
     await this.type(sessionId, text)
@@ -130,7 +168,10 @@ export class TestHost extends Driver {
   }
 
   async upload(name: string, body: BodyInit): Promise<StoredFile> {
-    const response = await new Remote({ url: this.url }).fetch(`upload?${new URLSearchParams({ name })}`, { method: 'POST', body })
+    const response = await new Remote({ url: this.url }).fetch(`upload?${new URLSearchParams({ name })}`, {
+      method: 'POST',
+      body,
+    })
     return ((await response.json()) as { value: StoredFile }).value
   }
 

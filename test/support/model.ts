@@ -97,7 +97,9 @@ export class ScriptedModel {
 function describe(sessionId: string, raw: string): Omit<ModelRequest, 'closed'> {
   const at = performance.now()
   const body = JSON.parse(raw) as ModelRequest['body']
-  const texts = body.messages.map(({ content }) => (typeof content === 'string' ? content : (content ?? []).map((part) => part.text).join('')))
+  const texts = body.messages.map(({ content }) =>
+    typeof content === 'string' ? content : (content ?? []).map((part) => part.text).join(''),
+  )
   const text = texts.join('\n')
   const named = [...text.matchAll(/^You are .* \(#(\S+)\)\./gm)].at(-1)?.[1]
   const unnamed = body.tools ? (/^cohort-(helper|delegate)/.exec(sessionId)?.[1] ?? 'ordinary') : 'title'

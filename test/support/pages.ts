@@ -36,7 +36,13 @@ export async function pickFromMenu(tab, menu, item) {
 
 export async function chooseFiles(tab, open, files) {
   const [chooser] = await Promise.all([tab.waitForEvent('filechooser'), open()])
-  await chooser.setFiles(files.map(([name, content, mimeType = 'application/octet-stream']) => ({ name, mimeType, buffer: Buffer.from(content) })))
+  await chooser.setFiles(
+    files.map(([name, content, mimeType = 'application/octet-stream']) => ({
+      name,
+      mimeType,
+      buffer: Buffer.from(content),
+    })),
+  )
 }
 
 /** Serious accessibility findings in Cohort's parts of the page, and whatever sticks out at the side. */
@@ -45,7 +51,12 @@ export async function faultsOf(tab) {
   return tab.evaluate(async () => {
     const { violations } = await axe.run('.co')
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    const tooWide = [...document.querySelectorAll('.co-main, .co-scroll, .co-dialog')].filter((box) => box.scrollWidth > box.clientWidth + 1)
-    return [...serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`)), ...tooWide.map((box) => `too wide: ${box.className}`)]
+    const tooWide = [...document.querySelectorAll('.co-main, .co-scroll, .co-dialog')].filter(
+      (box) => box.scrollWidth > box.clientWidth + 1,
+    )
+    return [
+      ...serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`)),
+      ...tooWide.map((box) => `too wide: ${box.className}`),
+    ]
   })
 }

@@ -14,19 +14,34 @@ export const REFERENCE_SCRIPT: Record<string, Reply[]> = {
     ),
     command({ op: 'complete', report: 'Both files are written and reviewed.' }),
   ],
-  a: [call('write', { file_path: 'a.txt', content: 'alpha\n' }), command({ op: 'result', status: 'done', summary: 'a.txt says alpha.' })],
-  b: [call('read', { file_path: 'a.txt' }), call('write', { file_path: 'b.txt', content: 'alpha beta\n' }), command({ op: 'result', status: 'done', summary: 'b.txt is written.' })],
-  c: [{ calls: ['a.txt', 'b.txt'].map((file_path) => ['read', { file_path }]) }, command({ op: 'assess', verdict: 'approve', reasons: 'Both are right.' })],
+  a: [
+    call('write', { file_path: 'a.txt', content: 'alpha\n' }),
+    command({ op: 'result', status: 'done', summary: 'a.txt says alpha.' }),
+  ],
+  b: [
+    call('read', { file_path: 'a.txt' }),
+    call('write', { file_path: 'b.txt', content: 'alpha beta\n' }),
+    command({ op: 'result', status: 'done', summary: 'b.txt is written.' }),
+  ],
+  c: [
+    { calls: ['a.txt', 'b.txt'].map((file_path) => ['read', { file_path }]) },
+    command({ op: 'assess', verdict: 'approve', reasons: 'Both are right.' }),
+  ],
 }
 
 /** Uncached bytes are those that no earlier request has as a prefix, in the order system, tools, messages. */
 export function costOf(requests: ModelRequest[]): { calls: number; bytes: number; uncached: number } {
-  const ordered = requests.map(({ body: { messages, tools } }) => Buffer.from(JSON.stringify([messages[0], tools, ...messages.slice(1)])))
+  const ordered = requests.map(({ body: { messages, tools } }) =>
+    Buffer.from(JSON.stringify([messages[0], tools, ...messages.slice(1)])),
+  )
   const shared = (a: Buffer, b: Buffer): number => {
     const differs = a.findIndex((byte, index) => byte !== b[index])
     return differs < 0 ? a.length : differs
   }
   const bytes = requests.reduce((sum, { raw }) => sum + Buffer.byteLength(raw), 0)
-  const cached = ordered.reduce((sum, request, index) => sum + Math.max(0, ...ordered.slice(0, index).map((earlier) => shared(request, earlier))), 0)
+  const cached = ordered.reduce(
+    (sum, request, index) => sum + Math.max(0, ...ordered.slice(0, index).map((earlier) => shared(request, earlier))),
+    0,
+  )
   return { calls: requests.length, bytes, uncached: bytes - cached }
 }

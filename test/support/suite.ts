@@ -32,7 +32,10 @@ export const plan = (...assignments) => command({ op: 'open', goal: 'The goal.' 
 
 /** The files of a custom preset with file, shell and question tools. JSON is YAML. */
 export function presetFiles(id, rows = []) {
-  const tools = ['tool-bash', 'tool-fs', 'tool-ask-user'].map((name) => ({ id: name, name: `@deepseek-ai/dsh-${name}` }))
+  const tools = ['tool-bash', 'tool-fs', 'tool-ask-user'].map((name) => ({
+    id: name,
+    name: `@deepseek-ai/dsh-${name}`,
+  }))
   return {
     [`.agent-presets/${id}/agent.cordis.yml`]: JSON.stringify([...tools, ...rows]),
     [`.agent-presets/${id}/preset.yml`]: JSON.stringify({ name: `Preset ${id}` }),

@@ -7,7 +7,10 @@ import { confirmFirst } from '../ui/overlays.tsx'
 export function confirmDeleteAgent({ id: agentId, name }: Agent): void {
   confirmFirst({
     title: t(`Delete ${name}?`, `删除 ${name}？`),
-    text: t("Its runs stop and it leaves every group. Its files and messages stay. This can't be undone.", '它的运行会停止，并退出所有群。文件和消息会保留。此操作无法撤销。'),
+    text: t(
+      "Its runs stop and it leaves every group. Its files and messages stay. This can't be undone.",
+      '它的运行会停止，并退出所有群。文件和消息会保留。此操作无法撤销。',
+    ),
     action: t('Delete', '删除'),
     async run() {
       await call('agent.delete', { agentId })

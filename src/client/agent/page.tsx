@@ -20,17 +20,42 @@ export function AgentPage({ agentId }: { agentId?: string }): ReactNode {
   const { all, byId } = useAgents()
   const agent = all.find(({ id }) => id === agentId)
   const problems = useRead('agent.problems', agent ? { agentId: agent.id } : null).data?.problems
-  if (agentId && !agent) return byId.size > 0 && <PageFrame title="Agent"><Empty>{t('This agent was deleted. Pick another in the sidebar.', '此 Agent 已被删除，请在侧边栏另选一个。')}</Empty></PageFrame>
+  if (agentId && !agent)
+    return (
+      byId.size > 0 && (
+        <PageFrame title="Agent">
+          <Empty>
+            {t('This agent was deleted. Pick another in the sidebar.', '此 Agent 已被删除，请在侧边栏另选一个。')}
+          </Empty>
+        </PageFrame>
+      )
+    )
 
   const actions = agent && (
     <>
-      <Button icon={MessageSquarePlus} onClick={() => attempt(startChat(agent.id))}>{t('New chat', '新建私聊')}</Button>
-      <Button icon={Trash2} onClick={() => confirmDeleteAgent(agent)}>{t('Delete', '删除')}</Button>
+      <Button icon={MessageSquarePlus} onClick={() => attempt(startChat(agent.id))}>
+        {t('New chat', '新建私聊')}
+      </Button>
+      <Button icon={Trash2} onClick={() => confirmDeleteAgent(agent)}>
+        {t('Delete', '删除')}
+      </Button>
     </>
   )
   return (
-    <PageFrame title={agent?.name ?? t('New agent', '新建 Agent')} intro={agent ? `#${agent.handle}` : t('A name and a role are enough. All else has a default.', '只需名称和职责，其余都有默认值。')} actions={actions}>
-      {problems?.map((problem) => <p key={problem.en} className="co-banner" data-tone="warn">{inLanguage(problem)}</p>)}
+    <PageFrame
+      title={agent?.name ?? t('New agent', '新建 Agent')}
+      intro={
+        agent
+          ? `#${agent.handle}`
+          : t('A name and a role are enough. All else has a default.', '只需名称和职责，其余都有默认值。')
+      }
+      actions={actions}
+    >
+      {problems?.map((problem) => (
+        <p key={problem.en} className="co-banner" data-tone="warn">
+          {inLanguage(problem)}
+        </p>
+      ))}
       <Loaded query={catalog}>{(value) => <Editor agent={agent} catalog={value} count={byId.size} />}</Loaded>
       {agent && <Notes agentId={agent.id} />}
     </PageFrame>
@@ -59,7 +84,11 @@ function Editor({ agent, catalog, count }: { agent?: Agent; catalog: Catalog; co
       <ToolsSection draft={draft} catalog={catalog} />
       <KnowledgeSection draft={draft} />
       <Problem error={saving.error} />
-      <div className="co-line co-end"><Button primary large type="submit" disabled={saving.isPending}>{t('Save', '保存')}</Button></div>
+      <div className="co-line co-end">
+        <Button primary large type="submit" disabled={saving.isPending}>
+          {t('Save', '保存')}
+        </Button>
+      </div>
     </Form>
   )
 }
@@ -69,5 +98,13 @@ function settingsOf({ id: _id, deleted: _deleted, ...settings }: Agent): AgentSe
 }
 
 function blankAgent({ defaults: { preset, permission } }: Catalog, count: number): AgentSettings {
-  return { ...AGENT_DEFAULTS, name: '', role: '', handle: '', avatar: ANIMALS[count % ANIMALS.length] ?? 'fox', preset, permission }
+  return {
+    ...AGENT_DEFAULTS,
+    name: '',
+    role: '',
+    handle: '',
+    avatar: ANIMALS[count % ANIMALS.length] ?? 'fox',
+    preset,
+    permission,
+  }
 }

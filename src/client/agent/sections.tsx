@@ -5,7 +5,18 @@ import { handleKey, suggestHandle } from '../../contract/handles.ts'
 import { useAgents, useRead } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { FormSection } from '../ui/basics.tsx'
-import { Check, Checks, Field, FieldGroup, FolderInput, FolderList, Select, TextArea, TextInput, type Draft } from '../ui/form.tsx'
+import {
+  Check,
+  Checks,
+  Field,
+  FieldGroup,
+  FolderInput,
+  FolderList,
+  Select,
+  TextArea,
+  TextInput,
+  type Draft,
+} from '../ui/form.tsx'
 import { AvatarPicker } from './avatar-picker.tsx'
 
 export interface SectionProps {
@@ -19,44 +30,127 @@ export function IdentitySection({ draft }: Pick<SectionProps, 'draft'>): ReactNo
   return (
     <FormSection title={t('Identity and role', '身份与职责')}>
       <div className="co-pair">
-        <Field label={t('Name', '名称')}><TextInput required {...draft.bind('name')} /></Field>
-        <Field label={t('Handle', '点名标识')} hint={t('What you type after # in a group.', '在群里用 # 加上它来点名。')}><TextInput placeholder={suggestion} {...draft.bind('handle')} /></Field>
+        <Field label={t('Name', '名称')}>
+          <TextInput required {...draft.bind('name')} />
+        </Field>
+        <Field
+          label={t('Handle', '点名标识')}
+          hint={t('What you type after # in a group.', '在群里用 # 加上它来点名。')}
+        >
+          <TextInput placeholder={suggestion} {...draft.bind('handle')} />
+        </Field>
       </div>
-      <Field label={t('Role', '职责')} hint={t('What it is for and how it works. The model reads this as written.', '它负责什么、怎样工作。模型会原样读到这段话。')}><TextArea required rows={5} {...draft.bind('role')} /></Field>
-      <FieldGroup label={t('Avatar', '头像')}><AvatarPicker {...draft.bind('avatar')} /></FieldGroup>
+      <Field
+        label={t('Role', '职责')}
+        hint={t(
+          'What it is for and how it works. The model reads this as written.',
+          '它负责什么、怎样工作。模型会原样读到这段话。',
+        )}
+      >
+        <TextArea required rows={5} {...draft.bind('role')} />
+      </Field>
+      <FieldGroup label={t('Avatar', '头像')}>
+        <AvatarPicker {...draft.bind('avatar')} />
+      </FieldGroup>
       <Check {...draft.bind('enabled')}>{t('Enabled', '启用')}</Check>
     </FormSection>
   )
 }
 
 export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
-  const presets: Record<string, string> = { standard: t('Standard', '标准'), code: t('Code', '代码'), minimal: t('Minimal', '极简'), cordis: t('Plugin creator', '插件创造') }
-  const permissions: Record<string, string> = { 'read-only': t('Read-only', '只读'), 'workspace-write': t('Write in its workspace', '可写工作区'), 'danger-full-access': t('Full access', '完全访问') }
+  const presets: Record<string, string> = {
+    standard: t('Standard', '标准'),
+    code: t('Code', '代码'),
+    minimal: t('Minimal', '极简'),
+    cordis: t('Plugin creator', '插件创造'),
+  }
+  const permissions: Record<string, string> = {
+    'read-only': t('Read-only', '只读'),
+    'workspace-write': t('Write in its workspace', '可写工作区'),
+    'danger-full-access': t('Full access', '完全访问'),
+  }
   return (
     <FormSection title={t('Model and permission', '模型与权限')}>
       <div className="co-pair">
-        <Field label={t('Model', '模型')}><ModelSelect catalog={catalog} none={t(`DSH's default (${catalog.defaults.model.model})`, `DSH 默认（${catalog.defaults.model.model}）`)} {...draft.bind('model')} /></Field>
-        <Field label={t('Fallback model', '备用模型')} hint={t('Takes over when the provider stays unavailable.', '服务商持续不可用时接替。')}><ModelSelect catalog={catalog} none={t('None', '无')} {...draft.bind('fallbackModel')} /></Field>
-        <Field label={t('Base preset', '基础预设')}><Select options={catalog.presets.map(({ id, name, builtin }) => [id, (builtin && presets[id]) || name])} {...draft.bind('preset')} /></Field>
-        <Field label={t('Permission', '权限')}><Select options={catalog.permissions.map(({ id, name }) => [id, permissions[id] ?? name])} {...draft.bind('permission')} /></Field>
+        <Field label={t('Model', '模型')}>
+          <ModelSelect
+            catalog={catalog}
+            none={t(`DSH's default (${catalog.defaults.model.model})`, `DSH 默认（${catalog.defaults.model.model}）`)}
+            {...draft.bind('model')}
+          />
+        </Field>
+        <Field
+          label={t('Fallback model', '备用模型')}
+          hint={t('Takes over when the provider stays unavailable.', '服务商持续不可用时接替。')}
+        >
+          <ModelSelect catalog={catalog} none={t('None', '无')} {...draft.bind('fallbackModel')} />
+        </Field>
+        <Field label={t('Base preset', '基础预设')}>
+          <Select
+            options={catalog.presets.map(({ id, name, builtin }) => [id, (builtin && presets[id]) || name])}
+            {...draft.bind('preset')}
+          />
+        </Field>
+        <Field label={t('Permission', '权限')}>
+          <Select
+            options={catalog.permissions.map(({ id, name }) => [id, permissions[id] ?? name])}
+            {...draft.bind('permission')}
+          />
+        </Field>
       </div>
     </FormSection>
   )
 }
 
-function ModelSelect({ catalog, none, value, onChange, ...rest }: { catalog: Catalog; none: string; value: ModelRef | null; onChange(value: ModelRef | null): void }): ReactNode {
-  const all = catalog.providers.flatMap((provider) => provider.models.map(({ id, name }) => ({ ref: { provider: provider.id, model: id }, label: `${provider.name} · ${name}` })))
+function ModelSelect({
+  catalog,
+  none,
+  value,
+  onChange,
+  ...rest
+}: {
+  catalog: Catalog
+  none: string
+  value: ModelRef | null
+  onChange(value: ModelRef | null): void
+}): ReactNode {
+  const all = catalog.providers.flatMap((provider) =>
+    provider.models.map(({ id, name }) => ({
+      ref: { provider: provider.id, model: id },
+      label: `${provider.name} · ${name}`,
+    })),
+  )
   const keyOf = (ref: ModelRef | null): string => (ref ? `${ref.provider}/${ref.model}` : '')
   const options = all.map(({ ref, label }): [string, string] => [keyOf(ref), label])
-  return <Select {...rest} options={[['', none], ...options]} value={keyOf(value)} onChange={(key) => onChange(all.find(({ ref }) => keyOf(ref) === key)?.ref ?? null)} />
+  return (
+    <Select
+      {...rest}
+      options={[['', none], ...options]}
+      value={keyOf(value)}
+      onChange={(key) => onChange(all.find(({ ref }) => keyOf(ref) === key)?.ref ?? null)}
+    />
+  )
 }
 
 export function FoldersSection({ draft, catalog }: SectionProps): ReactNode {
   const placeholder = t('A folder of its own', '自动分配')
   return (
     <FormSection title={t('Workspace and storage', '工作区与存储')}>
-      <Field label={t('Workspace', '工作区')} hint={t('Where it reads and writes, unless a group has a workspace.', '它读写文件的位置；群设置了工作区时以群为准。')}><FolderInput known={catalog.folders} placeholder={placeholder} {...draft.bind('workspace')} /></Field>
-      <Field label={t('Storage folder', '存储文件夹')} hint={t('Holds its skills/ and its notes in storage/.', '存放它的技能（skills/）和笔记（storage/）。')}><FolderInput placeholder={placeholder} {...draft.bind('storage')} /></Field>
+      <Field
+        label={t('Workspace', '工作区')}
+        hint={t(
+          'Where it reads and writes, unless a group has a workspace.',
+          '它读写文件的位置；群设置了工作区时以群为准。',
+        )}
+      >
+        <FolderInput known={catalog.folders} placeholder={placeholder} {...draft.bind('workspace')} />
+      </Field>
+      <Field
+        label={t('Storage folder', '存储文件夹')}
+        hint={t('Holds its skills/ and its notes in storage/.', '存放它的技能（skills/）和笔记（storage/）。')}
+      >
+        <FolderInput placeholder={placeholder} {...draft.bind('storage')} />
+      </Field>
     </FormSection>
   )
 }
@@ -70,11 +164,31 @@ export function KnowledgeSection({ draft }: Pick<SectionProps, 'draft'>): ReactN
   ]
   return (
     <FormSection title={t('Knowledge and memory', '知识与记忆')}>
-      <FieldGroup label={t('Knowledge folders', '知识文件夹')} hint={t('It can search and read these, and change nothing in them.', '它可以搜索和阅读这些文件夹，但不能修改。')}><FolderList {...draft.bind('knowledgeFolders')} /></FieldGroup>
-      <FieldGroup label={t('Libraries', '知识库')} hint={libraries.length === 0 ? t('None yet. Build one under Libraries.', '还没有知识库，可在“知识库”页面创建。') : undefined}>
+      <FieldGroup
+        label={t('Knowledge folders', '知识文件夹')}
+        hint={t(
+          'It can search and read these, and change nothing in them.',
+          '它可以搜索和阅读这些文件夹，但不能修改。',
+        )}
+      >
+        <FolderList {...draft.bind('knowledgeFolders')} />
+      </FieldGroup>
+      <FieldGroup
+        label={t('Libraries', '知识库')}
+        hint={
+          libraries.length === 0
+            ? t('None yet. Build one under Libraries.', '还没有知识库，可在“知识库”页面创建。')
+            : undefined
+        }
+      >
         <Checks choices={libraries.map(({ id, name }) => ({ id, label: name }))} {...draft.bind('libraryIds')} />
       </FieldGroup>
-      <Field label={t('Memory', '记忆')} hint={t('It only proposes. Nothing is remembered until you confirm it.', '它只能提议，经你确认后才会记住。')}><Select options={memories} {...draft.bind('memory')} /></Field>
+      <Field
+        label={t('Memory', '记忆')}
+        hint={t('It only proposes. Nothing is remembered until you confirm it.', '它只能提议，经你确认后才会记住。')}
+      >
+        <Select options={memories} {...draft.bind('memory')} />
+      </Field>
     </FormSection>
   )
 }

@@ -11,7 +11,8 @@ export const call: CallAction = (action, input, requestId) =>
   post('api/cohort/call', JSON.stringify({ action, input, requestId }), 'application/json')
 
 export async function upload(content: Blob, name: string): Promise<StoredFile> {
-  if (content.size > UPLOAD_BYTES_MAX) throw new CohortError('too-large', `"${name}" is over the limit of 64 MiB.`, `“${name}”超过 64 MiB 的上限。`)
+  if (content.size > UPLOAD_BYTES_MAX)
+    throw new CohortError('too-large', `"${name}" is over the limit of 64 MiB.`, `“${name}”超过 64 MiB 的上限。`)
   return post(routeUrl('upload', { name }), content, 'application/octet-stream')
 }
 
@@ -24,7 +25,11 @@ async function post<Value>(url: string, body: BodyInit, type: string): Promise<V
   const answer = await fetch(url, { method: 'POST', body, headers: { 'content-type': type } })
     .then((response) => response.json() as Promise<Answer<Value>>)
     .catch(() => {
-      throw new CohortError('unavailable', "DSH doesn't answer. Check that it is running, and try again.", 'DSH 没有响应。请确认它正在运行，然后重试。')
+      throw new CohortError(
+        'unavailable',
+        "DSH doesn't answer. Check that it is running, and try again.",
+        'DSH 没有响应。请确认它正在运行，然后重试。',
+      )
     })
   if (answer.ok) return answer.value
   throw new CohortError(answer.error.code, answer.error.message, answer.error.messageZh)

@@ -15,7 +15,9 @@ export function applyDelta(run: LiveRun): boolean {
 
 /** Takes a group's runs as read in full. Deltas that came meanwhile are newer, and stay. */
 export function adoptRuns(groupId: string, runs: LiveRun[], endedIds: string[]): void {
-  const kept = Object.values(useLive.getState()).filter((run) => run.groupId !== groupId || (run.offset === 0 && !endedIds.includes(run.dispatchId)))
+  const kept = Object.values(useLive.getState()).filter(
+    (run) => run.groupId !== groupId || (run.offset === 0 && !endedIds.includes(run.dispatchId)),
+  )
   useLive.setState(Object.fromEntries([...runs, ...kept].map((run) => [run.dispatchId, run])), true)
 }
 

@@ -1,5 +1,13 @@
 // Server state. Nothing polls: an answer is read again when an event says that its topic has changed.
-import { keepPreviousData, QueryClient, useMutation, useQuery, type Query, type UseMutationResult, type UseQueryResult } from '@tanstack/react-query'
+import {
+  keepPreviousData,
+  QueryClient,
+  useMutation,
+  useQuery,
+  type Query,
+  type UseMutationResult,
+  type UseQueryResult,
+} from '@tanstack/react-query'
 import { useMemo } from 'react'
 import type { ReadSpec } from '../../contract/action.ts'
 import type { Agent } from '../../contract/agents.ts'
@@ -12,13 +20,23 @@ const REFRESH_GAP_MS = 50
 
 export const queryClient = new QueryClient({
   defaultOptions: {
-    queries: { retry: false, staleTime: Infinity, refetchOnWindowFocus: false, refetchOnReconnect: false, networkMode: 'always' },
+    queries: {
+      retry: false,
+      staleTime: Infinity,
+      refetchOnWindowFocus: false,
+      refetchOnReconnect: false,
+      networkMode: 'always',
+    },
     mutations: { networkMode: 'always' },
   },
 })
 
 /** `smooth` keeps the last answer on show while that for a new input loads. A null input reads nothing. */
-export function useRead<Name extends ReadName>(action: Name, input: Input<Name> | null, manner?: 'smooth'): UseQueryResult<Value<Name>> {
+export function useRead<Name extends ReadName>(
+  action: Name,
+  input: Input<Name> | null,
+  manner?: 'smooth',
+): UseQueryResult<Value<Name>> {
   return useQuery({
     queryKey: [action, input],
     queryFn: () => call(action, input as Input<Name>),
@@ -29,12 +47,18 @@ export function useRead<Name extends ReadName>(action: Name, input: Input<Name> 
   })
 }
 
-export function useChange<Name extends ChangeName>(action: Name, onDone?: (value: Value<Name>) => void): UseMutationResult<Value<Name>, Error, Input<Name>> {
+export function useChange<Name extends ChangeName>(
+  action: Name,
+  onDone?: (value: Value<Name>) => void,
+): UseMutationResult<Value<Name>, Error, Input<Name>> {
   return useTask((input: Input<Name>) => call(action, input), onDone)
 }
 
 /** Any piece of work that a control starts, with whether it is under way and why it failed. */
-export function useTask<Given, Result>(task: (given: Given) => Promise<Result>, onDone?: (result: Result) => void): UseMutationResult<Result, Error, Given> {
+export function useTask<Given, Result>(
+  task: (given: Given) => Promise<Result>,
+  onDone?: (result: Result) => void,
+): UseMutationResult<Result, Error, Given> {
   return useMutation({ mutationFn: task, onSuccess: (result) => onDone?.(result) })
 }
 
@@ -43,7 +67,11 @@ export function useAgents(): { all: Agent[]; byId: Map<string, Agent>; nameOf(ag
   const { data } = useRead('agent.list', { includeDeleted: true })
   return useMemo(() => {
     const byId = new Map(data?.agents.map((agent) => [agent.id, agent]))
-    return { all: data?.agents.filter(({ deleted }) => !deleted) ?? [], byId, nameOf: (agentId) => byId.get(agentId ?? '')?.name ?? '' }
+    return {
+      all: data?.agents.filter(({ deleted }) => !deleted) ?? [],
+      byId,
+      nameOf: (agentId) => byId.get(agentId ?? '')?.name ?? '',
+    }
   }, [data])
 }
 

@@ -34,5 +34,10 @@ export function archiveChat(chat: Chat & { activity: Activity }): void {
     toast(t(`Archived "${titleOf(chat)}".`, `已归档“${titleOf(chat)}”。`), () => setArchived(false))
   }
   if (chat.activity === 'idle') return attempt(run())
-  confirmFirst({ title: t('Archive this chat?', '归档此私聊？'), text: t('It is running, and will be stopped.', '它正在运行，归档会将其停止。'), action: t('Stop and archive', '停止并归档'), run })
+  confirmFirst({
+    title: t('Archive this chat?', '归档此私聊？'),
+    text: t('It is running, and will be stopped.', '它正在运行，归档会将其停止。'),
+    action: t('Stop and archive', '停止并归档'),
+    run,
+  })
 }

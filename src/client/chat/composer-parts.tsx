@@ -11,24 +11,43 @@ import { isComposing } from '../ui/form.tsx'
 
 export function SessionNotice({ sessionId }: { sessionId: string }): ReactNode {
   const refusal = useRead('session.describe', { sessionId }).data?.refusal
-  return refusal && <p className="co-banner co-column" data-tone="warn" role="status">{inLanguage(refusal)}</p>
+  return (
+    refusal && (
+      <p className="co-banner co-column" data-tone="warn" role="status">
+        {inLanguage(refusal)}
+      </p>
+    )
+  )
 }
 
 export function FirstMessage({ sessionId }: { sessionId: string }): ReactNode {
   const agent = useAgents().byId.get(useRead('session.describe', { sessionId }).data?.agentId ?? '')
   const draft = stored(`first.${sessionId}`, '')
   const text = draft.useValue()
-  const sending = useTask(() => promptSession(sessionId, text), () => draft.set(''))
+  const sending = useTask(
+    () => promptSession(sessionId, text),
+    () => draft.set(''),
+  )
   const ready = text.trim() !== '' && !sending.isPending
   const label = t(`Message ${agent?.name ?? ''}`, `给 ${agent?.name ?? ''} 发消息`)
   return (
     <div className="co-first co-column">
-      {agent && <div className="co-first-agent"><Avatar agentId={agent.id} size={56} /><h1>{agent.name}</h1><p className="co-muted co-clamp">{agent.role}</p></div>}
+      {agent && (
+        <div className="co-first-agent">
+          <Avatar agentId={agent.id} size={56} />
+          <h1>{agent.name}</h1>
+          <p className="co-muted co-clamp">{agent.role}</p>
+        </div>
+      )}
       <SessionNotice sessionId={sessionId} />
       <Problem error={sending.error} />
       <div className="co-composer">
         <textarea
-          autoFocus rows={2} aria-label={label} placeholder={label} value={text}
+          autoFocus
+          rows={2}
+          aria-label={label}
+          placeholder={label}
+          value={text}
           onChange={(event) => draft.set(event.target.value)}
           onKeyDown={(event) => {
             if (event.key !== 'Enter' || event.shiftKey || isComposing(event)) return
@@ -36,7 +55,15 @@ export function FirstMessage({ sessionId }: { sessionId: string }): ReactNode {
             if (ready) sending.mutate(undefined)
           }}
         />
-        <div className="co-line co-end"><IconButton className="co-send" icon={ArrowUp} label={t('Send', '发送')} disabled={!ready} onClick={() => sending.mutate(undefined)} /></div>
+        <div className="co-line co-end">
+          <IconButton
+            className="co-send"
+            icon={ArrowUp}
+            label={t('Send', '发送')}
+            disabled={!ready}
+            onClick={() => sending.mutate(undefined)}
+          />
+        </div>
       </div>
     </div>
   )

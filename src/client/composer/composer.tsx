@@ -26,7 +26,10 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const chosen = Math.min(cursor, items.length - 1)
   useEffect(() => void document.getElementById(menuId + chosen)?.scrollIntoView({ block: 'nearest' }), [menuId, chosen])
 
-  const sending = useTask(() => sendDraft(groupId), () => go({ name: 'group', groupId }))
+  const sending = useTask(
+    () => sendDraft(groupId),
+    () => go({ name: 'group', groupId }),
+  )
   const ready = (text.trim() !== '' || attachments.length > 0) && uploads.length === 0 && !sending.isPending
   const send = (): void => void (ready && sending.mutate(undefined))
 
@@ -45,7 +48,8 @@ export function Composer({ group }: { group: Group }): ReactNode {
     if (isComposing(event)) return
     const { key, shiftKey } = event
     const item = items[chosen]
-    if (item && (key === 'ArrowDown' || key === 'ArrowUp')) setCursor((chosen + (key === 'ArrowDown' ? 1 : items.length - 1)) % items.length)
+    if (item && (key === 'ArrowDown' || key === 'ArrowUp'))
+      setCursor((chosen + (key === 'ArrowDown' ? 1 : items.length - 1)) % items.length)
     else if (item && (key === 'Enter' || key === 'Tab') && !shiftKey) pick(item)
     else if (item && key === 'Escape') setCaret(null)
     else if (key === 'Enter' && !shiftKey) send()
@@ -62,22 +66,50 @@ export function Composer({ group }: { group: Group }): ReactNode {
   return (
     <>
       <Problem error={sending.error ?? error} />
-      <div className="co-composer" onDragOver={(event) => event.preventDefault()} onDrop={(event) => takeFiles(event, event.dataTransfer)}>
+      <div
+        className="co-composer"
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={(event) => takeFiles(event, event.dataTransfer)}
+      >
         {items.length > 0 && (
-          <ul id={menuId} className="co-menu" role="listbox" aria-label={t('Suggestions', '候选项')} onMouseDown={(event) => event.preventDefault()}>
+          <ul
+            id={menuId}
+            className="co-menu"
+            role="listbox"
+            aria-label={t('Suggestions', '候选项')}
+            onMouseDown={(event) => event.preventDefault()}
+          >
             {items.map((item, index) => (
-              <li key={item.insert} id={menuId + index} className="co-menu-item" role="option" aria-selected={index === chosen} onMouseMove={() => setCursor(index)} onClick={() => pick(item)}>
+              <li
+                key={item.insert}
+                id={menuId + index}
+                className="co-menu-item"
+                role="option"
+                aria-selected={index === chosen}
+                onMouseMove={() => setCursor(index)}
+                onClick={() => pick(item)}
+              >
                 {item.agentId && <Avatar agentId={item.agentId} group={group} />}
-                <span className="co-clip">{item.label}</span><span className="co-grow co-clip co-muted">{item.detail}</span>
+                <span className="co-clip">{item.label}</span>
+                <span className="co-grow co-clip co-muted">{item.detail}</span>
               </li>
             ))}
           </ul>
         )}
         <Attachments groupId={groupId} stored={attachments} uploads={uploads} />
         <textarea
-          ref={area} rows={2} value={text} aria-label={t('Message', '消息')} aria-autocomplete="list"
-          aria-controls={items.length > 0 ? menuId : undefined} aria-activedescendant={items.length > 0 ? menuId + chosen : undefined}
-          placeholder={group.mode === 'command' ? t('Give the captain a goal, or ask how it is going', '给队长一个目标，或问问进展') : t('# for members, @ for files, / for commands', '# 点名成员，@ 引用文件，/ 使用命令')}
+          ref={area}
+          rows={2}
+          value={text}
+          aria-label={t('Message', '消息')}
+          aria-autocomplete="list"
+          aria-controls={items.length > 0 ? menuId : undefined}
+          aria-activedescendant={items.length > 0 ? menuId + chosen : undefined}
+          placeholder={
+            group.mode === 'command'
+              ? t('Give the captain a goal, or ask how it is going', '给队长一个目标，或问问进展')
+              : t('# for members, @ for files, / for commands', '# 点名成员，@ 引用文件，/ 使用命令')
+          }
           onChange={({ target }) => {
             editDraft(groupId, { text: target.value })
             setCaret(target.selectionStart)
@@ -90,9 +122,14 @@ export function Composer({ group }: { group: Group }): ReactNode {
         />
         <div className="co-line">
           <Menu
-            icon={Plus} label={t('Add', '添加')}
+            icon={Plus}
+            label={t('Add', '添加')}
             items={[
-              { label: t('Attach files', '添加附件'), icon: Paperclip, run: () => chooseFiles({ multiple: true }, (files) => attach(groupId, files)) },
+              {
+                label: t('Attach files', '添加附件'),
+                icon: Paperclip,
+                run: () => chooseFiles({ multiple: true }, (files) => attach(groupId, files)),
+              },
               { label: t('Refer to a file or session', '引用文件或会话'), icon: AtSign, run: () => begin('@') },
               { label: t('Commands and skills', '命令和技能'), icon: SquareSlash, run: () => begin('/') },
             ]}

@@ -41,18 +41,25 @@ export function insertMention(groupId: string, handle: string): void {
 }
 
 export function attach(groupId: string, files: File[]): void {
-  const room = ATTACHMENTS_MAX - draftOf(groupId).get().attachments.length - useUploads.getState().filter((each) => each.groupId === groupId).length
-  if (files.length > room) toast(t(`A message takes at most ${ATTACHMENTS_MAX} files.`, `每条消息最多 ${ATTACHMENTS_MAX} 个文件。`))
+  const room =
+    ATTACHMENTS_MAX -
+    draftOf(groupId).get().attachments.length -
+    useUploads.getState().filter((each) => each.groupId === groupId).length
+  if (files.length > room)
+    toast(t(`A message takes at most ${ATTACHMENTS_MAX} files.`, `每条消息最多 ${ATTACHMENTS_MAX} 个文件。`))
   for (const file of files.slice(0, room)) void startUpload({ id: newRequestId(), groupId, file })
 }
 
 export async function startUpload({ id, groupId, file }: Upload): Promise<void> {
-  const put = (entry: Upload): void => useUploads.setState((all) => [...all.filter((other) => other.id !== id), entry], true)
+  const put = (entry: Upload): void =>
+    useUploads.setState((all) => [...all.filter((other) => other.id !== id), entry], true)
   const isWanted = (): boolean => useUploads.getState().some((other) => other.id === id)
   put({ id, groupId, file })
   try {
     const done = await upload(file, file.name)
-    const others = draftOf(groupId).get().attachments.filter(({ hash, name }) => hash !== done.hash || name !== done.name)
+    const others = draftOf(groupId)
+      .get()
+      .attachments.filter(({ hash, name }) => hash !== done.hash || name !== done.name)
     if (isWanted()) editDraft(groupId, { attachments: [...others, done] })
     dropUpload(id)
   } catch (error) {
@@ -66,11 +73,19 @@ export function dropUpload(id: string): void {
 
 export async function sendDraft(groupId: string): Promise<void> {
   const { text, attachments, requestId } = draftOf(groupId).get()
-  const isCommand = COMMANDS.includes(text.trim().split(/\s+/).find((word) => !/^[#＃]/.test(word)) ?? '')
+  const isCommand = COMMANDS.includes(
+    text
+      .trim()
+      .split(/\s+/)
+      .find((word) => !/^[#＃]/.test(word)) ?? '',
+  )
   if (isCommand) await call('group.command', { groupId, text }, requestId)
   else await call('group.send', { groupId, text, attachments }, requestId)
   // What was typed meanwhile stays.
   const now = draftOf(groupId).get()
-  editDraft(groupId, { text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text, attachments: now.attachments.filter((file) => isCommand || !attachments.includes(file)) })
+  editDraft(groupId, {
+    text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text,
+    attachments: now.attachments.filter((file) => isCommand || !attachments.includes(file)),
+  })
   useSent.setState((count) => count + 1, true)
 }

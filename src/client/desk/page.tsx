@@ -13,13 +13,36 @@ export function DeskPage(): ReactNode {
   const [days, setDays] = useState<'7' | '30' | 'all'>('7')
   const desk = useRead('desk.get', { days: days === 'all' ? null : Number(days) }, 'smooth')
   return (
-    <PageFrame title={t('Desk', '工作台')} intro={t('Who is running, who waits for you, and on what.', '谁在运行，谁在等你，各在做什么。')} actions={<Tabs tabs={[['7', t('7 days', '7 天')], ['30', t('30 days', '30 天')], ['all', t('All', '全部')]]} current={days} onPick={setDays} />}>
+    <PageFrame
+      title={t('Desk', '工作台')}
+      intro={t('Who is running, who waits for you, and on what.', '谁在运行，谁在等你，各在做什么。')}
+      actions={
+        <Tabs
+          tabs={[
+            ['7', t('7 days', '7 天')],
+            ['30', t('30 days', '30 天')],
+            ['all', t('All', '全部')],
+          ]}
+          current={days}
+          onPick={setDays}
+        />
+      }
+    >
       <Loaded query={desk}>
         {({ rows, delegations }) => (
           <>
             <div className="co-stack">
-              {rows.length === 0 && <Empty>{t('Create an agent, or a custom preset in DSH, and it appears here.', '创建 Agent 或 DSH 自定义预设后，会显示在这里。')}</Empty>}
-              {rows.map((row) => <Row key={row.kind + row.id} row={row} />)}
+              {rows.length === 0 && (
+                <Empty>
+                  {t(
+                    'Create an agent, or a custom preset in DSH, and it appears here.',
+                    '创建 Agent 或 DSH 自定义预设后，会显示在这里。',
+                  )}
+                </Empty>
+              )}
+              {rows.map((row) => (
+                <Row key={row.kind + row.id} row={row} />
+              ))}
             </div>
             <Delegations delegations={delegations} />
           </>
@@ -30,7 +53,12 @@ export function DeskPage(): ReactNode {
 }
 
 function stateLabel(state: DeskSession['state']): Label {
-  const labels: Record<typeof state, Label> = { waiting: ['warn', t('Waiting for you', '等待你处理')], running: ['info', t('Running', '运行中')], error: ['bad', t('Error', '出错')], idle: ['plain', t('Idle', '空闲')] }
+  const labels: Record<typeof state, Label> = {
+    waiting: ['warn', t('Waiting for you', '等待你处理')],
+    running: ['info', t('Running', '运行中')],
+    error: ['bad', t('Error', '出错')],
+    idle: ['plain', t('Idle', '空闲')],
+  }
   return labels[state]
 }
 
@@ -44,19 +72,42 @@ function Row({ row: { kind, id, name, sessions } }: { row: DeskRow }): ReactNode
   const all = withChildren(sessions)
   const count = (state: DeskSession['state']): number => all.filter((session) => session.state === state).length
   if (kind === 'unknown') {
-    return <div className="co-card"><p className="co-muted">{t("DSH doesn't say which preset these sessions have.", 'DSH 未说明这些会话使用哪个预设。')}</p><Sessions sessions={sessions} /></div>
+    return (
+      <div className="co-card">
+        <p className="co-muted">
+          {t("DSH doesn't say which preset these sessions have.", 'DSH 未说明这些会话使用哪个预设。')}
+        </p>
+        <Sessions sessions={sessions} />
+      </div>
+    )
   }
   return (
     <details className="co-card" open={open} onToggle={(event) => unfolded.set(event.currentTarget.open)}>
       <summary className="co-summary">
         {kind === 'agent' ? <Avatar agentId={id} size={24} /> : <Tag>{t('Preset', '预设')}</Tag>}
         <b className="co-grow co-clip">{name}</b>
-        <Tag tone={count('running') > 0 ? 'info' : 'plain'}>{t(`${count('running')} running`, `${count('running')} 运行中`)}</Tag>
-        <Tag tone={count('waiting') > 0 ? 'warn' : 'plain'}>{t(`${count('waiting')} waiting`, `${count('waiting')} 等待`)}</Tag>
+        <Tag tone={count('running') > 0 ? 'info' : 'plain'}>
+          {t(`${count('running')} running`, `${count('running')} 运行中`)}
+        </Tag>
+        <Tag tone={count('waiting') > 0 ? 'warn' : 'plain'}>
+          {t(`${count('waiting')} waiting`, `${count('waiting')} 等待`)}
+        </Tag>
         {count('error') > 0 && <Tag tone="bad">{counted(count('error'), 'error', '出错')}</Tag>}
-        <span className="co-muted">{all.length === 0 ? t('No sessions', '没有会话') : counted(all.length, 'session', '个会话')}</span>
+        <span className="co-muted">
+          {all.length === 0 ? t('No sessions', '没有会话') : counted(all.length, 'session', '个会话')}
+        </span>
       </summary>
-      {open && (all.length === 0 ? <p className="co-muted">{t('Nothing in this period. Start a chat, or look further back.', '此时间段内没有会话。可新建私聊，或放宽时间范围。')}</p> : <Sessions sessions={sessions} />)}
+      {open &&
+        (all.length === 0 ? (
+          <p className="co-muted">
+            {t(
+              'Nothing in this period. Start a chat, or look further back.',
+              '此时间段内没有会话。可新建私聊，或放宽时间范围。',
+            )}
+          </p>
+        ) : (
+          <Sessions sessions={sessions} />
+        ))}
     </details>
   )
 }
@@ -67,9 +118,14 @@ function Sessions({ sessions, parentId }: { sessions: DeskSession[]; parentId?: 
       {sessions.map(({ id, title, state, updatedAt, children }) => (
         <li key={id}>
           <StateTag label={stateLabel(state)} />
-          <button type="button" className="co-link co-grow co-clip" onClick={() => attempt(openSession(id, parentId))}>{title || t('Untitled', '未命名')}</button>
+          <button type="button" className="co-link co-grow co-clip" onClick={() => attempt(openSession(id, parentId))}>
+            {title || t('Untitled', '未命名')}
+          </button>
           {parentId && <Tag>{t('Subagent', '子 Agent')}</Tag>}
-          <span className="co-muted">{children.length > 0 && `${counted(children.length, 'subagent', '个子 Agent')} · `}{formatAgo(updatedAt)}</span>
+          <span className="co-muted">
+            {children.length > 0 && `${counted(children.length, 'subagent', '个子 Agent')} · `}
+            {formatAgo(updatedAt)}
+          </span>
           {children.length > 0 && <Sessions sessions={children} parentId={id} />}
         </li>
       ))}
@@ -90,12 +146,25 @@ function Delegations({ delegations }: { delegations: Delegation[] }): ReactNode 
   }
   return (
     <Section title={t('Delegations', '委派记录')}>
-      {delegations.length === 0 && <Empty>{t('None yet. In any chat, ask for a task to be delegated to an agent or a preset.', '还没有委派。可在任意会话中要求把任务委派给某个 Agent 或预设。')}</Empty>}
+      {delegations.length === 0 && (
+        <Empty>
+          {t(
+            'None yet. In any chat, ask for a task to be delegated to an agent or a preset.',
+            '还没有委派。可在任意会话中要求把任务委派给某个 Agent 或预设。',
+          )}
+        </Empty>
+      )}
       {delegations.map(({ id, callerAgentId, callerSessionId, target, task, state, error, createdAt }) => (
         <div key={id} className="co-card">
           <div className="co-line">
-            <span className="co-grow"><button type="button" className="co-link" onClick={() => attempt(openSession(callerSessionId))}>{nameOf(callerAgentId) || t('An ordinary session', '普通会话')}</button> → <b>{target}</b></span>
-            <StateTag label={labels[state]} /><span className="co-muted">{formatAgo(createdAt)}</span>
+            <span className="co-grow">
+              <button type="button" className="co-link" onClick={() => attempt(openSession(callerSessionId))}>
+                {nameOf(callerAgentId) || t('An ordinary session', '普通会话')}
+              </button>{' '}
+              → <b>{target}</b>
+            </span>
+            <StateTag label={labels[state]} />
+            <span className="co-muted">{formatAgo(createdAt)}</span>
           </div>
           <p className="co-clamp">{task}</p>
           {state === 'failed' && <p className="co-muted co-text">{error}</p>}

@@ -16,5 +16,13 @@ export function openControlChat(groupId: string): Promise<void> {
 export function stopGroup(groupId: string, status: Pick<GroupStatus, 'work'>): void {
   const run = (): Promise<null> => call('group.stop', { groupId })
   if (!hasOpenWork(status)) return attempt(run())
-  confirmFirst({ title: t('Stop this work?', '停止此事项？'), text: t('Everything queued or running is cancelled, and the work ends. No file is rolled back.', '所有排队和运行中的内容都会取消，事项随之结束。不会回滚任何文件。'), action: t('Stop', '停止'), run })
+  confirmFirst({
+    title: t('Stop this work?', '停止此事项？'),
+    text: t(
+      'Everything queued or running is cancelled, and the work ends. No file is rolled back.',
+      '所有排队和运行中的内容都会取消，事项随之结束。不会回滚任何文件。',
+    ),
+    action: t('Stop', '停止'),
+    run,
+  })
 }

@@ -19,11 +19,18 @@ export function BudgetBanner({ group, status }: { group: Group; status?: GroupSt
   return (
     <div className="co-banner co-heading" data-tone="bad" role="status">
       <p className="co-grow">
-        {t(`Over the budget by ${atLeast}${tokens} tokens (${percent}%).`, `已超出预算 ${atLeast}${tokens} Token（${percent}%）。`)}
+        {t(
+          `Over the budget by ${atLeast}${tokens} tokens (${percent}%).`,
+          `已超出预算 ${atLeast}${tokens} Token（${percent}%）。`,
+        )}
         {stopAtBudget && t(' No model is called until you raise it.', '提高预算前不会再调用模型。')}
       </p>
-      {!paused && status?.dispatches.some(({ state }) => isOpen(state)) && <Button onClick={() => attempt(call('group.pause', { groupId }))}>{t('Pause', '暂停')}</Button>}
-      <Button onClick={() => go({ name: 'group', groupId, panel: 'settings' })}>{t('Edit the budget', '修改预算')}</Button>
+      {!paused && status?.dispatches.some(({ state }) => isOpen(state)) && (
+        <Button onClick={() => attempt(call('group.pause', { groupId }))}>{t('Pause', '暂停')}</Button>
+      )}
+      <Button onClick={() => go({ name: 'group', groupId, panel: 'settings' })}>
+        {t('Edit the budget', '修改预算')}
+      </Button>
     </div>
   )
 }

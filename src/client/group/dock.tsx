@@ -21,11 +21,19 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
     <div className="co-dock co-column">
       <div className="co-dock-notes">
         <BudgetBanner group={group} status={status} />
-        {needs?.map((need) => <NeedCard key={need.id} need={need} />)}
+        {needs?.map((need) => (
+          <NeedCard key={need.id} need={need} />
+        ))}
         {status?.work && group.mode === 'command' && (
           <div className="co-banner co-line co-nowrap" data-tone="plain">
             <StateTag label={workLabel(status.work.state)} />
-            <button type="button" className="co-link co-grow co-clip" onClick={() => go({ name: 'group', groupId, panel: 'progress' })}>{status.work.goal}</button>
+            <button
+              type="button"
+              className="co-link co-grow co-clip"
+              onClick={() => go({ name: 'group', groupId, panel: 'progress' })}
+            >
+              {status.work.goal}
+            </button>
             {hasOpenWork(status) && <Button onClick={() => stopGroup(groupId, status)}>{t('Stop', '停止')}</Button>}
           </div>
         )}
@@ -34,9 +42,13 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
       {group.archived ? (
         <div className="co-banner co-line" data-tone="plain">
           <span className="co-grow">{t('This group is archived.', '此群已归档。')}</span>
-          <Button onClick={() => attempt(call('group.archive', { groupId, archived: false }))}>{t('Unarchive', '取消归档')}</Button>
+          <Button onClick={() => attempt(call('group.archive', { groupId, archived: false }))}>
+            {t('Unarchive', '取消归档')}
+          </Button>
         </div>
-      ) : <Composer group={group} />}
+      ) : (
+        <Composer group={group} />
+      )}
     </div>
   )
 }

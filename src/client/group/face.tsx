@@ -18,17 +18,34 @@ interface Member {
 export function Face({ group, agentId, size = 30 }: Member & { size?: number }): ReactNode {
   const name = useAgents().nameOf(agentId)
   const isLead = agentId === group.leadId
-  const label = isLead ? t(`Control chat with ${name}`, `与 ${name} 的控制私聊`) : t(`Session of ${name}`, `${name} 的会话`)
+  const label = isLead
+    ? t(`Control chat with ${name}`, `与 ${name} 的控制私聊`)
+    : t(`Session of ${name}`, `${name} 的会话`)
   async function open(): Promise<void> {
     if (isLead) return openControlChat(group.id)
     const { sessionId } = await call('group.memberSession', { groupId: group.id, agentId })
     if (sessionId) await openSession(sessionId)
     else toast(t(`${name} hasn't run in this group yet.`, `${name} 还没有在此群运行过。`))
   }
-  return <button type="button" className="co-face" aria-label={label} title={label} onClick={() => attempt(open())}><Avatar agentId={agentId} size={size} group={group} /></button>
+  return (
+    <button type="button" className="co-face" aria-label={label} title={label} onClick={() => attempt(open())}>
+      <Avatar agentId={agentId} size={size} group={group} />
+    </button>
+  )
 }
 
 export function Name({ group, agentId }: Member): ReactNode {
   const agent = useAgents().byId.get(agentId)
-  return agent && <button type="button" className="co-name co-clip" title={`#${agent.handle}`} onClick={() => insertMention(group.id, agent.handle)}>{agent.name}</button>
+  return (
+    agent && (
+      <button
+        type="button"
+        className="co-name co-clip"
+        title={`#${agent.handle}`}
+        onClick={() => insertMention(group.id, agent.handle)}
+      >
+        {agent.name}
+      </button>
+    )
+  )
 }

@@ -27,8 +27,15 @@ export function useFeed(window: FeedWindow): UseQueryResult<Feed> {
 }
 
 export async function loadOlder(window: FeedWindow): Promise<void> {
-  const { messages } = await call('group.messages', { groupId: window.groupId, before: known(window)?.messages[0]?.id, limit: PAGE })
-  queryClient.setQueryData<Feed>(keyOf(window), (feed) => feed && { ...feed, messages: merged(messages, feed.messages), hasOlder: messages.length === PAGE })
+  const { messages } = await call('group.messages', {
+    groupId: window.groupId,
+    before: known(window)?.messages[0]?.id,
+    limit: PAGE,
+  })
+  queryClient.setQueryData<Feed>(
+    keyOf(window),
+    (feed) => feed && { ...feed, messages: merged(messages, feed.messages), hasOlder: messages.length === PAGE },
+  )
 }
 
 export async function loadNewer(window: FeedWindow): Promise<void> {
@@ -40,9 +47,14 @@ async function readNews(window: FeedWindow): Promise<Feed> {
   const { groupId, around } = window
   const before = known(window)
   const after = before ? (before.hasNewer ? Number.MAX_SAFE_INTEGER : (before.messages.at(-1)?.id ?? 0)) : around
-  const lead = !before && around ? (await call('group.messages', { groupId, before: around + 1, limit: PAGE })).messages : null
+  const lead =
+    !before && around ? (await call('group.messages', { groupId, before: around + 1, limit: PAGE })).messages : null
   const { messages, status, live } = await call('group.feed', { groupId, after })
-  adoptRuns(groupId, live, status.dispatches.filter(({ state }) => !isOpen(state)).map(({ id }) => id))
+  adoptRuns(
+    groupId,
+    live,
+    status.dispatches.filter(({ state }) => !isOpen(state)).map(({ id }) => id),
+  )
   // An older page may have come meanwhile.
   const now = known(window)
   return {

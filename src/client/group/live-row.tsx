@@ -14,13 +14,31 @@ import { causeOf, waitText } from '../words.ts'
 import { Face, Name } from './face.tsx'
 
 /** A member that is queued or running, until its message takes its place. */
-export function LiveRow({ group, dispatch, status }: { group: Group; dispatch: Dispatch; status: GroupStatus }): ReactNode {
+export function LiveRow({
+  group,
+  dispatch,
+  status,
+}: {
+  group: Group
+  dispatch: Dispatch
+  status: GroupStatus
+}): ReactNode {
   const { id: dispatchId, agentId, state, kind, wait } = dispatch
   const run = useLive((runs) => runs[dispatchId])
   const { nameOf } = useAgents()
   const prompts = status.needs.filter((need) => need.prompt && need.dispatchId === dispatchId)
-  const canSendNow = kind === 'message' && wait?.for === 'agent' && status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
-  const doing = state === 'queued' ? waitText(wait, nameOf) : prompts.length > 0 ? t('Waiting for you', '等待你处理') : kind === 'check' || kind === 'merge' ? causeOf(kind) : phaseText(run)
+  const canSendNow =
+    kind === 'message' &&
+    wait?.for === 'agent' &&
+    status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
+  const doing =
+    state === 'queued'
+      ? waitText(wait, nameOf)
+      : prompts.length > 0
+        ? t('Waiting for you', '等待你处理')
+        : kind === 'check' || kind === 'merge'
+          ? causeOf(kind)
+          : phaseText(run)
   return (
     <article className="co-message" data-author="agent" data-live={state}>
       <Face group={group} agentId={agentId} />
@@ -29,12 +47,25 @@ export function LiveRow({ group, dispatch, status }: { group: Group; dispatch: D
           <Name group={group} agentId={agentId} />
           {state !== 'queued' && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
           <span className="co-muted">{doing}</span>
-          {canSendNow && <Button onClick={() => attempt(call('dispatch.sendNow', { dispatchId }))}>{t('Send now', '立即发送')}</Button>}
-          <IconButton className="co-on-hover" icon={X} label={t(`Cancel this run of ${nameOf(agentId)}`, `取消 ${nameOf(agentId)} 的这次运行`)} onClick={() => attempt(call('dispatch.cancel', { dispatchId }))} />
+          {canSendNow && (
+            <Button onClick={() => attempt(call('dispatch.sendNow', { dispatchId }))}>
+              {t('Send now', '立即发送')}
+            </Button>
+          )}
+          <IconButton
+            className="co-on-hover"
+            icon={X}
+            label={t(`Cancel this run of ${nameOf(agentId)}`, `取消 ${nameOf(agentId)} 的这次运行`)}
+            onClick={() => attempt(call('dispatch.cancel', { dispatchId }))}
+          />
         </div>
-        {run?.phase === 'thinking' && <p className="co-muted co-clip">{run.thinking.replace(/\s+/g, ' ').slice(-90)}</p>}
+        {run?.phase === 'thinking' && (
+          <p className="co-muted co-clip">{run.thinking.replace(/\s+/g, ' ').slice(-90)}</p>
+        )}
         {run && !PASS.startsWith(run.text.trim()) && <Markdown text={run.text} streaming />}
-        {prompts.map((need) => <NeedCard key={need.id} need={need} />)}
+        {prompts.map((need) => (
+          <NeedCard key={need.id} need={need} />
+        ))}
       </div>
     </article>
   )

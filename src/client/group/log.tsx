@@ -14,42 +14,107 @@ import { causeOf, costOf, dispatchLabel, waitText } from '../words.ts'
 
 const DISCUSSIONS_SHOWN = 5
 
-export function DispatchLog({ group, status: { discussions, dispatches } }: { group: Group; status: GroupStatus }): ReactNode {
+export function DispatchLog({
+  group,
+  status: { discussions, dispatches },
+}: {
+  group: Group
+  status: GroupStatus
+}): ReactNode {
   const [open, setOpen] = useState(false)
   const recent = discussions.slice(-DISCUSSIONS_SHOWN).toReversed()
-  const used = (discussion: GroupStatus['discussions'][number]): string => t(`${discussion.used} of ${discussion.allowance} automatic replies used`, `已用 ${discussion.used}/${discussion.allowance} 次自动回复`)
-  return recent[0] && (
-    <details className="co-log" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="co-summary co-muted">{t('Dispatch log', '派发记录')} · {used(recent[0])}</summary>
-      {open && (
-        <div className="co-log-body">
-          {recent.map((discussion, index) => (
-            <div key={discussion.id}>
-              {index > 0 && <p className="co-muted">{t('Earlier discussion', '更早的讨论')} · {used(discussion)}</p>}
-              <ul className="co-list">{dispatches.filter(({ discussionId }) => discussionId === discussion.id).map((run) => <RunRow key={run.id} group={group} run={run} />)}</ul>
-            </div>
-          ))}
-        </div>
-      )}
-    </details>
+  const used = (discussion: GroupStatus['discussions'][number]): string =>
+    t(
+      `${discussion.used} of ${discussion.allowance} automatic replies used`,
+      `已用 ${discussion.used}/${discussion.allowance} 次自动回复`,
+    )
+  return (
+    recent[0] && (
+      <details className="co-log" onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary className="co-summary co-muted">
+          {t('Dispatch log', '派发记录')} · {used(recent[0])}
+        </summary>
+        {open && (
+          <div className="co-log-body">
+            {recent.map((discussion, index) => (
+              <div key={discussion.id}>
+                {index > 0 && (
+                  <p className="co-muted">
+                    {t('Earlier discussion', '更早的讨论')} · {used(discussion)}
+                  </p>
+                )}
+                <ul className="co-list">
+                  {dispatches
+                    .filter(({ discussionId }) => discussionId === discussion.id)
+                    .map((run) => (
+                      <RunRow key={run.id} group={group} run={run} />
+                    ))}
+                </ul>
+              </div>
+            ))}
+          </div>
+        )}
+      </details>
+    )
   )
 }
 
 /** Who ran, why, how it ended and what it cost. */
 export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; subject?: string }): ReactNode {
-  const { id: dispatchId, agentId, state, kind, reason, wait, sourceMessageId, sessionId, startedAt, endedAt, canContinue, undo } = run
+  const {
+    id: dispatchId,
+    agentId,
+    state,
+    kind,
+    reason,
+    wait,
+    sourceMessageId,
+    sessionId,
+    startedAt,
+    endedAt,
+    canContinue,
+    undo,
+  } = run
   const { nameOf } = useAgents()
   const cause = subject ? `${causeOf(kind)} · ${subject}` : causeOf(kind)
-  const facts = state === 'queued' ? [waitText(wait, nameOf)] : [startedAt && formatTime(startedAt), startedAt && endedAt && formatDuration(endedAt - startedAt), costOf(run), reason && inLanguage(reason)]
+  const facts =
+    state === 'queued'
+      ? [waitText(wait, nameOf)]
+      : [
+          startedAt && formatTime(startedAt),
+          startedAt && endedAt && formatDuration(endedAt - startedAt),
+          costOf(run),
+          reason && inLanguage(reason),
+        ]
   return (
     <li>
       <Who agentId={agentId} group={group} />
       <StateTag label={dispatchLabel(state)} />
-      {sourceMessageId ? <button type="button" className="co-link" onClick={() => go({ name: 'group', groupId: group.id, messageId: sourceMessageId })}>{cause}</button> : cause}
+      {sourceMessageId ? (
+        <button
+          type="button"
+          className="co-link"
+          onClick={() => go({ name: 'group', groupId: group.id, messageId: sourceMessageId })}
+        >
+          {cause}
+        </button>
+      ) : (
+        cause
+      )}
       <span className="co-grow co-muted">{facts.filter(Boolean).join(' · ')}</span>
-      {sessionId && <button type="button" className="co-link co-muted" onClick={() => attempt(openSession(sessionId))}>{t('Session', '会话')}</button>}
-      {canContinue && <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>}
-      {undo !== 'none' && <Button icon={undo === 'undone' ? Redo2 : Undo2} onClick={() => confirmUndo(dispatchId, undo === 'undone')}>{undo === 'undone' ? t('Redo', '重做') : t('Undo this run', '撤销这次运行')}</Button>}
+      {sessionId && (
+        <button type="button" className="co-link co-muted" onClick={() => attempt(openSession(sessionId))}>
+          {t('Session', '会话')}
+        </button>
+      )}
+      {canContinue && (
+        <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>
+      )}
+      {undo !== 'none' && (
+        <Button icon={undo === 'undone' ? Redo2 : Undo2} onClick={() => confirmUndo(dispatchId, undo === 'undone')}>
+          {undo === 'undone' ? t('Redo', '重做') : t('Undo this run', '撤销这次运行')}
+        </Button>
+      )}
     </li>
   )
 }

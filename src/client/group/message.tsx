@@ -11,33 +11,76 @@ import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { Face, Name } from './face.tsx'
 
-export const MessageRow = memo(function MessageRow({ group, message, canContinue }: { group: Group; message: Message; canContinue: boolean }): ReactNode {
+export const MessageRow = memo(function MessageRow({
+  group,
+  message,
+  canContinue,
+}: {
+  group: Group
+  message: Message
+  canContinue: boolean
+}): ReactNode {
   const { id: messageId, author, text, textZh, unfinished, attachments, dispatchId, createdAt } = message
-  if (author.kind === 'system') return <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>{t(text, textZh ?? text)}</p>
+  if (author.kind === 'system')
+    return (
+      <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
+        {t(text, textZh ?? text)}
+      </p>
+    )
 
   const items = [
     { label: t('Copy', '复制'), icon: Copy, run: () => attempt(writeClipboard(text)) },
-    { label: t('Add to tasks', '加入任务'), icon: ListPlus, run: () => attempt(call('task.create', { messageId }).then(() => toast(t('Added to tasks.', '已加入任务。')))) },
-    { label: t('Collect as an artifact', '收藏为成果'), icon: Bookmark, run: () => attempt(call('artifact.collect', { messageId }).then(() => toast(t('Collected.', '已收藏。')))) },
+    {
+      label: t('Add to tasks', '加入任务'),
+      icon: ListPlus,
+      run: () => attempt(call('task.create', { messageId }).then(() => toast(t('Added to tasks.', '已加入任务。')))),
+    },
+    {
+      label: t('Collect as an artifact', '收藏为成果'),
+      icon: Bookmark,
+      run: () => attempt(call('artifact.collect', { messageId }).then(() => toast(t('Collected.', '已收藏。')))),
+    },
   ]
-  const details = <span className="co-line co-nowrap co-on-hover"><time className="co-muted">{formatTime(createdAt)}</time><Menu label={t('Actions for this message', '此消息的操作')} items={items} /></span>
+  const details = (
+    <span className="co-line co-nowrap co-on-hover">
+      <time className="co-muted">{formatTime(createdAt)}</time>
+      <Menu label={t('Actions for this message', '此消息的操作')} items={items} />
+    </span>
+  )
   return (
     <article className="co-message" data-author={author.kind}>
       {author.kind === 'agent' && <Face group={group} agentId={author.agentId} />}
       <div className="co-message-body">
         {author.kind === 'agent' ? (
           <>
-            <div className="co-line"><Name group={group} agentId={author.agentId} />{unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}{details}</div>
+            <div className="co-line">
+              <Name group={group} agentId={author.agentId} />
+              {unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}
+              {details}
+            </div>
             <Markdown text={text} />
           </>
         ) : (
           <>
-            <div className="co-line">{details}{author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}</div>
+            <div className="co-line">
+              {details}
+              {author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}
+            </div>
             {text && <p className="co-bubble co-text">{text}</p>}
           </>
         )}
-        {attachments.length > 0 && <div className="co-line co-end">{attachments.map((file) => <Attachment key={file.hash + file.name} file={file} />)}</div>}
-        {canContinue && dispatchId && <div><Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button></div>}
+        {attachments.length > 0 && (
+          <div className="co-line co-end">
+            {attachments.map((file) => (
+              <Attachment key={file.hash + file.name} file={file} />
+            ))}
+          </div>
+        )}
+        {canContinue && dispatchId && (
+          <div>
+            <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>
+          </div>
+        )}
       </div>
     </article>
   )
@@ -45,6 +88,16 @@ export const MessageRow = memo(function MessageRow({ group, message, canContinue
 
 function Attachment({ file }: { file: StoredFile }): ReactNode {
   const url = routeUrl('file', file)
-  if (imageTypeOf(file.name)) return <a href={url} download><img className="co-thumbnail" src={url} alt={file.name} /></a>
-  return <a className="co-file" href={url} download><File size={14} /><span className="co-clip">{file.name}</span></a>
+  if (imageTypeOf(file.name))
+    return (
+      <a href={url} download>
+        <img className="co-thumbnail" src={url} alt={file.name} />
+      </a>
+    )
+  return (
+    <a className="co-file" href={url} download>
+      <File size={14} />
+      <span className="co-clip">{file.name}</span>
+    </a>
+  )
 }

@@ -15,19 +15,42 @@ import { SettingsPanel } from './settings.tsx'
 import { Timeline } from './timeline.tsx'
 import { UsagePanel } from './usage.tsx'
 
-export function GroupPage({ groupId, panel, messageId }: { groupId: string; panel?: Panel; messageId?: number }): ReactNode {
+export function GroupPage({
+  groupId,
+  panel,
+  messageId,
+}: {
+  groupId: string
+  panel?: Panel
+  messageId?: number
+}): ReactNode {
   return (
     <Loaded query={useRead('group.list', {})}>
       {({ groups }) => {
         const group = groups.find(({ id }) => id === groupId)
-        if (!group) return <div className="co-page"><Empty>{t('Pick a group in the sidebar.', '请在侧边栏选择一个群。')}</Empty></div>
+        if (!group)
+          return (
+            <div className="co-page">
+              <Empty>{t('Pick a group in the sidebar.', '请在侧边栏选择一个群。')}</Empty>
+            </div>
+          )
         return <GroupView group={group} groups={groups} panel={panel} around={messageId} />
       }}
     </Loaded>
   )
 }
 
-function GroupView({ group, groups, panel, around }: { group: Group; groups: Group[]; panel?: Panel; around?: number }): ReactNode {
+function GroupView({
+  group,
+  groups,
+  panel,
+  around,
+}: {
+  group: Group
+  groups: Group[]
+  panel?: Panel
+  around?: number
+}): ReactNode {
   const { id: groupId, unread, updatedAt } = group
   const window = useMemo(() => ({ groupId, around }), [groupId, around])
   const { data: feed, error } = useFeed(window)
@@ -44,7 +67,11 @@ function GroupView({ group, groups, panel, around }: { group: Group; groups: Gro
             {panel === 'progress' && <ProgressPanel group={group} />}
             {panel === 'usage' && <UsagePanel group={group} status={feed?.status} />}
             {panel === 'settings' && <SettingsPanel group={group} />}
-            {panel === 'search' && <div className="co-stack"><MessageSearch autoFocus groups={groups} /></div>}
+            {panel === 'search' && (
+              <div className="co-stack">
+                <MessageSearch autoFocus groups={groups} />
+              </div>
+            )}
           </div>
         </div>
       ) : (

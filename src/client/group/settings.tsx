@@ -6,7 +6,19 @@ import { t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button, FormSection, Problem } from '../ui/basics.tsx'
-import { Check, Checks, Field, FieldGroup, FolderInput, Form, NumberInput, Select, TextArea, TextInput, useDraft } from '../ui/form.tsx'
+import {
+  Check,
+  Checks,
+  Field,
+  FieldGroup,
+  FolderInput,
+  Form,
+  NumberInput,
+  Select,
+  TextArea,
+  TextInput,
+  useDraft,
+} from '../ui/form.tsx'
 import { toast } from '../ui/overlays.tsx'
 import { modeName } from '../words.ts'
 
@@ -17,34 +29,96 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const folders = useRead('catalog.get', {}).data?.folders ?? []
   const saving = useChange('group.update', () => go({ name: 'group', groupId }))
   const isCommand = value.mode === 'command'
-  const setMembers = (memberIds: string[]): void => set({ memberIds, leadId: memberIds.includes(value.leadId) ? value.leadId : (memberIds[0] ?? '') })
+  const setMembers = (memberIds: string[]): void =>
+    set({ memberIds, leadId: memberIds.includes(value.leadId) ? value.leadId : (memberIds[0] ?? '') })
   return (
     <>
       <Form onSubmit={() => saving.mutate({ groupId, ...changes })}>
         <FormSection title={t('Group', '群')}>
-          <Field label={t('Name', '名称')}><TextInput placeholder={value.memberIds.map(nameOf).join(', ')} {...bind('name')} /></Field>
-          <Field label={t('Purpose', '用途')} hint={t('Every member reads this.', '每位成员都会读到。')}><TextArea rows={2} {...bind('purpose')} /></Field>
-          <FieldGroup label={t('Members', '成员')}><Checks choices={all.map(({ id }) => ({ id, label: <Who agentId={id} /> }))} value={value.memberIds} onChange={setMembers} /></FieldGroup>
+          <Field label={t('Name', '名称')}>
+            <TextInput placeholder={value.memberIds.map(nameOf).join(', ')} {...bind('name')} />
+          </Field>
+          <Field label={t('Purpose', '用途')} hint={t('Every member reads this.', '每位成员都会读到。')}>
+            <TextArea rows={2} {...bind('purpose')} />
+          </Field>
+          <FieldGroup label={t('Members', '成员')}>
+            <Checks
+              choices={all.map(({ id }) => ({ id, label: <Who agentId={id} /> }))}
+              value={value.memberIds}
+              onChange={setMembers}
+            />
+          </FieldGroup>
           <div className="co-pair">
-            <Field label={t('Mode', '模式')} hint={isCommand ? t('Every message goes to the captain, who runs the work.', '所有消息都交给队长，由它安排事项。') : t('Whoever you name answers.', '点到谁，谁回复。')}><Select options={[['open', modeName('open')], ['command', modeName('command')]]} {...bind('mode')} /></Field>
-            <Field label={isCommand ? t('Captain', '队长') : t('Lead', '默认回复者')}><Select options={value.memberIds.map((id) => [id, nameOf(id)])} {...bind('leadId')} /></Field>
+            <Field
+              label={t('Mode', '模式')}
+              hint={
+                isCommand
+                  ? t('Every message goes to the captain, who runs the work.', '所有消息都交给队长，由它安排事项。')
+                  : t('Whoever you name answers.', '点到谁，谁回复。')
+              }
+            >
+              <Select
+                options={[
+                  ['open', modeName('open')],
+                  ['command', modeName('command')],
+                ]}
+                {...bind('mode')}
+              />
+            </Field>
+            <Field label={isCommand ? t('Captain', '队长') : t('Lead', '默认回复者')}>
+              <Select options={value.memberIds.map((id) => [id, nameOf(id)])} {...bind('leadId')} />
+            </Field>
           </div>
-          <Field label={t('Workspace', '工作区')}><FolderInput known={[...new Set([...folders, ...all.map(({ workspace }) => workspace)])]} placeholder={t('Each member works in its own', '各成员使用自己的工作区')} {...bind('workspace')} /></Field>
-          {isCommand && <Check {...bind('planApproval')}>{t('I approve the plan before any member runs', '成员运行前需我批准计划')}</Check>}
-          {isCommand && <Check {...bind('worktrees')}>{t('Isolated git worktrees, so that writers work in parallel', '使用独立的 git 工作树，让成员并行写入')}</Check>}
-          {!isCommand && <Check {...bind('handoffs')}>{t('Members may hand off to each other', '允许成员互相交接')}</Check>}
+          <Field label={t('Workspace', '工作区')}>
+            <FolderInput
+              known={[...new Set([...folders, ...all.map(({ workspace }) => workspace)])]}
+              placeholder={t('Each member works in its own', '各成员使用自己的工作区')}
+              {...bind('workspace')}
+            />
+          </Field>
+          {isCommand && (
+            <Check {...bind('planApproval')}>
+              {t('I approve the plan before any member runs', '成员运行前需我批准计划')}
+            </Check>
+          )}
+          {isCommand && (
+            <Check {...bind('worktrees')}>
+              {t('Isolated git worktrees, so that writers work in parallel', '使用独立的 git 工作树，让成员并行写入')}
+            </Check>
+          )}
+          {!isCommand && (
+            <Check {...bind('handoffs')}>{t('Members may hand off to each other', '允许成员互相交接')}</Check>
+          )}
         </FormSection>
         <FormSection title={t('Limits', '限制')}>
           <div className="co-pair">
-            <Field label={t('Automatic replies per discussion', '每次讨论的自动回复额度')}><NumberInput required min={1} max={10_000} {...bind('replyAllowance')} /></Field>
-            <Field label={t('Hand-off depth', '交接深度')}><NumberInput required min={1} max={32} {...bind('handoffDepth')} /></Field>
-            <Field label={t('Members running at once', '同时运行的成员数')}><NumberInput min={1} max={16} placeholder={t("The host's limit", '跟随全局上限')} value={value.concurrency ?? Number.NaN} onChange={(count) => set({ concurrency: count || null })} /></Field>
-            <Field label={t('Token budget', 'Token 预算')} hint={t('0 is no budget.', '0 表示不设预算。')}><NumberInput required min={0} {...bind('tokenBudget')} /></Field>
+            <Field label={t('Automatic replies per discussion', '每次讨论的自动回复额度')}>
+              <NumberInput required min={1} max={10_000} {...bind('replyAllowance')} />
+            </Field>
+            <Field label={t('Hand-off depth', '交接深度')}>
+              <NumberInput required min={1} max={32} {...bind('handoffDepth')} />
+            </Field>
+            <Field label={t('Members running at once', '同时运行的成员数')}>
+              <NumberInput
+                min={1}
+                max={16}
+                placeholder={t("The host's limit", '跟随全局上限')}
+                value={value.concurrency ?? Number.NaN}
+                onChange={(count) => set({ concurrency: count || null })}
+              />
+            </Field>
+            <Field label={t('Token budget', 'Token 预算')} hint={t('0 is no budget.', '0 表示不设预算。')}>
+              <NumberInput required min={0} {...bind('tokenBudget')} />
+            </Field>
           </div>
           <Check {...bind('stopAtBudget')}>{t('Stop at budget', '达到预算即停止')}</Check>
         </FormSection>
         <Problem error={saving.error} />
-        <div className="co-line co-end"><Button primary large type="submit" disabled={saving.isPending}>{t('Save', '保存')}</Button></div>
+        <div className="co-line co-end">
+          <Button primary large type="submit" disabled={saving.isPending}>
+            {t('Save', '保存')}
+          </Button>
+        </div>
       </Form>
       {!group.archived && <Archive groupId={groupId} />}
     </>
@@ -59,9 +133,18 @@ function Archive({ groupId }: { groupId: string }): ReactNode {
   })
   return (
     <FormSection title={t('Archive', '归档')}>
-      <Check value={sure} onChange={setSure}>{t('Stop this group and take it out of the list. Everything is kept.', '停止此群并从列表中移除，所有内容都会保留。')}</Check>
+      <Check value={sure} onChange={setSure}>
+        {t(
+          'Stop this group and take it out of the list. Everything is kept.',
+          '停止此群并从列表中移除，所有内容都会保留。',
+        )}
+      </Check>
       <Problem error={archiving.error} />
-      <div><Button disabled={!sure} onClick={() => archiving.mutate({ groupId, archived: true })}>{t('Archive the group', '归档此群')}</Button></div>
+      <div>
+        <Button disabled={!sure} onClick={() => archiving.mutate({ groupId, archived: true })}>
+          {t('Archive the group', '归档此群')}
+        </Button>
+      </div>
     </FormSection>
   )
 }

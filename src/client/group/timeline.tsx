@@ -20,7 +20,10 @@ const AT_END_PX = 48
 export function Timeline({ group, feed, window }: { group: Group; feed: Feed; window: FeedWindow }): ReactNode {
   const { messages, status, hasOlder, hasNewer } = feed
   const scroller = useRef<HTMLDivElement>(null)
-  const rows = useMemo(() => [...messages, ...status.dispatches.filter(({ state }) => !hasNewer && isOpen(state))], [messages, status, hasNewer])
+  const rows = useMemo(
+    () => [...messages, ...status.dispatches.filter(({ state }) => !hasNewer && isOpen(state))],
+    [messages, status, hasNewer],
+  )
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -42,7 +45,8 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
     // oxlint-disable-next-line react-hooks/exhaustive-deps -- Only opening the list, or sending, moves the reader.
   }, [sent])
 
-  const oldestId = hasOlder && list.isScrolling && (items[0]?.index ?? Infinity) < LOAD_AHEAD ? messages[0]?.id : undefined
+  const oldestId =
+    hasOlder && list.isScrolling && (items[0]?.index ?? Infinity) < LOAD_AHEAD ? messages[0]?.id : undefined
   const wantsNewer = hasNewer && rows.length - (items.at(-1)?.index ?? 0) < LOAD_AHEAD
   useEffect(() => void (oldestId && attempt(loadOlder(window))), [oldestId, window])
   useEffect(() => void (wantsNewer && attempt(loadNewer(window))), [wantsNewer, window])
@@ -51,21 +55,52 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
   return (
     <div className="co-timeline">
       {rows.length === 0 && <Welcome group={group} />}
-      <div ref={scroller} className="co-scroll" role="log" aria-live="off" aria-label={t('Messages', '消息')} tabIndex={0}>
+      <div
+        ref={scroller}
+        className="co-scroll"
+        role="log"
+        aria-live="off"
+        aria-label={t('Messages', '消息')}
+        tabIndex={0}
+      >
         <div className="co-timeline-body co-column" style={{ height: list.getTotalSize() }}>
           {items.map(({ key, index, start }) => {
             const row = rows[index]
             return (
-              <div key={key} ref={list.measureElement} data-index={index} data-found={key === window.around} className="co-timeline-item" style={{ top: start }}>
-                {row && ('author' in row
-                  ? <MessageRow group={group} message={row} canContinue={row.unfinished && status.dispatches.some(({ id, canContinue }) => canContinue && id === row.dispatchId)} />
-                  : <LiveRow group={group} dispatch={row} status={status} />)}
+              <div
+                key={key}
+                ref={list.measureElement}
+                data-index={index}
+                data-found={key === window.around}
+                className="co-timeline-item"
+                style={{ top: start }}
+              >
+                {row &&
+                  ('author' in row ? (
+                    <MessageRow
+                      group={group}
+                      message={row}
+                      canContinue={
+                        row.unfinished &&
+                        status.dispatches.some(({ id, canContinue }) => canContinue && id === row.dispatchId)
+                      }
+                    />
+                  ) : (
+                    <LiveRow group={group} dispatch={row} status={status} />
+                  ))}
               </div>
             )
           })}
         </div>
       </div>
-      {(hasNewer || !list.isAtEnd()) && <IconButton className="co-to-latest" icon={ArrowDown} label={t('To the latest message', '回到最新消息')} onClick={toLatest} />}
+      {(hasNewer || !list.isAtEnd()) && (
+        <IconButton
+          className="co-to-latest"
+          icon={ArrowDown}
+          label={t('To the latest message', '回到最新消息')}
+          onClick={toLatest}
+        />
+      )}
     </div>
   )
 }
@@ -74,11 +109,21 @@ function Welcome({ group }: { group: Group }): ReactNode {
   const lead = useAgents().nameOf(group.leadId)
   return (
     <div className="co-welcome">
-      <span className="co-faces">{group.memberIds.slice(0, 6).map((agentId) => <Avatar key={agentId} agentId={agentId} size={44} />)}</span>
+      <span className="co-faces">
+        {group.memberIds.slice(0, 6).map((agentId) => (
+          <Avatar key={agentId} agentId={agentId} size={44} />
+        ))}
+      </span>
       <p>
         {group.mode === 'command'
-          ? t(`Give ${lead} a goal. It plans the work, has it checked, and reports back.`, `把目标交给 ${lead}。它会安排分工、检查结果，再向你汇报。`)
-          : t(`Type # to name a member, or #all for everyone. With no mention, ${lead} answers.`, `输入 # 点名成员，#all 点名所有人。不点名时由 ${lead} 回复。`)}
+          ? t(
+              `Give ${lead} a goal. It plans the work, has it checked, and reports back.`,
+              `把目标交给 ${lead}。它会安排分工、检查结果，再向你汇报。`,
+            )
+          : t(
+              `Type # to name a member, or #all for everyone. With no mention, ${lead} answers.`,
+              `输入 # 点名成员，#all 点名所有人。不点名时由 ${lead} 回复。`,
+            )}
       </p>
     </div>
   )

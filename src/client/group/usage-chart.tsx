@@ -15,7 +15,11 @@ export function UsageChart({ series }: Pick<GroupUsage, 'series'>): ReactNode {
   const step = Math.ceil((end - (series[0]?.hour ?? 0)) / HOUR_MS / BARS) * HOUR_MS
   const start = end - BARS * step
   const byBar = Map.groupBy(series, ({ hour }) => Math.floor((hour - start) / step))
-  const tokensOf = (bar: number, agentId?: string): number => (byBar.get(bar) ?? []).reduce((sum, point) => sum + (point.agentId === (agentId ?? point.agentId) ? point.tokens : 0), 0)
+  const tokensOf = (bar: number, agentId?: string): number =>
+    (byBar.get(bar) ?? []).reduce(
+      (sum, point) => sum + (point.agentId === (agentId ?? point.agentId) ? point.tokens : 0),
+      0,
+    )
   const highest = Math.max(1, ...Array.from(byBar.keys(), (bar) => tokensOf(bar)))
   const peak = t(`Highest bar: ${counted(highest, 'token', 'Token')}`, `最高：${counted(highest, 'token', 'Token')}`)
   return (
@@ -25,13 +29,29 @@ export function UsageChart({ series }: Pick<GroupUsage, 'series'>): ReactNode {
         {Array.from({ length: BARS }, (_, bar) => (
           <div key={bar}>
             {agentIds.map((agentId, index) => (
-              <div key={agentId} title={`${nameOf(agentId)} · ${formatTime(start + bar * step)} · ${counted(tokensOf(bar, agentId), 'token', 'Token')}`} style={{ height: `${(100 * tokensOf(bar, agentId)) / highest}%`, background: COLOURS[index % COLOURS.length] }} />
+              <div
+                key={agentId}
+                title={`${nameOf(agentId)} · ${formatTime(start + bar * step)} · ${counted(tokensOf(bar, agentId), 'token', 'Token')}`}
+                style={{
+                  height: `${(100 * tokensOf(bar, agentId)) / highest}%`,
+                  background: COLOURS[index % COLOURS.length],
+                }}
+              />
             ))}
           </div>
         ))}
       </div>
-      <div className="co-line co-muted"><span className="co-grow">{formatTime(start)}</span>{formatTime(end)}</div>
-      <div className="co-line co-muted">{agentIds.map((agentId, index) => <span key={agentId}><i className="co-swatch" style={{ background: COLOURS[index % COLOURS.length] }} /> {nameOf(agentId)}</span>)}</div>
+      <div className="co-line co-muted">
+        <span className="co-grow">{formatTime(start)}</span>
+        {formatTime(end)}
+      </div>
+      <div className="co-line co-muted">
+        {agentIds.map((agentId, index) => (
+          <span key={agentId}>
+            <i className="co-swatch" style={{ background: COLOURS[index % COLOURS.length] }} /> {nameOf(agentId)}
+          </span>
+        ))}
+      </div>
     </div>
   )
 }

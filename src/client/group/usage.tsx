@@ -23,10 +23,20 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
         <>
           <BudgetBanner group={group} status={status} />
           <Totals usage={usage} budget={group.tokenBudget} />
-          {usage.series.length > 0 && <Section title={t('Tokens over time', 'Token 用量趋势')}><UsageChart series={usage.series} /></Section>}
+          {usage.series.length > 0 && (
+            <Section title={t('Tokens over time', 'Token 用量趋势')}>
+              <UsageChart series={usage.series} />
+            </Section>
+          )}
           <Section title={t('By member', '按成员')}>
-            {usage.members.length === 0 && <Empty>{t('Nobody has run yet. Send the group a message.', '还没有成员运行过，先给群发一条消息吧。')}</Empty>}
-            {usage.members.map((member) => <Member key={member.agentId} group={group} member={member} state={stateOf(member.agentId)} />)}
+            {usage.members.length === 0 && (
+              <Empty>
+                {t('Nobody has run yet. Send the group a message.', '还没有成员运行过，先给群发一条消息吧。')}
+              </Empty>
+            )}
+            {usage.members.map((member) => (
+              <Member key={member.agentId} group={group} member={member} state={stateOf(member.agentId)} />
+            ))}
           </Section>
         </>
       )}
@@ -34,17 +44,34 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
   )
 }
 
-function Totals({ usage: { inputTokens, cachedInputTokens, outputTokens, coverage }, budget }: { usage: GroupUsage; budget: number }): ReactNode {
-  const labels: Record<typeof coverage, Label> = { complete: ['good', t('Complete', '完整')], partial: ['warn', t('Partial', '不完整')], none: ['plain', t('Not reported', '未报告')] }
+function Totals({
+  usage: { inputTokens, cachedInputTokens, outputTokens, coverage },
+  budget,
+}: {
+  usage: GroupUsage
+  budget: number
+}): ReactNode {
+  const labels: Record<typeof coverage, Label> = {
+    complete: ['good', t('Complete', '完整')],
+    partial: ['warn', t('Partial', '不完整')],
+    none: ['plain', t('Not reported', '未报告')],
+  }
   const total = inputTokens + outputTokens
   const share = `${formatNumber(cachedInputTokens)} (${Math.round((100 * cachedInputTokens) / (inputTokens || 1))}%)`
-  const cards = [[t('Total tokens', '总 Token'), total], [t('Input', '输入'), inputTokens, t(`${share} cached`, `缓存命中 ${share}`)], [t('Output', '输出'), outputTokens]] as const
+  const cards = [
+    [t('Total tokens', '总 Token'), total],
+    [t('Input', '输入'), inputTokens, t(`${share} cached`, `缓存命中 ${share}`)],
+    [t('Output', '输出'), outputTokens],
+  ] as const
   return (
     <div className="co-stack">
       <div className="co-triple">
         {cards.map(([title, tokens, note]) => (
           <div key={title} className="co-card">
-            <div className="co-line"><span className="co-grow co-muted">{title}</span><StateTag label={labels[coverage]} /></div>
+            <div className="co-line">
+              <span className="co-grow co-muted">{title}</span>
+              <StateTag label={labels[coverage]} />
+            </div>
             <p className="co-figure">{coverage === 'none' ? '—' : formatNumber(tokens)}</p>
             {coverage !== 'none' && note && <p className="co-muted">{note}</p>}
           </div>
@@ -52,8 +79,23 @@ function Totals({ usage: { inputTokens, cachedInputTokens, outputTokens, coverag
       </div>
       {total < budget && (
         <>
-          <div className="co-meter" data-tone="info" role="meter" aria-label={t('Token budget', 'Token 预算')} aria-valuenow={total} aria-valuemin={0} aria-valuemax={budget}><div style={{ width: `${(100 * total) / budget}%` }} /></div>
-          <p className="co-muted">{t(`${formatNumber(total)} of a budget of ${formatNumber(budget)} tokens`, `已用 ${formatNumber(total)}，预算 ${formatNumber(budget)} Token`)}</p>
+          <div
+            className="co-meter"
+            data-tone="info"
+            role="meter"
+            aria-label={t('Token budget', 'Token 预算')}
+            aria-valuenow={total}
+            aria-valuemin={0}
+            aria-valuemax={budget}
+          >
+            <div style={{ width: `${(100 * total) / budget}%` }} />
+          </div>
+          <p className="co-muted">
+            {t(
+              `${formatNumber(total)} of a budget of ${formatNumber(budget)} tokens`,
+              `已用 ${formatNumber(total)}，预算 ${formatNumber(budget)} Token`,
+            )}
+          </p>
         </>
       )}
     </div>
@@ -62,18 +104,35 @@ function Totals({ usage: { inputTokens, cachedInputTokens, outputTokens, coverag
 
 function Member({ group, member, state }: { group: Group; member: MemberUsage; state: Label }): ReactNode {
   const prices = useRead('price.list', {}).data?.prices
-  const counts = [counted(member.modelCalls, 'model call', '次模型调用'), t(`${member.meteredCalls} metered`, `${member.meteredCalls} 次已计量`), counted(member.toolCalls, 'tool call', '次工具调用'), t(`ran ${formatDuration(member.runMs)}`, `运行 ${formatDuration(member.runMs)}`)]
+  const counts = [
+    counted(member.modelCalls, 'model call', '次模型调用'),
+    t(`${member.meteredCalls} metered`, `${member.meteredCalls} 次已计量`),
+    counted(member.toolCalls, 'tool call', '次工具调用'),
+    t(`ran ${formatDuration(member.runMs)}`, `运行 ${formatDuration(member.runMs)}`),
+  ]
   return (
     <div className="co-card">
-      <div className="co-line"><b className="co-grow"><Who agentId={member.agentId} group={group} /></b><StateTag label={state} /></div>
+      <div className="co-line">
+        <b className="co-grow">
+          <Who agentId={member.agentId} group={group} />
+        </b>
+        <StateTag label={state} />
+      </div>
       <p className="co-muted">{counts.join(' · ')}</p>
       <ul className="co-list">
         {member.models.map((used) => (
           <li key={used.model}>
             <code className="co-grow">{used.model}</code>
             {tokenSummary(used)}
-            {used.cost !== null && <b>{t('Cost ', '费用 ')}{used.cost.toLocaleString(language(), { maximumSignificantDigits: 3 })}</b>}
-            <Button onClick={() => showDialog(<PriceDialog model={used.model} price={prices?.[used.model]} />)}>{t('Set the price', '设置单价')}</Button>
+            {used.cost !== null && (
+              <b>
+                {t('Cost ', '费用 ')}
+                {used.cost.toLocaleString(language(), { maximumSignificantDigits: 3 })}
+              </b>
+            )}
+            <Button onClick={() => showDialog(<PriceDialog model={used.model} price={prices?.[used.model]} />)}>
+              {t('Set the price', '设置单价')}
+            </Button>
           </li>
         ))}
       </ul>
@@ -85,11 +144,27 @@ function PriceDialog({ model, price }: { model: string; price?: Price }): ReactN
   const { value, bind } = useDraft(price ?? { input: Number.NaN, cachedInput: Number.NaN, output: Number.NaN })
   const empty = Object.values(value).filter((amount) => Number.isNaN(amount)).length
   return (
-    <Dialog title={model} action={t('Save', '保存')} ready={empty === 0 || empty === 3} run={() => call('price.set', { model, price: empty > 0 ? null : value })}>
-      <p className="co-muted">{t('Per million tokens, in your own currency. Empty all three to remove the price.', '每百万 Token 的价格，币种自定。三项都留空即删除单价。')}</p>
-      <Field label={t('Input', '输入')}><NumberInput min={0} step="any" {...bind('input')} /></Field>
-      <Field label={t('Cached input', '缓存输入')}><NumberInput min={0} step="any" {...bind('cachedInput')} /></Field>
-      <Field label={t('Output', '输出')}><NumberInput min={0} step="any" {...bind('output')} /></Field>
+    <Dialog
+      title={model}
+      action={t('Save', '保存')}
+      ready={empty === 0 || empty === 3}
+      run={() => call('price.set', { model, price: empty > 0 ? null : value })}
+    >
+      <p className="co-muted">
+        {t(
+          'Per million tokens, in your own currency. Empty all three to remove the price.',
+          '每百万 Token 的价格，币种自定。三项都留空即删除单价。',
+        )}
+      </p>
+      <Field label={t('Input', '输入')}>
+        <NumberInput min={0} step="any" {...bind('input')} />
+      </Field>
+      <Field label={t('Cached input', '缓存输入')}>
+        <NumberInput min={0} step="any" {...bind('cachedInput')} />
+      </Field>
+      <Field label={t('Output', '输出')}>
+        <NumberInput min={0} step="any" {...bind('output')} />
+      </Field>
     </Dialog>
   )
 }

@@ -17,19 +17,49 @@ export function Profile(): ReactNode {
   const exporting = useTask(exportTeam)
   const asking = useTask(() => Notification.requestPermission())
   const permission = 'Notification' in window ? Notification.permission : 'denied'
-  const rename = (): void => askForText({ title: t('Your nickname', '你的昵称'), label: t('Nickname', '昵称'), initial: nickname, run: (text) => call('preferences.update', { nickname: text }) })
+  const rename = (): void =>
+    askForText({
+      title: t('Your nickname', '你的昵称'),
+      label: t('Nickname', '昵称'),
+      initial: nickname,
+      run: (text) => call('preferences.update', { nickname: text }),
+    })
   return (
     <Section title={t('You', '你')}>
       <ul className="co-list">
-        <li><span className="co-grow">{t('Your nickname in groups: ', '你在群里的昵称：')}<b>#{nickname}</b></span><Button icon={Pencil} onClick={rename}>{t('Change', '修改')}</Button></li>
         <li>
-          <span className="co-grow">{t('Browser notifications when something needs you', '有事需要你时发送浏览器通知')}</span>
-          {permission === 'default' ? <Button icon={Bell} onClick={() => asking.mutate(undefined)}>{t('Turn on', '开启')}</Button> : <span className="co-muted">{permission === 'granted' ? t('On', '已开启') : t('Blocked by the browser', '已被浏览器阻止')}</span>}
+          <span className="co-grow">
+            {t('Your nickname in groups: ', '你在群里的昵称：')}
+            <b>#{nickname}</b>
+          </span>
+          <Button icon={Pencil} onClick={rename}>
+            {t('Change', '修改')}
+          </Button>
         </li>
         <li>
-          <span className="co-grow">{t('Agents and groups as a file, without history', '以文件形式转移 Agent 和群（不含历史）')}</span>
-          <FileButton icon={Upload} accept=".json" onFiles={([file]) => file && importing.mutate(file)}>{t('Import', '导入')}</FileButton>
-          <Button icon={Download} onClick={() => exporting.mutate(undefined)}>{t('Export', '导出')}</Button>
+          <span className="co-grow">
+            {t('Browser notifications when something needs you', '有事需要你时发送浏览器通知')}
+          </span>
+          {permission === 'default' ? (
+            <Button icon={Bell} onClick={() => asking.mutate(undefined)}>
+              {t('Turn on', '开启')}
+            </Button>
+          ) : (
+            <span className="co-muted">
+              {permission === 'granted' ? t('On', '已开启') : t('Blocked by the browser', '已被浏览器阻止')}
+            </span>
+          )}
+        </li>
+        <li>
+          <span className="co-grow">
+            {t('Agents and groups as a file, without history', '以文件形式转移 Agent 和群（不含历史）')}
+          </span>
+          <FileButton icon={Upload} accept=".json" onFiles={([file]) => file && importing.mutate(file)}>
+            {t('Import', '导入')}
+          </FileButton>
+          <Button icon={Download} onClick={() => exporting.mutate(undefined)}>
+            {t('Export', '导出')}
+          </Button>
         </li>
       </ul>
       <Problem error={importing.error ?? exporting.error} />
@@ -38,8 +68,12 @@ export function Profile(): ReactNode {
 }
 
 async function importTeam(file: File): Promise<void> {
-  if (file.size > BODY_BYTES_MAX) throw invalid(`"${file.name}" is over the limit of 4 MiB.`, `“${file.name}”超过 4 MiB 的上限。`)
-  const added = await call('team.import', { text: decodeText(new Uint8Array(await file.arrayBuffer()), file.name), fileName: file.name })
+  if (file.size > BODY_BYTES_MAX)
+    throw invalid(`"${file.name}" is over the limit of 4 MiB.`, `“${file.name}”超过 4 MiB 的上限。`)
+  const added = await call('team.import', {
+    text: decodeText(new Uint8Array(await file.arrayBuffer()), file.name),
+    fileName: file.name,
+  })
   const [agents, groups] = [counted(added.agents, 'agent', '个 Agent'), counted(added.groups, 'group', '个群')]
   toast(t(`Imported ${agents} and ${groups}.`, `已导入 ${agents}、${groups}。`))
 }

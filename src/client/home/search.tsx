@@ -11,15 +11,34 @@ export function MessageSearch({ groups, autoFocus }: { groups: Group[]; autoFocu
   const found = useRead('message.search', query.trim() ? { query } : null, 'smooth')
   return (
     <>
-      <SearchInput autoFocus={autoFocus} label={t('Search the messages of all groups', '搜索所有群的消息')} value={query} onChange={setQuery} />
+      <SearchInput
+        autoFocus={autoFocus}
+        label={t('Search the messages of all groups', '搜索所有群的消息')}
+        value={query}
+        onChange={setQuery}
+      />
       {query.trim() && (
         <Loaded query={found}>
-          {({ hits }) => hits.length === 0 ? <Empty>{t('No message matches. Try other words.', '没有匹配的消息，请换个词试试。')}</Empty> : hits.map(({ groupId, messageId, excerpt, createdAt }) => (
-            <button key={messageId} type="button" className="co-card" onClick={() => go({ name: 'group', groupId, messageId })}>
-              <span className="co-muted">{groups.find(({ id }) => id === groupId)?.title ?? t('Archived group', '已归档的群')} · {formatTime(createdAt)}</span>
-              {excerpt}
-            </button>
-          ))}
+          {({ hits }) =>
+            hits.length === 0 ? (
+              <Empty>{t('No message matches. Try other words.', '没有匹配的消息，请换个词试试。')}</Empty>
+            ) : (
+              hits.map(({ groupId, messageId, excerpt, createdAt }) => (
+                <button
+                  key={messageId}
+                  type="button"
+                  className="co-card"
+                  onClick={() => go({ name: 'group', groupId, messageId })}
+                >
+                  <span className="co-muted">
+                    {groups.find(({ id }) => id === groupId)?.title ?? t('Archived group', '已归档的群')} ·{' '}
+                    {formatTime(createdAt)}
+                  </span>
+                  {excerpt}
+                </button>
+              ))
+            )
+          }
         </Loaded>
       )}
     </>

@@ -25,8 +25,11 @@ export function currentOf({ current, byId }: SessionList): string | undefined {
 export async function openSession(sessionId: string, parentSessionId?: string): Promise<void> {
   const { sessions } = ctx
   if (parentSessionId) await sessions.refreshSubagents?.(parentSessionId)
-  const child = sessions.list.getSnapshot().subagentsByParent?.[parentSessionId ?? '']?.entries.find(({ id }) => id === sessionId)
-  if (child && parentSessionId && sessions.openSubagent) sessions.openSubagent({ parentSessionId, childSessionId: sessionId, mode: child.mode })
+  const child = sessions.list
+    .getSnapshot()
+    .subagentsByParent?.[parentSessionId ?? '']?.entries.find(({ id }) => id === sessionId)
+  if (child && parentSessionId && sessions.openSubagent)
+    sessions.openSubagent({ parentSessionId, childSessionId: sessionId, mode: child.mode })
   else {
     // DSH opens only what it has listed. A listing that was under way may predate the session.
     for (let tries = 0; tries < 2 && !sessions.list.getSnapshot().byId[sessionId]; tries++) await sessions.refresh()

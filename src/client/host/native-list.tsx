@@ -21,7 +21,10 @@ export function lendPicker({ slots }: BrowserContext, name: string): void {
       const [entry] = slots.entriesOfSlot(NATIVE_FLOW)
       if (entry === lent.entry) return
       lent.dispose?.()
-      lent = { entry, dispose: entry && slots.register({ name, inject: entry.inject, locale: entry.locale }, entry.component) }
+      lent = {
+        entry,
+        dispose: entry && slots.register({ name, inject: entry.inject, locale: entry.locale }, entry.component),
+      }
     }
     sync()
     const unsubscribe = slots.subscribe(NATIVE_FLOW, sync)
@@ -44,7 +47,13 @@ export function filterNativeList(ctx: BrowserContext): void {
       const ours = Object.keys(byId).filter((id) => id.startsWith('cohort-'))
       return { ...workspaces, archivedSessionIds: [...workspaces.archivedSessionIds, ...ours, ...(adopted ?? [])] }
     }, [workspaces, byId, adopted])
-    return <Native {...props} useWorkspaces={(select: (state: Workspaces) => unknown) => select(view)} renderSlot={(_: string, owner: unknown) => renderSlot(LIST_FLOW, owner)} />
+    return (
+      <Native
+        {...props}
+        useWorkspaces={(select: (state: Workspaces) => unknown) => select(view)}
+        renderSlot={(_: string, owner: unknown) => renderSlot(LIST_FLOW, owner)}
+      />
+    )
   }
 
   lendPicker(ctx, LIST_FLOW)
@@ -54,8 +63,13 @@ export function filterNativeList(ctx: BrowserContext): void {
     if (!native) return () => {}
     const { store, locale, inject, component } = native
     const children = { [LIST_FLOW]: { kind: 'single', scope: 'root' } }
-    return ctx.slots.register({ name: 'sidebar.workspaces', priority: -10, store, locale, inject, children }, (props: ListProps) => (
-      <Providers><Filtered {...props} Native={component} /></Providers>
-    ))
+    return ctx.slots.register(
+      { name: 'sidebar.workspaces', priority: -10, store, locale, inject, children },
+      (props: ListProps) => (
+        <Providers>
+          <Filtered {...props} Native={component} />
+        </Providers>
+      ),
+    )
   })
 }

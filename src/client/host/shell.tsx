@@ -20,13 +20,27 @@ const IN_FRONT = -20
 export function mountShell(ctx: BrowserContext): void {
   const { slots, layout } = ctx
   bindHost(ctx)
-  follow(ctx, ctx.locale, () => useLanguage.setState(ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en', true))
+  follow(ctx, ctx.locale, () =>
+    useLanguage.setState(ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en', true),
+  )
   followSelection(ctx)
 
-  const put = <Props extends object>(options: { name: string } & Record<string, unknown>, Part: ComponentType<Props>): Dispose =>
-    slots.register(options, (props: Props) => <Root><Part {...props} /></Root>)
+  const put = <Props extends object>(
+    options: { name: string } & Record<string, unknown>,
+    Part: ComponentType<Props>,
+  ): Dispose =>
+    slots.register(options, (props: Props) => (
+      <Root>
+        <Part {...props} />
+      </Root>
+    ))
   const always: typeof put = (options, Part) => slots.inject(options.name, () => put(options, Part))
-  const sometimes = <Props extends object>(source: { subscribe(listener: () => void): Dispose }, when: () => boolean, options: { name: string } & Record<string, unknown>, Part: ComponentType<Props>): Dispose =>
+  const sometimes = <Props extends object>(
+    source: { subscribe(listener: () => void): Dispose },
+    when: () => boolean,
+    options: { name: string } & Record<string, unknown>,
+    Part: ComponentType<Props>,
+  ): Dispose =>
     slots.inject(options.name, () => {
       let dispose: Dispose | undefined
       const sync = (): void => {
@@ -43,20 +57,31 @@ export function mountShell(ctx: BrowserContext): void {
 
   const children = { [FOLDER_SLOT]: { kind: 'single', scope: 'root' } }
   if (layout.selectPanel) {
-    slots.inject('sidebar.panellist', () => slots.register({ name: 'sidebar.panellist', id: PANEL, order: 50, label: () => t('My Agents', '我的 Agent') }, PanelIcon))
+    slots.inject('sidebar.panellist', () =>
+      slots.register(
+        { name: 'sidebar.panellist', id: PANEL, order: 50, label: () => t('My Agents', '我的 Agent') },
+        PanelIcon,
+      ),
+    )
     always({ name: 'main', key: PANEL, children }, PageSlot)
   } else {
     sometimes(place, () => place.get().page !== null, { name: 'conversation', priority: IN_FRONT, children }, PageSlot)
     filterNativeList(ctx)
     // DSH locks its own composer in a blank session that belongs to no workspace.
-    const select = ({ session }: { session?: { blank: boolean; sessionId: string } }): object | null => (session?.blank && session.sessionId.startsWith('cohort-') ? {} : null)
+    const select = ({ session }: { session?: { blank: boolean; sessionId: string } }): object | null =>
+      session?.blank && session.sessionId.startsWith('cohort-') ? {} : null
     always({ name: 'conversation.composer', priority: 5, select }, FirstMessage)
   }
   lendPicker(ctx, FOLDER_SLOT)
   always({ name: 'sidebar.footer.action', id: 'cohort', order: 10 }, Entry)
   always({ name: 'conversation.input.dock', id: 'cohort-notice', order: 0 }, SessionNotice)
   sometimes(place, () => place.get().listed, { name: 'sidebar.workspaces', priority: IN_FRONT }, Sidebar)
-  sometimes(useCurrent, () => useCurrent.getState().agentId !== undefined, { name: 'conversation.view', id: 'cohort-memory', order: 50, label: () => t('Memory', '记忆') }, MemoryTab)
+  sometimes(
+    useCurrent,
+    () => useCurrent.getState().agentId !== undefined,
+    { name: 'conversation.view', id: 'cohort-memory', order: 50, label: () => t('Memory', '记忆') },
+    MemoryTab,
+  )
 }
 
 function follow(ctx: BrowserContext, source: { subscribe(listener: () => void): Dispose }, sync: () => void): void {
@@ -71,7 +96,8 @@ function followSelection(ctx: BrowserContext): void {
   ctx.effect(() => {
     const stop = new AbortController()
     const note = ({ target }: Event): void => void (touchedDsh = !(target instanceof Element && target.closest('.co')))
-    for (const type of ['pointerdown', 'keydown']) document.addEventListener(type, note, { capture: true, signal: stop.signal })
+    for (const type of ['pointerdown', 'keydown'])
+      document.addEventListener(type, note, { capture: true, signal: stop.signal })
     return () => stop.abort()
   })
 
@@ -109,5 +135,10 @@ function PageSlot({ renderSlot }: SlotProps): ReactNode {
     onCancel: () => request?.resolve(null),
     onError: (message: string) => request?.reject(new Error(message)),
   }
-  return <><Pages />{renderSlot(FOLDER_SLOT, flow)}</>
+  return (
+    <>
+      <Pages />
+      {renderSlot(FOLDER_SLOT, flow)}
+    </>
+  )
 }

@@ -11,11 +11,31 @@ import type { Label } from '../words.ts'
 
 export function LibrariesPage(): ReactNode {
   const title = t('New library', '新建知识库')
-  const create = (): void => askForText({ title, label: t('Name', '名称'), run: (name) => call('library.create', { name }) })
+  const create = (): void =>
+    askForText({ title, label: t('Name', '名称'), run: (name) => call('library.create', { name }) })
   return (
-    <PageFrame title={t('Libraries', '知识库')} intro={t("Import text, code, PDF, Word and images, publish them, and bind the library on an agent's page.", '导入文本、代码、PDF、Word 和图片，发布后在 Agent 的页面中绑定。')} actions={<Button icon={Plus} onClick={create}>{title}</Button>}>
+    <PageFrame
+      title={t('Libraries', '知识库')}
+      intro={t(
+        "Import text, code, PDF, Word and images, publish them, and bind the library on an agent's page.",
+        '导入文本、代码、PDF、Word 和图片，发布后在 Agent 的页面中绑定。',
+      )}
+      actions={
+        <Button icon={Plus} onClick={create}>
+          {title}
+        </Button>
+      }
+    >
       <Loaded query={useRead('library.list', {})}>
-        {({ libraries }) => libraries.length === 0 ? <Empty>{t('No libraries yet. Create one, then import files.', '还没有知识库。先新建一个，再导入文件。')}</Empty> : libraries.map((library) => <LibraryCard key={library.id} {...library} />)}
+        {({ libraries }) =>
+          libraries.length === 0 ? (
+            <Empty>
+              {t('No libraries yet. Create one, then import files.', '还没有知识库。先新建一个，再导入文件。')}
+            </Empty>
+          ) : (
+            libraries.map((library) => <LibraryCard key={library.id} {...library} />)
+          )
+        }
       </Loaded>
     </PageFrame>
   )
@@ -33,7 +53,16 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
     published: ['good', t('Published', '已发布')],
     removed: ['warn', t('Removed in the draft', '草稿中已移除')],
   }
-  const remove = (): void => confirmFirst({ title: t(`Delete ${name}?`, `删除 ${name}？`), text: t('It is unbound from every agent. Your own copies of the files stay.', '它会从所有 Agent 解绑。你自己的原文件不受影响。'), action: t('Delete', '删除'), run: () => call('library.delete', { libraryId }) })
+  const remove = (): void =>
+    confirmFirst({
+      title: t(`Delete ${name}?`, `删除 ${name}？`),
+      text: t(
+        'It is unbound from every agent. Your own copies of the files stay.',
+        '它会从所有 Agent 解绑。你自己的原文件不受影响。',
+      ),
+      action: t('Delete', '删除'),
+      run: () => call('library.delete', { libraryId }),
+    })
   function cancelAll(): void {
     cancel()
     attempt(Promise.all(reading.map(({ id }) => call('library.removeFile', { fileId: id }))))
@@ -41,21 +70,47 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
   return (
     <section className="co-card" aria-label={name}>
       <div className="co-heading">
-        <div className="co-grow"><h2>{name}</h2><p className="co-muted">{revision === 0 ? t('Not published yet', '尚未发布') : t(`Revision ${revision}`, `第 ${revision} 版`)}</p></div>
-        <FileButton multiple icon={Upload} onFiles={start}>{t('Import files', '导入文件')}</FileButton>
-        <Button primary={hasDraft} disabled={!hasDraft} onClick={() => publishing.mutate({ libraryId })}>{t('Publish', '发布')}</Button>
+        <div className="co-grow">
+          <h2>{name}</h2>
+          <p className="co-muted">
+            {revision === 0 ? t('Not published yet', '尚未发布') : t(`Revision ${revision}`, `第 ${revision} 版`)}
+          </p>
+        </div>
+        <FileButton multiple icon={Upload} onFiles={start}>
+          {t('Import files', '导入文件')}
+        </FileButton>
+        <Button primary={hasDraft} disabled={!hasDraft} onClick={() => publishing.mutate({ libraryId })}>
+          {t('Publish', '发布')}
+        </Button>
         <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
       </div>
-      {left + reading.length > 0 && <div className="co-line" role="status">{t('Importing. Left: ', '正在导入，还剩 ')}{counted(left + reading.length, 'file', '个文件')}<Button onClick={cancelAll}>{t('Cancel', '取消')}</Button></div>}
+      {left + reading.length > 0 && (
+        <div className="co-line" role="status">
+          {t('Importing. Left: ', '正在导入，还剩 ')}
+          {counted(left + reading.length, 'file', '个文件')}
+          <Button onClick={cancelAll}>{t('Cancel', '取消')}</Button>
+        </div>
+      )}
       <Problem error={publishing.error} />
-      {failures.map((failure) => <Problem key={failure} error={failure} />)}
+      {failures.map((failure) => (
+        <Problem key={failure} error={failure} />
+      ))}
       {files.length === 0 && <p className="co-muted">{t('Empty. Import some files.', '还是空的，请导入文件。')}</p>}
       <ul className="co-list">
         {files.map((file) => (
           <li key={file.id}>
-            <span className="co-grow">{file.name}{file.error && <span className="co-block co-muted">{inLanguage(file.error)}</span>}</span>
+            <span className="co-grow">
+              {file.name}
+              {file.error && <span className="co-block co-muted">{inLanguage(file.error)}</span>}
+            </span>
             <StateTag label={labels[file.state]} />
-            {file.state !== 'removed' && <IconButton icon={X} label={t(`Remove ${file.name}`, `移除 ${file.name}`)} onClick={() => attempt(call('library.removeFile', { fileId: file.id }))} />}
+            {file.state !== 'removed' && (
+              <IconButton
+                icon={X}
+                label={t(`Remove ${file.name}`, `移除 ${file.name}`)}
+                onClick={() => attempt(call('library.removeFile', { fileId: file.id }))}
+              />
+            )}
           </li>
         ))}
       </ul>
@@ -64,7 +119,12 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
 }
 
 /** Files go up one at a time, and each succeeds or fails alone. */
-function useUploads(libraryId: string): { left: number; failures: string[]; start(files: File[]): void; cancel(): void } {
+function useUploads(libraryId: string): {
+  left: number
+  failures: string[]
+  start(files: File[]): void
+  cancel(): void
+} {
   const [waiting] = useState(() => new Set<File>())
   const [left, setLeft] = useState(0)
   const [failures, setFailures] = useState<string[]>([])

@@ -21,11 +21,35 @@ export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): 
   if (inInbox && group) steps.push([t('Open the group', '打开群'), () => go({ name: 'group', groupId: group.id })])
   else if (inInbox && prompt) steps.push([t('Open the chat', '打开私聊'), () => openSession(prompt.sessionId)])
   return (
-    <div className="co-banner co-stack co-tight" data-tone="warn" role="group" aria-label={inLanguage(text).slice(0, 80)}>
-      {inInbox && <div className="co-line co-muted">{group && <b>{group.title}</b>}{kind === 'memory' && <b>{t('Proposed memory', '提议的记忆')}</b>}{agentIds.map((agentId) => <Who key={agentId} agentId={agentId} group={group} />)}</div>}
+    <div
+      className="co-banner co-stack co-tight"
+      data-tone="warn"
+      role="group"
+      aria-label={inLanguage(text).slice(0, 80)}
+    >
+      {inInbox && (
+        <div className="co-line co-muted">
+          {group && <b>{group.title}</b>}
+          {kind === 'memory' && <b>{t('Proposed memory', '提议的记忆')}</b>}
+          {agentIds.map((agentId) => (
+            <Who key={agentId} agentId={agentId} group={group} />
+          ))}
+        </div>
+      )}
       <div className="co-heading">
         <p className="co-grow co-text">{inLanguage(text)}</p>
-        <div className="co-line">{steps.map(([label, run], index) => <Button key={label} primary={index === 0 && !prompt} disabled={task.isPending} onClick={() => task.mutate(run)}>{label}</Button>)}</div>
+        <div className="co-line">
+          {steps.map(([label, run], index) => (
+            <Button
+              key={label}
+              primary={index === 0 && !prompt}
+              disabled={task.isPending}
+              onClick={() => task.mutate(run)}
+            >
+              {label}
+            </Button>
+          ))}
+        </div>
       </div>
       {prompt && <PromptForm prompt={prompt} />}
       <Problem error={task.error} />
@@ -37,7 +61,14 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
   const groupId = need.groupId ?? ''
   const resume = (): Promise<null> => call('group.resume', { groupId })
   const show = (panel: Panel) => (): void => go({ name: 'group', groupId, panel })
-  const answer = (): void => askForText({ title: t('Answer the captain', '回答队长'), label: inLanguage(text), multiline: true, action: t('Send', '发送'), run: (words) => call('work.answer', { workId, text: words }) })
+  const answer = (): void =>
+    askForText({
+      title: t('Answer the captain', '回答队长'),
+      label: inLanguage(text),
+      multiline: true,
+      action: t('Send', '发送'),
+      run: (words) => call('work.answer', { workId, text: words }),
+    })
   switch (kind) {
     case 'paused':
     case 'interrupted':
@@ -57,7 +88,10 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
     case 'unknown-effects':
       return [[t("I've checked: go on", '我已核实，继续'), () => call('dispatch.confirm', { dispatchId })]]
     case 'memory':
-      return [[t('Confirm', '确认'), () => call('memory.confirm', { memoryId: id })], [t('Reject', '拒绝'), () => call('memory.forget', { memoryId: id })]]
+      return [
+        [t('Confirm', '确认'), () => call('memory.confirm', { memoryId: id })],
+        [t('Reject', '拒绝'), () => call('memory.forget', { memoryId: id })],
+      ]
     case 'prompt':
       return []
   }

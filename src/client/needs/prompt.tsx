@@ -18,13 +18,23 @@ export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
   const send = (answer: PromptAnswer): void => answering.mutate({ promptId: prompt.id, answer })
   return (
     <>
-      {prompt.kind === 'question' ? <Questions questions={prompt.questions} onAnswer={(answers) => send({ answers })} /> : (
+      {prompt.kind === 'question' ? (
+        <Questions questions={prompt.questions} onAnswer={(answers) => send({ answers })} />
+      ) : (
         <>
-          <p className="co-muted co-text">{prompt.tool}: {prompt.reason}</p>
-          <pre className="co-code" tabIndex={0}>{prompt.command}</pre>
+          <p className="co-muted co-text">
+            {prompt.tool}: {prompt.reason}
+          </p>
+          <pre className="co-code" tabIndex={0}>
+            {prompt.command}
+          </pre>
           <div className="co-line">
-            <Button primary disabled={answering.isPending} onClick={() => send({ allow: true })}>{t('Allow once', '允许一次')}</Button>
-            <Button disabled={answering.isPending} onClick={() => send({ allow: false })}>{t('Deny', '拒绝')}</Button>
+            <Button primary disabled={answering.isPending} onClick={() => send({ allow: true })}>
+              {t('Allow once', '允许一次')}
+            </Button>
+            <Button disabled={answering.isPending} onClick={() => send({ allow: false })}>
+              {t('Deny', '拒绝')}
+            </Button>
           </div>
         </>
       )}
@@ -42,22 +52,42 @@ function Questions({ questions, onAnswer }: { questions: Question[]; onAnswer(re
         const { selected, custom } = replies[index] ?? { id, selected: [] }
         const set = (reply: Omit<Reply, 'id'>): void => setReplies(replies.with(index, { id, ...reply }))
         // DSH takes one option or a reply of one's own for a single choice, never both.
-        const pick = (label: string, on: boolean): void => set(multiSelect ? { custom, selected: on ? [...selected, label] : selected.filter((other) => other !== label) } : { selected: [label] })
+        const pick = (label: string, on: boolean): void =>
+          set(
+            multiSelect
+              ? { custom, selected: on ? [...selected, label] : selected.filter((other) => other !== label) }
+              : { selected: [label] },
+          )
         const ownWords = t('Or reply in your own words', '或用自己的话回答')
         return (
           <FieldGroup key={id} label={question}>
             {detail && <Markdown text={detail} />}
             {options.map(({ label, description }) => (
               <label key={label} className="co-check">
-                <input type={multiSelect ? 'checkbox' : 'radio'} name={id} checked={selected.includes(label)} onChange={(event) => pick(label, event.target.checked)} />
-                {label}<span className="co-muted">{description}</span>
+                <input
+                  type={multiSelect ? 'checkbox' : 'radio'}
+                  name={id}
+                  checked={selected.includes(label)}
+                  onChange={(event) => pick(label, event.target.checked)}
+                />
+                {label}
+                <span className="co-muted">{description}</span>
               </label>
             ))}
-            <TextInput aria-label={ownWords} placeholder={ownWords} value={custom ?? ''} onChange={(words) => set({ selected: multiSelect ? selected : [], custom: words || undefined })} />
+            <TextInput
+              aria-label={ownWords}
+              placeholder={ownWords}
+              value={custom ?? ''}
+              onChange={(words) => set({ selected: multiSelect ? selected : [], custom: words || undefined })}
+            />
           </FieldGroup>
         )
       })}
-      <div><Button primary type="submit" disabled={!ready}>{t('Reply', '回复')}</Button></div>
+      <div>
+        <Button primary type="submit" disabled={!ready}>
+          {t('Reply', '回复')}
+        </Button>
+      </div>
     </Form>
   )
 }

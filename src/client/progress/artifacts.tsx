@@ -17,10 +17,36 @@ export function Artifacts({ group, search, before }: ListProps & { before?: numb
     <Loaded query={useRead('group.artifacts', { groupId: group.id, query: search, before, limit: PAGE }, 'smooth')}>
       {({ artifacts, blindSpots }) => (
         <>
-          {!before && <p className="co-muted">{[t('Changes outside the workspace, or to files that git ignores, are seen only when a write or edit tool made them.', '工作区之外或被 git 忽略的文件，只有通过写入、编辑工具改动时才能看到。'), ...blindSpots.map(inLanguage)].join(' ')}</p>}
-          {!before && artifacts.length === 0 && <Empty>{t('No artifacts here. Files that members change appear by themselves; you can also collect a message.', '这里没有成果。成员改动的文件会自动出现，你也可以收藏消息。')}</Empty>}
-          {artifacts.map((artifact) => <ArtifactCard key={artifact.id} group={group} artifact={artifact} />)}
-          {artifacts.length === PAGE && (more ? <Artifacts group={group} search={search} before={artifacts.at(-1)?.id} /> : <div><Button onClick={() => setMore(true)}>{t('Show older', '显示更早的')}</Button></div>)}
+          {!before && (
+            <p className="co-muted">
+              {[
+                t(
+                  'Changes outside the workspace, or to files that git ignores, are seen only when a write or edit tool made them.',
+                  '工作区之外或被 git 忽略的文件，只有通过写入、编辑工具改动时才能看到。',
+                ),
+                ...blindSpots.map(inLanguage),
+              ].join(' ')}
+            </p>
+          )}
+          {!before && artifacts.length === 0 && (
+            <Empty>
+              {t(
+                'No artifacts here. Files that members change appear by themselves; you can also collect a message.',
+                '这里没有成果。成员改动的文件会自动出现，你也可以收藏消息。',
+              )}
+            </Empty>
+          )}
+          {artifacts.map((artifact) => (
+            <ArtifactCard key={artifact.id} group={group} artifact={artifact} />
+          ))}
+          {artifacts.length === PAGE &&
+            (more ? (
+              <Artifacts group={group} search={search} before={artifacts.at(-1)?.id} />
+            ) : (
+              <div>
+                <Button onClick={() => setMore(true)}>{t('Show older', '显示更早的')}</Button>
+              </div>
+            ))}
         </>
       )}
     </Loaded>
@@ -29,12 +55,29 @@ export function Artifacts({ group, search, before }: ListProps & { before?: numb
 
 function ArtifactCard({ group, artifact }: { group: Group; artifact: Artifact }): ReactNode {
   const { path, origin, change, tool, agentId, createdAt, messageId } = artifact
-  const labels: Record<typeof change, Label> = { added: ['good', t('Added', '新增')], changed: ['info', t('Changed', '修改')], deleted: ['bad', t('Deleted', '删除')] }
-  const sources = { tool: t(`By the ${tool} tool`, `由 ${tool} 工具写入`), snapshot: t('Changed during this run', '在这次运行期间被改动'), message: t('Collected by you. That is not acceptance.', '由你收藏，不代表验收。') }
+  const labels: Record<typeof change, Label> = {
+    added: ['good', t('Added', '新增')],
+    changed: ['info', t('Changed', '修改')],
+    deleted: ['bad', t('Deleted', '删除')],
+  }
+  const sources = {
+    tool: t(`By the ${tool} tool`, `由 ${tool} 工具写入`),
+    snapshot: t('Changed during this run', '在这次运行期间被改动'),
+    message: t('Collected by you. That is not acceptance.', '由你收藏，不代表验收。'),
+  }
   return (
-    <ProgressCard group={group} title={path} label={origin === 'message' ? ['plain', t('Collected', '收藏')] : labels[change]} agentId={agentId} time={createdAt}>
+    <ProgressCard
+      group={group}
+      title={path}
+      label={origin === 'message' ? ['plain', t('Collected', '收藏')] : labels[change]}
+      agentId={agentId}
+      time={createdAt}
+    >
       <ArtifactPreview artifact={artifact} />
-      <div className="co-line"><span className="co-grow co-muted">{sources[origin]}</span><SourceButton group={group} messageId={messageId} /></div>
+      <div className="co-line">
+        <span className="co-grow co-muted">{sources[origin]}</span>
+        <SourceButton group={group} messageId={messageId} />
+      </div>
     </ProgressCard>
   )
 }
@@ -44,13 +87,19 @@ function ArtifactPreview({ artifact: { id, path, origin } }: { artifact: Artifac
   const limit = formatNumber(PREVIEW_CHARACTERS_MAX)
   return (
     <Loaded query={useRead('artifact.preview', { artifactId: id })}>
-      {(preview) => preview.binary ? <p className="co-muted">{t('Binary, or too large to show.', '二进制文件，或太大无法显示。')}</p> : (
-        <>
-          {isMarkdown && <Markdown text={preview.after} />}
-          {(!isMarkdown || preview.before !== '') && <Diff {...preview} />}
-          {preview.cut && <p className="co-muted">{t(`Cut at ${limit} characters a side.`, `每侧只显示前 ${limit} 个字符。`)}</p>}
-        </>
-      )}
+      {(preview) =>
+        preview.binary ? (
+          <p className="co-muted">{t('Binary, or too large to show.', '二进制文件，或太大无法显示。')}</p>
+        ) : (
+          <>
+            {isMarkdown && <Markdown text={preview.after} />}
+            {(!isMarkdown || preview.before !== '') && <Diff {...preview} />}
+            {preview.cut && (
+              <p className="co-muted">{t(`Cut at ${limit} characters a side.`, `每侧只显示前 ${limit} 个字符。`)}</p>
+            )}
+          </>
+        )
+      }
     </Loaded>
   )
 }
@@ -60,7 +109,11 @@ function Diff({ before, after }: Preview): ReactNode {
   return (
     <pre className="co-code co-diff" tabIndex={0}>
       {parts.map(({ added, removed, value }, index) => {
-        const [Part, sign] = added ? (['ins', '+ '] as const) : removed ? (['del', '- '] as const) : (['span', '  '] as const)
+        const [Part, sign] = added
+          ? (['ins', '+ '] as const)
+          : removed
+            ? (['del', '- '] as const)
+            : (['span', '  '] as const)
         return <Part key={index}>{value.replace(/\n$/, '').replace(/^/gm, sign)}</Part>
       })}
     </pre>

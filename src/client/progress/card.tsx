@@ -22,20 +22,45 @@ interface CardProps {
 }
 
 /** Its content is drawn, and so read, only while it is open. */
-export function ProgressCard({ group, title, label, agentId, time, startsOpen = false, children }: CardProps): ReactNode {
+export function ProgressCard({
+  group,
+  title,
+  label,
+  agentId,
+  time,
+  startsOpen = false,
+  children,
+}: CardProps): ReactNode {
   const [open, setOpen] = useState(startsOpen)
   return (
     <details className="co-card" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="co-summary">
         <b className="co-grow co-clip">{title}</b>
         <StateTag label={label} />
-        <span className="co-line co-muted">{agentId && <Who agentId={agentId} group={group} />}{formatTime(time)}</span>
+        <span className="co-line co-muted">
+          {agentId && <Who agentId={agentId} group={group} />}
+          {formatTime(time)}
+        </span>
       </summary>
       {open && <div className="co-stack">{children}</div>}
     </details>
   )
 }
 
-export function SourceButton({ group, messageId, label }: { group: Group; messageId: number | null; label?: string }): ReactNode {
-  return messageId !== null && <Button onClick={() => go({ name: 'group', groupId: group.id, messageId })}>{label ?? t('Source message', '来源消息')}</Button>
+export function SourceButton({
+  group,
+  messageId,
+  label,
+}: {
+  group: Group
+  messageId: number | null
+  label?: string
+}): ReactNode {
+  return (
+    messageId !== null && (
+      <Button onClick={() => go({ name: 'group', groupId: group.id, messageId })}>
+        {label ?? t('Source message', '来源消息')}
+      </Button>
+    )
+  )
 }

@@ -11,24 +11,69 @@ export function Conclusions({ group, search }: ListProps): ReactNode {
   const groupId = group.id
   const summarising = useChange('group.summarise', () => go({ name: 'group', groupId }))
   const tasks = useRead('task.list', { groupId }).data?.tasks ?? []
-  const parts = [['conclusions', t('Conclusions', '结论')], ['disagreements', t('Disagreements', '分歧')], ['unverified', t('Unverified', '未验证')], ['nextSteps', t('Next steps', '下一步')]] as const
+  const parts = [
+    ['conclusions', t('Conclusions', '结论')],
+    ['disagreements', t('Disagreements', '分歧')],
+    ['unverified', t('Unverified', '未验证')],
+    ['nextSteps', t('Next steps', '下一步')],
+  ] as const
   return (
     <Loaded query={useRead('conclusion.list', { groupId })}>
       {({ conclusions }) => (
         <>
-          {group.mode === 'open' && <div><Button onClick={() => summarising.mutate({ groupId })}>{t('Summarise this round', '总结本轮')}</Button></div>}
+          {group.mode === 'open' && (
+            <div>
+              <Button onClick={() => summarising.mutate({ groupId })}>{t('Summarise this round', '总结本轮')}</Button>
+            </div>
+          )}
           <Problem error={summarising.error} />
-          {conclusions.length === 0 && <Empty>{t('No conclusions yet. In open mode, have the lead summarise a round.', '还没有结论。开放模式下可以请默认回复者总结本轮。')}</Empty>}
+          {conclusions.length === 0 && (
+            <Empty>
+              {t(
+                'No conclusions yet. In open mode, have the lead summarise a round.',
+                '还没有结论。开放模式下可以请默认回复者总结本轮。',
+              )}
+            </Empty>
+          )}
           {conclusions.map(({ id, agentId, createdAt, body }, index) => {
             const points = parts.flatMap(([key]) => body[key])
-            return matches(search, ...points) && (
-              <ProgressCard key={id} group={group} title={points[0] ?? ''} label={['plain', t('Conclusion', '结论')]} agentId={agentId} time={createdAt} startsOpen={index === 0}>
-                {parts.map(([key, title]) => body[key].length > 0 && <div key={key}><b>{title}</b><Markdown text={body[key].map((point) => `- ${point}`).join('\n')} /></div>)}
-                <div className="co-line">
-                  {body.messageIds.map((messageId) => <SourceButton key={messageId} group={group} messageId={messageId} label={t(`Message ${messageId}`, `消息 ${messageId}`)} />)}
-                  {tasks.filter((task) => body.taskIds.includes(task.id)).map((task) => <Tag key={task.id}>{task.title.slice(0, 30)}</Tag>)}
-                </div>
-              </ProgressCard>
+            return (
+              matches(search, ...points) && (
+                <ProgressCard
+                  key={id}
+                  group={group}
+                  title={points[0] ?? ''}
+                  label={['plain', t('Conclusion', '结论')]}
+                  agentId={agentId}
+                  time={createdAt}
+                  startsOpen={index === 0}
+                >
+                  {parts.map(
+                    ([key, title]) =>
+                      body[key].length > 0 && (
+                        <div key={key}>
+                          <b>{title}</b>
+                          <Markdown text={body[key].map((point) => `- ${point}`).join('\n')} />
+                        </div>
+                      ),
+                  )}
+                  <div className="co-line">
+                    {body.messageIds.map((messageId) => (
+                      <SourceButton
+                        key={messageId}
+                        group={group}
+                        messageId={messageId}
+                        label={t(`Message ${messageId}`, `消息 ${messageId}`)}
+                      />
+                    ))}
+                    {tasks
+                      .filter((task) => body.taskIds.includes(task.id))
+                      .map((task) => (
+                        <Tag key={task.id}>{task.title.slice(0, 30)}</Tag>
+                      ))}
+                  </div>
+                </ProgressCard>
+              )
             )
           })}
         </>

@@ -22,7 +22,9 @@ export function ProgressPanel({ group }: { group: Group }): ReactNode {
     ['artifacts', t('Artifacts', '成果'), useRead('group.artifacts', { groupId, limit: 1 }).data?.total],
     ['conclusions', t('Conclusions', '结论'), useRead('conclusion.list', { groupId }).data?.conclusions.length],
   ]
-  const tabs = counts.filter(([id]) => id !== 'work' || works || group.mode === 'command').map(([id, name, count]): [Tab, string] => [id, `${name} ${count ?? ''}`])
+  const tabs = counts
+    .filter(([id]) => id !== 'work' || works || group.mode === 'command')
+    .map(([id, name, count]): [Tab, string] => [id, `${name} ${count ?? ''}`])
   const List = { work: Works, tasks: Tasks, artifacts: Artifacts, conclusions: Conclusions }[tab]
   return (
     <div className="co-stack">

@@ -11,25 +11,67 @@ import { Dialog } from '../ui/overlays.tsx'
 
 export function useTargets(): (RoutineSettings['target'] & { name: string })[] {
   const groups = useRead('group.list', {}).data?.groups.filter(({ archived }) => !archived) ?? []
-  return [...groups.map(({ id, title }) => ({ kind: 'group' as const, id, name: title })), ...useAgents().all.map(({ id, name }) => ({ kind: 'agent' as const, id, name }))]
+  return [
+    ...groups.map(({ id, title }) => ({ kind: 'group' as const, id, name: title })),
+    ...useAgents().all.map(({ id, name }) => ({ kind: 'agent' as const, id, name })),
+  ]
 }
 
 export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
   const targets = useTargets()
-  const { name = '', text = '', cron = '0 9 * * 1-5', timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone, enabled = true } = routine ?? {}
-  const { value, bind } = useDraft({ name, text, cron, timeZone, enabled, targetId: routine?.target.id ?? targets[0]?.id ?? '' })
+  const {
+    name = '',
+    text = '',
+    cron = '0 9 * * 1-5',
+    timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone,
+    enabled = true,
+  } = routine ?? {}
+  const { value, bind } = useDraft({
+    name,
+    text,
+    cron,
+    timeZone,
+    enabled,
+    targetId: routine?.target.id ?? targets[0]?.id ?? '',
+  })
   const { targetId, ...rest } = value
   const preview = useRead('routine.preview', { cron: value.cron, timeZone: value.timeZone })
   const kind = targets.find(({ id }) => id === targetId)?.kind
   const settings = { ...rest, target: { kind: kind ?? 'group', id: targetId } }
   return (
-    <Dialog title={routine ? t('Edit the routine', '编辑例行任务') : t('New routine', '新建例行任务')} action={t('Save', '保存')} ready={kind !== undefined} run={() => (routine ? call('routine.update', { ...settings, routineId: routine.id }) : call('routine.create', settings))}>
-      <Field label={t('Name', '名称')}><TextInput required {...bind('name')} /></Field>
-      <Field label={t('Send to', '发送给')} hint={targets.length === 0 ? t('Create an agent first.', '请先创建一个 Agent。') : undefined}><Select options={targets.map((target) => [target.id, `${target.kind === 'group' ? t('Group', '群') : 'Agent'} · ${target.name}`])} {...bind('targetId')} /></Field>
-      <Field label={t('Message', '消息')}><TextArea required {...bind('text')} /></Field>
+    <Dialog
+      title={routine ? t('Edit the routine', '编辑例行任务') : t('New routine', '新建例行任务')}
+      action={t('Save', '保存')}
+      ready={kind !== undefined}
+      run={() =>
+        routine ? call('routine.update', { ...settings, routineId: routine.id }) : call('routine.create', settings)
+      }
+    >
+      <Field label={t('Name', '名称')}>
+        <TextInput required {...bind('name')} />
+      </Field>
+      <Field
+        label={t('Send to', '发送给')}
+        hint={targets.length === 0 ? t('Create an agent first.', '请先创建一个 Agent。') : undefined}
+      >
+        <Select
+          options={targets.map((target) => [
+            target.id,
+            `${target.kind === 'group' ? t('Group', '群') : 'Agent'} · ${target.name}`,
+          ])}
+          {...bind('targetId')}
+        />
+      </Field>
+      <Field label={t('Message', '消息')}>
+        <TextArea required {...bind('text')} />
+      </Field>
       <div className="co-pair">
-        <Field label={t('Schedule (cron)', '计划（cron）')}><TextInput spellCheck={false} {...bind('cron')} /></Field>
-        <Field label={t('Time zone', '时区')}><TextInput spellCheck={false} {...bind('timeZone')} /></Field>
+        <Field label={t('Schedule (cron)', '计划（cron）')}>
+          <TextInput spellCheck={false} {...bind('cron')} />
+        </Field>
+        <Field label={t('Time zone', '时区')}>
+          <TextInput spellCheck={false} {...bind('timeZone')} />
+        </Field>
       </div>
       <Loaded query={preview}>{({ nextRuns }) => <Schedule {...value} nextRuns={nextRuns} />}</Loaded>
       <Check {...bind('enabled')}>{t('On', '启用')}</Check>
@@ -38,11 +80,20 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
 }
 
 export function Schedule({ cron, timeZone, nextRuns }: Pick<Routine, 'cron' | 'timeZone' | 'nextRuns'>): ReactNode {
-  const words = cronstrue.toString(cron, { locale: t('en', 'zh_CN'), use24HourTimeFormat: true, throwExceptionOnParseError: false })
+  const words = cronstrue.toString(cron, {
+    locale: t('en', 'zh_CN'),
+    use24HourTimeFormat: true,
+    throwExceptionOnParseError: false,
+  })
   return (
     <p className="co-muted">
       {words} ({timeZone})
-      {nextRuns.length > 0 && <span className="co-block">{t('Next: ', '接下来：')}{nextRuns.map((time) => formatTime(time, timeZone)).join(' · ')}</span>}
+      {nextRuns.length > 0 && (
+        <span className="co-block">
+          {t('Next: ', '接下来：')}
+          {nextRuns.map((time) => formatTime(time, timeZone)).join(' · ')}
+        </span>
+      )}
     </p>
   )
 }

@@ -11,9 +11,31 @@ import { RoutineDialog, Schedule, useTargets } from './dialog.tsx'
 
 export function RoutinesPage(): ReactNode {
   return (
-    <PageFrame title={t('Routines', '例行任务')} intro={t('A routine posts a message to a group or an agent on a schedule, while DSH is running.', 'DSH 运行期间，例行任务会按计划向群或 Agent 发送消息。')} actions={<Button icon={Plus} onClick={() => showDialog(<RoutineDialog />)}>{t('New routine', '新建例行任务')}</Button>}>
+    <PageFrame
+      title={t('Routines', '例行任务')}
+      intro={t(
+        'A routine posts a message to a group or an agent on a schedule, while DSH is running.',
+        'DSH 运行期间，例行任务会按计划向群或 Agent 发送消息。',
+      )}
+      actions={
+        <Button icon={Plus} onClick={() => showDialog(<RoutineDialog />)}>
+          {t('New routine', '新建例行任务')}
+        </Button>
+      }
+    >
       <Loaded query={useRead('routine.list', {})}>
-        {({ routines }) => routines.length === 0 ? <Empty>{t('No routines yet. Create one, such as a report every weekday morning.', '还没有例行任务。可以新建一个，比如每个工作日早上的汇报。')}</Empty> : routines.map((routine) => <RoutineCard key={routine.id} routine={routine} />)}
+        {({ routines }) =>
+          routines.length === 0 ? (
+            <Empty>
+              {t(
+                'No routines yet. Create one, such as a report every weekday morning.',
+                '还没有例行任务。可以新建一个，比如每个工作日早上的汇报。',
+              )}
+            </Empty>
+          ) : (
+            routines.map((routine) => <RoutineCard key={routine.id} routine={routine} />)
+          )
+        }
       </Loaded>
     </PageFrame>
   )
@@ -23,24 +45,52 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
   const { id: routineId, name, text, enabled, target, runs } = routine
   const running = useChange('routine.run')
   const targetName = useTargets().find(({ id }) => id === target.id)?.name ?? t('(missing)', '（已不存在）')
-  const labelOf = (state: RoutineRun['state']): Label => (state === 'skipped' ? ['plain', t('Skipped', '已跳过')] : dispatchLabel(state))
-  const remove = (): void => confirmFirst({ title: t(`Delete ${name}?`, `删除 ${name}？`), text: t('What it has posted stays.', '它已发送的消息会保留。'), action: t('Delete', '删除'), run: () => call('routine.delete', { routineId }) })
+  const labelOf = (state: RoutineRun['state']): Label =>
+    state === 'skipped' ? ['plain', t('Skipped', '已跳过')] : dispatchLabel(state)
+  const remove = (): void =>
+    confirmFirst({
+      title: t(`Delete ${name}?`, `删除 ${name}？`),
+      text: t('What it has posted stays.', '它已发送的消息会保留。'),
+      action: t('Delete', '删除'),
+      run: () => call('routine.delete', { routineId }),
+    })
   return (
     <section className="co-card" aria-label={name}>
       <div className="co-heading">
-        <h2 className="co-grow">{name} {!enabled && <Tag>{t('Off', '已关闭')}</Tag>}</h2>
-        <Button icon={Play} onClick={() => running.mutate({ routineId })}>{t('Run now', '立即运行')}</Button>
-        <IconButton icon={Pencil} label={t(`Edit ${name}`, `编辑 ${name}`)} onClick={() => showDialog(<RoutineDialog routine={routine} />)} />
+        <h2 className="co-grow">
+          {name} {!enabled && <Tag>{t('Off', '已关闭')}</Tag>}
+        </h2>
+        <Button icon={Play} onClick={() => running.mutate({ routineId })}>
+          {t('Run now', '立即运行')}
+        </Button>
+        <IconButton
+          icon={Pencil}
+          label={t(`Edit ${name}`, `编辑 ${name}`)}
+          onClick={() => showDialog(<RoutineDialog routine={routine} />)}
+        />
         <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
       </div>
-      <p className="co-clamp"><b>→ {targetName}</b> {text}</p>
+      <p className="co-clamp">
+        <b>→ {targetName}</b> {text}
+      </p>
       <Schedule {...routine} />
       <Problem error={running.error} />
-      {runs.length === 0 ? <p className="co-muted">{t("It hasn't run yet.", '尚未运行过。')}</p> : (
+      {runs.length === 0 ? (
+        <p className="co-muted">{t("It hasn't run yet.", '尚未运行过。')}</p>
+      ) : (
         <details>
-          <summary className="co-summary">{t('Past runs', '运行记录')}{runs[0] && <StateTag label={labelOf(runs[0].state)} />}</summary>
+          <summary className="co-summary">
+            {t('Past runs', '运行记录')}
+            {runs[0] && <StateTag label={labelOf(runs[0].state)} />}
+          </summary>
           <ul className="co-list">
-            {runs.map(({ id, state, reason, startedAt }) => <li key={id}>{formatTime(startedAt)}<StateTag label={labelOf(state)} /><span className="co-grow co-muted">{reason && inLanguage(reason)}</span></li>)}
+            {runs.map(({ id, state, reason, startedAt }) => (
+              <li key={id}>
+                {formatTime(startedAt)}
+                <StateTag label={labelOf(state)} />
+                <span className="co-grow co-muted">{reason && inLanguage(reason)}</span>
+              </li>
+            ))}
           </ul>
         </details>
       )}

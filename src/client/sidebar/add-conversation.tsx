@@ -19,14 +19,36 @@ function AddConversation(): ReactNode {
   const [memberIds, setMemberIds] = useState<string[]>([])
   const [name, setName] = useState('')
   const isGroup = memberIds.length > 1
-  const run = async (): Promise<void> => (isGroup ? go({ name: 'group', groupId: (await call('group.create', { memberIds, name })).id }) : startChat(memberIds[0] ?? ''))
-  const hint = agents.length === 0 ? t('Create an agent first.', '请先创建一个 Agent。') : t('One agent makes a chat. Several make a group, led by the first you tick.', '选一个是私聊；选多个是群，先勾选的是默认回复者。')
+  const run = async (): Promise<void> =>
+    isGroup
+      ? go({ name: 'group', groupId: (await call('group.create', { memberIds, name })).id })
+      : startChat(memberIds[0] ?? '')
+  const hint =
+    agents.length === 0
+      ? t('Create an agent first.', '请先创建一个 Agent。')
+      : t(
+          'One agent makes a chat. Several make a group, led by the first you tick.',
+          '选一个是私聊；选多个是群，先勾选的是默认回复者。',
+        )
   return (
-    <Dialog title={t('Add conversation', '添加对话')} action={isGroup ? t('Create group', '创建群') : t('Start chat', '开始私聊')} ready={memberIds.length > 0} run={run}>
+    <Dialog
+      title={t('Add conversation', '添加对话')}
+      action={isGroup ? t('Create group', '创建群') : t('Start chat', '开始私聊')}
+      ready={memberIds.length > 0}
+      run={run}
+    >
       <FieldGroup label={t('Agents', 'Agent')} hint={hint}>
-        <Checks choices={agents.map(({ id }) => ({ id, label: <Who agentId={id} /> }))} value={memberIds} onChange={setMemberIds} />
+        <Checks
+          choices={agents.map(({ id }) => ({ id, label: <Who agentId={id} /> }))}
+          value={memberIds}
+          onChange={setMemberIds}
+        />
       </FieldGroup>
-      {isGroup && <Field label={t('Group name (optional)', '群名称（可选）')}><TextInput value={name} onChange={setName} /></Field>}
+      {isGroup && (
+        <Field label={t('Group name (optional)', '群名称（可选）')}>
+          <TextInput value={name} onChange={setName} />
+        </Field>
+      )}
     </Dialog>
   )
 }

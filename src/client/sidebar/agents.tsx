@@ -1,4 +1,14 @@
-import { Archive, ArchiveRestore, ChevronRight, GitFork, MessageSquarePlus, Pencil, Pin, Trash2, UserPlus } from 'lucide-react'
+import {
+  Archive,
+  ArchiveRestore,
+  ChevronRight,
+  GitFork,
+  MessageSquarePlus,
+  Pencil,
+  Pin,
+  Trash2,
+  UserPlus,
+} from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Agent, Preferences } from '../../contract/agents.ts'
 import type { Value } from '../../contract/index.ts'
@@ -22,7 +32,10 @@ type ListedChat = Value<'chat.list'>['chats'][number]
 
 export function AgentsSection({ preferences }: { preferences: Preferences }): ReactNode {
   const [search, setSearch] = useState<string | null>(null)
-  const chatsOf = Map.groupBy(inView(useRead('chat.list', {}).data?.chats ?? [], preferences, 'chatSort'), (chat) => chat.agentId)
+  const chatsOf = Map.groupBy(
+    inView(useRead('chat.list', {}).data?.chats ?? [], preferences, 'chatSort'),
+    (chat) => chat.agentId,
+  )
   const shown = useAgents().all.flatMap((agent) => {
     const isNamed = matches(search, agent.name, agent.handle)
     const chats = (chatsOf.get(agent.id) ?? []).filter((chat) => isNamed || matches(search, titleOf(chat)))
@@ -31,13 +44,27 @@ export function AgentsSection({ preferences }: { preferences: Preferences }): Re
   return (
     <section>
       <SectionHeader
-        title={t('Agents', 'Agent')} search={search} onSearch={setSearch} view={viewOptions(preferences, 'chatSort')}
-        add={[{ label: t('New agent', '新建 Agent'), icon: UserPlus, run: () => go({ name: 'agent' }) }, addConversationItem()]}
+        title={t('Agents', 'Agent')}
+        search={search}
+        onSearch={setSearch}
+        view={viewOptions(preferences, 'chatSort')}
+        add={[
+          { label: t('New agent', '新建 Agent'), icon: UserPlus, run: () => go({ name: 'agent' }) },
+          addConversationItem(),
+        ]}
       />
       <Rows of="agents" ids={shown.map(({ agent }) => agent.id)} sortable={!search}>
-        {shown.map(({ agent, chats }) => <AgentRows key={agent.id} agent={agent} chats={chats} searching={Boolean(search)} />)}
+        {shown.map(({ agent, chats }) => (
+          <AgentRows key={agent.id} agent={agent} chats={chats} searching={Boolean(search)} />
+        ))}
       </Rows>
-      {shown.length === 0 && <p className="co-side-empty">{search ? t('Nothing matches.', '没有匹配项。') : t('No agents yet. Add one with +.', '还没有 Agent，点击 + 添加。')}</p>}
+      {shown.length === 0 && (
+        <p className="co-side-empty">
+          {search
+            ? t('Nothing matches.', '没有匹配项。')
+            : t('No agents yet. Add one with +.', '还没有 Agent，点击 + 添加。')}
+        </p>
+      )}
     </section>
   )
 }
@@ -51,25 +78,66 @@ function AgentRows({ agent, chats, searching }: { agent: Agent; chats: ListedCha
   const { id: agentId, name } = agent
   const unfolded = stored(`unfolded.${agentId}`, true)
   const open = unfolded.useValue() || searching
-  const activity = (['waiting', 'running'] as const).find((wanted) => chats.some((chat) => chat.activity === wanted)) ?? 'idle'
-  const rename = (): void => askForText({ title: t('Rename agent', '重命名 Agent'), label: t('Name', '名称'), initial: name, run: (text) => call('agent.update', { agentId, name: text }) })
+  const activity =
+    (['waiting', 'running'] as const).find((wanted) => chats.some((chat) => chat.activity === wanted)) ?? 'idle'
+  const rename = (): void =>
+    askForText({
+      title: t('Rename agent', '重命名 Agent'),
+      label: t('Name', '名称'),
+      initial: name,
+      run: (text) => call('agent.update', { agentId, name: text }),
+    })
   return (
     <>
       <Row
-        id={agentId} title={name} selected={useIsCurrentAgent(agentId)} faded={!agent.enabled}
-        lead={<IconButton className="co-fold" icon={ChevronRight} label={t(`Chats of ${name}`, `${name} 的私聊`)} aria-expanded={open} disabled={chats.length === 0} onClick={() => unfolded.set(!open)} />}
+        id={agentId}
+        title={name}
+        selected={useIsCurrentAgent(agentId)}
+        faded={!agent.enabled}
+        lead={
+          <IconButton
+            className="co-fold"
+            icon={ChevronRight}
+            label={t(`Chats of ${name}`, `${name} 的私聊`)}
+            aria-expanded={open}
+            disabled={chats.length === 0}
+            onClick={() => unfolded.set(!open)}
+          />
+        }
         icon={<Avatar agentId={agentId} />}
         marks={!open && <ActivityMark activity={activity} unread={chats.some(({ unread }) => unread)} />}
         onOpen={() => go({ name: 'agent', agentId })}
         onFold={unfolded.set}
         actions={
           <>
-            <IconButton icon={MessageSquarePlus} label={t(`New chat with ${name}`, `与 ${name} 新建私聊`)} onClick={() => attempt(startChat(agentId).then(() => unfolded.set(true)).then(foldSidebarIfNarrow))} />
-            <Menu label={t(`Actions for ${name}`, `${name} 的操作`)} items={[{ label: t('Rename', '重命名'), icon: Pencil, run: rename }, { label: t('Delete', '删除'), icon: Trash2, run: () => confirmDeleteAgent(agent) }]} />
+            <IconButton
+              icon={MessageSquarePlus}
+              label={t(`New chat with ${name}`, `与 ${name} 新建私聊`)}
+              onClick={() =>
+                attempt(
+                  startChat(agentId)
+                    .then(() => unfolded.set(true))
+                    .then(foldSidebarIfNarrow),
+                )
+              }
+            />
+            <Menu
+              label={t(`Actions for ${name}`, `${name} 的操作`)}
+              items={[
+                { label: t('Rename', '重命名'), icon: Pencil, run: rename },
+                { label: t('Delete', '删除'), icon: Trash2, run: () => confirmDeleteAgent(agent) },
+              ]}
+            />
           </>
         }
       />
-      {open && chats.length > 0 && <Rows of="chats" ids={chats.map(({ id }) => id)} sortable={!searching}>{chats.map((chat) => <ChatRow key={chat.id} chat={chat} />)}</Rows>}
+      {open && chats.length > 0 && (
+        <Rows of="chats" ids={chats.map(({ id }) => id)} sortable={!searching}>
+          {chats.map((chat) => (
+            <ChatRow key={chat.id} chat={chat} />
+          ))}
+        </Rows>
+      )}
     </>
   )
 }
@@ -78,16 +146,37 @@ function ChatRow({ chat }: { chat: ListedChat }): ReactNode {
   const { id: chatId, pinned, archived } = chat
   const title = titleOf(chat)
   const items = [
-    { label: t('Rename', '重命名'), icon: Pencil, run: () => askForText({ title: t('Rename chat', '重命名私聊'), label: t('Name', '名称'), initial: chat.title, run: (text) => call('chat.update', { chatId, title: text }) }) },
-    { label: pinned ? t('Unpin', '取消置顶') : t('Pin', '置顶'), icon: Pin, run: () => attempt(call('chat.update', { chatId, pinned: !pinned })) },
+    {
+      label: t('Rename', '重命名'),
+      icon: Pencil,
+      run: () =>
+        askForText({
+          title: t('Rename chat', '重命名私聊'),
+          label: t('Name', '名称'),
+          initial: chat.title,
+          run: (text) => call('chat.update', { chatId, title: text }),
+        }),
+    },
+    {
+      label: pinned ? t('Unpin', '取消置顶') : t('Pin', '置顶'),
+      icon: Pin,
+      run: () => attempt(call('chat.update', { chatId, pinned: !pinned })),
+    },
     { label: t('Fork', '分叉'), icon: GitFork, run: () => attempt(show(call('chat.fork', { chatId }))) },
     archived
-      ? { label: t('Unarchive', '取消归档'), icon: ArchiveRestore, run: () => attempt(call('chat.update', { chatId, archived: false })) }
+      ? {
+          label: t('Unarchive', '取消归档'),
+          icon: ArchiveRestore,
+          run: () => attempt(call('chat.update', { chatId, archived: false })),
+        }
       : { label: t('Archive', '归档'), icon: Archive, run: () => archiveChat(chat) },
   ]
   return (
     <Row
-      id={chatId} title={title} selected={useCurrent().sessionId === chat.sessionId} faded={archived}
+      id={chatId}
+      title={title}
+      selected={useCurrent().sessionId === chat.sessionId}
+      faded={archived}
       icon={<span className="co-indent">{pinned && <Pin size={12} aria-label={t('Pinned', '已置顶')} />}</span>}
       marks={<ActivityMark activity={chat.activity} unread={chat.unread} />}
       actions={<Menu label={t(`Actions for ${title}`, `${title} 的操作`)} items={items} />}

@@ -15,10 +15,22 @@ export function Entry({ wide }: { wide: boolean }): ReactNode {
   useBrowserNotifications()
   return (
     <>
-      <button type="button" className="co-entry" data-wide={wide} aria-pressed={place.useValue().listed} aria-label={count > 0 ? `${label} ${count}` : label} title={label} onClick={toggleCohort}>
+      <button
+        type="button"
+        className="co-entry"
+        data-wide={wide}
+        aria-pressed={place.useValue().listed}
+        aria-label={count > 0 ? `${label} ${count}` : label}
+        title={label}
+        onClick={toggleCohort}
+      >
         <Users size={16} />
         {wide && <span className="co-grow">{label} </span>}
-        {count > 0 && <span className="co-count" title={t('Needs you', '需要你处理')}>{count}</span>}
+        {count > 0 && (
+          <span className="co-count" title={t('Needs you', '需要你处理')}>
+            {count}
+          </span>
+        )}
       </button>
       <Overlays />
     </>
@@ -32,13 +44,18 @@ function useCurrentChat(): void {
   const agentId = described?.agentId ?? undefined
   useEffect(() => useCurrent.setState({ agentId }), [agentId])
 
-  const chat = useRead('chat.list', described?.chatId ? {} : null).data?.chats.find((each) => each.sessionId === sessionId)
+  const chat = useRead('chat.list', described?.chatId ? {} : null).data?.chats.find(
+    (each) => each.sessionId === sessionId,
+  )
   const dueId = chat && (chat.unread || (chat.outdated && chat.activity === 'idle')) ? chat.id : null
   useEffect(() => {
     if (dueId === null) return
-    attempt(call('chat.open', { chatId: dueId }).then(async (opened) => {
-      if (opened.sessionId !== sessionId && useCurrent.getState().sessionId === sessionId) await openSession(opened.sessionId)
-    }))
+    attempt(
+      call('chat.open', { chatId: dueId }).then(async (opened) => {
+        if (opened.sessionId !== sessionId && useCurrent.getState().sessionId === sessionId)
+          await openSession(opened.sessionId)
+      }),
+    )
   }, [dueId, sessionId])
 }
 

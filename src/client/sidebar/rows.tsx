@@ -16,16 +16,33 @@ const stayPut = (): null => null
 /** Moves a row by some places. */
 const Move = createContext<((id: string, places: number) => void) | null>(null)
 
-export function Rows({ of, ids, sortable, children }: { of: 'agents' | 'chats' | 'groups'; ids: string[]; sortable: boolean; children: ReactNode }): ReactNode {
-  const move = useMemo(() => (id: string, places: number): void => {
-    const from = ids.indexOf(id)
-    if (places !== 0 && ids[from + places]) attempt(call('order.set', { of, ids: arrayMove(ids, from, from + places) }))
-  }, [of, ids])
+export function Rows({
+  of,
+  ids,
+  sortable,
+  children,
+}: {
+  of: 'agents' | 'chats' | 'groups'
+  ids: string[]
+  sortable: boolean
+  children: ReactNode
+}): ReactNode {
+  const move = useMemo(
+    () =>
+      (id: string, places: number): void => {
+        const from = ids.indexOf(id)
+        if (places !== 0 && ids[from + places])
+          attempt(call('order.set', { of, ids: arrayMove(ids, from, from + places) }))
+      },
+    [of, ids],
+  )
   return (
     <DndContext
       sensors={useSensors(useSensor(PointerSensor, DRAG))}
       collisionDetection={closestCenter}
-      onDragEnd={({ active, over }) => over && move(String(active.id), ids.indexOf(String(over.id)) - ids.indexOf(String(active.id)))}
+      onDragEnd={({ active, over }) =>
+        over && move(String(active.id), ids.indexOf(String(over.id)) - ids.indexOf(String(active.id)))
+      }
     >
       <SortableContext items={ids} strategy={stayPut} disabled={!sortable}>
         <Move.Provider value={sortable ? move : null}>{children}</Move.Provider>
@@ -61,10 +78,19 @@ export function Row({ id, title, selected, faded, lead, icon, marks, actions, on
     all[all.indexOf(event.currentTarget) + places]?.focus()
   }
   return (
-    <div ref={setNodeRef} className="co-row" data-selected={selected} data-faded={faded} data-drop={isOver && index !== activeIndex ? (index < activeIndex ? 'above' : 'below') : undefined}>
+    <div
+      ref={setNodeRef}
+      className="co-row"
+      data-selected={selected}
+      data-faded={faded}
+      data-drop={isOver && index !== activeIndex ? (index < activeIndex ? 'above' : 'below') : undefined}
+    >
       {lead}
       <button
-        type="button" className="co-row-main" aria-current={selected} aria-keyshortcuts={move ? 'Alt+ArrowUp Alt+ArrowDown' : undefined}
+        type="button"
+        className="co-row-main"
+        aria-current={selected}
+        aria-keyshortcuts={move ? 'Alt+ArrowUp Alt+ArrowDown' : undefined}
         {...listeners}
         onKeyDown={onKeyDown}
         onClick={() => {
@@ -72,7 +98,9 @@ export function Row({ id, title, selected, faded, lead, icon, marks, actions, on
           foldSidebarIfNarrow()
         }}
       >
-        {icon}<span className="co-clip co-grow">{title}</span>{marks}
+        {icon}
+        <span className="co-clip co-grow">{title}</span>
+        {marks}
       </button>
       <span className="co-row-actions">{actions}</span>
     </div>
@@ -92,10 +120,24 @@ export function SectionHeader({ title, search, onSearch, view, add }: HeaderProp
   const label = t(`Search ${title}`, `搜索${title}`)
   return (
     <div className="co-side-header">
-      {search === null
-        ? <h2 className="co-grow">{title}</h2>
-        : <TextInput autoFocus aria-label={label} placeholder={label} value={search} onChange={onSearch} onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && onSearch(null)} />}
-      <IconButton icon={Search} label={label} aria-pressed={search !== null} onClick={() => onSearch(search === null ? '' : null)} />
+      {search === null ? (
+        <h2 className="co-grow">{title}</h2>
+      ) : (
+        <TextInput
+          autoFocus
+          aria-label={label}
+          placeholder={label}
+          value={search}
+          onChange={onSearch}
+          onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && onSearch(null)}
+        />
+      )}
+      <IconButton
+        icon={Search}
+        label={label}
+        aria-pressed={search !== null}
+        onClick={() => onSearch(search === null ? '' : null)}
+      />
       <Menu icon={SlidersHorizontal} label={t(`View options: ${title}`, `视图选项：${title}`)} items={view} />
       <Menu icon={Plus} label={t(`Add to ${title}`, `添加：${title}`)} items={add} />
     </div>
@@ -103,5 +145,10 @@ export function SectionHeader({ title, search, onSearch, view, add }: HeaderProp
 }
 
 export function matches(search: string | null, ...texts: string[]): boolean {
-  return texts.some((text) => text.normalize('NFKC').toLowerCase().includes((search ?? '').trim().normalize('NFKC').toLowerCase()))
+  return texts.some((text) =>
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .includes((search ?? '').trim().normalize('NFKC').toLowerCase()),
+  )
 }

@@ -31,17 +31,31 @@ export function Sidebar({ wide, expandSidebar }: { wide: boolean; expandSidebar(
           }
           return wide ? (
             <div key={name} className="co-row" data-selected={page?.name === name}>
-              <button type="button" className="co-row-main" aria-current={page?.name === name} onClick={open}><Icon size={16} />{label}</button>
+              <button type="button" className="co-row-main" aria-current={page?.name === name} onClick={open}>
+                <Icon size={16} />
+                {label}
+              </button>
             </div>
-          ) : <IconButton key={name} icon={Icon} label={label} aria-current={page?.name === name} onClick={open} />
+          ) : (
+            <IconButton key={name} icon={Icon} label={label} aria-current={page?.name === name} onClick={open} />
+          )
         })}
       </div>
       {wide ? (
-        <Loaded query={preferences}>{(value) => <><AgentsSection preferences={value} /><GroupsSection preferences={value} /></>}</Loaded>
+        <Loaded query={preferences}>
+          {(value) => (
+            <>
+              <AgentsSection preferences={value} />
+              <GroupsSection preferences={value} />
+            </>
+          )}
+        </Loaded>
       ) : (
         <div>
           <IconButton icon={MessagesSquare} label={t('Chats and groups', '私聊和群')} onClick={expandSidebar} />
-          {all.map((agent) => <RailAgent key={agent.id} agent={agent} />)}
+          {all.map((agent) => (
+            <RailAgent key={agent.id} agent={agent} />
+          ))}
         </div>
       )}
     </nav>
@@ -50,7 +64,14 @@ export function Sidebar({ wide, expandSidebar }: { wide: boolean; expandSidebar(
 
 function RailAgent({ agent: { id: agentId, name } }: { agent: Agent }): ReactNode {
   return (
-    <button type="button" className="co-icon-button" aria-label={name} title={name} aria-current={useIsCurrentAgent(agentId)} onClick={() => go({ name: 'agent', agentId })}>
+    <button
+      type="button"
+      className="co-icon-button"
+      aria-label={name}
+      title={name}
+      aria-current={useIsCurrentAgent(agentId)}
+      onClick={() => go({ name: 'agent', agentId })}
+    >
       <Avatar agentId={agentId} size={24} />
     </button>
   )

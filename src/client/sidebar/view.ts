@@ -24,8 +24,16 @@ export function viewOptions(preferences: Preferences, sort: SortKey): MenuEntry[
   ]
 }
 
-export function inView<Item extends { archived: boolean; pinned?: boolean; position: number; updatedAt: number }>(items: Item[], preferences: Preferences, sort: SortKey): Item[] {
+export function inView<Item extends { archived: boolean; pinned?: boolean; position: number; updatedAt: number }>(
+  items: Item[],
+  preferences: Preferences,
+  sort: SortKey,
+): Item[] {
   return items
     .filter(({ archived }) => preferences.archived === 'include' || archived === (preferences.archived === 'only'))
-    .toSorted((a, b) => Number(b.pinned ?? 0) - Number(a.pinned ?? 0) || (preferences[sort] === 'manual' ? a.position - b.position : b.updatedAt - a.updatedAt))
+    .toSorted(
+      (a, b) =>
+        Number(b.pinned ?? 0) - Number(a.pinned ?? 0) ||
+        (preferences[sort] === 'manual' ? a.position - b.position : b.updatedAt - a.updatedAt),
+    )
 }

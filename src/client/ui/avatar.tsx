@@ -7,10 +7,21 @@ import { useAgents } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { animalSvg } from './animals.ts'
 
-const ANIMAL_URLS = new Map<string, string>(ANIMALS.map((animal) => [animal, `data:image/svg+xml,${encodeURIComponent(animalSvg(animal))}`]))
+const ANIMAL_URLS = new Map<string, string>(
+  ANIMALS.map((animal) => [animal, `data:image/svg+xml,${encodeURIComponent(animalSvg(animal))}`]),
+)
 
 export function Picture({ avatar, size }: { avatar: string; size: number }): ReactNode {
-  return <img className="co-picture" alt="" draggable={false} width={size} height={size} src={ANIMAL_URLS.get(avatar) ?? routeUrl('file', { hash: avatar, name: 'avatar.png' })} />
+  return (
+    <img
+      className="co-picture"
+      alt=""
+      draggable={false}
+      width={size}
+      height={size}
+      src={ANIMAL_URLS.get(avatar) ?? routeUrl('file', { hash: avatar, name: 'avatar.png' })}
+    />
+  )
 }
 
 /** Given a group, the lead's avatar carries its badge. */
@@ -20,11 +31,20 @@ export function Avatar({ agentId, size = 20, group }: { agentId: string; size?: 
   return (
     <span className="co-avatar" style={{ width: size, height: size }}>
       {agent && <Picture avatar={agent.avatar} size={size} />}
-      {group?.leadId === agentId && <span className="co-lead" data-mode={group.mode} title={title}><Badge fill="currentColor" /></span>}
+      {group?.leadId === agentId && (
+        <span className="co-lead" data-mode={group.mode} title={title}>
+          <Badge fill="currentColor" />
+        </span>
+      )}
     </span>
   )
 }
 
 export function Who({ agentId, group }: { agentId: string; group?: Group }): ReactNode {
-  return <span className="co-who"><Avatar agentId={agentId} group={group} /><span className="co-clip">{useAgents().nameOf(agentId)}</span></span>
+  return (
+    <span className="co-who">
+      <Avatar agentId={agentId} group={group} />
+      <span className="co-clip">{useAgents().nameOf(agentId)}</span>
+    </span>
+  )
 }

@@ -7,18 +7,47 @@ import { errorText, t } from '../language.ts'
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>
 
-export function Button({ primary, large, icon: Icon, ...rest }: ButtonProps & { primary?: boolean; large?: boolean; icon?: LucideIcon }): ReactNode {
-  return <HostButton variant={primary ? 'primary' : 'outline'} size={large ? 'md' : 'sm'} icon={Icon && <Icon size={14} />} {...rest} />
+export function Button({
+  primary,
+  large,
+  icon: Icon,
+  ...rest
+}: ButtonProps & { primary?: boolean; large?: boolean; icon?: LucideIcon }): ReactNode {
+  return (
+    <HostButton
+      variant={primary ? 'primary' : 'outline'}
+      size={large ? 'md' : 'sm'}
+      icon={Icon && <Icon size={14} />}
+      {...rest}
+    />
+  )
 }
 
-export const IconButton = forwardRef<HTMLButtonElement, ButtonProps & { icon: LucideIcon; label: string }>(function IconButton({ icon: Icon, label, className = '', ...rest }, ref) {
-  return <button ref={ref} type="button" className={`co-icon-button ${className}`} aria-label={label} title={label} {...rest}><Icon size={16} /></button>
-})
+export const IconButton = forwardRef<HTMLButtonElement, ButtonProps & { icon: LucideIcon; label: string }>(
+  function IconButton({ icon: Icon, label, className = '', ...rest }, ref) {
+    return (
+      <button
+        ref={ref}
+        type="button"
+        className={`co-icon-button ${className}`}
+        aria-label={label}
+        title={label}
+        {...rest}
+      >
+        <Icon size={16} />
+      </button>
+    )
+  },
+)
 
 export type Tone = 'plain' | 'info' | 'good' | 'warn' | 'bad'
 
 export function Tag({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode {
-  return <span className="co-tag" data-tone={tone}>{children}</span>
+  return (
+    <span className="co-tag" data-tone={tone}>
+      {children}
+    </span>
+  )
 }
 
 export function StateTag({ label: [tone, text] }: { label: [Tone, string] }): ReactNode {
@@ -26,7 +55,11 @@ export function StateTag({ label: [tone, text] }: { label: [Tone, string] }): Re
 }
 
 export function Problem({ error }: { error: unknown }): ReactNode {
-  return error ? <p className="co-banner" data-tone="bad" role="alert">{errorText(error)}</p> : null
+  return error ? (
+    <p className="co-banner" data-tone="bad" role="alert">
+      {errorText(error)}
+    </p>
+  ) : null
 }
 
 export function Empty({ children }: { children: ReactNode }): ReactNode {
@@ -34,8 +67,19 @@ export function Empty({ children }: { children: ReactNode }): ReactNode {
 }
 
 /** What was read, or why it couldn't be. An earlier answer stays on show beside a failure. */
-export function Loaded<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }): ReactNode {
-  return <><Problem error={query.error} />{query.data !== undefined && children(query.data)}</>
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>
+  children(data: Data): ReactNode
+}): ReactNode {
+  return (
+    <>
+      <Problem error={query.error} />
+      {query.data !== undefined && children(query.data)}
+    </>
+  )
 }
 
 export function ActivityMark({ activity, unread }: { activity: Activity | 'error'; unread?: boolean }): ReactNode {
@@ -47,23 +91,52 @@ export function ActivityMark({ activity, unread }: { activity: Activity | 'error
   } as const
   if (activity === 'idle' && !unread) return null
   const [state, label] = marks[activity]
-  return <span className="co-mark" role="img" aria-label={label} title={label}><StateDot state={state} /></span>
+  return (
+    <span className="co-mark" role="img" aria-label={label} title={label}>
+      <StateDot state={state} />
+    </span>
+  )
 }
 
-export function Tabs<Id extends string>({ tabs, current, onPick }: { tabs: [Id, ReactNode][]; current: Id; onPick(id: NoInfer<Id>): void }): ReactNode {
+export function Tabs<Id extends string>({
+  tabs,
+  current,
+  onPick,
+}: {
+  tabs: [Id, ReactNode][]
+  current: Id
+  onPick(id: NoInfer<Id>): void
+}): ReactNode {
   return (
     <div className="co-tabs">
-      {tabs.map(([id, label]) => <button key={id} type="button" aria-pressed={id === current} onClick={() => onPick(id)}>{label}</button>)}
+      {tabs.map(([id, label]) => (
+        <button key={id} type="button" aria-pressed={id === current} onClick={() => onPick(id)}>
+          {label}
+        </button>
+      ))}
     </div>
   )
 }
 
-export function PageFrame({ title, intro, actions, children }: { title: string; intro?: string; actions?: ReactNode; children: ReactNode }): ReactNode {
+export function PageFrame({
+  title,
+  intro,
+  actions,
+  children,
+}: {
+  title: string
+  intro?: string
+  actions?: ReactNode
+  children: ReactNode
+}): ReactNode {
   return (
     <div className="co-scroll">
       <div className="co-page">
         <div className="co-heading">
-          <div className="co-grow"><h1>{title}</h1>{intro && <p className="co-muted">{intro}</p>}</div>
+          <div className="co-grow">
+            <h1>{title}</h1>
+            {intro && <p className="co-muted">{intro}</p>}
+          </div>
           {actions}
         </div>
         {children}
@@ -73,13 +146,29 @@ export function PageFrame({ title, intro, actions, children }: { title: string; 
 }
 
 export function FormSection({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return <section className="co-form-section" aria-label={title}><h2>{title}</h2>{children}</section>
+  return (
+    <section className="co-form-section" aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  )
 }
 
-export function Section({ title, actions, children }: { title: string; actions?: ReactNode; children: ReactNode }): ReactNode {
+export function Section({
+  title,
+  actions,
+  children,
+}: {
+  title: string
+  actions?: ReactNode
+  children: ReactNode
+}): ReactNode {
   return (
     <section className="co-stack" aria-label={title}>
-      <div className="co-line"><h2 className="co-grow">{title}</h2>{actions}</div>
+      <div className="co-line">
+        <h2 className="co-grow">{title}</h2>
+        {actions}
+      </div>
       {children}
     </section>
   )

@@ -1,5 +1,14 @@
 import { FolderOpen, Plus, X, type LucideIcon } from 'lucide-react'
-import { cloneElement, useId, useRef, useState, type InputHTMLAttributes, type KeyboardEvent, type ReactElement, type ReactNode } from 'react'
+import {
+  cloneElement,
+  useId,
+  useRef,
+  useState,
+  type InputHTMLAttributes,
+  type KeyboardEvent,
+  type ReactElement,
+  type ReactNode,
+} from 'react'
 import { useTask } from '../api/queries.ts'
 import { pickFolder } from '../host/bridge.ts'
 import { t } from '../language.ts'
@@ -10,7 +19,15 @@ export function isComposing({ nativeEvent }: KeyboardEvent): boolean {
   return nativeEvent.isComposing || nativeEvent.keyCode === 229
 }
 
-export function Form({ onSubmit, className = 'co-stack', children }: { onSubmit(): void; className?: string; children: ReactNode }): ReactNode {
+export function Form({
+  onSubmit,
+  className = 'co-stack',
+  children,
+}: {
+  onSubmit(): void
+  className?: string
+  children: ReactNode
+}): ReactNode {
   const composing = useRef(false)
   return (
     <form
@@ -46,7 +63,10 @@ export function useDraft<Value>(saved: Value): Draft<Value> {
     changes,
     set: (patch) => setChanges((current) => ({ ...current, ...patch })),
     reset: () => setChanges({}),
-    bind: (key) => ({ value: value[key], onChange: (field) => setChanges((current) => ({ ...current, [key]: field })) }),
+    bind: (key) => ({
+      value: value[key],
+      onChange: (field) => setChanges((current) => ({ ...current, [key]: field })),
+    }),
   }
 }
 
@@ -56,16 +76,37 @@ export function Field({ label, hint, children }: { label: string; hint?: string;
     <div className="co-field">
       <label htmlFor={id}>{label}</label>
       {cloneElement(children, { id, 'aria-describedby': hint && `${id}hint` })}
-      {hint && <p id={`${id}hint`} className="co-muted">{hint}</p>}
+      {hint && (
+        <p id={`${id}hint`} className="co-muted">
+          {hint}
+        </p>
+      )}
     </div>
   )
 }
 
-export function FieldGroup({ label, hint, children }: { label: string; hint?: string; children: ReactNode }): ReactNode {
-  return <fieldset className="co-field"><legend>{label}</legend>{children}{hint && <p className="co-muted">{hint}</p>}</fieldset>
+export function FieldGroup({
+  label,
+  hint,
+  children,
+}: {
+  label: string
+  hint?: string
+  children: ReactNode
+}): ReactNode {
+  return (
+    <fieldset className="co-field">
+      <legend>{label}</legend>
+      {children}
+      {hint && <p className="co-muted">{hint}</p>}
+    </fieldset>
+  )
 }
 
-type Control<Value> = { value: Value; onChange(value: Value): void } & Omit<InputHTMLAttributes<HTMLElement>, 'value' | 'onChange'>
+type Control<Value> = { value: Value; onChange(value: Value): void } & Omit<
+  InputHTMLAttributes<HTMLElement>,
+  'value' | 'onChange'
+>
 
 export function TextInput({ onChange, ...rest }: Control<string>): ReactNode {
   return <input className="co-input" onChange={(event) => onChange(event.target.value)} {...rest} />
@@ -81,21 +122,44 @@ export function TextArea({ onChange, ...rest }: Control<string> & { rows?: numbe
 
 /** An empty field is NaN. */
 export function NumberInput({ value, onChange, ...rest }: Control<number>): ReactNode {
-  return <input className="co-input" type="number" value={Number.isNaN(value) ? '' : value} onChange={(event) => onChange(event.target.valueAsNumber)} {...rest} />
+  return (
+    <input
+      className="co-input"
+      type="number"
+      value={Number.isNaN(value) ? '' : value}
+      onChange={(event) => onChange(event.target.valueAsNumber)}
+      {...rest}
+    />
+  )
 }
 
-export function Select<Value extends string>({ options, onChange, ...rest }: Control<Value> & { options: [Value, string][] }): ReactNode {
+export function Select<Value extends string>({
+  options,
+  onChange,
+  ...rest
+}: Control<Value> & { options: [Value, string][] }): ReactNode {
   // A choice that has gone is shown as it is, never replaced by another.
-  const all = options.some(([value]) => value === rest.value) ? options : [...options, [rest.value, `${rest.value} ${t('(missing)', '（已不存在）')}`]]
+  const all = options.some(([value]) => value === rest.value)
+    ? options
+    : [...options, [rest.value, `${rest.value} ${t('(missing)', '（已不存在）')}`]]
   return (
     <select className="co-input" onChange={(event) => onChange(event.target.value as Value)} {...rest}>
-      {all.map(([value, label]) => <option key={value} value={value}>{label}</option>)}
+      {all.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
     </select>
   )
 }
 
 export function Check({ value, onChange, children, title, ...rest }: Control<boolean>): ReactNode {
-  return <label className="co-check" title={title}><input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} {...rest} />{children}</label>
+  return (
+    <label className="co-check" title={title}>
+      <input type="checkbox" checked={value} onChange={(event) => onChange(event.target.checked)} {...rest} />
+      {children}
+    </label>
+  )
 }
 
 export interface Choice {
@@ -105,11 +169,27 @@ export interface Choice {
   disabled?: boolean
 }
 
-export function Checks({ choices, value, onChange }: { choices: Choice[]; value: string[]; onChange(value: string[]): void }): ReactNode {
+export function Checks({
+  choices,
+  value,
+  onChange,
+}: {
+  choices: Choice[]
+  value: string[]
+  onChange(value: string[]): void
+}): ReactNode {
   return (
     <div className="co-checks">
       {choices.map(({ id, label, title, disabled }) => (
-        <Check key={id} title={title} disabled={disabled} value={!disabled && value.includes(id)} onChange={(on) => onChange(on ? [...value, id] : value.filter((other) => other !== id))}>{label}</Check>
+        <Check
+          key={id}
+          title={title}
+          disabled={disabled}
+          value={!disabled && value.includes(id)}
+          onChange={(on) => onChange(on ? [...value, id] : value.filter((other) => other !== id))}
+        >
+          {label}
+        </Check>
       ))}
     </div>
   )
@@ -123,9 +203,15 @@ export function FolderInput({ known = [], ...input }: Control<string> & { known?
     <>
       <div className="co-line co-nowrap">
         <TextInput list={list} spellCheck={false} {...input} />
-        <Button icon={FolderOpen} onClick={() => browse.mutate(undefined)}>{t('Browse', '浏览')}</Button>
+        <Button icon={FolderOpen} onClick={() => browse.mutate(undefined)}>
+          {t('Browse', '浏览')}
+        </Button>
       </div>
-      <datalist id={list}>{known.map((folder) => <option key={folder}>{folder}</option>)}</datalist>
+      <datalist id={list}>
+        {known.map((folder) => (
+          <option key={folder}>{folder}</option>
+        ))}
+      </datalist>
       <Problem error={browse.error} />
     </>
   )
@@ -138,10 +224,18 @@ export function FolderList({ value, onChange }: { value: string[]; onChange(valu
       {value.map((folder) => (
         <div key={folder} className="co-line co-nowrap">
           <code className="co-grow">{folder}</code>
-          <IconButton icon={X} label={t(`Remove ${folder}`, `移除 ${folder}`)} onClick={() => onChange(value.filter((other) => other !== folder))} />
+          <IconButton
+            icon={X}
+            label={t(`Remove ${folder}`, `移除 ${folder}`)}
+            onClick={() => onChange(value.filter((other) => other !== folder))}
+          />
         </div>
       ))}
-      <div><Button icon={Plus} onClick={() => browse.mutate(undefined)}>{t('Add folder', '添加文件夹')}</Button></div>
+      <div>
+        <Button icon={Plus} onClick={() => browse.mutate(undefined)}>
+          {t('Add folder', '添加文件夹')}
+        </Button>
+      </div>
       <Problem error={browse.error} />
     </>
   )
@@ -153,8 +247,23 @@ export function chooseFiles(options: { accept?: string; multiple?: boolean }, on
   input.click()
 }
 
-export function FileButton({ onFiles, icon, children, ...options }: { accept?: string; multiple?: boolean; icon: LucideIcon; onFiles(files: File[]): void; children: ReactNode }): ReactNode {
-  return <Button icon={icon} onClick={() => chooseFiles(options, onFiles)}>{children}</Button>
+export function FileButton({
+  onFiles,
+  icon,
+  children,
+  ...options
+}: {
+  accept?: string
+  multiple?: boolean
+  icon: LucideIcon
+  onFiles(files: File[]): void
+  children: ReactNode
+}): ReactNode {
+  return (
+    <Button icon={icon} onClick={() => chooseFiles(options, onFiles)}>
+      {children}
+    </Button>
+  )
 }
 
 export function saveAs(href: string, name = ''): void {

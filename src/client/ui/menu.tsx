@@ -14,7 +14,15 @@ export interface MenuItem {
 export type MenuEntry = MenuItem | string | false
 
 /** DSH's own menu has no arrow keys. */
-export function Menu({ label, icon = Ellipsis, items }: { label: string; icon?: LucideIcon; items: MenuEntry[] }): ReactNode {
+export function Menu({
+  label,
+  icon = Ellipsis,
+  items,
+}: {
+  label: string
+  icon?: LucideIcon
+  items: MenuEntry[]
+}): ReactNode {
   const trigger = useRef<HTMLButtonElement>(null)
   const picked = useRef<MenuItem | null>(null)
   // An item runs once the menu has given the focus back, so that what it opens can take it.
@@ -27,15 +35,33 @@ export function Menu({ label, icon = Ellipsis, items }: { label: string; icon?: 
   }
   return (
     <Dropdown.Root modal={false}>
-      <Dropdown.Trigger asChild><IconButton ref={trigger} icon={icon} label={label} /></Dropdown.Trigger>
+      <Dropdown.Trigger asChild>
+        <IconButton ref={trigger} icon={icon} label={label} />
+      </Dropdown.Trigger>
       <Dropdown.Portal>
-        <Dropdown.Content className="co co-menu" sideOffset={4} collisionPadding={8} onCloseAutoFocus={runPicked} onPointerDown={(event) => event.stopPropagation()}>
+        <Dropdown.Content
+          className="co co-menu"
+          sideOffset={4}
+          collisionPadding={8}
+          onCloseAutoFocus={runPicked}
+          onPointerDown={(event) => event.stopPropagation()}
+        >
           {items.map((item) => {
             if (!item) return null
-            if (typeof item === 'string') return <Dropdown.Label key={item} className="co-menu-heading">{item}</Dropdown.Label>
+            if (typeof item === 'string')
+              return (
+                <Dropdown.Label key={item} className="co-menu-heading">
+                  {item}
+                </Dropdown.Label>
+              )
             const Item = item.checked === undefined ? Dropdown.Item : Dropdown.CheckboxItem
             return (
-              <Item key={item.label} className="co-menu-item" checked={item.checked} onSelect={() => (picked.current = item)}>
+              <Item
+                key={item.label}
+                className="co-menu-item"
+                checked={item.checked}
+                onSelect={() => (picked.current = item)}
+              >
                 {item.icon && <item.icon size={16} />}
                 <span className="co-grow">{item.label}</span>
                 {item.checked && <Check size={16} />}

@@ -37,14 +37,15 @@ export function Overlays(): ReactNode {
   return (
     <>
       {dialog}
-      {shown && createPortal(
-        <div className="co co-toast" role="status">
-          <span className="co-grow">{shown.text}</span>
-          {undo && <Button onClick={() => attempt(undo().then(dismissToast))}>{t('Undo', '撤销')}</Button>}
-          <IconButton icon={X} label={t('Dismiss', '关闭')} onClick={dismissToast} />
-        </div>,
-        document.body,
-      )}
+      {shown &&
+        createPortal(
+          <div className="co co-toast" role="status">
+            <span className="co-grow">{shown.text}</span>
+            {undo && <Button onClick={() => attempt(undo().then(dismissToast))}>{t('Undo', '撤销')}</Button>}
+            <IconButton icon={X} label={t('Dismiss', '关闭')} onClick={dismissToast} />
+          </div>,
+          document.body,
+        )}
     </>
   )
 }
@@ -70,14 +71,23 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
   const task = useTask(run, closeDialog)
   return (
     <Modal open headless title={title} onClose={closeDialog}>
-      <FocusScope trapped loop className="co co-dialog" onKeyDown={(event) => isComposing(event) && event.stopPropagation()}>
+      <FocusScope
+        trapped
+        loop
+        className="co co-dialog"
+        onKeyDown={(event) => isComposing(event) && event.stopPropagation()}
+      >
         <Form onSubmit={() => ready && !task.isPending && task.mutate(undefined)}>
           <h2>{title}</h2>
           {children}
           <Problem error={task.error} />
           <div className="co-line co-end">
-            <Button large onClick={closeDialog}>{t('Cancel', '取消')}</Button>
-            <Button large primary type="submit" disabled={!ready || task.isPending}>{action}</Button>
+            <Button large onClick={closeDialog}>
+              {t('Cancel', '取消')}
+            </Button>
+            <Button large primary type="submit" disabled={!ready || task.isPending}>
+              {action}
+            </Button>
           </div>
         </Form>
       </FocusScope>
@@ -86,7 +96,11 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
 }
 
 export function confirmFirst({ text, ...props }: Omit<DialogProps, 'children'> & { text: string }): void {
-  showDialog(<Dialog {...props}><p>{text}</p></Dialog>)
+  showDialog(
+    <Dialog {...props}>
+      <p>{text}</p>
+    </Dialog>,
+  )
 }
 
 interface TextRequest {
@@ -102,12 +116,21 @@ export function askForText(request: TextRequest): void {
   showDialog(<TextDialog {...request} />)
 }
 
-function TextDialog({ title, label, initial = '', multiline, action = t('Save', '保存'), run }: TextRequest): ReactNode {
+function TextDialog({
+  title,
+  label,
+  initial = '',
+  multiline,
+  action = t('Save', '保存'),
+  run,
+}: TextRequest): ReactNode {
   const [text, setText] = useState(initial)
   const Input = multiline ? TextArea : TextInput
   return (
     <Dialog title={title} action={action} ready={text.trim() !== ''} run={() => run(text)}>
-      <Field label={label}><Input value={text} onChange={setText} /></Field>
+      <Field label={label}>
+        <Input value={text} onChange={setText} />
+      </Field>
     </Dialog>
   )
 }

@@ -10,7 +10,13 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
 
 /** The top of each part that Cohort puts in DSH's page. It is drawn anew when the language changes. */
 export function Root({ children }: { children: ReactNode }): ReactNode {
-  return <div className="co" key={useLanguage()}><Providers><Boundary>{children}</Boundary></Providers></div>
+  return (
+    <div className="co" key={useLanguage()}>
+      <Providers>
+        <Boundary>{children}</Boundary>
+      </Providers>
+    </div>
+  )
 }
 
 /** DSH retires a part that throws, and says nothing. */

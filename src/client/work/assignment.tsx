@@ -9,29 +9,91 @@ import { Markdown } from '../ui/markdown.tsx'
 import { assignmentLabel, EvidenceTags, type ShownAssignment } from './labels.tsx'
 import { Overrides } from './overrides.tsx'
 
-export function AssignmentCard({ group, work, assignment, open }: { group: Group; work: Work; assignment: ShownAssignment; open: boolean }): ReactNode {
-  const { id, key, ownerId, reviewerId, requirements, after, check, checkRun, result, review, paths, locks } = assignment
-  const status = result && { done: t('says it is done', '自述已完成'), partial: t('partial', '部分完成'), blocked: t('blocked', '受阻') }[result.status]
+export function AssignmentCard({
+  group,
+  work,
+  assignment,
+  open,
+}: {
+  group: Group
+  work: Work
+  assignment: ShownAssignment
+  open: boolean
+}): ReactNode {
+  const { id, key, ownerId, reviewerId, requirements, after, check, checkRun, result, review, paths, locks } =
+    assignment
+  const status =
+    result &&
+    { done: t('says it is done', '自述已完成'), partial: t('partial', '部分完成'), blocked: t('blocked', '受阻') }[
+      result.status
+    ]
   return (
     <details id={id} className="co-card" open={open}>
       <summary className="co-summary">
         <b className="co-grow co-clip">{key}</b>
         {locks.length > 0 && <Tag>{t('Set by you', '已由你锁定')}</Tag>}
-        <span className="co-muted"><Who agentId={ownerId} group={group} /></span>
+        <span className="co-muted">
+          <Who agentId={ownerId} group={group} />
+        </span>
         <StateTag label={assignmentLabel(assignment, work)} />
       </summary>
       <div className="co-stack">
         <Markdown text={requirements} />
-        {after.length > 0 && <p className="co-muted">{t('After: ', '前置：')}{after.join(', ')}</p>}
+        {after.length > 0 && (
+          <p className="co-muted">
+            {t('After: ', '前置：')}
+            {after.join(', ')}
+          </p>
+        )}
         {check !== null && (
-          <Part heading={<>{t('Check', '检查')}{checkRun && t(`: exit status ${checkRun.exitCode ?? 'none'}`, `：退出码 ${checkRun.exitCode ?? '无'}`)}</>}>
-            <pre className="co-code" tabIndex={0}>{`$ ${check}\n${checkRun?.output ?? ''}`.trim()}</pre>
+          <Part
+            heading={
+              <>
+                {t('Check', '检查')}
+                {checkRun && t(`: exit status ${checkRun.exitCode ?? 'none'}`, `：退出码 ${checkRun.exitCode ?? '无'}`)}
+              </>
+            }
+          >
+            <pre className="co-code" tabIndex={0}>
+              {`$ ${check}\n${checkRun?.output ?? ''}`.trim()}
+            </pre>
           </Part>
         )}
-        {result && <Part heading={<>{t('Result', '结果')}<Who agentId={result.agentId} />{status}</>}><Markdown text={result.summary} /></Part>}
-        {paths.length > 0 && <Part heading={t('Files changed', '改动的文件')}><code>{paths.join(', ')}</code></Part>}
-        {reviewerId && <Part heading={<>{t('Review', '审查')}<Who agentId={review?.agentId ?? reviewerId} /></>}>{review && <Markdown text={review.reasons} />}</Part>}
-        {result && <div className="co-line co-tight"><EvidenceTags assignment={assignment} /></div>}
+        {result && (
+          <Part
+            heading={
+              <>
+                {t('Result', '结果')}
+                <Who agentId={result.agentId} />
+                {status}
+              </>
+            }
+          >
+            <Markdown text={result.summary} />
+          </Part>
+        )}
+        {paths.length > 0 && (
+          <Part heading={t('Files changed', '改动的文件')}>
+            <code>{paths.join(', ')}</code>
+          </Part>
+        )}
+        {reviewerId && (
+          <Part
+            heading={
+              <>
+                {t('Review', '审查')}
+                <Who agentId={review?.agentId ?? reviewerId} />
+              </>
+            }
+          >
+            {review && <Markdown text={review.reasons} />}
+          </Part>
+        )}
+        {result && (
+          <div className="co-line co-tight">
+            <EvidenceTags assignment={assignment} />
+          </div>
+        )}
         {hasOpenWork({ work }) && <Overrides group={group} work={work} assignment={assignment} />}
       </div>
     </details>
@@ -39,5 +101,10 @@ export function AssignmentCard({ group, work, assignment, open }: { group: Group
 }
 
 function Part({ heading, children }: { heading: ReactNode; children: ReactNode }): ReactNode {
-  return <div className="co-stack co-tight"><div className="co-line co-muted">{heading}</div>{children}</div>
+  return (
+    <div className="co-stack co-tight">
+      <div className="co-line co-muted">{heading}</div>
+      {children}
+    </div>
+  )
 }

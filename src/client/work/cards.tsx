@@ -15,33 +15,94 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
   const results = assignments.filter(({ evidence }) => evidence.length > 0)
   const waiting = hasOpenWork({ work }) ? needs : []
   const obstacles = brief?.outdated ? '' : brief?.obstacles
-  const progress = brief && <><Markdown text={brief.progress} />{brief.next && <><b>{t('Next', '下一步')}</b><Markdown text={brief.next} /></>}</>
+  const progress = brief && (
+    <>
+      <Markdown text={brief.progress} />
+      {brief.next && (
+        <>
+          <b>{t('Next', '下一步')}</b>
+          <Markdown text={brief.next} />
+        </>
+      )}
+    </>
+  )
   return (
     <div className="co-pair">
       <Card title={t('Goal and constraints', '目标与约束')}>
         <Markdown text={goal} />
-        {changes.map((change, index) => <p key={index} className="co-text"><span className="co-muted">{t('You added: ', '你补充：')}</span>{change}</p>)}
-        {work.needsAcceptance && <p className="co-muted">{t('It ends only with your acceptance.', '需经你验收才算结束。')}</p>}
+        {changes.map((change, index) => (
+          <p key={index} className="co-text">
+            <span className="co-muted">{t('You added: ', '你补充：')}</span>
+            {change}
+          </p>
+        ))}
+        {work.needsAcceptance && (
+          <p className="co-muted">{t('It ends only with your acceptance.', '需经你验收才算结束。')}</p>
+        )}
       </Card>
       <Card title={t('Progress and next step', '进展与下一步')}>
-        {!brief && <p className="co-muted">{t('The captain has written no brief. The assignments below show what runs.', '队长还没有写简报。下方的分工显示实际运行情况。')}</p>}
-        {brief?.outdated ? <details><summary className="co-summary co-muted">{t('Outdated brief', '已过时的简报')}</summary>{progress}</details> : progress}
+        {!brief && (
+          <p className="co-muted">
+            {t(
+              'The captain has written no brief. The assignments below show what runs.',
+              '队长还没有写简报。下方的分工显示实际运行情况。',
+            )}
+          </p>
+        )}
+        {brief?.outdated ? (
+          <details>
+            <summary className="co-summary co-muted">{t('Outdated brief', '已过时的简报')}</summary>
+            {progress}
+          </details>
+        ) : (
+          progress
+        )}
       </Card>
       <Card title={t('Results', '结果')}>
         {results.length + reports.length === 0 && <p className="co-muted">{t('None yet.', '暂无。')}</p>}
-        {results.map((assignment) => <div key={assignment.id} className="co-line co-tight"><b>{assignment.key}</b><EvidenceTags assignment={assignment} /></div>)}
-        {reports.map(({ text, sources }, index) => <div key={index}><Markdown text={text} /><p className="co-muted">{sources.join(', ')}</p></div>)}
+        {results.map((assignment) => (
+          <div key={assignment.id} className="co-line co-tight">
+            <b>{assignment.key}</b>
+            <EvidenceTags assignment={assignment} />
+          </div>
+        ))}
+        {reports.map(({ text, sources }, index) => (
+          <div key={index}>
+            <Markdown text={text} />
+            <p className="co-muted">{sources.join(', ')}</p>
+          </div>
+        ))}
       </Card>
       <Card title={t('Obstacles and decisions', '阻碍与决定')}>
-        {!missing && !obstacles && waiting.length === 0 && <p className="co-muted">{t('Nothing waits for you.', '没有需要你处理的事。')}</p>}
-        {missing && <p className="co-text"><span className="co-muted">{t('Missing: ', '缺少：')}</span>{missing}</p>}
+        {!missing && !obstacles && waiting.length === 0 && (
+          <p className="co-muted">{t('Nothing waits for you.', '没有需要你处理的事。')}</p>
+        )}
+        {missing && (
+          <p className="co-text">
+            <span className="co-muted">{t('Missing: ', '缺少：')}</span>
+            {missing}
+          </p>
+        )}
         {obstacles && <Markdown text={obstacles} />}
-        {waiting.map((need) => (ANSWERED_HERE.has(need.kind) ? <p key={need.id} className="co-banner" data-tone="warn">{inLanguage(need.text)}</p> : <NeedCard key={need.id} need={need} />))}
+        {waiting.map((need) =>
+          ANSWERED_HERE.has(need.kind) ? (
+            <p key={need.id} className="co-banner" data-tone="warn">
+              {inLanguage(need.text)}
+            </p>
+          ) : (
+            <NeedCard key={need.id} need={need} />
+          ),
+        )}
       </Card>
     </div>
   )
 }
 
 function Card({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return <section className="co-card" aria-label={title}><h2 className="co-muted">{title}</h2>{children}</section>
+  return (
+    <section className="co-card" aria-label={title}>
+      <h2 className="co-muted">{title}</h2>
+      {children}
+    </section>
+  )
 }

@@ -14,7 +14,14 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
   const { id: workId, groupId, state, revision, goal, needsAcceptance, acceptedAt, branch, applied, touchedAt } = work
   const task = useTask((run: () => Promise<unknown>) => run())
   const isOpen = hasOpenWork({ work })
-  const editGoal = (): void => askForText({ title: t('Edit the goal', '编辑目标'), label: t('Goal', '目标'), initial: goal, multiline: true, run: (text) => call('work.update', { workId, revision, goal: text }) })
+  const editGoal = (): void =>
+    askForText({
+      title: t('Edit the goal', '编辑目标'),
+      label: t('Goal', '目标'),
+      initial: goal,
+      multiline: true,
+      run: (text) => call('work.update', { workId, revision, goal: text }),
+    })
   async function apply(): Promise<void> {
     const { files } = await call('work.apply', { workId })
     toast(t('Applied to your branch: ', '已应用到你的分支：') + counted(files.length, 'file', '个文件'))
@@ -26,16 +33,36 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
         {acceptedAt !== null && <Tag tone="good">{t('Accepted by you', '你已验收')}</Tag>}
         {applied && <Tag tone="good">{t('Applied', '已应用')}</Tag>}
         <span className="co-grow co-muted">{formatTime(touchedAt)}</span>
-        {planWaits && <Button primary onClick={() => task.mutate(() => call('work.approvePlan', { workId, revision }))}>{t('Approve the plan', '批准计划')}</Button>}
-        {state === 'awaiting-acceptance' && <Button primary onClick={() => task.mutate(() => call('work.accept', { workId, revision }))}>{t('Accept', '验收')}</Button>}
-        {branch && <Button primary={state === 'completed' && !applied} title={branch} onClick={() => task.mutate(apply)}>{t('Apply', '应用到我的分支')}</Button>}
+        {planWaits && (
+          <Button primary onClick={() => task.mutate(() => call('work.approvePlan', { workId, revision }))}>
+            {t('Approve the plan', '批准计划')}
+          </Button>
+        )}
+        {state === 'awaiting-acceptance' && (
+          <Button primary onClick={() => task.mutate(() => call('work.accept', { workId, revision }))}>
+            {t('Accept', '验收')}
+          </Button>
+        )}
+        {branch && (
+          <Button primary={state === 'completed' && !applied} title={branch} onClick={() => task.mutate(apply)}>
+            {t('Apply', '应用到我的分支')}
+          </Button>
+        )}
         {isOpen && <Button onClick={() => stopGroup(groupId, { work })}>{t('Stop', '停止')}</Button>}
         <Menu
           label={t('Actions for this work', '此事项的操作')}
           items={[
             isOpen && { label: t('Edit the goal', '编辑目标'), icon: Pencil, run: editGoal },
-            { label: t('Save as a task', '存为任务'), icon: ListPlus, run: () => task.mutate(() => call('work.saveAsTask', { workId })) },
-            isOpen && { label: t('Require my acceptance', '需要我验收'), checked: needsAcceptance, run: () => task.mutate(() => call('work.update', { workId, needsAcceptance: !needsAcceptance })) },
+            {
+              label: t('Save as a task', '存为任务'),
+              icon: ListPlus,
+              run: () => task.mutate(() => call('work.saveAsTask', { workId })),
+            },
+            isOpen && {
+              label: t('Require my acceptance', '需要我验收'),
+              checked: needsAcceptance,
+              run: () => task.mutate(() => call('work.update', { workId, needsAcceptance: !needsAcceptance })),
+            },
           ]}
         />
       </div>

@@ -12,7 +12,9 @@ const NODE = { width: 176, height: 66 }
 /** The assignments from left to right, each after those that it waits for. */
 export function Graph({ group, work }: { group: Group; work: Work }): ReactNode {
   const { assignments } = work
-  const edges = assignments.flatMap(({ id, after }) => assignments.filter(({ key }) => after.includes(key)).map((earlier) => [earlier.id, id] as const))
+  const edges = assignments.flatMap(({ id, after }) =>
+    assignments.filter(({ key }) => after.includes(key)).map((earlier) => [earlier.id, id] as const),
+  )
   const graph = new Layout().setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 44, marginx: 16, marginy: 16 })
   for (const { id } of assignments) graph.setNode(id, { ...NODE })
   for (const [from, to] of edges) graph.setEdge(from, to, {})
@@ -29,13 +31,27 @@ export function Graph({ group, work }: { group: Group; work: Work }): ReactNode 
   return (
     <div className="co-graph" role="group" aria-label={t('Dependencies', '依赖关系')}>
       <div style={{ width, height }}>
-        <svg width={width} height={height} aria-hidden>{edges.map(([from, to]) => <path key={from + to} d={arrow(from, to)} />)}</svg>
+        <svg width={width} height={height} aria-hidden>
+          {edges.map(([from, to]) => (
+            <path key={from + to} d={arrow(from, to)} />
+          ))}
+        </svg>
         {assignments.map((assignment) => {
           const { id, key, ownerId } = assignment
           const label = assignmentLabel(assignment, work)
           return (
-            <button key={id} type="button" className="co-node" data-tone={label[0]} style={{ ...NODE, left: centre(id).x - NODE.width / 2, top: centre(id).y - NODE.height / 2 }} onClick={() => reveal(id)}>
-              <span className="co-who"><Avatar agentId={ownerId} group={group} /><b className="co-clip">{key}</b></span>
+            <button
+              key={id}
+              type="button"
+              className="co-node"
+              data-tone={label[0]}
+              style={{ ...NODE, left: centre(id).x - NODE.width / 2, top: centre(id).y - NODE.height / 2 }}
+              onClick={() => reveal(id)}
+            >
+              <span className="co-who">
+                <Avatar agentId={ownerId} group={group} />
+                <b className="co-clip">{key}</b>
+              </span>
               <StateTag label={label} />
             </button>
           )

@@ -26,8 +26,13 @@ export function assignmentLabel({ id, state, held, handedIn }: ShownAssignment, 
   return labels[state]
 }
 
-export function EvidenceTags({ assignment: { evidence, checkRun, review } }: { assignment: ShownAssignment }): ReactNode {
-  const proof = (name: string, outdated?: boolean): Label => (outdated ? ['warn', name + t(' (outdated)', '（已过时）')] : ['good', name])
+export function EvidenceTags({
+  assignment: { evidence, checkRun, review },
+}: {
+  assignment: ShownAssignment
+}): ReactNode {
+  const proof = (name: string, outdated?: boolean): Label =>
+    outdated ? ['warn', name + t(' (outdated)', '（已过时）')] : ['good', name]
   const labels: Record<Evidence, Label> = {
     claimed: ['plain', t('Claimed', '自述')],
     'changed-files': ['info', t('Changed files', '有文件改动')],
@@ -37,7 +42,9 @@ export function EvidenceTags({ assignment: { evidence, checkRun, review } }: { a
   }
   return (
     <>
-      {evidence.map((kind) => <StateTag key={kind} label={labels[kind]} />)}
+      {evidence.map((kind) => (
+        <StateTag key={kind} label={labels[kind]} />
+      ))}
       {checkRun && checkRun.exitCode !== 0 && <Tag tone="bad">{t('Check failed', '检查未通过')}</Tag>}
       {review?.verdict === 'reject' && <Tag tone="bad">{t('Rejected', '审查未通过')}</Tag>}
     </>

@@ -13,7 +13,15 @@ import type { ShownAssignment } from './labels.tsx'
 
 type Move = Input<'assignment.move'>['move']
 
-export function Overrides({ group, work, assignment }: { group: Group; work: Work; assignment: ShownAssignment }): ReactNode {
+export function Overrides({
+  group,
+  work,
+  assignment,
+}: {
+  group: Group
+  work: Work
+  assignment: ShownAssignment
+}): ReactNode {
   const { id: assignmentId, revision, key, state, held, locks, accepted } = assignment
   const runs = work.runs.filter((run) => run.assignmentId === assignmentId)
   const busy = runs.some(({ endedAt }) => endedAt === null)
@@ -29,15 +37,37 @@ export function Overrides({ group, work, assignment }: { group: Group; work: Wor
   ]
   const moving = useTask(async (move: Move) => {
     const run = (reason?: string): Promise<null> => call('assignment.move', { assignmentId, revision, move, reason })
-    if (move === 'send-back') askForText({ title: t(`Send back "${key}"`, `退回“${key}”`), label: t('What should change?', '需要改什么？'), multiline: true, action: t('Send back', '退回'), run })
-    else if (move === 'delete') confirmFirst({ title: t(`Delete "${key}"?`, `删除“${key}”？`), text: t('The captain is told not to make it again.', '队长会被告知不要再创建它。'), action: t('Delete', '删除'), run: () => run() })
+    if (move === 'send-back')
+      askForText({
+        title: t(`Send back "${key}"`, `退回“${key}”`),
+        label: t('What should change?', '需要改什么？'),
+        multiline: true,
+        action: t('Send back', '退回'),
+        run,
+      })
+    else if (move === 'delete')
+      confirmFirst({
+        title: t(`Delete "${key}"?`, `删除“${key}”？`),
+        text: t('The captain is told not to make it again.', '队长会被告知不要再创建它。'),
+        action: t('Delete', '删除'),
+        run: () => run(),
+      })
     else await run()
   })
   return (
     <>
       <div className="co-line">
-        <Button onClick={() => showDialog(<EditDialog group={group} assignment={assignment} />)}>{t('Edit', '编辑')}</Button>
-        {offered.map(([move, label, shown]) => shown && <Button key={move} onClick={() => moving.mutate(move)}>{label}</Button>)}
+        <Button onClick={() => showDialog(<EditDialog group={group} assignment={assignment} />)}>
+          {t('Edit', '编辑')}
+        </Button>
+        {offered.map(
+          ([move, label, shown]) =>
+            shown && (
+              <Button key={move} onClick={() => moving.mutate(move)}>
+                {label}
+              </Button>
+            ),
+        )}
       </div>
       <Problem error={moving.error} />
     </>
@@ -59,11 +89,34 @@ function EditDialog({ group, assignment }: { group: Group; assignment: ShownAssi
     }
   }
   return (
-    <Dialog title={t(`Edit "${seen.key}"`, `编辑“${seen.key}”`)} action={t('Save', '保存')} ready={Object.keys(changes).length > 0} run={run}>
-      {seen.requirements !== assignment.requirements && <p className="co-banner co-text" data-tone="warn">{t('The requirements are now: ', '当前的要求是：')}{seen.requirements}</p>}
-      <Field label={t('Requirements', '要求')} hint={t('What you change is locked against the captain.', '你修改的项目会被锁定，队长无法再改。')}><TextArea required rows={6} {...bind('requirements')} /></Field>
-      <Field label={t('Owner', '负责人')}><Select options={members} {...bind('ownerId')} /></Field>
-      <Field label={t('Reviewer', '审查者')}><Select options={[['', t('None', '无')], ...members]} value={value.reviewerId ?? ''} onChange={(id) => set({ reviewerId: id || null })} /></Field>
+    <Dialog
+      title={t(`Edit "${seen.key}"`, `编辑“${seen.key}”`)}
+      action={t('Save', '保存')}
+      ready={Object.keys(changes).length > 0}
+      run={run}
+    >
+      {seen.requirements !== assignment.requirements && (
+        <p className="co-banner co-text" data-tone="warn">
+          {t('The requirements are now: ', '当前的要求是：')}
+          {seen.requirements}
+        </p>
+      )}
+      <Field
+        label={t('Requirements', '要求')}
+        hint={t('What you change is locked against the captain.', '你修改的项目会被锁定，队长无法再改。')}
+      >
+        <TextArea required rows={6} {...bind('requirements')} />
+      </Field>
+      <Field label={t('Owner', '负责人')}>
+        <Select options={members} {...bind('ownerId')} />
+      </Field>
+      <Field label={t('Reviewer', '审查者')}>
+        <Select
+          options={[['', t('None', '无')], ...members]}
+          value={value.reviewerId ?? ''}
+          onChange={(id) => set({ reviewerId: id || null })}
+        />
+      </Field>
     </Dialog>
   )
 }

@@ -18,31 +18,46 @@ export function Works({ group }: { group: Group }): ReactNode {
   const work = useRead('work.get', workId ? { workId } : null)
   return (
     <Loaded query={list}>
-      {({ works }) => works.length === 0 ? <Empty>{t('No work yet. Give the captain a goal in the chat.', '还没有事项。在聊天中给队长一个目标吧。')}</Empty> : (
-        <div className="co-stack co-loose">
-          <Loaded query={work}>{(value) => <WorkView group={group} work={value} />}</Loaded>
-          {works.length > 1 && (
-            <Section title={t('History', '历史')}>
-              <ul className="co-list">
-                {works.map(({ id, goal, state, touchedAt }) => (
-                  <li key={id}>
-                    <StateTag label={workLabel(state)} />
-                    <button type="button" className="co-link co-grow co-clip" aria-current={id === workId} onClick={() => setPickedId(id)}>{goal}</button>
-                    <span className="co-muted">{formatTime(touchedAt)}</span>
-                  </li>
-                ))}
-              </ul>
-            </Section>
-          )}
-        </div>
-      )}
+      {({ works }) =>
+        works.length === 0 ? (
+          <Empty>
+            {t('No work yet. Give the captain a goal in the chat.', '还没有事项。在聊天中给队长一个目标吧。')}
+          </Empty>
+        ) : (
+          <div className="co-stack co-loose">
+            <Loaded query={work}>{(value) => <WorkView group={group} work={value} />}</Loaded>
+            {works.length > 1 && (
+              <Section title={t('History', '历史')}>
+                <ul className="co-list">
+                  {works.map(({ id, goal, state, touchedAt }) => (
+                    <li key={id}>
+                      <StateTag label={workLabel(state)} />
+                      <button
+                        type="button"
+                        className="co-link co-grow co-clip"
+                        aria-current={id === workId}
+                        onClick={() => setPickedId(id)}
+                      >
+                        {goal}
+                      </button>
+                      <span className="co-muted">{formatTime(touchedAt)}</span>
+                    </li>
+                  ))}
+                </ul>
+              </Section>
+            )}
+          </div>
+        )
+      }
     </Loaded>
   )
 }
 
 function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
   const { assignments, runs } = work
-  const needs = (useRead('group.status', { groupId: group.id }).data?.needs ?? []).filter(({ workId }) => (workId ?? work.id) === work.id)
+  const needs = (useRead('group.status', { groupId: group.id }).data?.needs ?? []).filter(
+    ({ workId }) => (workId ?? work.id) === work.id,
+  )
   const planWaits = needs.some(({ kind }) => kind === 'plan')
   return (
     <>
@@ -53,11 +68,28 @@ function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
       {assignments.length > 0 && (
         <Section title={t('Assignments', '分工')}>
           <Graph group={group} work={work} />
-          {assignments.map((assignment) => <AssignmentCard key={assignment.id} group={group} work={work} assignment={assignment} open={planWaits || assignment.state === 'needs-human'} />)}
+          {assignments.map((assignment) => (
+            <AssignmentCard
+              key={assignment.id}
+              group={group}
+              work={work}
+              assignment={assignment}
+              open={planWaits || assignment.state === 'needs-human'}
+            />
+          ))}
         </Section>
       )}
       <Section title={t('Timeline', '时间线')}>
-        <ul className="co-list">{runs.map((run) => <RunRow key={run.id} group={group} run={run} subject={assignments.find(({ id }) => id === run.assignmentId)?.key} />)}</ul>
+        <ul className="co-list">
+          {runs.map((run) => (
+            <RunRow
+              key={run.id}
+              group={group}
+              run={run}
+              subject={assignments.find(({ id }) => id === run.assignmentId)?.key}
+            />
+          ))}
+        </ul>
       </Section>
     </>
   )

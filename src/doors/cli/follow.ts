@@ -8,7 +8,13 @@ import type { Remote } from './remote.ts'
 
 export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3, stopped: 4, noHost: 5 } as const
 
-export async function sendAndFollow(remote: Remote, groupId: string, text: string, json: boolean | undefined, expects: 'replies' | 'work'): Promise<number> {
+export async function sendAndFollow(
+  remote: Remote,
+  groupId: string,
+  text: string,
+  json: boolean | undefined,
+  expects: 'replies' | 'work',
+): Promise<number> {
   const stop = new AbortController()
   const [frames, { agents }, before] = await Promise.all([
     remote.frames(stop.signal),
@@ -22,7 +28,8 @@ export async function sendAndFollow(remote: Remote, groupId: string, text: strin
     let after = messageId
     for await (const frame of endingWithError(frames)) {
       if (frame.type === 'live') {
-        if (frame.run.groupId === groupId) transcript.stream(frame.run.dispatchId, frame.run.agentId, frame.run.offset, frame.run.text)
+        if (frame.run.groupId === groupId)
+          transcript.stream(frame.run.dispatchId, frame.run.agentId, frame.run.offset, frame.run.text)
         continue
       }
       if (frame.type === 'changes' && !frame.changes.some((change) => (change.groupId ?? groupId) === groupId)) continue
@@ -52,23 +59,31 @@ async function* endingWithError(frames: AsyncIterable<Frame>): AsyncIterable<Fra
   } catch {
     // A broken stream and a closed one mean the same.
   }
-  throw new CohortError('unavailable', 'DSH stopped before the group had finished. Your message is stored; resume the group once DSH is back.')
+  throw new CohortError(
+    'unavailable',
+    'DSH stopped before the group had finished. Your message is stored; resume the group once DSH is back.',
+  )
 }
 
 /** Null while something can still move without the human. */
 function exitOf(before: GroupStatus, now: GroupStatus, expects: 'replies' | 'work'): number | null {
   const { work, needs } = now
-  const ours = now.dispatches.filter(({ id }) => !before.dispatches.some((earlier) => earlier.id === id && earlier.state !== 'queued'))
+  const ours = now.dispatches.filter(
+    ({ id }) => !before.dispatches.some((earlier) => earlier.id === id && earlier.state !== 'queued'),
+  )
   const asking = new Set(needs.flatMap((need) => (need.kind === 'prompt' ? [need.dispatchId] : [])))
   const open = now.dispatches.filter(({ state }) => isOpen(state))
   const isStuck = ({ id, wait }: (typeof open)[number]): boolean =>
     asking.has(id) || (wait !== null && (asking.size > 0 || !['slot', 'agent', 'workspace'].includes(wait.for)))
   if (!open.every(isStuck)) return null
   if (open.length > 0) return EXIT.waiting
-  const isNews = work !== null && (work.id !== before.work?.id || work.state !== before.work.state || work.state === 'waiting')
+  const isNews =
+    work !== null && (work.id !== before.work?.id || work.state !== before.work.state || work.state === 'waiting')
   if (isNews) return work.state === 'completed' ? EXIT.done : work.state === 'stopped' ? EXIT.stopped : EXIT.waiting
   if (ours.some(({ state }) => state === 'cancelled')) return EXIT.stopped
-  return expects === 'replies' && ours.length > 0 && ours.every(({ state }) => state === 'completed') ? EXIT.done : EXIT.failed
+  return expects === 'replies' && ours.length > 0 && ours.every(({ state }) => state === 'completed')
+    ? EXIT.done
+    : EXIT.failed
 }
 
 /** On a terminal one reply at a time streams as it is written. In a pipe each is printed whole. */

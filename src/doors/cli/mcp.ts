@@ -8,13 +8,22 @@ import type { Remote } from './remote.ts'
 export async function serveMcp(remote: Remote, version: string): Promise<void> {
   const server = new McpServer(
     { name: 'cohort', version },
-    { instructions: "Cohort is the human's team of agents. Hand a goal to a group with group_send, and read how it stands with group_status." },
+    {
+      instructions:
+        "Cohort is the human's team of agents. Hand a goal to a group with group_send, and read how it stands with group_status.",
+    },
   )
   for (const [name, spec] of Object.entries<ActionSpec>(actions)) {
     if (!spec.callers.includes('relay')) continue
-    const config = { description: spec.summary, inputSchema: spec.input, annotations: { readOnlyHint: 'watches' in spec } }
+    const config = {
+      description: spec.summary,
+      inputSchema: spec.input,
+      annotations: { readOnlyHint: 'watches' in spec },
+    }
     server.registerTool(name.replace('.', '_'), config, async (input) => ({
-      content: [{ type: 'text', text: JSON.stringify(await remote.call(name as ActionName, input as Input<ActionName>)) }],
+      content: [
+        { type: 'text', text: JSON.stringify(await remote.call(name as ActionName, input as Input<ActionName>)) },
+      ],
     }))
   }
   await server.connect(new StdioServerTransport())

@@ -7,7 +7,13 @@ export function plain(text: string): string {
 
 /** Prints `value` as JSON if that was asked for, and otherwise the lines. */
 export function print(json: boolean | undefined, value: unknown, lines: () => string[]): void {
-  process.stdout.write(json ? `${JSON.stringify(value)}\n` : lines().map((line) => `${plain(line)}\n`).join(''))
+  process.stdout.write(
+    json
+      ? `${JSON.stringify(value)}\n`
+      : lines()
+          .map((line) => `${plain(line)}\n`)
+          .join(''),
+  )
 }
 
 /** One line that says what is going on, on a terminal only. */

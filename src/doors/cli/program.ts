@@ -37,84 +37,151 @@ export function createProgram(): Command {
   const show = (value: unknown, lines: () => string[]): void => print(options().json, value, lines)
   const idOf = async (typed: string): Promise<string> => (await remote().group(typed)).id
 
-  program.command('agents').description('list agents').action(async () => {
-    const value = await remote().call('agent.list', {})
-    show(value, () => value.agents.map(({ id, handle, name, enabled }) => `${id}\t#${handle}\t${name}${enabled ? '' : '\tdisabled'}`))
-  })
-
-  program.command('groups').description('list groups').action(async () => {
-    const value = await remote().call('group.list', {})
-    show(value, () => value.groups.map(({ id, mode, activity, archived, title }) => `${id}\t${mode}\t${archived ? 'archived' : activity}\t${title}`))
-  })
-
-  program.command('send <group> <text>').description('send a message and stream the replies').action(async (group: string, text: string) => {
-    process.exitCode = await sendAndFollow(remote(), await idOf(group), await textOf(text), options().json, 'replies')
-  })
-
-  program.command('goal <group> <text>').description("give a group's captain a goal and wait for the work to end").action(async (group: string, text: string) => {
-    const { id, mode, title } = await remote().group(group)
-    if (mode !== 'command') throw refused(`${title} is in open mode, and has no captain. Run "cohort mode ${id} command" first.`)
-    process.exitCode = await sendAndFollow(remote(), id, await textOf(text), options().json, 'work')
-  })
-
-  program.command('mode <group> <mode>').description('switch a group to "open" or "command" mode').action(async (group: string, mode: 'open' | 'command') => {
-    show(await remote().call('group.setMode', { groupId: await idOf(group), mode }), () => [])
-  })
-
-  program.command('status <group>').description('show what runs and what waits for you').action(async (group: string) => {
-    const [status, { agents }] = await Promise.all([remote().call('group.status', { groupId: await idOf(group) }), remote().call('agent.list', { includeDeleted: true })])
-    const open = status.dispatches.filter(({ state }) => isOpen(state))
-    show(status, () => [
-      status.paused ? 'Paused.' : open.length > 0 ? 'Running.' : 'Nothing is running.',
-      ...(status.work ? [`Work (${status.work.state}): ${status.work.goal}`] : []),
-      ...open.map(({ agentId, state, wait }) => `${agents.find(({ id }) => id === agentId)?.name}: ${state}${wait ? ` (${wait.for})` : ''}`),
-      ...status.needs.map((need) => `Needs you: ${need.text.en}`),
-    ])
-  })
-
-  const controls = { pause: 'hold back new dispatches', resume: 'release what is held or interrupted', stop: 'cancel what is queued or running' }
-  for (const verb of ['pause', 'resume', 'stop'] as const) {
-    program.command(`${verb} <group>`).description(controls[verb]).action(async (group: string) => {
-      show(await remote().call(`group.${verb}`, { groupId: await idOf(group) }), () => [])
+  program
+    .command('agents')
+    .description('list agents')
+    .action(async () => {
+      const value = await remote().call('agent.list', {})
+      show(value, () =>
+        value.agents.map(({ id, handle, name, enabled }) => `${id}\t#${handle}\t${name}${enabled ? '' : '\tdisabled'}`),
+      )
     })
+
+  program
+    .command('groups')
+    .description('list groups')
+    .action(async () => {
+      const value = await remote().call('group.list', {})
+      show(value, () =>
+        value.groups.map(
+          ({ id, mode, activity, archived, title }) => `${id}\t${mode}\t${archived ? 'archived' : activity}\t${title}`,
+        ),
+      )
+    })
+
+  program
+    .command('send <group> <text>')
+    .description('send a message and stream the replies')
+    .action(async (group: string, text: string) => {
+      process.exitCode = await sendAndFollow(remote(), await idOf(group), await textOf(text), options().json, 'replies')
+    })
+
+  program
+    .command('goal <group> <text>')
+    .description("give a group's captain a goal and wait for the work to end")
+    .action(async (group: string, text: string) => {
+      const { id, mode, title } = await remote().group(group)
+      if (mode !== 'command')
+        throw refused(`${title} is in open mode, and has no captain. Run "cohort mode ${id} command" first.`)
+      process.exitCode = await sendAndFollow(remote(), id, await textOf(text), options().json, 'work')
+    })
+
+  program
+    .command('mode <group> <mode>')
+    .description('switch a group to "open" or "command" mode')
+    .action(async (group: string, mode: 'open' | 'command') => {
+      show(await remote().call('group.setMode', { groupId: await idOf(group), mode }), () => [])
+    })
+
+  program
+    .command('status <group>')
+    .description('show what runs and what waits for you')
+    .action(async (group: string) => {
+      const [status, { agents }] = await Promise.all([
+        remote().call('group.status', { groupId: await idOf(group) }),
+        remote().call('agent.list', { includeDeleted: true }),
+      ])
+      const open = status.dispatches.filter(({ state }) => isOpen(state))
+      show(status, () => [
+        status.paused ? 'Paused.' : open.length > 0 ? 'Running.' : 'Nothing is running.',
+        ...(status.work ? [`Work (${status.work.state}): ${status.work.goal}`] : []),
+        ...open.map(
+          ({ agentId, state, wait }) =>
+            `${agents.find(({ id }) => id === agentId)?.name}: ${state}${wait ? ` (${wait.for})` : ''}`,
+        ),
+        ...status.needs.map((need) => `Needs you: ${need.text.en}`),
+      ])
+    })
+
+  const controls = {
+    pause: 'hold back new dispatches',
+    resume: 'release what is held or interrupted',
+    stop: 'cancel what is queued or running',
+  }
+  for (const verb of ['pause', 'resume', 'stop'] as const) {
+    program
+      .command(`${verb} <group>`)
+      .description(controls[verb])
+      .action(async (group: string) => {
+        show(await remote().call(`group.${verb}`, { groupId: await idOf(group) }), () => [])
+      })
   }
 
-  program.command('usage <group>').description("total a group's tokens").action(async (group: string) => {
-    const usage = await remote().call('group.usage', { groupId: await idOf(group) })
-    const { inputTokens, cachedInputTokens, outputTokens, coverage } = usage
-    show(usage, () => [coverage === 'none' ? 'No tokens were reported.' : `input ${inputTokens} (${cachedInputTokens} cached), output ${outputTokens}, ${coverage}`])
-  })
+  program
+    .command('usage <group>')
+    .description("total a group's tokens")
+    .action(async (group: string) => {
+      const usage = await remote().call('group.usage', { groupId: await idOf(group) })
+      const { inputTokens, cachedInputTokens, outputTokens, coverage } = usage
+      show(usage, () => [
+        coverage === 'none'
+          ? 'No tokens were reported.'
+          : `input ${inputTokens} (${cachedInputTokens} cached), output ${outputTokens}, ${coverage}`,
+      ])
+    })
 
-  program.command('export <group>').description("print a group's messages as Markdown, or with --json as JSON").action(async (group: string) => {
-    const query = new URLSearchParams({ groupId: await idOf(group), format: options().json ? 'json' : 'markdown' })
-    await pipeline((await remote().fetch(`export?${query}`)).body ?? Readable.from([]), process.stdout)
-  })
+  program
+    .command('export <group>')
+    .description("print a group's messages as Markdown, or with --json as JSON")
+    .action(async (group: string) => {
+      const query = new URLSearchParams({ groupId: await idOf(group), format: options().json ? 'json' : 'markdown' })
+      await pipeline((await remote().fetch(`export?${query}`)).body ?? Readable.from([]), process.stdout)
+    })
 
-  program.command('backup <folder>').description('copy the database and all assets into a new folder').action(async (folder: string) => {
-    const value = await remote().call('backup.create', { path: resolve(folder) })
-    show(value, () => [`Backed up to ${value.path}.`])
-  })
+  program
+    .command('backup <folder>')
+    .description('copy the database and all assets into a new folder')
+    .action(async (folder: string) => {
+      const value = await remote().call('backup.create', { path: resolve(folder) })
+      show(value, () => [`Backed up to ${value.path}.`])
+    })
 
-  program.command('restore <folder>').description('replace the data with a backup, while DSH is stopped').action(async (folder: string) => {
-    const [dataRoot, ...others] = dataRoots(options())
-    if (!dataRoot || others.length > 0) throw invalid('Say where to restore to, with --data-root.')
-    const replaced = await restoreBackup(resolve(folder), resolve(dataRoot))
-    show({ dataRoot, replaced }, () => [`Restored into ${dataRoot}. What was there is now in ${replaced}.`])
-  })
+  program
+    .command('restore <folder>')
+    .description('replace the data with a backup, while DSH is stopped')
+    .action(async (folder: string) => {
+      const [dataRoot, ...others] = dataRoots(options())
+      if (!dataRoot || others.length > 0) throw invalid('Say where to restore to, with --data-root.')
+      const replaced = await restoreBackup(resolve(folder), resolve(dataRoot))
+      show({ dataRoot, replaced }, () => [`Restored into ${dataRoot}. What was there is now in ${replaced}.`])
+    })
 
-  program.command('doctor').description('show what Cohort found in DSH').action(async () => {
-    const status = await remote().call('host.status', {})
-    show(status, () => [
-      `Data: ${status.dataRoot} (schema ${status.schemaVersion})`,
-      ...status.features.map(({ name, essential, present }) => `${present ? 'ok     ' : 'missing'}  ${essential ? 'essential' : 'optional '}  ${name}`),
-    ])
-  })
+  program
+    .command('doctor')
+    .description('show what Cohort found in DSH')
+    .action(async () => {
+      const status = await remote().call('host.status', {})
+      show(status, () => [
+        `Data: ${status.dataRoot} (schema ${status.schemaVersion})`,
+        ...status.features.map(
+          ({ name, essential, present }) =>
+            `${present ? 'ok     ' : 'missing'}  ${essential ? 'essential' : 'optional '}  ${name}`,
+        ),
+      ])
+    })
 
-  program.command('mcp').description('serve the model-safe actions to an MCP client over stdio').action(() => serveMcp(new Remote(options(), 'mcp'), manifest.version))
+  program
+    .command('mcp')
+    .description('serve the model-safe actions to an MCP client over stdio')
+    .action(() => serveMcp(new Remote(options(), 'mcp'), manifest.version))
 
   return program
 }
 
 async function textOf(argument: string): Promise<string> {
-  return argument === '-' ? decodeText(await buffer(process.stdin), 'standard input').replaceAll('\r\n', '\n').trimEnd() : argument
+  return argument === '-'
+    ? decodeText(await buffer(process.stdin), 'standard input')
+        .replaceAll('\r\n', '\n')
+        .trimEnd()
+    : argument
 }

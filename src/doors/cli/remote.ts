@@ -15,7 +15,8 @@ export interface Location {
   dataRoot?: string
 }
 
-const HOW_TO_START = 'Start one with "dsh web" (or "npm start" in Cohort\'s folder), or name it with --url or --data-root.'
+const HOW_TO_START =
+  'Start one with "dsh web" (or "npm start" in Cohort\'s folder), or name it with --url or --data-root.'
 
 /** Where Cohort's data may be, most specific first. */
 export function dataRoots({ dataRoot }: Location): string[] {
@@ -23,7 +24,9 @@ export function dataRoots({ dataRoot }: Location): string[] {
   const { DSH_HOME, COHORT_HOME } = process.env
   const named = [COHORT_HOME, DSH_HOME].filter((home) => home !== undefined)
   const homes = named.length > 0 ? named : [join(homedir(), '.cohort'), join(homedir(), '.dsh')]
-  return homes.filter(existsSync).flatMap((home) => globSync('profiles/*/cohort', { cwd: home }).map((folder) => join(home, folder)))
+  return homes
+    .filter(existsSync)
+    .flatMap((home) => globSync('profiles/*/cohort', { cwd: home }).map((folder) => join(home, folder)))
 }
 
 export class Remote {
@@ -44,39 +47,65 @@ export class Remote {
     const { token } = this.location
     const url = this.url()
     const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) }
-    const response = await fetch(new URL(`api/cohort/${route}`, url.replace(/\/?$/, '/')), { ...init, headers }).catch(() => {
-      throw new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
-    })
+    const response = await fetch(new URL(`api/cohort/${route}`, url.replace(/\/?$/, '/')), { ...init, headers }).catch(
+      () => {
+        throw new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
+      },
+    )
     if (response.ok && !response.headers.get('content-type')?.includes('html')) return response
     const answer = (await response.json().catch(() => null)) as Answer<unknown> | null
     if (answer?.ok === false) throw new CohortError(answer.error.code, answer.error.message)
-    throw new CohortError('unavailable', `${url} answered ${response.status}, but not as Cohort. Check that it is installed there, and pass --token if DSH has a login.`)
+    throw new CohortError(
+      'unavailable',
+      `${url} answered ${response.status}, but not as Cohort. Check that it is installed there, and pass --token if DSH has a login.`,
+    )
   }
 
   async frames(signal: AbortSignal): Promise<AsyncIterable<Frame>> {
     const { body } = await this.fetch('events', { signal })
-    const parse = new TransformStream<{ data: string }, Frame>({ transform: ({ data }, frames) => frames.enqueue(JSON.parse(data) as Frame) })
-    return (body as NonNullable<typeof body>).pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).pipeThrough(parse)
+    const parse = new TransformStream<{ data: string }, Frame>({
+      transform: ({ data }, frames) => frames.enqueue(JSON.parse(data) as Frame),
+    })
+    return (body as NonNullable<typeof body>)
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream())
+      .pipeThrough(parse)
   }
 
   /** By id or by name. */
   async group(typed: string): Promise<Group> {
     const { groups } = await this.call('group.list', {})
-    const [found, ...others] = groups.filter(({ id, title, archived }) => id === typed || (!archived && title.toLowerCase() === typed.toLowerCase()))
+    const [found, ...others] = groups.filter(
+      ({ id, title, archived }) => id === typed || (!archived && title.toLowerCase() === typed.toLowerCase()),
+    )
     if (found && others.length === 0) return found
-    const problem = found ? `Several groups are called "${typed}". Use an id` : `There is no group "${typed}". The groups are`
-    throw new CohortError('not-found', `${problem}: ${groups.map(({ id, title }) => `${id} (${title})`).join(', ') || 'none'}.`)
+    const problem = found
+      ? `Several groups are called "${typed}". Use an id`
+      : `There is no group "${typed}". The groups are`
+    throw new CohortError(
+      'not-found',
+      `${problem}: ${groups.map(({ id, title }) => `${id} (${title})`).join(', ') || 'none'}.`,
+    )
   }
 
   private url(): string {
     const { url } = this.location
-    if (url && !URL.parse(url)?.protocol.startsWith('http')) throw new CohortError('invalid-input', `--url "${url}" is not an address such as http://127.0.0.1:3080.`)
+    if (url && !URL.parse(url)?.protocol.startsWith('http'))
+      throw new CohortError('invalid-input', `--url "${url}" is not an address such as http://127.0.0.1:3080.`)
     if (url) return url
-    const files = dataRoots(this.location).map((root) => join(root, ENDPOINT_FILE)).filter(existsSync)
-    const running = files.map((file) => JSON.parse(readFileSync(file, 'utf8')) as { url: string; pid: number }).filter(({ pid }) => isAlive(pid))
+    const files = dataRoots(this.location)
+      .map((root) => join(root, ENDPOINT_FILE))
+      .filter(existsSync)
+    const running = files
+      .map((file) => JSON.parse(readFileSync(file, 'utf8')) as { url: string; pid: number })
+      .filter(({ pid }) => isAlive(pid))
     const [only, ...others] = running
     if (!only) throw new CohortError('unavailable', `No DSH with Cohort is running. ${HOW_TO_START}`)
-    if (others.length > 0) throw new CohortError('invalid-input', `Several hosts are running. Choose one with --url: ${running.map((each) => each.url).join(', ')}.`)
+    if (others.length > 0)
+      throw new CohortError(
+        'invalid-input',
+        `Several hosts are running. Choose one with --url: ${running.map((each) => each.url).join(', ')}.`,
+      )
     return only.url
   }
 }

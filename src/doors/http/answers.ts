@@ -10,7 +10,12 @@ export function failure(cause: unknown): Response {
 }
 
 /** A download. No browser may take it for a page of this origin. */
-export function download(body: BodyInit, name: string, type = 'application/octet-stream', cache = 'no-store'): Response {
+export function download(
+  body: BodyInit,
+  name: string,
+  type = 'application/octet-stream',
+  cache = 'no-store',
+): Response {
   const encoded = encodeURIComponent(name.toWellFormed()).replace(/['()*]/g, '_')
   const headers = {
     'content-type': type,

@@ -14,13 +14,18 @@ export function eventStream({ db, live, closing }: Team, request: Request): Resp
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
       const send = (frame: Frame): void => {
-        controller.enqueue(encoder.encode(`${'cursor' in frame ? `id: ${frame.cursor}\n` : ''}data: ${JSON.stringify(frame)}\n\n`))
+        controller.enqueue(
+          encoder.encode(`${'cursor' in frame ? `id: ${frame.cursor}\n` : ''}data: ${JSON.stringify(frame)}\n\n`),
+        )
         if ((controller.desiredSize ?? 0) < -BACKLOG_MAX) cancelled.abort()
       }
       const missed = given === null ? null : db.changesSince(Number(given))
       send({ type: 'hello', cursor: db.cursor, reset: missed === null })
       if (missed?.length) send({ type: 'changes', cursor: db.cursor, changes: missed })
-      const subscriptions = [db.onCommit((commit) => send({ type: 'changes', ...commit })), live.subscribe((run) => send({ type: 'live', run }))]
+      const subscriptions = [
+        db.onCommit((commit) => send({ type: 'changes', ...commit })),
+        live.subscribe((run) => send({ type: 'live', run })),
+      ]
       const end = (): void => {
         for (const unsubscribe of subscriptions) unsubscribe()
         if (open) controller.close()
@@ -33,5 +38,7 @@ export function eventStream({ db, live, closing }: Team, request: Request): Resp
       cancelled.abort()
     },
   })
-  return new Response(body, { headers: { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' } })
+  return new Response(body, {
+    headers: { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' },
+  })
 }

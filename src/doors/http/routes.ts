@@ -23,7 +23,11 @@ const exportQuery = z.object({ groupId: id, format: z.enum(['markdown', 'json'])
 
 /** `reach` gives the team, or rejects with why Cohort is off. */
 export function createRoutes(reach: () => Promise<Team>): Route[] {
-  const route = (method: Route['method'], name: string, serve: (team: Team, request: Request) => Response | Promise<Response>): Route => ({
+  const route = (
+    method: Route['method'],
+    name: string,
+    serve: (team: Team, request: Request) => Response | Promise<Response>,
+  ): Route => ({
     path: `/api/cohort/${name}`,
     method,
     async handle(request) {
@@ -46,12 +50,20 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
     }),
     route('GET', 'file', async ({ config }, request) => {
       const file = queryOf(request, storedFile)
-      return download(await openAsBlob(requireUpload(config.dataRoot, file)), file.name, imageTypeOf(file.name), 'private, max-age=31536000, immutable')
+      return download(
+        await openAsBlob(requireUpload(config.dataRoot, file)),
+        file.name,
+        imageTypeOf(file.name),
+        'private, max-age=31536000, immutable',
+      )
     }),
     route('GET', 'export', (team, request) => {
       const { groupId, format } = queryOf(request, exportQuery)
       const name = `${groupOf(team, groupId).title}.${format === 'json' ? 'json' : 'md'}`
-      return download(Readable.toWeb(Readable.from(exportGroup(team, groupId, format), { objectMode: false })) as ReadableStream, name)
+      return download(
+        Readable.toWeb(Readable.from(exportGroup(team, groupId, format), { objectMode: false })) as ReadableStream,
+        name,
+      )
     }),
   ]
 }
@@ -62,7 +74,8 @@ async function call(team: Team, actor: Actor, request: Request): Promise<Respons
 }
 
 async function readJson({ headers, body }: Request): Promise<unknown> {
-  const tooLarge = (): CohortError => new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
+  const tooLarge = (): CohortError =>
+    new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
   if (Number(headers.get('content-length')) > BODY_BYTES_MAX) throw tooLarge()
   const chunks: Uint8Array[] = []
   let size = 0

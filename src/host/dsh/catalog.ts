@@ -6,14 +6,28 @@ import type { Described, Host } from '../port.ts'
 import type { Dsh } from './probe.ts'
 import { skillsInFolders } from './skills.ts'
 
-type CatalogPart = Pick<Host, 'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'skills' | 'modelInfo' | 'isReadOnly'>
+type CatalogPart = Pick<
+  Host,
+  'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'skills' | 'modelInfo' | 'isReadOnly'
+>
 
-export function createCatalog({ ctx, agentPresets, permissionPresets, agentDefaultModel, llm, tools }: Dsh): CatalogPart {
+export function createCatalog({
+  ctx,
+  agentPresets,
+  permissionPresets,
+  agentDefaultModel,
+  llm,
+  tools,
+}: Dsh): CatalogPart {
   /** DSH's own presets change only with DSH, and listing them reads the disk. */
   const builtins = new Set<string>()
 
   async function presets(): Promise<Catalog['presets']> {
-    const all = (await agentPresets.list()).map(({ id, name, trust }) => ({ id, name: name || id, builtin: trust === 'system' }))
+    const all = (await agentPresets.list()).map(({ id, name, trust }) => ({
+      id,
+      name: name || id,
+      builtin: trust === 'system',
+    }))
     for (const { id, builtin } of all) if (builtin) builtins.add(id)
     return all
   }
@@ -41,25 +55,52 @@ export function createCatalog({ ctx, agentPresets, permissionPresets, agentDefau
         id,
         name,
         // One provider that can't be reached must not hide the others.
-        models: (await llm.listModels(id).catch(() => [])).map((model) => ({ id: model.id, name: model.name ?? model.id })),
+        models: (await llm.listModels(id).catch(() => [])).map((model) => ({
+          id: model.id,
+          name: model.name ?? model.id,
+        })),
       }))
       return {
         presets: await presets(),
-        permissions: permissionPresets.names.map((id) => ({ id, name: permissionPresets.optionOf(id).name ?? id, readOnly: isReadOnly(id) })),
+        permissions: permissionPresets.names.map((id) => ({
+          id,
+          name: permissionPresets.optionOf(id).name ?? id,
+          readOnly: isReadOnly(id),
+        })),
         providers: await Promise.all(providers),
-        defaults: { preset: agentPresets.defaultId, permission: permissionPresets.defaultPreset, model: defaultModel() },
-        folders: ctx.get('workspaceRegistry')?.list().map(({ path }) => path) ?? [],
+        defaults: {
+          preset: agentPresets.defaultId,
+          permission: permissionPresets.defaultPreset,
+          model: defaultModel(),
+        },
+        folders:
+          ctx
+            .get('workspaceRegistry')
+            ?.list()
+            .map(({ path }) => path) ?? [],
       }
     },
     async presetFingerprint(preset) {
       if (!builtins.has(preset) && !(await presets()).some(({ id }) => id === preset)) return null
-      return builtins.has(preset) || !agentPresets.read ? 'present' : hash('sha256', await agentPresets.read(preset))
+      const declaration = builtins.has(preset)
+        ? undefined
+        : ((await agentPresets.read?.(preset)) ?? (await agentPresets.readDocument?.(preset))?.content)
+      return declaration === undefined ? 'present' : hash('sha256', declaration)
     },
-    presetTools: (preset) => inScope(preset, (scope) => tools.schemas(scope).filter(({ name }) => name !== 'run_code').map(described)),
+    presetTools: (preset) =>
+      inScope(preset, (scope) =>
+        tools
+          .schemas(scope)
+          .filter(({ name }) => name !== 'run_code')
+          .map(described),
+      ),
     async skills(preset, cwd, folders) {
       const registry = ctx.get('skills')
       if (!registry) return []
-      const all = [...(await inScope(preset, (scope) => registry.list({ cwd, scope }))), ...(await skillsInFolders(ctx, folders))]
+      const all = [
+        ...(await inScope(preset, (scope) => registry.list({ cwd, scope }))),
+        ...(await skillsInFolders(ctx, folders)),
+      ]
       return [...new Map(all.map((skill) => [skill.name, described(skill)])).values()]
     },
     async modelInfo({ provider, model }) {

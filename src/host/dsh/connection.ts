@@ -27,7 +27,9 @@ export class Connection {
       })
     }
     ctx.on('llm/stream', ({ sessionId = '', provider, model, purpose }, next) =>
-      this.managed.has(sessionId) ? observeCall(() => hooks.onModelCall(sessionId, { provider, model }, !purpose), next, dsh.report) : next(),
+      this.managed.has(sessionId)
+        ? observeCall(() => hooks.onModelCall(sessionId, { provider, model }, !purpose), next, dsh.report)
+        : next(),
     )
     for (const agent of dsh.agents.list()) this.attach(agent)
   }
@@ -81,14 +83,18 @@ export class Connection {
     })
     let isOrdinary = false
     try {
-      const attachment = hooks.attach(agent.id, parentSession ? { id: parentSession, isChild: origin === 'subagent' } : null)
+      const attachment = hooks.attach(
+        agent.id,
+        parentSession ? { id: parentSession, isChild: origin === 'subagent' } : null,
+      )
       isOrdinary = Array.isArray(attachment)
       if (Array.isArray(attachment)) return addTools(dsh, agent, attachment, keep)
       equip(dsh, agent, attachment, keep)
       gateTurns(dsh, hooks, agent, keep)
       this.managed.add(agent.id)
       // DSH restores what was queued before a crash, and would run it ahead of the next message.
-      for (const { id } of [...agent.inbox.nextTurn, ...agent.inbox.nextStep].filter(isFromCohort)) agent.inbox.remove(id)
+      for (const { id } of [...agent.inbox.nextTurn, ...agent.inbox.nextStep].filter(isFromCohort))
+        agent.inbox.remove(id)
     } catch (error) {
       dsh.report(error)
       if (isOrdinary) return

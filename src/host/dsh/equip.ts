@@ -19,15 +19,17 @@ const HOST_SECTIONS = new Set(['harness:source', 'app:web-surface'])
 
 export function addTools(dsh: Dsh, agent: Agent, tools: HostTool[], keep: (dispose: Dispose) => void): void {
   for (const { execute, ...tool } of tools) {
-    keep(serviceOf(agent.ctx, 'tools').register({
-      ...tool,
-      output: { schema: { type: 'array' }, render: (_, blocks) => blocks },
-      async execute(input, execution) {
-        const { text, image, endsTurn } = await execute(agent.id, input, execution.signal)
-        if (endsTurn) execution.concludeTurn()
-        return toBlocks(dsh.ctx, text, image && [image])
-      },
-    }))
+    keep(
+      serviceOf(agent.ctx, 'tools').register({
+        ...tool,
+        output: { schema: { type: 'array' }, render: (_, blocks) => blocks },
+        async execute(input, execution) {
+          const { text, image, endsTurn } = await execute(agent.id, input, execution.signal)
+          if (endsTurn) execution.concludeTurn()
+          return toBlocks(dsh.ctx, text, image && [image])
+        },
+      }),
+    )
   }
 }
 
@@ -38,10 +40,13 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
 
   const hidden = new Set<string>()
   const hideUnwanted = (): void => {
-    const unwanted = tools.schemas(agent).map(({ name }) => name).filter((name) => !own.has(name) && !hidden.has(name) && !attachment.shows(name))
+    const unwanted = tools
+      .schemas(agent)
+      .map(({ name }) => name)
+      .filter((name) => !own.has(name) && !hidden.has(name) && !attachment.shows(name))
     for (const name of unwanted) hidden.add(name)
     // A preset that offers its tools only through code has to offer them directly to an agent that may run none.
-    if (unwanted.includes(CODE_TOOL)) keep(tools.presentAs('native'))
+    if (unwanted.includes(CODE_TOOL) && tools.presentAs) keep(tools.presentAs('native'))
     const deny = unwanted.filter((name) => name !== CODE_TOOL)
     if (deny.length > 0) keep(tools.restrict({ deny }))
   }
@@ -53,15 +58,27 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
     const prompt = serviceOf(agent.ctx, 'systemPrompt')
     // A variable's value is not scanned for `{{…}}`; a section's text is.
     keep(prompt.variable('cohort_persona', () => persona))
-    keep(prompt.section({ ...(agent.model ? { name: 'cohort:persona', order: 10 } : { name: 'deployment:persona', order: 0 }), text: '{{cohort_persona}}' }))
+    keep(
+      prompt.section({
+        ...(agent.model ? { name: 'cohort:persona', order: 10 } : { name: 'deployment:persona', order: 0 }),
+        text: '{{cohort_persona}}',
+      }),
+    )
   }
 
   const narrowSkills = attachSkills(agent, attachment, keep, dsh.report)
   const isWanted = ({ name }: { name: string }): boolean =>
-    !HOST_SECTIONS.has(name) && !hidden.has(TOOL_OF_SECTION.get(name) ?? (name.startsWith('tool:') ? name.slice(5) : ''))
-  keep(agent.ctx.on('system-prompt/assemble', async (_assembly, _context, next) => {
-    await narrowSkills()
-    const assembly = await next()
-    return { ...assembly, sections: assembly.sections.filter(isWanted) }
-  }, { prepend: true }))
+    !HOST_SECTIONS.has(name) &&
+    !hidden.has(TOOL_OF_SECTION.get(name) ?? (name.startsWith('tool:') ? name.slice(5) : ''))
+  keep(
+    agent.ctx.on(
+      'system-prompt/assemble',
+      async (_assembly, _context, next) => {
+        await narrowSkills()
+        const assembly = await next()
+        return { ...assembly, sections: assembly.sections.filter(isWanted) }
+      },
+      { prepend: true },
+    ),
+  )
 }

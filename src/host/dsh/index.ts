@@ -50,19 +50,30 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
       const agent = dsh.agents.get(sessionId)
       const jobs = agent?.ctx.get('jobs')
       if (!agent || !jobs) return
-      const running = jobs.list(agent).filter(({ ownerSession, finishedAt }) => ownerSession === sessionId && finishedAt === undefined)
-      for (const { id } of running) jobs.kill(id, agent, 'Its run has ended.')
-      await Promise.all(running.map(({ id }) => jobs.wait(id, JOB_EXIT_MS, agent)))
+      const caller = jobs.events ? sessionId : agent
+      const running = jobs
+        .list(caller)
+        .filter(({ ownerSession, owner = ownerSession, finishedAt }) => owner === sessionId && finishedAt === undefined)
+      for (const { id } of running) jobs.kill(id, caller, 'Its run has ended.')
+      await Promise.all(running.map(({ id }) => jobs.wait(id, JOB_EXIT_MS, caller)))
     },
     async runCheck(sessionId, command, timeoutMs, signal) {
       const { session } = live(sessionId)
       const shell = serviceOf(ctx, 'shell')
       const sandboxPolicy = serviceOf(ctx, 'sandboxPolicy').resolve({ session })
-      const { exitCode, timedOut, stdout, stderr } = await shell.run(shell.resolve({ command, workdir: session.header.cwd, timeoutMs, signal, sandboxPolicy }))
-      return { exitCode: timedOut ? null : exitCode, output: [stdout.text, stderr.text, timedOut && '[timed out]'].filter(Boolean).join('\n') }
+      const spec = shell.resolve({ command, workdir: session.header.cwd, timeoutMs, signal, sandboxPolicy })
+      const { exitCode, timedOut, stdout, stderr } = await ('run' in shell
+        ? shell.run(spec)
+        : (await shell.execute(spec)).result())
+      return {
+        exitCode: timedOut ? null : exitCode,
+        output: [stdout.text, stderr.text, timedOut && '[timed out]'].filter(Boolean).join('\n'),
+      }
     },
     async runSlashCommand(sessionId, line) {
-      const result = (await serviceOf(ctx, 'commands').execute(live(sessionId), line, [], AbortSignal.timeout(COMMAND_MS)))?.result
+      const result = (
+        await serviceOf(ctx, 'commands').execute(live(sessionId), line, [], AbortSignal.timeout(COMMAND_MS))
+      )?.result
       if (!result) throw refused(`This member's preset has no ${line}.`, `该成员的预设不支持 ${line}。`)
       if (result.kind === 'error') throw refused(result.text ?? `${line} failed.`)
       return result.text ?? ''
@@ -74,14 +85,22 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
         ctx.get('sessionReferenceResolver')?.remoteExportCandidates(agent, query, signal),
       ])
       return [
-        ...files.map(({ path, kind }) => ({ label: path, detail: kind, insert: /\s/.test(path) ? `@"${path}"` : `@${path}` })),
+        ...files.map(({ path, kind }) => ({
+          label: path,
+          detail: kind,
+          insert: /\s/.test(path) ? `@"${path}"` : `@${path}`,
+        })),
         ...others.slice(0, 8).map(({ label, mention }) => ({ label, detail: 'session', insert: mention })),
       ]
     },
     answer: async (promptId, answer) => prompts?.answer(promptId, answer),
     async ask(sessionId, question, signal) {
       try {
-        const { answers } = await serviceOf(ctx, 'userQuestions').ask({ agent: live(sessionId), signal, questions: [question] })
+        const { answers } = await serviceOf(ctx, 'userQuestions').ask({
+          agent: live(sessionId),
+          signal,
+          questions: [question],
+        })
         return answers.flatMap(({ selected }) => selected)
       } catch (error) {
         // Closing the card picks nothing.

@@ -28,11 +28,24 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
     if (session) ctx.get('sessionTitle')?.rename(session, title)
   }
 
-  async function create({ id, cwd, preset, permission, model, title, seedId, parentId }: SessionSpec): Promise<AgentHandle> {
+  async function create({
+    id,
+    cwd,
+    preset,
+    permission,
+    model,
+    title,
+    seedId,
+    parentId,
+  }: SessionSpec): Promise<AgentHandle> {
     const history = seedId ? await readLog(seedId) : []
     const seed = history.slice(0, history.findLastIndex(({ type }) => type === 'turn/end') + 1)
     const inheritance = agentPresets.acquireScope ? { isSeeded: true } : { seedLength: seed.length }
-    const lineage = parentId && { parentSession: parentId, origin: 'subagent', delegationDepth: (agents.get(parentId)?.session.header.delegationDepth ?? 0) + 1 }
+    const lineage = parentId && {
+      parentSession: parentId,
+      origin: 'subagent',
+      delegationDepth: (agents.get(parentId)?.session.header.delegationDepth ?? 0) + 1,
+    }
     const handle = await agents.create({
       sessionId: id,
       meta: { cwd, agentPreset: preset, ...lineage, ...(seed.length > 0 && inheritance) },
@@ -56,7 +69,9 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
   async function open(spec: SessionSpec): Promise<void> {
     const setup = async (agentCtx: Context): Promise<void> => void (await agentPresets.mount(agentCtx, spec.preset))
     try {
-      const resumed = await agents.resume({ resumeSessionId: spec.id, agentOptions: spec.model, setup }).catch(orIfNotFound(null))
+      const resumed = await agents
+        .resume({ resumeSessionId: spec.id, agentOptions: spec.model, setup })
+        .catch(orIfNotFound(null))
       handles.set(spec.id, resumed ?? (await create(spec)))
     } catch (error) {
       // A browser tab may have resumed it meanwhile.
@@ -67,23 +82,35 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
   return {
     rename,
     async openSession(spec) {
-      if (!opening.has(spec.id) && !agents.get(spec.id)) opening.set(spec.id, open(spec).finally(() => opening.delete(spec.id)))
+      if (!opening.has(spec.id) && !agents.get(spec.id))
+        opening.set(
+          spec.id,
+          open(spec).finally(() => opening.delete(spec.id)),
+        )
       await opening.get(spec.id)
       const selector = agents.get(spec.id)?.model
       const current = selector?.current()
-      if (spec.pinned && (current?.provider !== spec.model.provider || current.model !== spec.model.model)) selector?.select(spec.model)
+      if (spec.pinned && (current?.provider !== spec.model.provider || current.model !== spec.model.model))
+        selector?.select(spec.model)
     },
     async closeSession(sessionId) {
       const handle = handles.get(sessionId)
       handles.delete(sessionId)
-      if (handle && agents.get(sessionId)) await dsh.sessions.flush(handle.agent.session).finally(() => handle.dispose())
+      if (handle && agents.get(sessionId))
+        await dsh.sessions.flush(handle.agent.session).finally(() => handle.dispose())
     },
     liveSession(sessionId) {
       const agent = agents.get(sessionId)
       if (!agent) return undefined
-      const header = agent.session.events?.findLast(({ type }) => type === 'request/header')?.data as { header: { config: SessionSpec['model'] } } | undefined
+      const header = agent.session.events?.findLast(({ type }) => type === 'request/header')?.data as
+        | { header: { config: SessionSpec['model'] } }
+        | undefined
       const route = agent.model?.current() ?? header?.header.config
-      return { cwd: agent.session.header.cwd ?? '', permission: permissionOf(agent), model: route ? { provider: route.provider, model: route.model } : null }
+      return {
+        cwd: agent.session.header.cwd ?? '',
+        permission: permissionOf(agent),
+        model: route ? { provider: route.provider, model: route.model } : null,
+      }
     },
     listSessions: async () => (await listed(dsh)).filter(({ blank }) => !blank).map(toHostSession),
     readTurn: async (sessionId, deliveryId) => turnOf(await readLog(sessionId), deliveryId),
@@ -110,7 +137,11 @@ async function listed({ ctx, sessionQuery, agents }: Dsh): Promise<ListedSession
   const api = ctx.get('apiProxy')
   if (!api) {
     return (await sessionQuery.listSessions()).map(({ header }) => ({
-      ...header, sessionId: header.id, parentSessionId: header.parentSession, updatedAt: header.createdAt, blank: false,
+      ...header,
+      sessionId: header.id,
+      parentSessionId: header.parentSession,
+      updatedAt: header.createdAt,
+      blank: false,
       running: agents.get(header.id)?.status === 'running',
     }))
   }
@@ -119,7 +150,15 @@ async function listed({ ctx, sessionQuery, agents }: Dsh): Promise<ListedSession
   return result.value.items
 }
 
-function toHostSession({ sessionId, running, updatedAt, origin, parentSessionId, agentPreset, projections }: ListedSession): HostSession {
+function toHostSession({
+  sessionId,
+  running,
+  updatedAt,
+  origin,
+  parentSessionId,
+  agentPreset,
+  projections,
+}: ListedSession): HostSession {
   return {
     id: sessionId,
     title: projections?.values.title ?? '',

@@ -28,18 +28,30 @@ export class LogReader {
         return this.started(event.data.callId, event.data)
       case 'tool/code-dispatch-start':
       case 'tool/ptc-dispatch-start':
-        return this.started(event.data.subCallId, { name: event.data.name, arguments: JSON.stringify(event.data.arguments) })
+        return this.started(event.data.subCallId, {
+          name: event.data.name,
+          arguments: JSON.stringify(event.data.arguments),
+        })
       case 'tool/result': {
         const { message, error, meta } = event.data
         const result = message.role === 'tool' ? message : message.content[0]
         const outcome = OUTCOME_UNKNOWN.has(error?.code ?? '') ? 'unknown' : result?.isError ? 'error' : 'ok'
-        const diffs = (meta?.diffs ?? []).map(({ path, oldText, newText }) => ({ path, before: oldText, after: newText }))
+        const diffs = (meta?.diffs ?? []).map(({ path, oldText, newText }) => ({
+          path,
+          before: oldText,
+          after: newText,
+        }))
         return this.ended(message.source.callId ?? '', outcome, textOf(result?.content), diffs)
       }
       case 'tool/code-dispatch':
       case 'tool/ptc-dispatch': {
         const { subCallId, isError, content } = event.data
-        return this.ended(subCallId, isError ? (CUT_OFF.test(textOf(content)) ? 'unknown' : 'error') : 'ok', textOf(content), [])
+        return this.ended(
+          subCallId,
+          isError ? (CUT_OFF.test(textOf(content)) ? 'unknown' : 'error') : 'ok',
+          textOf(content),
+          [],
+        )
       }
       case 'turn/end':
         this.calls.clear()
@@ -56,7 +68,13 @@ export class LogReader {
 
   private ended(callId: string, outcome: 'ok' | 'error' | 'unknown', output: string, diffs: FileDiff[]): LoggedEvent {
     const call = this.calls.get(callId)
-    return { type: 'tool-ended', callId, outcome, output, diffs: outcome === 'ok' && diffs.length === 0 && call ? diffsFromCall(call) : diffs }
+    return {
+      type: 'tool-ended',
+      callId,
+      outcome,
+      output,
+      diffs: outcome === 'ok' && diffs.length === 0 && call ? diffsFromCall(call) : diffs,
+    }
   }
 }
 
@@ -85,11 +103,17 @@ export function argumentsOf(call: Call): Record<string, unknown> {
 function diffsFromCall(call: Call): FileDiff[] {
   if (call.name !== 'write' && call.name !== 'edit') return []
   const { file_path: path, content, old_string: before, new_string: after = content } = argumentsOf(call)
-  return typeof path === 'string' && typeof after === 'string' ? [{ path, before: typeof before === 'string' ? before : null, after }] : []
+  return typeof path === 'string' && typeof after === 'string'
+    ? [{ path, before: typeof before === 'string' ? before : null, after }]
+    : []
 }
 
 function toTurnEnd({ kind, error }: { kind: string; error?: Failure }): TurnEnd {
   if (kind === 'completed' || kind === 'aborted' || kind === 'blocked' || kind === 'interrupted') return { kind }
   if (kind === 'max-tokens') return { kind: 'output-limit' }
-  return { kind: 'error', message: error?.message ?? `The turn ended as "${kind}".`, contextFull: error?.code === 'CONTEXT_WINDOW_EXCEEDED' }
+  return {
+    kind: 'error',
+    message: error?.message ?? `The turn ended as "${kind}".`,
+    contextFull: error?.code === 'CONTEXT_WINDOW_EXCEEDED',
+  }
 }

@@ -9,7 +9,12 @@ const WORDS_SUFFIX = ':words'
 
 /** The kind `plugin` would break a session on 0.2, and `user` is for the human's own words alone. */
 export function cohortMessage(content: Block[] | string, id: string = randomUUID()): Message {
-  return { id, role: 'user', content: typeof content === 'string' ? [{ type: 'text', text: content }] : content, source: { kind: 'cohort', form: 'relay' } }
+  return {
+    id,
+    role: 'user',
+    content: typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+    source: { kind: 'cohort', form: 'relay' },
+  }
 }
 
 export function humanMessage(text: string, deliveryId: string): Message {
@@ -25,7 +30,9 @@ export async function toBlocks(ctx: Context, text: string, images: ImageFile[] =
   const blocks: Block[] = [{ type: 'text', text }]
   for (const { path, name, mediaType } of images) {
     try {
-      const [attachment] = await serviceOf(ctx, 'attachments').saveImages([{ data: await readFile(path), mediaType, name }])
+      const [attachment] = await serviceOf(ctx, 'attachments').saveImages([
+        { data: await readFile(path), mediaType, name },
+      ])
       blocks.push({ type: 'image', attachment })
     } catch (error) {
       blocks.push({ type: 'text', text: `\n[The image ${JSON.stringify(name)} can't be shown: ${messageOf(error)}]` })

@@ -16,7 +16,15 @@ export function mountRoutes(ctx: Context, routes: Route[]): void {
   const { fetch: fenced } = serviceOf(ctx, 'connection')
   for (const { path, method, handle } of routes) {
     // 0.2 puts such a route behind its login. 0.1 checks nothing on a plugin's route.
-    if (fenced) ctx.effect(() => fenced.register({ path, methods: [method], requestBody: method === 'POST' ? 'streaming' : 'buffered', fetch: handle }))
+    if (fenced)
+      ctx.effect(() =>
+        fenced.register({
+          path,
+          methods: [method],
+          requestBody: method === 'POST' ? 'streaming' : 'buffered',
+          fetch: handle,
+        }),
+      )
     else ctx.inject(['webServer'], (scope) => mountUnfenced(scope, path, handle))
   }
 }

@@ -21,38 +21,69 @@ export class Prompts {
       this.followStream(scope.get('apiProxy') as Services['apiProxy'], stop.signal).catch(report)
     })
     // Without that stream (0.2), Cohort stands first among the answerers and races the rest.
-    ctx.on('approval/request', (request, next) => {
-      if (ctx.get('apiProxy')) return next()
-      const prompt = this.approval(randomUUID(), request.agent.id, request)
-      const others = next().then((outcome) => (outcome === 'unavailable' && connection.isManaged(prompt.sessionId) ? never() : outcome))
-      return this.race(prompt, request.signal, others, outcomeOf).catch(() => 'cancelled')
-    }, { prepend: true })
-    ctx.on('user-questions/request', ({ agent, questions, signal }, next) =>
-      agent ? this.race({ id: randomUUID(), sessionId: agent.id, kind: 'question', questions }, signal, next(), (answer) => answer as Answers) : next(),
-    { prepend: true })
+    ctx.on(
+      'approval/request',
+      (request, next) => {
+        if (ctx.get('apiProxy')) return next()
+        const prompt = this.approval(randomUUID(), request.agent.id, request)
+        const others = next().then((outcome) =>
+          outcome === 'unavailable' && connection.isManaged(prompt.sessionId) ? never() : outcome,
+        )
+        return this.race(prompt, request.signal, others, outcomeOf).catch(() => 'cancelled')
+      },
+      { prepend: true },
+    )
+    ctx.on(
+      'user-questions/request',
+      ({ agent, questions, signal }, next) =>
+        agent
+          ? this.race(
+              { id: randomUUID(), sessionId: agent.id, kind: 'question', questions },
+              signal,
+              next(),
+              (answer) => answer as Answers,
+            )
+          : next(),
+      { prepend: true },
+    )
   }
 
   async answer(promptId: string, answer: PromptAnswer): Promise<void> {
     const accepted = await this.open.get(promptId)?.(answer)
-    if (!accepted) throw new CohortError('stale', "That request is no longer waiting, or the answer doesn't fit its options.", '该请求已不再等待回复，或回答与其选项不符。')
+    if (!accepted)
+      throw new CohortError(
+        'stale',
+        "That request is no longer waiting, or the answer doesn't fit its options.",
+        '该请求已不再等待回复，或回答与其选项不符。',
+      )
   }
 
   private async followStream(api: Services['apiProxy'], signal: AbortSignal): Promise<void> {
     for await (const { rpcId, payload: frame } of api.events.mux({ rpcId: randomUUID(), payload: {} }, signal)) {
       const { sessionId } = frame
       const respond = async (value: object): Promise<boolean> =>
-        (await api.respond({ type: 'client-response', rpcId, result: { ok: true, value: { sessionId, ...value } } })).accepted
+        (await api.respond({ type: 'client-response', rpcId, result: { ok: true, value: { sessionId, ...value } } }))
+          .accepted
       if (frame.type === 'approval/requested') {
         const { approvalId } = frame
-        this.show(this.approval(approvalId, sessionId, frame), (answer) => respond({ approvalId, outcome: outcomeOf(answer) }))
+        this.show(this.approval(approvalId, sessionId, frame), (answer) =>
+          respond({ approvalId, outcome: outcomeOf(answer) }),
+        )
       } else if (frame.type === 'question/requested') {
-        this.show({ id: rpcId, sessionId, kind: 'question', questions: frame.questions }, (answer) => respond({ answer }))
+        this.show({ id: rpcId, sessionId, kind: 'question', questions: frame.questions }, (answer) =>
+          respond({ answer }),
+        )
       } else if (frame.type === 'approval/resolved') this.close(sessionId, frame.approvalId)
       else if (frame.type === 'question/resolved') this.close(sessionId, frame.questionRpcId)
     }
   }
 
-  private async race<Result>(prompt: Prompt, signal: AbortSignal | undefined, others: Promise<Result>, convert: (answer: PromptAnswer) => Result): Promise<Result> {
+  private async race<Result>(
+    prompt: Prompt,
+    signal: AbortSignal | undefined,
+    others: Promise<Result>,
+    convert: (answer: PromptAnswer) => Result,
+  ): Promise<Result> {
     const ours = Promise.withResolvers<Result>()
     const abort = (): void => ours.reject(signal?.reason)
     signal?.addEventListener('abort', abort)
@@ -69,10 +100,21 @@ export class Prompts {
   }
 
   /** DSH's request leaves out the command, and nobody should allow one unseen. */
-  private approval(id: string, sessionId: string, { toolName, callId, reason = '' }: { toolName: string; callId?: string; reason?: string }): Prompt {
+  private approval(
+    id: string,
+    sessionId: string,
+    { toolName, callId, reason = '' }: { toolName: string; callId?: string; reason?: string },
+  ): Prompt {
     const call = this.connection.readerOf(sessionId)?.callOf(callId)
     const command = call && argumentsOf(call).command
-    return { id, sessionId, kind: 'approval', tool: toolName, reason, command: typeof command === 'string' ? command : (call?.arguments ?? '') }
+    return {
+      id,
+      sessionId,
+      kind: 'approval',
+      tool: toolName,
+      reason,
+      command: typeof command === 'string' ? command : (call?.arguments ?? ''),
+    }
   }
 
   private show(prompt: Prompt, respond: Respond): void {

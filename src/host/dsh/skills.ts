@@ -17,22 +17,39 @@ async function providerFor(ctx: Context, folders: string[]): Promise<(control: u
 }
 
 export async function skillsInFolders(ctx: Context, folders: string[]): Promise<Skill[]> {
-  const found = await (await providerFor(ctx, folders))({ signal: new AbortController().signal, invalidate() {} }).list({})
+  const found = await (
+    await providerFor(ctx, folders)
+  )({ signal: new AbortController().signal, invalidate() {} }).list({})
   return Array.isArray(found) ? found : found.candidates
 }
 
 /** Adds the agent's skill folders. The result is called before each step, and hides the skills that weren't chosen. */
-export function attachSkills(agent: Agent, { skillFolders, skills: chosen }: Attachment, keep: (dispose: Dispose) => void, report: (error: unknown) => void): () => Promise<void> {
+export function attachSkills(
+  agent: Agent,
+  { skillFolders, skills: chosen }: Attachment,
+  keep: (dispose: Dispose) => void,
+  report: (error: unknown) => void,
+): () => Promise<void> {
   const skills = agent.ctx.get('skills')
   if (!skills) return async () => {}
-  const added = providerFor(agent.ctx, skillFolders).then((create) => keep(skills.registerProvider(create))).catch(report)
+  const added = providerFor(agent.ctx, skillFolders)
+    .then((create) => keep(skills.registerProvider(create)))
+    .catch(report)
   return async () => {
     await added
     if (chosen === null) return
     for (const { name, invocation } of await skills.list({ cwd: agent.session.header.cwd, scope: agent })) {
       if (chosen.includes(name) || (!invocation.modelInvocable && !invocation.userInvocable)) continue
       // DSH has no allow-list, but the nearest scope wins a name.
-      keep(skills.register({ name, description: 'hidden', content: '', source: 'runtime', invocation: { modelInvocable: false, userInvocable: false } }))
+      keep(
+        skills.register({
+          name,
+          description: 'hidden',
+          content: '',
+          source: 'runtime',
+          invocation: { modelInvocable: false, userInvocable: false },
+        }),
+      )
     }
   }
 }

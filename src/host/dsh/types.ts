@@ -44,7 +44,14 @@ export type LogEvent = { seq: number } & (
   | { type: 'user/message'; data: Message }
   | { type: 'assistant/message'; data: { message: Message } }
   | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
-  | { type: 'tool/result'; data: { message: Message; error?: { code: string }; meta?: { diffs?: { path: string; oldText: string | null; newText: string }[] } } }
+  | {
+      type: 'tool/result'
+      data: {
+        message: Message
+        error?: { code: string }
+        meta?: { diffs?: { path: string; oldText: string | null; newText: string }[] }
+      }
+    }
   | { type: 'tool/code-dispatch-start' | 'tool/ptc-dispatch-start'; data: NestedCall }
   | { type: 'tool/code-dispatch' | 'tool/ptc-dispatch'; data: NestedCall }
 )
@@ -128,8 +135,14 @@ export interface Events {
   'session/event': (session: Session, event: LogEvent) => void
   'system-prompt/assemble': (assembly: Assembly, context: unknown, next: () => Promise<Assembly>) => Promise<Assembly>
   'tools/execute': Waterfall<ToolExecution, ToolResult>
-  'llm/stream': (options: ModelRef & { sessionId?: string; purpose?: string }, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
-  'approval/request': Waterfall<{ agent: Agent; toolName: string; callId?: string; reason?: string; signal?: AbortSignal }, string>
+  'llm/stream': (
+    options: ModelRef & { sessionId?: string; purpose?: string },
+    next: () => AsyncIterable<Chunk>,
+  ) => AsyncIterable<Chunk>
+  'approval/request': Waterfall<
+    { agent: Agent; toolName: string; callId?: string; reason?: string; signal?: AbortSignal },
+    string
+  >
   /** 0.2 */
   'user-questions/request': Waterfall<{ agent?: Agent; questions: Question[]; signal?: AbortSignal }, Answers>
 }
@@ -162,11 +175,20 @@ export interface ListedSession {
   projections?: { values: { title?: string | null; agentPreset?: string } }
 }
 
+interface ShellResult {
+  exitCode: number | null
+  timedOut: boolean
+  stdout: { text: string }
+  stderr: { text: string }
+}
+
 export interface Services {
   agents: {
     get(id: string): Agent | undefined
     list(): Agent[]
-    create(options: Opening & { sessionId: string; meta: object; seed?: LogEvent[]; inheritedEventCount?: number }): Promise<AgentHandle>
+    create(
+      options: Opening & { sessionId: string; meta: object; seed?: LogEvent[]; inheritedEventCount?: number },
+    ): Promise<AgentHandle>
     resume(options: Opening & { resumeSessionId: string }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
@@ -180,6 +202,8 @@ export interface Services {
     mount(agentCtx: Context, id: string): Promise<unknown>
     /** 0.1 */
     read?(id: string): Promise<string>
+    /** 0.2 */
+    readDocument?(id: string): Promise<{ content: string }>
     /** 0.1 */
     standingKeyFor?(id: string): Promise<unknown>
     /** 0.2 */
@@ -198,17 +222,23 @@ export interface Services {
   llm: {
     listProviders(): { id: string; name?: string }[]
     listModels(provider: string): Promise<{ id: string; name?: string }[]>
-    resolveModelInfo(provider: string, model: string): Promise<{ inputModalities?: string[]; defaultMaxTokens?: number; context?: { contextWindow: number } }>
+    resolveModelInfo(
+      provider: string,
+      model: string,
+    ): Promise<{ inputModalities?: string[]; defaultMaxTokens?: number; context?: { contextWindow: number } }>
   }
   tools: {
-    register(tool: Described & {
-      parameters: object
-      output: { schema: object; render(input: unknown, value: Block[]): Block[] }
-      execute(input: unknown, execution: ToolExecution): Promise<Block[]>
-    }): Dispose
+    register(
+      tool: Described & {
+        parameters: object
+        output: { schema: object; render(input: unknown, value: Block[]): Block[] }
+        execute(input: unknown, execution: ToolExecution): Promise<Block[]>
+      },
+    ): Dispose
     restrict(filter: { deny: string[] }): Dispose
     guard(guard: (execution: ToolExecution) => string | undefined): Dispose
-    presentAs(mode: 'native'): Dispose
+    /** 0.1, which lists `run_code` among the schemas. */
+    presentAs?(mode: 'native'): Dispose
     schemas(scope: unknown): Described[]
   }
   systemPrompt: {
@@ -224,30 +254,67 @@ export interface Services {
   workspaceRegistry: { list(): { path: string }[] }
   attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
   jobs: {
-    list(agent: Agent): { id: string; ownerSession?: string; finishedAt?: number }[]
-    kill(id: string, agent: Agent, reason: string): unknown
-    wait(id: string, timeoutMs: number, agent: Agent): Promise<unknown>
+    /** 0.2, which knows a caller by its session id and calls a job's session `owner`. */
+    events?: unknown
+    list(caller: Agent | string): { id: string; ownerSession?: string; owner?: string; finishedAt?: number }[]
+    kill(id: string, caller: Agent | string, reason: string): unknown
+    wait(id: string, timeoutMs: number, caller: Agent | string): Promise<unknown>
   }
-  shell: {
-    resolve(request: object): unknown
-    run(spec: unknown): Promise<{ exitCode: number | null; timedOut: boolean; stdout: { text: string }; stderr: { text: string } }>
-  }
+  /** 0.1 has `run`; 0.2, `execute`. */
+  shell: { resolve(request: object): unknown } & (
+    | { run(spec: unknown): Promise<ShellResult> }
+    | { execute(spec: unknown): Promise<{ result(): Promise<ShellResult> }> }
+  )
   sandboxPolicy: { resolve(options: { session: Session }): unknown }
-  commands: { execute(agent: Agent, line: string, images: [], signal: AbortSignal): Promise<{ result: { kind: string; text?: string } } | undefined> }
+  commands: {
+    execute(
+      agent: Agent,
+      line: string,
+      images: [],
+      signal: AbortSignal,
+    ): Promise<{ result: { kind: string; text?: string } } | undefined>
+  }
   fileReferences: { list(agent: Agent, query: string, signal: AbortSignal): Promise<{ path: string; kind: string }[]> }
-  sessionReferenceResolver: { remoteExportCandidates(agent: Agent, query: string, signal: AbortSignal): Promise<{ label: string; mention: string }[]> }
+  sessionReferenceResolver: {
+    remoteExportCandidates(
+      agent: Agent,
+      query: string,
+      signal: AbortSignal,
+    ): Promise<{ label: string; mention: string }[]>
+  }
   userQuestions: { ask(request: { agent: Agent; signal: AbortSignal; questions: Question[] }): Promise<Answers> }
   /** 0.1 */
   apiProxy: {
-    events: { mux(request: { rpcId: string; payload: object }, signal: AbortSignal): AsyncIterable<{ rpcId: string; payload: MuxFrame }> }
-    respond(response: { type: 'client-response'; rpcId: string; result: { ok: true; value: object } }): Promise<{ accepted: boolean }>
-    sessions: { list(request: { rpcId: string; payload: object }): Promise<{ result: { value?: { items: ListedSession[] }; error?: Failure } }> }
+    events: {
+      mux(
+        request: { rpcId: string; payload: object },
+        signal: AbortSignal,
+      ): AsyncIterable<{ rpcId: string; payload: MuxFrame }>
+    }
+    respond(response: {
+      type: 'client-response'
+      rpcId: string
+      result: { ok: true; value: object }
+    }): Promise<{ accepted: boolean }>
+    sessions: {
+      list(request: {
+        rpcId: string
+        payload: object
+      }): Promise<{ result: { value?: { items: ListedSession[] }; error?: Failure } }>
+    }
   }
   webServer: { port: number; register(route: { kind: 'exact'; path: string; handler: unknown }): Dispose }
   webRuntime: { trustedHosts: string[] }
   connection: {
     /** 0.2 */
-    fetch?: { register(route: { path: string; methods: string[]; requestBody: 'buffered' | 'streaming'; fetch(request: Request): Promise<Response> }): Dispose }
+    fetch?: {
+      register(route: {
+        path: string
+        methods: string[]
+        requestBody: 'buffered' | 'streaming'
+        fetch(request: Request): Promise<Response>
+      }): Dispose
+    }
   }
   /** 0.2 */
   profileContext: { dir: string }

@@ -10,7 +10,10 @@ interface Proposal {
 }
 
 /** The card is drawn by DSH, which doesn't tell a plugin's server half the reader's language, so it has both. */
-export function consentCard({ target, task, folder, foreign, permission }: Proposal): { question: Question; approve: string } {
+export function consentCard({ target, task, folder, foreign, permission }: Proposal): {
+  question: Question
+  approve: string
+} {
   const approve = 'Approve 批准'
   const detail = [
     `Folder 文件夹 (${permission}):\n\n${fenced(folder)}`,

@@ -28,13 +28,20 @@ const ASKS: Partial<Record<DispatchKind, (source: number | null) => string>> = {
   message: (source) => `Reply to message ${source}.`,
   handoff: (source) => `Message ${source} hands over to you. Act on it.`,
   task: (source) => `Message ${source} continues a task. Look at what is already done, and do only what remains.`,
-  continue: () => 'Your last reply stopped at the output limit. Look at what is already done, and go on from there without repeating it.',
-  resume: (source) => `Your turn for message ${source} was interrupted. Look at what is already done, and do only what remains.`,
+  continue: () =>
+    'Your last reply stopped at the output limit. Look at what is already done, and go on from there without repeating it.',
+  resume: (source) =>
+    `Your turn for message ${source} was interrupted. Look at what is already done, and do only what remains.`,
   summary: () =>
     'Summarise this round: record conclusions, disagreements, unverified points and next steps with cohort_progress (op "conclude"), citing message ids.',
 }
 
-export function composeDelivery(team: Team, dispatch: DispatchRow, session: Session, circumstances: Circumstances): Composed {
+export function composeDelivery(
+  team: Team,
+  dispatch: DispatchRow,
+  session: Session,
+  circumstances: Circumstances,
+): Composed {
   const { kind, sourceMessageId, groupId } = dispatch
   // Chinese can take a token a character, and the session needs room for its tools and its answer.
   const room = Math.min(team.config.maxWorkContextChars, Math.floor((circumstances.contextTokens ?? Infinity) / 3))
@@ -42,12 +49,27 @@ export function composeDelivery(team: Team, dispatch: DispatchRow, session: Sess
   if (session.kind === 'worker') {
     const attached = attachedDuringWork(team, groupId)
     const orders = assignmentOrders(team, dispatch, room - 2000, circumstances.conflicts)
-    const files = attached.flatMap(({ attachments }) => attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`))
-    const { note, images } = imagesOf(team, dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id) ? [] : attached, circumstances)
-    return { text: clip([...files, note, warning, orders].filter(Boolean).join('\n\n'), room - 50), images, seenMessageId: 0 }
+    const files = attached.flatMap(({ attachments }) =>
+      attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`),
+    )
+    const { note, images } = imagesOf(
+      team,
+      dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id) ? [] : attached,
+      circumstances,
+    )
+    return {
+      text: clip([...files, note, warning, orders].filter(Boolean).join('\n\n'), room - 50),
+      images,
+      seenMessageId: 0,
+    }
   }
 
-  const { shown, text, seenMessageId } = unseenMessages(team, dispatch, session, kind === 'captain' ? room / 2 : room - 1000)
+  const { shown, text, seenMessageId } = unseenMessages(
+    team,
+    dispatch,
+    session,
+    kind === 'captain' ? room / 2 : room - 1000,
+  )
   const { note, images } = imagesOf(team, shown, circumstances)
   const ask = kind === 'captain' ? captainOrders(team, dispatch, room / 2 - 1000) : ASKS[kind]?.(sourceMessageId)
   const source = shown.find(({ id }) => id === sourceMessageId)
@@ -60,11 +82,20 @@ export function composeDelivery(team: Team, dispatch: DispatchRow, session: Sess
   }
 }
 
-function unseenMessages(team: Team, dispatch: DispatchRow, session: Session, room: number): { shown: Message[]; text: string; seenMessageId: number } {
+function unseenMessages(
+  team: Team,
+  dispatch: DispatchRow,
+  session: Session,
+  room: number,
+): { shown: Message[]; text: string; seenMessageId: number } {
   const { groupId, agentId, sourceMessageId, kind } = dispatch
   // A later message that has its own dispatch for this member waits for that one.
   const later = openDispatches(team, groupId).filter(
-    (other) => other.agentId === agentId && other.state === 'queued' && kind !== 'captain' && (other.sourceMessageId ?? 0) > (sourceMessageId ?? 0),
+    (other) =>
+      other.agentId === agentId &&
+      other.state === 'queued' &&
+      kind !== 'captain' &&
+      (other.sourceMessageId ?? 0) > (sourceMessageId ?? 0),
   )
   const before = Math.min(Number.MAX_SAFE_INTEGER, ...later.map((other) => other.sourceMessageId ?? Infinity))
   // The captain hears of members' results through their evidence, and a session knows its own words.
@@ -72,20 +103,39 @@ function unseenMessages(team: Team, dispatch: DispatchRow, session: Session, roo
     team,
     `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' IN ('human', ?)
      AND NOT EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND sessionId = ?) ORDER BY id DESC LIMIT ?`,
-    groupId, session.seenMessageId, before, kind === 'captain' ? 'human' : 'agent', session.id, MESSAGES_MAX + 1,
+    groupId,
+    session.seenMessageId,
+    before,
+    kind === 'captain' ? 'human' : 'agent',
+    session.id,
+    MESSAGES_MAX + 1,
   )
-  const source = ['message', 'handoff', 'task', 'resume'].includes(kind) ? messages.find(team, sourceMessageId) : undefined
+  const source = ['message', 'handoff', 'task', 'resume'].includes(kind)
+    ? messages.find(team, sourceMessageId)
+    : undefined
   const lines = new Map<Message, string>()
   let left = room
-  for (const message of [...(source ? [source] : []), ...unseen.slice(0, MESSAGES_MAX).filter(({ id }) => id !== source?.id)]) {
-    const line = clip(quoteMessage(team, message, Math.floor(lines.size === 0 ? room / 2 : room / 8)), Math.floor(room * 0.9))
+  for (const message of [
+    ...(source ? [source] : []),
+    ...unseen.slice(0, MESSAGES_MAX).filter(({ id }) => id !== source?.id),
+  ]) {
+    const line = clip(
+      quoteMessage(team, message, Math.floor(lines.size === 0 ? room / 2 : room / 8)),
+      Math.floor(room * 0.9),
+    )
     if ((left -= line.length + 2) < 0) break
     lines.set(message, line)
   }
   const shown = [...lines.keys()].toSorted((a, b) => a.id - b.id)
   const omitted = unseen.find(({ id }) => !shown.some((message) => message.id === id))
-  const gap = omitted ? [`[Messages up to ${omitted.id} are left out${kind === 'captain' ? '' : '; cohort_history reads them'}.]`] : []
-  return { shown, text: [...gap, ...shown.map((message) => lines.get(message))].join('\n\n'), seenMessageId: unseen[0]?.id ?? 0 }
+  const gap = omitted
+    ? [`[Messages up to ${omitted.id} are left out${kind === 'captain' ? '' : '; cohort_history reads them'}.]`]
+    : []
+  return {
+    shown,
+    text: [...gap, ...shown.map((message) => lines.get(message))].join('\n\n'),
+    seenMessageId: unseen[0]?.id ?? 0,
+  }
 }
 
 function attachedDuringWork(team: Team, groupId: string): Message[] {
@@ -93,7 +143,11 @@ function attachedDuringWork(team: Team, groupId: string): Message[] {
   return messages.where(team, "groupId = ? AND id > ? AND attachments <> '[]' ORDER BY id DESC LIMIT 2", groupId, since)
 }
 
-function imagesOf(team: Team, shown: Message[], { images: seesImages }: Circumstances): Pick<Delivery, 'images'> & { note: string } {
+function imagesOf(
+  team: Team,
+  shown: Message[],
+  { images: seesImages }: Circumstances,
+): Pick<Delivery, 'images'> & { note: string } {
   const images = shown.flatMap(({ attachments }) =>
     attachments.flatMap((file) => {
       const mediaType = imageTypeOf(file.name)
@@ -106,7 +160,9 @@ function imagesOf(team: Team, shown: Message[], { images: seesImages }: Circumst
 
 function unknownEffects(team: Team, { groupId, agentId, assignmentId, inspectOnly }: DispatchRow): string {
   const calls = unconfirmedDispatches(team, groupId)
-    .filter((earlier) => earlier.agentId === agentId || (assignmentId !== null && earlier.assignmentId === assignmentId))
+    .filter(
+      (earlier) => earlier.agentId === agentId || (assignmentId !== null && earlier.assignmentId === assignmentId),
+    )
     .flatMap((earlier) => earlier.unknownCalls)
     .slice(-10)
   if (calls.length === 0) return ''

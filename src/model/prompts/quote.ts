@@ -6,14 +6,21 @@ import { clip } from '../../text/clip.ts'
 
 /** Every line is marked, whichever character broke it, so that none can pass for a heading of Cohort's. */
 export function quote(text: string): string {
-  return text.split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/).map((line) => `> ${line}`).join('\n')
+  return text
+    .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
+    .map((line) => `> ${line}`)
+    .join('\n')
 }
 
 export function oneLine(text: string): string {
   return text.replace(/[\s\u0085]+/g, ' ').trim()
 }
 
-export function quoteMessage(team: Team, { id, author, text, unfinished, attachments }: Message, length: number): string {
+export function quoteMessage(
+  team: Team,
+  { id, author, text, unfinished, attachments }: Message,
+  length: number,
+): string {
   const files = attachments.map((file) => `\nAttached file: ${uploadPath(team.config.dataRoot, file)}`)
   return `[${id}] ${nameOf(team, author)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
 }

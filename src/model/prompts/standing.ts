@@ -23,9 +23,14 @@ export function standingContext(team: Team, { groupId, kind }: Session, agent: A
     group.name && `Group: ${oneLine(group.name)}`,
     group.purpose && `Purpose: ${clip(group.purpose, 2000)}`,
     `Members:\n${roster.join('\n')}`,
-    kind === 'member' && (group.handoffs ? 'You may hand off to members with cohort_message.' : 'Hand-offs are off in this group.'),
-    kind === 'captain' && !group.workspace && 'Each member has a folder of its own: name files by absolute path when they pass between members.',
-    kind === 'captain' && group.worktrees && "Each assignment runs in a git worktree of its own, so your folder doesn't show their results.",
+    kind === 'member' &&
+      (group.handoffs ? 'You may hand off to members with cohort_message.' : 'Hand-offs are off in this group.'),
+    kind === 'captain' &&
+      !group.workspace &&
+      'Each member has a folder of its own: name files by absolute path when they pass between members.',
+    kind === 'captain' &&
+      group.worktrees &&
+      "Each assignment runs in a git worktree of its own, so your folder doesn't show their results.",
   ]
     .filter(Boolean)
     .join('\n')
@@ -41,7 +46,9 @@ function rosterLine(team: Team, group: Group, member: Agent, withRole: boolean):
 }
 
 export function recalledMemories(memories: Memory[]): string {
-  return memories.length === 0 ? '' : `Memories that the human has confirmed:\n${memories.map(({ text }) => `- ${oneLine(text)}`).join('\n')}`
+  return memories.length === 0
+    ? ''
+    : `Memories that the human has confirmed:\n${memories.map(({ text }) => `- ${oneLine(text)}`).join('\n')}`
 }
 
 export function routineMessage({ name, text }: RoutineSettings): string {

@@ -3,7 +3,14 @@ import { mentionOf } from '../../team/agents/store.ts'
 import { dispatches, openDispatches, type DispatchRow } from '../../team/dispatch/store.ts'
 import type { Team } from '../../team/team.ts'
 import {
-  assignments, assignmentsOf, currentWork, inputs, tidings, works, type AssignmentRow, type WorkRow,
+  assignments,
+  assignmentsOf,
+  currentWork,
+  inputs,
+  tidings,
+  works,
+  type AssignmentRow,
+  type WorkRow,
 } from '../../team/work/store.ts'
 import { evidenceOf } from '../../team/work/view.ts'
 import { clip } from '../../text/clip.ts'
@@ -31,8 +38,11 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
     `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
     check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
     feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
-    feedback === null && assignment.paths.length > 0 && `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
-    conflicts.length > 0 && `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. Don't run git.`,
+    feedback === null &&
+      assignment.paths.length > 0 &&
+      `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
+    conflicts.length > 0 &&
+      `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. Don't run git.`,
     'Then call cohort_command with "result".',
   ]
     .filter(Boolean)
@@ -46,7 +56,8 @@ export function captainOrders(team: Team, { id, groupId }: DispatchRow, room: nu
   return [
     describeWork(team, work, Math.floor(room * 0.7)),
     news.length > 0 && `Since your last turn:\n${clip([...new Set(news)].join('\n'), Math.floor(room * 0.2))}`,
-    describeInputs(team, groupId) || 'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
+    describeInputs(team, groupId) ||
+      'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
   ]
     .filter(Boolean)
     .join('\n\n')
@@ -57,7 +68,12 @@ export function workStatus(team: Team, { groupId }: DispatchRow, room: number): 
   const work = currentWork(team, groupId)
   if (!work) return 'No work is open.'
   const members = (run: DispatchRow): boolean => run.kind !== 'captain'
-  const finished = dispatches.where(team, "workId = ? AND endedAt IS NOT NULL AND kind <> 'captain' ORDER BY rowid DESC LIMIT ?", work.id, FINISHED_RUNS_SHOWN)
+  const finished = dispatches.where(
+    team,
+    "workId = ? AND endedAt IS NOT NULL AND kind <> 'captain' ORDER BY rowid DESC LIMIT ?",
+    work.id,
+    FINISHED_RUNS_SHOWN,
+  )
   const runs = [...openDispatches(team, groupId).filter(members), ...finished].map((run) => {
     const heading = `- ${assignments.find(team, run.assignmentId)?.key} ${run.kind} by ${mentionOf(team, run.agentId)}: ${run.state}`
     return [heading, ...run.toolLog.map((call) => `  ${call}`)].join('\n')
@@ -65,7 +81,8 @@ export function workStatus(team: Team, { groupId }: DispatchRow, room: number): 
   const { brief } = work
   return [
     describeWork(team, work, Math.floor(room / 2)),
-    brief && `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip([brief.progress, brief.next, brief.obstacles].join('\n').trim(), 2000))}`,
+    brief &&
+      `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip([brief.progress, brief.next, brief.obstacles].join('\n').trim(), 2000))}`,
     describeInputs(team, groupId),
     runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
   ]
@@ -85,7 +102,8 @@ export function describeWork(team: Team, work: WorkRow, room: number): string {
       held && 'held by the human',
       locks.length > 0 && `the human set: ${locks.join(' ').replaceAll('Id', '')}`,
     ]
-    const orders = state === 'done' && !locks.includes('requirements') ? '' : `\n${quote(clip(requirements, Math.min(share, 600)))}`
+    const orders =
+      state === 'done' && !locks.includes('requirements') ? '' : `\n${quote(clip(requirements, Math.min(share, 600)))}`
     return `"${key}" is ${state} (${terms.filter(Boolean).join(', ')})${orders}${result ? `\n${describeResult(team, assignment, share)}` : ''}`
   })
   const waits = [
@@ -108,8 +126,10 @@ function describeResult(team: Team, assignment: AssignmentRow, room: number): st
   return [
     `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${result.status} (evidence: ${evidenceOf(assignment).join(', ')}${outdated})`,
     quote(clip(result.summary, room)),
-    paths.length > 0 && `Files changed${works.get(team, assignment.workId).repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
-    review && `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
+    paths.length > 0 &&
+      `Files changed${works.get(team, assignment.workId).repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
+    review &&
+      `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
   ]
     .filter(Boolean)
     .join('\n')

@@ -32,10 +32,23 @@ read: states and tool records of runs.`,
     ops: z.array(
       z.object({
         op: z.enum(CAPTAIN_OPS),
-        goal: words, missing: words, later: z.boolean().optional(),
-        key: words, owner: words, requirements: words, after: list, reviewer: words, check: words,
-        as: z.enum(['question', 'change']).optional(), message: z.int().optional(),
-        progress: words, next: words, obstacles: words, report: words, sources: list, question: words,
+        goal: words,
+        missing: words,
+        later: z.boolean().optional(),
+        key: words,
+        owner: words,
+        requirements: words,
+        after: list,
+        reviewer: words,
+        check: words,
+        as: z.enum(['question', 'change']).optional(),
+        message: z.int().optional(),
+        progress: words,
+        next: words,
+        obstacles: words,
+        report: words,
+        sources: list,
+        question: words,
       }),
     ),
     operationId: words,
@@ -87,7 +100,8 @@ async function membersWithShell(team: Team, groupId: string, ops: Operation[]): 
   if (!ops.some(({ op }) => op === 'assign' || op === 'draft')) return able
   for (const member of membersOf(team, groupOf(team, groupId))) {
     // A member whose preset is gone fails in its own dispatch, with the reason.
-    if (await hasShell(team, profileFor(team, member, 'worker', member.workspace)).catch(() => false)) able.add(member.id)
+    if (await hasShell(team, profileFor(team, member, 'worker', member.workspace)).catch(() => false))
+      able.add(member.id)
   }
   return able
 }

@@ -29,8 +29,10 @@ export const controlTool = defineTool({
     const own = sessions.find(team, sessionId)?.groupId ?? undefined
     if (op === 'list') return listGroups(team)
     const groupId = own ?? required(group, 'group')
-    if (group !== undefined && group !== groupId) throw refused('This control chat belongs to another group. Leave out "group".')
-    if (!groups.find(team, groupId)) throw refused(`There is no group "${groupId}". The groups are:\n${listGroups(team)}`)
+    if (group !== undefined && group !== groupId)
+      throw refused('This control chat belongs to another group. Leave out "group".')
+    if (!groups.find(team, groupId))
+      throw refused(`There is no group "${groupId}". The groups are:\n${listGroups(team)}`)
     if (op === 'status') return statusReply(call, describeGroup(team, groupId))
     const actor: Actor = { kind: 'relay', via: own ? 'control-chat' : 'session', groupId: own }
     if (op === 'submit') await team.act(actor, 'group.send', { groupId, text: required(text, 'text') })
@@ -42,18 +44,24 @@ export const controlTool = defineTool({
 
 function listGroups(team: Team): string {
   const all = groups.where(team, 'NOT archived ORDER BY updatedAt DESC').map((row) => toGroup(team, row))
-  return all.map((group) => `${group.id} (${group.mode} mode): ${oneLine(group.title)}`).join('\n') || 'There are no groups.'
+  return (
+    all.map((group) => `${group.id} (${group.mode} mode): ${oneLine(group.title)}`).join('\n') || 'There are no groups.'
+  )
 }
 
 function describeGroup(team: Team, groupId: string): string {
   const { title, mode } = groupOf(team, groupId)
   const { paused, dispatches, needs, work } = statusOf(team, groupId)
-  const open = dispatches.filter(({ state }) => isOpen(state)).map(({ agentId, state }) => `${mentionOf(team, agentId)} ${state}`)
+  const open = dispatches
+    .filter(({ state }) => isOpen(state))
+    .map(({ agentId, state }) => `${mentionOf(team, agentId)} ${state}`)
   const row = latestWork(team, groupId)
   return [
     `${oneLine(title)}: ${mode} mode${paused ? ', paused' : ''}. Open runs: ${open.join(', ') || 'none'}.`,
     ...needs.map((need) => `Waits for the human: ${oneLine(need.text.en)}`),
     row && `The work is ${work?.state}.\n${describeWork(team, row, 6000)}`,
     ...pageOfMessages(team, groupId, { limit: 5 }).map((message) => quoteMessage(team, message, 600)),
-  ].filter(Boolean).join('\n\n')
+  ]
+    .filter(Boolean)
+    .join('\n\n')
 }

@@ -36,7 +36,13 @@ interface Definition<Schema extends z.ZodType> {
   run(call: ToolCall, input: z.output<Schema>): ToolReply | string | Promise<ToolReply | string>
 }
 
-export function defineTool<Schema extends z.ZodType>({ name, description, input, shown, run }: Definition<Schema>): Tool {
+export function defineTool<Schema extends z.ZodType>({
+  name,
+  description,
+  input,
+  shown,
+  run,
+}: Definition<Schema>): Tool {
   const parameters = toJsonSchema(shown ?? input)
   return {
     name,
@@ -44,7 +50,10 @@ export function defineTool<Schema extends z.ZodType>({ name, description, input,
     parameters,
     async run(call, raw) {
       const forgiven = forgive(raw, parameters)
-      if (typeof forgiven === 'string') throw invalid(`The arguments of ${name} are not valid JSON; they may be cut off. Send one complete, shorter JSON object.`)
+      if (typeof forgiven === 'string')
+        throw invalid(
+          `The arguments of ${name} are not valid JSON; they may be cut off. Send one complete, shorter JSON object.`,
+        )
       const reply = await run(call, parse(input, forgiven, `The call of ${name}`))
       return typeof reply === 'string' ? { text: reply } : reply
     },
@@ -67,7 +76,9 @@ export function toHostTool(team: Team, { run, ...tool }: Tool): HostTool {
 /** Bounds and the like are left out: every byte here is sent with every request, and a refusal names them anyway. */
 function toJsonSchema(schema: z.ZodType): JsonSchema {
   const unsaid = ['$schema', 'minLength', 'maxLength', 'minimum', 'maximum', 'minItems', 'maxItems', 'default']
-  const text = JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value: unknown) => (unsaid.includes(key) ? undefined : value))
+  const text = JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value: unknown) =>
+    unsaid.includes(key) ? undefined : value,
+  )
   return JSON.parse(text) as JsonSchema
 }
 
@@ -79,7 +90,8 @@ export function callingAgent({ team, sessionId }: ToolCall): { session: Session;
 /** The dispatch that the calling turn serves. A member that was removed or stopped has none. */
 export function callingDispatch({ team, sessionId }: ToolCall): DispatchRow {
   const dispatch = dispatches.find(team, team.turns.get(sessionId)?.dispatchId ?? null)
-  if (!dispatch || dispatch.verdict) throw refused('This turn was not dispatched by the group, so it can only answer here, in text.')
+  if (!dispatch || dispatch.verdict)
+    throw refused('This turn was not dispatched by the group, so it can only answer here, in text.')
   availableMember(team, dispatch.groupId, dispatch.agentId)
   return dispatch
 }
@@ -90,10 +102,17 @@ export function statusReply({ team, sessionId }: ToolCall, status: string): Tool
   const reads = (turn?.statusReads.get(status) ?? 0) + 1
   turn?.statusReads.set(status, reads)
   if (reads === 1) return { text: status }
-  if (reads === 2) return { text: 'Nothing has changed. Do not poll: end your turn now. You are woken when there is something to decide.' }
+  if (reads === 2)
+    return {
+      text: 'Nothing has changed. Do not poll: end your turn now. You are woken when there is something to decide.',
+    }
   if (turn?.groupId && turn.agentId) {
     const { name } = agentOf(team, turn.agentId)
-    postNotice(team, turn.groupId, say(`${name} kept reading the status, so its turn was ended.`, `${name} 反复读取状态，这一轮已被结束。`))
+    postNotice(
+      team,
+      turn.groupId,
+      say(`${name} kept reading the status, so its turn was ended.`, `${name} 反复读取状态，这一轮已被结束。`),
+    )
   }
   return { text: 'Nothing has changed, so your turn was ended.', endsTurn: true }
 }

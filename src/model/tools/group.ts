@@ -24,7 +24,8 @@ const ARTIFACTS_PER_PAGE = 32
 
 export const messageTool = defineTool({
   name: 'cohort_message',
-  description: 'Post to the group before your turn ends. With "to" (handles) it hands off: they are woken and your turn ends. Not needed for your final reply.',
+  description:
+    'Post to the group before your turn ends. With "to" (handles) it hands off: they are woken and your turn ends. Not needed for your final reply.',
   input: z.object({ text: filledText, to: z.array(z.string()).default([]) }),
   run(call, { text: words, to }) {
     const { team } = call
@@ -32,13 +33,20 @@ export const messageTool = defineTool({
     const { id: dispatchId, groupId, agentId, discussionId, depth } = dispatch
     const recipients = recipientsOf(team, dispatch, to)
     team.db.transact(() => {
-      const sourceMessageId = postMessage(team, { groupId, author: { kind: 'agent', agentId }, text: words, dispatchId }).id
+      const sourceMessageId = postMessage(team, {
+        groupId,
+        author: { kind: 'agent', agentId },
+        text: words,
+        dispatchId,
+      }).id
       for (const recipient of recipients) {
         enqueue(team, { groupId, agentId: recipient, discussionId, kind: 'handoff', sourceMessageId, depth: depth + 1 })
       }
       if (recipients.length > 0) announceSpentAllowance(team, dispatch)
     })
-    return recipients.length > 0 ? { text: 'Handed off.', endsTurn: true } : "Posted. Don't repeat it in your final text."
+    return recipients.length > 0
+      ? { text: 'Handed off.', endsTurn: true }
+      : "Posted. Don't repeat it in your final text."
   },
 })
 
@@ -48,8 +56,11 @@ function recipientsOf(team: Team, { groupId, agentId, depth }: DispatchRow, to: 
   if (keys.length === 0) return []
   const instead = 'Nothing was posted. Give your answer as your final text.'
   if (!group.handoffs || group.mode !== 'open') throw refused(`Hand-offs are off in this group. ${instead}`)
-  if (depth >= group.handoffDepth) throw refused(`This chain has reached the group's limit of ${group.handoffDepth} hand-offs. ${instead}`)
-  const named = keys.includes('all') ? membersOf(team, group).filter((member) => member.enabled) : keys.map((key) => memberByHandle(team, groupId, key))
+  if (depth >= group.handoffDepth)
+    throw refused(`This chain has reached the group's limit of ${group.handoffDepth} hand-offs. ${instead}`)
+  const named = keys.includes('all')
+    ? membersOf(team, group).filter((member) => member.enabled)
+    : keys.map((key) => memberByHandle(team, groupId, key))
   const others = [...new Set(named.map(({ id }) => id))].filter((id) => id !== agentId)
   if (others.length === 0) throw refused(`You can't hand off to yourself. ${instead}`)
   return others
@@ -57,8 +68,14 @@ function recipientsOf(team: Team, { groupId, agentId, depth }: DispatchRow, to: 
 
 export const historyTool = defineTool({
   name: 'cohort_history',
-  description: "Read this group's older messages: search by query, page back with before (a message id), or read one whole by id, from offset.",
-  input: z.object({ query: query.optional(), before: z.int().optional(), id: z.int().optional(), offset: z.int().min(0).default(0) }),
+  description:
+    "Read this group's older messages: search by query, page back with before (a message id), or read one whole by id, from offset.",
+  input: z.object({
+    query: query.optional(),
+    before: z.int().optional(),
+    id: z.int().optional(),
+    offset: z.int().min(0).default(0),
+  }),
   run(call, { query: sought, before, id, offset }) {
     const { team } = call
     const groupId = callingAgent(call).session.groupId ?? ''
@@ -67,15 +84,19 @@ export const historyTool = defineTool({
       if (message?.groupId !== groupId) throw refused(`This group has no message ${id}.`)
       return quoteMessage(team, { ...message, text: message.text.slice(offset) }, PAGE_CHARACTERS)
     }
-    const found = sought ? searchMessages(team, sought, groupId, 20).toReversed() : pageOfMessages(team, groupId, { before, limit: 20 })
-    return found.map((message) => quoteMessage(team, message, PAGE_CHARACTERS / 20)).join('\n\n') || 'No messages found.'
+    const found = sought
+      ? searchMessages(team, sought, groupId, 20).toReversed()
+      : pageOfMessages(team, groupId, { before, limit: 20 })
+    return (
+      found.map((message) => quoteMessage(team, message, PAGE_CHARACTERS / 20)).join('\n\n') || 'No messages found.'
+    )
   },
 })
 
 export const progressTool = defineTool({
   name: 'cohort_progress',
   description:
-    'The group\'s record. read {before?}: tasks, conclusions and artifacts. task {title, description?}: register an action item for work you were given. conclude {conclusions, disagreements, unverified, nextSteps, messageIds, taskIds}: record a summary; ends your turn when you were asked for one.',
+    "The group's record. read {before?}: tasks, conclusions and artifacts. task {title, description?}: register an action item for work you were given. conclude {conclusions, disagreements, unverified, nextSteps, messageIds, taskIds}: record a summary; ends your turn when you were asked for one.",
   input: z.object({
     op: z.enum(['read', 'task', 'conclude']),
     before: z.int().optional(),
@@ -105,9 +126,22 @@ function readProgress(team: Team, groupId: string, before: number | undefined): 
   const section = (heading: string, lines: string[]): string => `${heading}:\n${lines.join('\n') || 'none'}`
   return [
     section('Brief', brief ? [quote(clip(brief.progress, 2000))] : []),
-    section('Tasks (at most 20)', listTasks(team, groupId, 20).map((task) => `- ${task.id} ${task.state} ${mentionOf(team, task.ownerId)}: ${oneLine(task.title)}`)),
-    section('Conclusions (at most 3)', listConclusions(team, groupId, 3).map(({ body }) => `- ${clip(JSON.stringify(body), 2000)}`)),
-    section('Artifacts', shown.map(({ id, change, path }) => `- ${id} ${change}: ${oneLine(path)}`)),
+    section(
+      'Tasks (at most 20)',
+      listTasks(team, groupId, 20).map(
+        (task) => `- ${task.id} ${task.state} ${mentionOf(team, task.ownerId)}: ${oneLine(task.title)}`,
+      ),
+    ),
+    section(
+      'Conclusions (at most 3)',
+      listConclusions(team, groupId, 3).map(({ body }) => `- ${clip(JSON.stringify(body), 2000)}`),
+    ),
+    section(
+      'Artifacts',
+      shown.map(({ id, change, path }) => `- ${id} ${change}: ${oneLine(path)}`),
+    ),
     page.length > shown.length ? `There are older artifacts: read with before=${shown.at(-1)?.id}.` : '',
-  ].join('\n\n').trim()
+  ]
+    .join('\n\n')
+    .trim()
 }

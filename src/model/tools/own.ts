@@ -32,8 +32,14 @@ export const notesTool = defineTool({
 
 export const knowledgeTool = defineTool({
   name: 'cohort_knowledge',
-  description: "The documents that the human has given you. search {query}: ranked full text. read {path, page?}: a path as list or search gave it. list {page?}.",
-  input: z.object({ op: z.enum(['list', 'search', 'read']), query: query.optional(), path: path.optional(), page: z.int().min(1).default(1) }),
+  description:
+    'The documents that the human has given you. search {query}: ranked full text. read {path, page?}: a path as list or search gave it. list {page?}.',
+  input: z.object({
+    op: z.enum(['list', 'search', 'read']),
+    query: query.optional(),
+    path: path.optional(),
+    page: z.int().min(1).default(1),
+  }),
   async run(call, input) {
     const { team, sessionId } = call
     const { agent, session } = callingAgent(call)
@@ -46,11 +52,16 @@ export const knowledgeTool = defineTool({
     if (input.op === 'search') {
       const { hits, more, skipped } = await team.knowledge.search(sources, required(input.query, 'query'))
       return [
-        ...hits.map((hit) => `${hit.path} (${hit.place}; read page ${hit.page}; sha256 ${hit.hash.slice(0, 12)})\n${quote(hit.excerpt)}`),
+        ...hits.map(
+          (hit) =>
+            `${hit.path} (${hit.place}; read page ${hit.page}; sha256 ${hit.hash.slice(0, 12)})\n${quote(hit.excerpt)}`,
+        ),
         hits.length === 0 && 'Nothing found.',
         more && '[Cut short: there are more hits. Use more specific words.]',
         skipped.length > 0 && `Skipped:\n${skipped.map((line) => `- ${line}`).join('\n')}`,
-      ].filter(Boolean).join('\n\n')
+      ]
+        .filter(Boolean)
+        .join('\n\n')
     }
     const page = await team.knowledge.read(sources, required(input.path, 'path'), input.page)
     if ('text' in page) return `[page ${input.page} of ${page.pages}; sha256 ${page.hash.slice(0, 12)}]\n${page.text}`
@@ -62,23 +73,31 @@ export const knowledgeTool = defineTool({
 
 export const memoryTool = defineTool({
   name: 'cohort_memory',
-  description: 'Long-term memory. propose {text}: one lasting fact or preference; it counts once the human confirms it. search {query}.',
+  description:
+    'Long-term memory. propose {text}: one lasting fact or preference; it counts once the human confirms it. search {query}.',
   input: z.object({ op: z.enum(['propose', 'search']), text: memoryText.optional(), query: query.optional() }),
   run(call, input) {
     const { team, sessionId } = call
     const { agent, session } = callingAgent(call)
     const scope = scopeOf(agent, memoryFolder(team, session))
     if (input.op === 'search') {
-      return searchMemories(team, scope, required(input.query, 'query'), 10).map((memory) => `- ${oneLine(memory.text)}`).join('\n') || 'Nothing found.'
+      return (
+        searchMemories(team, scope, required(input.query, 'query'), 10)
+          .map((memory) => `- ${oneLine(memory.text)}`)
+          .join('\n') || 'Nothing found.'
+      )
     }
-    team.db.transact(() => storeMemory(team, { scope, agentId: agent.id, text: required(input.text, 'text'), confirmed: false, sessionId }))
+    team.db.transact(() =>
+      storeMemory(team, { scope, agentId: agent.id, text: required(input.text, 'text'), confirmed: false, sessionId }),
+    )
     return 'Proposed. It is not remembered until the human confirms it.'
   },
 })
 
 export const helperTool = defineTool({
   name: 'cohort_helper',
-  description: 'Have a read-only helper look something up in files or on the web, and wait for its answer. It sees only the task.',
+  description:
+    'Have a read-only helper look something up in files or on the web, and wait for its answer. It sees only the task.',
   input: z.object({ task: filledText }),
   run(call, { task }) {
     const { team, sessionId, signal } = call
@@ -86,7 +105,8 @@ export const helperTool = defineTool({
     const dispatch = dispatches.find(team, team.turns.get(sessionId)?.dispatchId ?? null)
     if (dispatch) {
       const { used, allowance } = discussions.get(team, dispatch.discussionId)
-      if (used >= allowance) throw refused("A helper uses one of the group's automatic replies, and none is left. Look it up yourself.")
+      if (used >= allowance)
+        throw refused("A helper uses one of the group's automatic replies, and none is left. Look it up yourself.")
       useReply(team, dispatch.discussionId)
     }
     const { persona } = profileFor(team, agent, 'helper', session.profile.cwd)
@@ -97,7 +117,8 @@ export const helperTool = defineTool({
 
 export const repairTool = defineTool({
   name: 'cohort_repair_workspace',
-  description: 'Ask Cohort to repair the workspace\'s Windows permissions after pwsh failed with "SetNamedSecurityInfoW failed (Win32 5)".',
+  description:
+    'Ask Cohort to repair the workspace\'s Windows permissions after pwsh failed with "SetNamedSecurityInfoW failed (Win32 5)".',
   input: z.object({}),
   async run(call) {
     const { team, sessionId, signal } = call

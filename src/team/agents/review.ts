@@ -9,7 +9,10 @@ export async function presetProblem(team: Team, { id, name, preset }: Agent): Pr
   const fingerprint = await team.host.presetFingerprint(preset)
   if (fingerprint === agents.get(team, id).presetFingerprint) return null
   return fingerprint === null
-    ? say(`The preset "${preset}" is gone. Choose another on the page of ${name}.`, `预设“${preset}”已不存在。请在 ${name} 的页面中另选一个。`)
+    ? say(
+        `The preset "${preset}" is gone. Choose another on the page of ${name}.`,
+        `预设“${preset}”已不存在。请在 ${name} 的页面中另选一个。`,
+      )
     : say(
         `The preset "${preset}" has changed. Review ${name} on its page and save it.`,
         `预设“${preset}”已更改。请在 ${name} 的页面中检查并保存。`,
@@ -26,7 +29,10 @@ export async function problemsOf(team: Team, agent: Agent): Promise<Phrase[]> {
   )
   return [
     ...tools.map((tool) =>
-      say(`The preset no longer has the tool ${tool}. The agent runs without it.`, `预设中已没有工具 ${tool}，Agent 将使用其余工具运行。`),
+      say(
+        `The preset no longer has the tool ${tool}. The agent runs without it.`,
+        `预设中已没有工具 ${tool}，Agent 将使用其余工具运行。`,
+      ),
     ),
     ...folders.map((folder) => say(`The folder ${folder} doesn't exist.`, `文件夹 ${folder} 不存在。`)),
   ]

@@ -24,7 +24,8 @@ export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>)
   const presetFingerprint = await checkWithHost(team, catalog, { ...input, preset, permission })
   return () => {
     const id = team.newId('agent')
-    const position = team.db.get<{ next: number }>('SELECT coalesce(max(position) + 1, 0) AS next FROM agents')?.next ?? 0
+    const position =
+      team.db.get<{ next: number }>('SELECT coalesce(max(position) + 1, 0) AS next FROM agents')?.next ?? 0
     const settings: AgentSettings = {
       avatar: ANIMALS[position % ANIMALS.length] ?? 'fox',
       ...AGENT_DEFAULTS,
@@ -58,7 +59,11 @@ export function isHandleTaken(team: Team, key: string, exceptAgentId = ''): bool
 }
 
 export function handleTaken(handle: string): CohortError {
-  return new CohortError('conflict', `#${handle} is taken or reserved. Choose another.`, `#${handle} 已被占用或保留，请换一个。`)
+  return new CohortError(
+    'conflict',
+    `#${handle} is taken or reserved. Choose another.`,
+    `#${handle} 已被占用或保留，请换一个。`,
+  )
 }
 
 async function checkWithHost(team: Team, catalog: Catalog, patch: Patch): Promise<string> {
@@ -85,7 +90,12 @@ function notOffered(noun: string, nounZh: string, id: string, offered: { id: str
 }
 
 /** Checks the fields in `changed`, and makes the agent's own folders. They are named by id, so any name is legal. */
-function checkLocally(team: Team, id: string, wanted: AgentSettings, changed: Patch): { handleKey: string; settings: AgentSettings } {
+function checkLocally(
+  team: Team,
+  id: string,
+  wanted: AgentSettings,
+  changed: Patch,
+): { handleKey: string; settings: AgentSettings } {
   const settings = { ...wanted }
   const key = handleKey(settings.handle)
   if (isHandleTaken(team, key, id)) throw handleTaken(settings.handle)

@@ -52,7 +52,9 @@ function starterTeam(language: keyof Phrase): TeamFile {
       role: member.role[language],
       ...('readOnly' in member && { permission: 'read-only' }),
     })),
-    groups: [{ name: say('My team', '我的团队')[language], mode: 'command', members: MEMBERS.map((member) => member.handle) }],
+    groups: [
+      { name: say('My team', '我的团队')[language], mode: 'command', members: MEMBERS.map((member) => member.handle) },
+    ],
   }
 }
 

@@ -13,7 +13,14 @@ export interface AgentRow {
   deleted: boolean
 }
 
-export const agents = new Table<AgentRow>({ name: 'agents', hot: true, noun: 'agent', topic: 'agents', json: ['settings'], flags: ['deleted'] })
+export const agents = new Table<AgentRow>({
+  name: 'agents',
+  hot: true,
+  noun: 'agent',
+  topic: 'agents',
+  json: ['settings'],
+  flags: ['deleted'],
+})
 
 export function toAgent({ id, settings, deleted }: AgentRow): Agent {
   return { id, ...settings, deleted }
@@ -32,7 +39,8 @@ export function livingAgent(team: Team, agentId: string): Agent {
 
 export function enabledAgent(team: Team, agentId: string): Agent {
   const agent = livingAgent(team, agentId)
-  if (!agent.enabled) throw refused(`${agent.name} is disabled. Enable it on its page.`, `${agent.name} 已停用。请在它的页面中启用。`)
+  if (!agent.enabled)
+    throw refused(`${agent.name} is disabled. Enable it on its page.`, `${agent.name} 已停用。请在它的页面中启用。`)
   return agent
 }
 

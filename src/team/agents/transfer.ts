@@ -31,9 +31,13 @@ export function exportTeam(team: Team): string {
   const file: TeamFile = {
     cohortTeam: 1,
     agents: listAgents(team).map((agent) => portableAgent.strip().parse(agent)),
-    groups: groups.where(team, 'NOT archived ORDER BY position').map(({ settings }) =>
-      portableGroup.strip().parse({ ...settings, members: settings.memberIds.map(handleOf), lead: handleOf(settings.leadId) }),
-    ),
+    groups: groups
+      .where(team, 'NOT archived ORDER BY position')
+      .map(({ settings }) =>
+        portableGroup
+          .strip()
+          .parse({ ...settings, members: settings.memberIds.map(handleOf), lead: handleOf(settings.leadId) }),
+      ),
   }
   return `${JSON.stringify(file, null, 2)}\n`
 }
@@ -50,13 +54,17 @@ export function readTeamFile(text: string, fileName: string): TeamFile {
 }
 
 /** An agent whose handle is taken gets a numbered one; nothing that exists is overwritten. */
-export async function prepareImport(call: Call, file: TeamFile): Promise<() => { agentIds: string[]; groupIds: string[] }> {
+export async function prepareImport(
+  call: Call,
+  file: TeamFile,
+): Promise<() => { agentIds: string[]; groupIds: string[] }> {
   const { team } = call
   const given = new Set<string>()
   const prepared = new Map<string, () => { id: string }>()
   for (const { avatar, ...agent } of file.agents) {
     const wanted = agent.handle ?? suggestHandle(agent.name, (key) => prepared.has(key))
-    if (prepared.has(handleKey(wanted))) throw invalid(`The file has #${wanted} twice.`, `文件中 #${wanted} 出现了两次。`)
+    if (prepared.has(handleKey(wanted)))
+      throw invalid(`The file has #${wanted} twice.`, `文件中 #${wanted} 出现了两次。`)
     const isTaken = (key: string): boolean => given.has(key) || isHandleTaken(team, key)
     const handle = isTaken(handleKey(wanted)) ? suggestHandle(wanted, isTaken) : wanted
     given.add(handleKey(handle))
@@ -67,7 +75,10 @@ export async function prepareImport(call: Call, file: TeamFile): Promise<() => {
     const idOf = (handle: string): string => {
       const id = ids.get(handleKey(handle))
       if (id) return id
-      throw invalid(`A group names #${handle}, who is not in the file.`, `某个群引用了 #${handle}，但文件中没有这个 Agent。`)
+      throw invalid(
+        `A group names #${handle}, who is not in the file.`,
+        `某个群引用了 #${handle}，但文件中没有这个 Agent。`,
+      )
     }
     const groupIds = file.groups.map(
       ({ members, lead, ...settings }) =>

@@ -33,9 +33,14 @@ export const chatHandlers = {
   'chat.fork': {
     prepare(call, { chatId }) {
       const { agentId, sessionId, title, groupId } = chats.get(call.team, chatId)
-      if (call.team.turns.has(sessionId)) throw refused('Wait for the chat to finish, then fork it.', '请等私聊运行结束后再分叉。')
+      if (call.team.turns.has(sessionId))
+        throw refused('Wait for the chat to finish, then fork it.', '请等私聊运行结束后再分叉。')
       const forkOf = sessions.get(call.team, sessionId)
-      return prepareChat(call, enabledAgent(call.team, agentId), { title: title && `${title} (2)`, groupId: groupId ?? undefined, forkOf })
+      return prepareChat(call, enabledAgent(call.team, agentId), {
+        title: title && `${title} (2)`,
+        groupId: groupId ?? undefined,
+        forkOf,
+      })
     },
   },
   'chat.update'(call, { chatId, ...patch }) {
@@ -49,7 +54,8 @@ export const chatHandlers = {
     prepare(call, { groupId }) {
       const { team } = call
       const group = groupOf(team, groupId)
-      const existing = (): string | undefined => chats.first(team, 'groupId = ? AND agentId = ?', groupId, group.leadId)?.id
+      const existing = (): string | undefined =>
+        chats.first(team, 'groupId = ? AND agentId = ?', groupId, group.leadId)?.id
       const chatId = existing()
       if (chatId) return prepareOpening(team, chatId)
       return prepareChat(call, enabledAgent(team, group.leadId), { title: group.title, groupId }, existing)
@@ -57,7 +63,12 @@ export const chatHandlers = {
   },
 } satisfies Partial<Handlers>
 
-async function prepareChat(call: Call, agent: Agent, wanted: NewChat, madeMeanwhile?: () => string | undefined): Promise<() => Opened> {
+async function prepareChat(
+  call: Call,
+  agent: Agent,
+  wanted: NewChat,
+  madeMeanwhile?: () => string | undefined,
+): Promise<() => Opened> {
   const { team } = call
   requireFolder(chatFolder(team, agent, wanted.groupId ?? null))
   await requireSoundPreset(team, agent)

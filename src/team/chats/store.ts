@@ -2,7 +2,12 @@ import type { Chat } from '../../contract/agents.ts'
 import { Table } from '../../store/table.ts'
 import type { Team } from '../team.ts'
 
-export const chats = new Table<Chat>({ name: 'chats', noun: 'chat', topic: 'chats', flags: ['pinned', 'archived', 'unread'] })
+export const chats = new Table<Chat>({
+  name: 'chats',
+  noun: 'chat',
+  topic: 'chats',
+  flags: ['pinned', 'archived', 'unread'],
+})
 
 export function insertChat(team: Team, chat: Pick<Chat, 'id' | 'agentId' | 'sessionId' | 'title' | 'groupId'>): Chat {
   const now = team.clock.now()

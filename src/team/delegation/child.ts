@@ -29,7 +29,8 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
   turn.inspectOnly = caller?.inspectOnly ?? false
   turn.beganAsReader = profile.readOnly
   const id = SESSION_PREFIX + turn.id
-  const cancel = (): void => endTurn(team, turn, { state: 'cancelled', reason: say('Its caller was cancelled.', '其调用方已被取消。') })
+  const cancel = (): void =>
+    endTurn(team, turn, { state: 'cancelled', reason: say('Its caller was cancelled.', '其调用方已被取消。') })
   signal.throwIfAborted()
   signal.addEventListener('abort', cancel)
   try {
@@ -57,6 +58,10 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
   const { state, reason } = outcomeOf(turn)
   const { reply, toolLog } = turn.record
   if (state === 'completed') return reply.trim() || `The ${kind} finished and left no final text.`
-  const diagnostics = [`Session: ${id}`, ...toolLog.slice(-10), (turn.text || reply) && `Its last text: ${turn.text || reply}`]
+  const diagnostics = [
+    `Session: ${id}`,
+    ...toolLog.slice(-10),
+    (turn.text || reply) && `Its last text: ${turn.text || reply}`,
+  ]
   throw refused([`The ${kind} ended ${state}. ${reason?.en}`, ...diagnostics.filter(Boolean)].join('\n'))
 }

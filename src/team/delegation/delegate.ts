@@ -10,6 +10,7 @@ import { profileFor } from '../sessions/profile.ts'
 import { requireSoundPreset } from '../sessions/seats.ts'
 import { sessions, type Profile } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
+import { runIn } from '../dispatch/drive.ts'
 import { runChild } from './child.ts'
 
 export const delegations = new Table<Delegation>({ name: 'delegations', noun: 'delegation', topic: 'sessions' })
@@ -48,20 +49,30 @@ export async function delegate(
     slot: false,
     group: null,
     workspace: profile.readOnly ? null : realFolder(folder),
-    callerId: team.turns.get(callerSessionId)?.id,
+    // A turn typed into a session ahead of a run goes under that run's claim.
+    callerId: (runIn(team, callerSessionId) ?? team.turns.get(callerSessionId))?.id,
   }
   const refuseEndlessWait = (): void => {
     const blockers = team.scheduler.blockersOf({ id: '', ...needs })
     if (blockers.some(({ id }) => id === needs.callerId || team.scheduler.isWaitingOnCall(id))) {
-      throw refused(`${label} can't start before this turn ends, so the wait would never end. Do the task yourself, or choose another target.`)
+      throw refused(
+        `${label} can't start before this turn ends, so the wait would never end. Do the task yourself, or choose another target.`,
+      )
     }
   }
   refuseEndlessWait()
 
   const callerAgentId = sessions.find(team, callerSessionId)?.agentId ?? null
   const { id } = delegations.insert(team, {
-    id: team.newId('delegation'), callerSessionId, callerAgentId, sessionId: null, target: label, task,
-    state: 'asking', error: null, createdAt: team.clock.now(),
+    id: team.newId('delegation'),
+    callerSessionId,
+    callerAgentId,
+    sessionId: null,
+    target: label,
+    task,
+    state: 'asking',
+    error: null,
+    createdAt: team.clock.now(),
   })
   let declined = false
   try {
@@ -71,17 +82,25 @@ export async function delegate(
     if (declined) throw refused('The human declined this delegation. Nothing was started.')
     refuseEndlessWait()
     const onStart = (sessionId: string): void => void delegations.update(team, id, { state: 'running', sessionId })
-    const text = await runChild(team, { kind: 'delegate', parentId: callerSessionId, agentId, profile, task, needs, onStart }, signal)
+    const text = await runChild(
+      team,
+      { kind: 'delegate', parentId: callerSessionId, agentId, profile, task, needs, onStart },
+      signal,
+    )
     delegations.update(team, id, { state: 'completed' })
     return text
   } catch (error) {
-    delegations.update(team, id, { state: declined ? 'declined' : signal.aborted ? 'cancelled' : 'failed', error: messageOf(error) })
+    delegations.update(team, id, {
+      state: declined ? 'declined' : signal.aborted ? 'cancelled' : 'failed',
+      error: messageOf(error),
+    })
     throw signal.aborted ? refused('The caller was cancelled, and the delegation with it.') : error
   }
 }
 
 export function interruptDelegations(team: Team): void {
-  for (const { id } of delegations.where(team, "state IN ('asking', 'running')")) delegations.update(team, id, { state: 'interrupted' })
+  for (const { id } of delegations.where(team, "state IN ('asking', 'running')"))
+    delegations.update(team, id, { state: 'interrupted' })
 }
 
 async function resolveTarget(team: Team, name: string, cwd: string): Promise<Resolved> {
@@ -90,13 +109,31 @@ async function resolveTarget(team: Team, name: string, cwd: string): Promise<Res
   if (preset) {
     const { permission, model } = defaults
     const profile: Profile = {
-      digest: '', persona: null, cwd, preset: preset.id, permission, model, readOnly: team.host.isReadOnly(permission),
-      tools: null, mcpServers: null, skills: null, skillFolders: [], cohortTools: [],
+      digest: '',
+      persona: null,
+      cwd,
+      preset: preset.id,
+      permission,
+      model,
+      readOnly: team.host.isReadOnly(permission),
+      tools: null,
+      mcpServers: null,
+      skills: null,
+      skillFolders: [],
+      cohortTools: [],
     }
     return { label: preset.id, agentId: null, profile, ownFolder: null }
   }
   const agent = listAgents(team).find(({ handle, enabled }) => enabled && handleKey(handle) === handleKey(name))
-  if (!agent) throw refused(`There is no target "${name}". Use one of: ${(await listTargets(team)).map(({ id }) => id).join(', ')}.`)
+  if (!agent)
+    throw refused(
+      `There is no target "${name}". Use one of: ${(await listTargets(team)).map(({ id }) => id).join(', ')}.`,
+    )
   await requireSoundPreset(team, agent)
-  return { label: `#${agent.handle}`, agentId: agent.id, profile: profileFor(team, agent, 'delegate', cwd), ownFolder: agent.workspace }
+  return {
+    label: `#${agent.handle}`,
+    agentId: agent.id,
+    profile: profileFor(team, agent, 'delegate', cwd),
+    ownFolder: agent.workspace,
+  }
 }

@@ -11,7 +11,8 @@ export function endTurn(team: Team, turn: Turn, verdict: Outcome): void {
   turn.abort.abort(new Error(verdict.reason?.en))
   const { sessionId } = turn
   // Deferred, because this may be called from one of that session's own events.
-  if (sessionId) team.background(Promise.resolve().then(() => (turn.over.signal.aborted ? undefined : team.host.cancel(sessionId))))
+  if (sessionId)
+    team.background(Promise.resolve().then(() => (turn.over.signal.aborted ? undefined : team.host.cancel(sessionId))))
 }
 
 /** Cancels dispatches as part of an action, whose answer then waits until their runs have really ended. */

@@ -39,7 +39,8 @@ export function claimFor(team: Team, dispatch: DispatchRow): Claim {
   const group = { id: groupId, concurrency: groups.get(team, groupId).settings.concurrency }
   const { used, allowance: granted } = discussions.get(team, dispatch.discussionId)
   const allowance = usesReply(dispatch) ? { id: dispatch.discussionId, left: granted - used } : undefined
-  if (kind === 'captain') return { id, agentId, group, allowance, exclusive: [`captain:${groupId}`], slot: false, workspace: null }
+  if (kind === 'captain')
+    return { id, agentId, group, allowance, exclusive: [`captain:${groupId}`], slot: false, workspace: null }
 
   const seat = seatFor(team, dispatch)
   const profile = profileFor(team, seat.agent, seat.kind, seat.cwd)

@@ -21,7 +21,12 @@ export async function asRun<Value>(team: Team, turn: Turn, body: () => Promise<V
 }
 
 /** Sends a delivery and waits until the turn that takes it up has ended and its background jobs are gone. */
-export async function driveTurn(team: Team, turn: Turn, sessionId: string, delivery: Omit<Delivery, 'id'>): Promise<void> {
+export async function driveTurn(
+  team: Team,
+  turn: Turn,
+  sessionId: string,
+  delivery: Omit<Delivery, 'id'>,
+): Promise<void> {
   turn.abort.signal.throwIfAborted()
   turn.sessionId = sessionId
   turn.admitted = true
@@ -40,6 +45,11 @@ export async function driveTurn(team: Team, turn: Turn, sessionId: string, deliv
   await team.host.stopJobs(sessionId)
 }
 
+/** The run whose delivery a session is working on, or has waiting. */
+export function runIn(team: Team, sessionId: string): Turn | undefined {
+  return team.runs.values().find((run) => run.sessionId === sessionId && !run.over.signal.aborted)
+}
+
 export function outcomeOf({ verdict, concluded, record }: Pick<Turn, 'verdict' | 'concluded' | 'record'>): Outcome {
   if (verdict) return verdict
   return concluded && record.end?.kind === 'blocked' ? COMPLETED : outcomeOfEnd(record.end ?? { kind: 'aborted' })
@@ -48,7 +58,10 @@ export function outcomeOf({ verdict, concluded, record }: Pick<Turn, 'verdict' |
 export const COMPLETED: Outcome = { state: 'completed', reason: null }
 export const INTERRUPTED: Outcome = {
   state: 'interrupted',
-  reason: say('DSH stopped during this run. A command that it started may still be running.', 'DSH 在运行途中停止。它启动的命令可能仍在运行。'),
+  reason: say(
+    'DSH stopped during this run. A command that it started may still be running.',
+    'DSH 在运行途中停止。它启动的命令可能仍在运行。',
+  ),
 }
 
 function outcomeOfEnd(end: TurnEnd): Outcome {
@@ -62,7 +75,10 @@ function outcomeOfEnd(end: TurnEnd): Outcome {
     case 'output-limit':
       return { state: 'output-limit', reason: say('The reply reached the output limit.', '回复达到了输出上限。') }
     case 'blocked':
-      return { state: 'blocked', reason: say('DSH or another plugin refused the turn.', 'DSH 或其他插件拒绝了这一轮。') }
+      return {
+        state: 'blocked',
+        reason: say('DSH or another plugin refused the turn.', 'DSH 或其他插件拒绝了这一轮。'),
+      }
     case 'aborted':
       return { state: 'cancelled', reason: say('The turn was cancelled in its session.', '这一轮已在其会话中被取消。') }
   }
@@ -71,12 +87,18 @@ function outcomeOfEnd(end: TurnEnd): Outcome {
 function startTimer(team: Team, turn: Turn): void {
   const { clock, config } = team
   const seconds = config.memberTimeoutMs / 1000
-  const reason = say(`It ran for longer than ${seconds} s (memberTimeoutMs).`, `运行超过了 ${seconds} 秒（memberTimeoutMs）。`)
+  const reason = say(
+    `It ran for longer than ${seconds} s (memberTimeoutMs).`,
+    `运行超过了 ${seconds} 秒（memberTimeoutMs）。`,
+  )
   let leftMs = config.memberTimeoutMs
   let running: { since: number; cancel(): void } | null = null
   turn.timer = {
     resume() {
-      running ??= { since: clock.now(), cancel: clock.after(leftMs, () => endTurn(team, turn, { state: 'timed-out', reason })) }
+      running ??= {
+        since: clock.now(),
+        cancel: clock.after(leftMs, () => endTurn(team, turn, { state: 'timed-out', reason })),
+      }
     },
     pause() {
       running?.cancel()

@@ -28,7 +28,14 @@ export const dispatchHandlers = {
         useReply(team, dispatch.discussionId)
         const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, { ...model, conflicts: [] })
         team.db.afterCommit(() => turn.steered.add(dispatchId))
-        after(() => team.host.deliver(current.id, { id: dispatchId, ...delivery }, 'steer', AbortSignal.any([turn.over.signal, turn.abort.signal])))
+        after(() =>
+          team.host.deliver(
+            current.id,
+            { id: dispatchId, ...delivery },
+            'steer',
+            AbortSignal.any([turn.over.signal, turn.abort.signal]),
+          ),
+        )
       }
     },
   },
@@ -62,10 +69,14 @@ export const dispatchHandlers = {
         const { name } = agentOf(team, agentId)
         const [restored, left] = [report.restored.length, report.left.length]
         const verb = snapshots?.undone ? say('redid', '重做') : say('undid', '撤销')
-        postNotice(team, groupId, say(
-          `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Left alone: ${left}.`,
-          `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，保留 ${left} 个。`,
-        ))
+        postNotice(
+          team,
+          groupId,
+          say(
+            `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Left alone: ${left}.`,
+            `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，保留 ${left} 个。`,
+          ),
+        )
         return report
       }
     },
@@ -74,11 +85,21 @@ export const dispatchHandlers = {
 
 function turnToJoin(team: Team, dispatch: DispatchRow): { turn: Turn; session: Session } {
   const turn = [...team.turns.values()].find(
-    (running) => running.dispatchId !== null && running.agentId === dispatch.agentId && running.groupId === dispatch.groupId,
+    (running) =>
+      running.dispatchId !== null && running.agentId === dispatch.agentId && running.groupId === dispatch.groupId,
   )
   const session = sessions.find(team, turn?.sessionId ?? null)
-  if (dispatch.state === 'queued' && dispatch.kind === 'message' && !holdOf(team, dispatch) && turn && session?.kind === 'member') {
+  if (
+    dispatch.state === 'queued' &&
+    dispatch.kind === 'message' &&
+    !holdOf(team, dispatch) &&
+    turn &&
+    session?.kind === 'member'
+  ) {
     return { turn, session }
   }
-  throw refused('Only a queued message can be sent now, and only while its member runs in this group.', '只有排队中的消息，且其成员正在此群运行时，才能立即发送。')
+  throw refused(
+    'Only a queued message can be sent now, and only while its member runs in this group.',
+    '只有排队中的消息，且其成员正在此群运行时，才能立即发送。',
+  )
 }

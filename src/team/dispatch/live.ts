@@ -23,7 +23,9 @@ export class LiveBoard {
   }
 
   runsOf(groupId: string): LiveRun[] {
-    return [...this.team.runs.values()].filter((turn) => turn.groupId === groupId).flatMap((turn) => toLiveRun(turn, 0) ?? [])
+    return [...this.team.runs.values()]
+      .filter((turn) => turn.groupId === groupId)
+      .flatMap((turn) => toLiveRun(turn, 0) ?? [])
   }
 
   touch(turn: Turn): void {
@@ -43,8 +45,20 @@ export class LiveBoard {
   }
 }
 
-function toLiveRun({ dispatchId, groupId, agentId, phase, thinking, text, record }: Turn, offset: number): LiveRun | null {
+function toLiveRun(
+  { dispatchId, groupId, agentId, phase, thinking, text, record }: Turn,
+  offset: number,
+): LiveRun | null {
   if (dispatchId === null || groupId === null || agentId === null) return null
   const tools = [...record.calls.values()].filter((call) => call.outcome === 'running').map((call) => call.name)
-  return { dispatchId, groupId, agentId, phase, thinking: thinking.slice(-THINKING_CHARACTERS), tools, offset, text: text.slice(offset) }
+  return {
+    dispatchId,
+    groupId,
+    agentId,
+    phase,
+    thinking: thinking.slice(-THINKING_CHARACTERS),
+    tools,
+    offset,
+    text: text.slice(offset),
+  }
 }

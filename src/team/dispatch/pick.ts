@@ -29,7 +29,12 @@ export interface Picked {
  * Decides what starts now. `waiting` is oldest first. The group with the fewest runs goes next, and between equals
  * the one that was served longest ago; `served` lists group ids in the order in which they last started something.
  */
-export function pick(waiting: readonly Claim[], holding: readonly Claim[], slots: number, served: readonly string[]): Picked {
+export function pick(
+  waiting: readonly Claim[],
+  holding: readonly Claim[],
+  slots: number,
+  served: readonly string[],
+): Picked {
   const held = [...holding]
   const order = [...served]
   const start: Claim[] = []
@@ -38,7 +43,7 @@ export function pick(waiting: readonly Claim[], holding: readonly Claim[], slots
   const turn = ({ group }: Claim): number => order.lastIndexOf(group?.id ?? '')
 
   // What is held only grows in this loop, so a claim that has to wait needs no second look.
-  for (let candidates = [...waiting]; ; ) {
+  for (let candidates = [...waiting]; ;) {
     candidates = candidates.filter((claim) => {
       const wait = waitFor(claim, held, start, slots)
       if (wait) waits.set(claim.id, wait)

@@ -28,7 +28,8 @@ export async function recoverDispatches(team: Team): Promise<void> {
       // What waits for its allowance or a pause to be lifted is released by Resume anyway.
       const hold = holdOf(team, { ...dispatch, free: false })
       if (hold === 'allowance' || hold === 'paused') continue
-      if (interruptedDiscussions(team, dispatch.groupId).length === 0) notify(team, dispatch.groupId, 'interruption', HOLD_TEXT.interrupted)
+      if (interruptedDiscussions(team, dispatch.groupId).length === 0)
+        notify(team, dispatch.groupId, 'interruption', HOLD_TEXT.interrupted)
       discussions.update(team, dispatch.discussionId, { interrupted: true })
     }
   })
@@ -45,7 +46,10 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
     for (const event of events ?? []) record.apply(event)
   } catch (error) {
     const cause = messageOf(error)
-    const reason = say(`DSH stopped, and the session's log can't be read: ${cause}`, `DSH 已停止，且会话日志无法读取：${cause}`)
+    const reason = say(
+      `DSH stopped, and the session's log can't be read: ${cause}`,
+      `DSH 已停止，且会话日志无法读取：${cause}`,
+    )
     return { outcome: { state: 'interrupted', reason } }
   }
   const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED

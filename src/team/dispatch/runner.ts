@@ -13,7 +13,13 @@ import type { Claim } from './pick.ts'
 import { requeue, settleDispatch, type Findings } from './settle.ts'
 import { snapshotAfter, snapshotBefore } from './snapshots.ts'
 import {
-  callsModel, dispatches, moveDispatch, unconfirmedDispatches, useReply, usesReply, type DispatchRow,
+  callsModel,
+  dispatches,
+  moveDispatch,
+  unconfirmedDispatches,
+  useReply,
+  usesReply,
+  type DispatchRow,
 } from './store.ts'
 import { Turn } from './turn.ts'
 
@@ -59,7 +65,8 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
       findings.outcome = outcomeOf(turn)
     } else moveDispatch(team, dispatch.id, 'running', { sessionId: session.id })
     await turn.ready
-    if (findings.outcome.state === 'completed' && !turn.verdict) await gatherEvidence(team, dispatch.id, turn, session, findings)
+    if (findings.outcome.state === 'completed' && !turn.verdict)
+      await gatherEvidence(team, dispatch.id, turn, session, findings)
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
@@ -69,13 +76,20 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
   findings.partialText = turn.text
   await storeEnd(team, () => {
     findings.outcome = turn.verdict ?? findings.outcome
-    if (session && replaceIfFull(team, session, turn) && !dispatches.get(team, dispatch.id).verdict) requeue(team, dispatch.id)
+    if (session && replaceIfFull(team, session, turn) && !dispatches.get(team, dispatch.id).verdict)
+      requeue(team, dispatch.id)
     else settleDispatch(team, dispatch.id, findings)
     for (const steeredId of turn.steered) settleSteered(team, steeredId, findings)
   })
 }
 
-async function converse(team: Team, dispatch: DispatchRow, turn: Turn, session: Session, conflicts: string[]): Promise<void> {
+async function converse(
+  team: Team,
+  dispatch: DispatchRow,
+  turn: Turn,
+  session: Session,
+  conflicts: string[],
+): Promise<void> {
   const model = await team.host.modelInfo(session.model ?? session.profile.model)
   const { seenMessageId, ...delivery } = team.db.transact(() => {
     const current = dispatches.update(team, dispatch.id, { sessionId: session.id })
@@ -84,7 +98,8 @@ async function converse(team: Team, dispatch: DispatchRow, turn: Turn, session: 
   })
   turn.seenMessageId = seenMessageId
   if (dispatch.workId !== null) turn.orders = delivery.text
-  if (dispatch.kind === 'assignment') team.background(turn.requested.promise.then(() => warmSuccessors(team, dispatch, turn)))
+  if (dispatch.kind === 'assignment')
+    team.background(turn.requested.promise.then(() => warmSuccessors(team, dispatch, turn)))
   await driveTurn(team, turn, session.id, delivery).finally(() => turn.requested.resolve())
   // A message sent into the turn too late would otherwise start one of its own.
   if (turn.steered.size > 0) await team.host.cancel(session.id)

@@ -88,7 +88,10 @@ export class Scheduler {
   async regainSlot(id: string, signal: AbortSignal): Promise<void> {
     const claim = this.holding.get(id)
     if (!claim?.lent || this.holding.has(`${id}:slot`)) return
-    await this.acquire({ id: `${id}:slot`, agentId: claim.agentId, group: claim.group, exclusive: [], slot: true, workspace: null }, signal)
+    await this.acquire(
+      { id: `${id}:slot`, agentId: claim.agentId, group: claim.group, exclusive: [], slot: true, workspace: null },
+      signal,
+    )
   }
 
   private wake(): void {
@@ -104,7 +107,10 @@ export class Scheduler {
     const queued = openDispatches(team).filter(
       (dispatch) => dispatch.state === 'queued' && !this.holding.has(dispatch.id) && !holdOf(team, dispatch),
     )
-    const waiting = [...Array.from(this.waiters.values(), ({ claim }) => claim), ...queued.map((dispatch) => claimFor(team, dispatch))]
+    const waiting = [
+      ...Array.from(this.waiters.values(), ({ claim }) => claim),
+      ...queued.map((dispatch) => claimFor(team, dispatch)),
+    ]
     const { start, waits } = pick(waiting, [...this.holding.values()], team.config.maxConcurrentMembers, this.served)
     for (const claim of start) {
       const dispatch = queued.find(({ id }) => id === claim.id)

@@ -78,7 +78,13 @@ function postReply(team: Team, dispatch: DispatchRow, finalText: string): number
   if (text === '' || text === PASS || !isAvailable(team, groupId, agentId)) return null
   const posted = messages.where(team, 'dispatchId = ?', dispatchId).find((message) => message.text.trim() === text)
   if (posted) return posted.id
-  return postMessage(team, { groupId, author: { kind: 'agent', agentId }, text, dispatchId, unfinished: state !== 'completed' }).id
+  return postMessage(team, {
+    groupId,
+    author: { kind: 'agent', agentId },
+    text,
+    dispatchId,
+    unfinished: state !== 'completed',
+  }).id
 }
 
 /** A member that handed in without a word is heard through what it handed in. */
@@ -87,7 +93,12 @@ function summaryOf({ handIn }: DispatchRow): string {
   return handIn && 'assessment' in handIn ? handIn.assessment.reasons : ''
 }
 
-function announce(team: Team, { groupId, agentId }: DispatchRow, state: keyof typeof ENDINGS, reason: Phrase | null): void {
+function announce(
+  team: Team,
+  { groupId, agentId }: DispatchRow,
+  state: keyof typeof ENDINGS,
+  reason: Phrase | null,
+): void {
   const { name } = agentOf(team, agentId)
   const text = say(`${name} ${ENDINGS[state].en}: ${reason?.en}`, `${name} ${ENDINGS[state].zh}：${reason?.zh}`)
   postNotice(team, groupId, text, state === 'cancelled' ? undefined : 'error')

@@ -53,7 +53,10 @@ export async function whileHolding<Value>(team: Team, workspace: string, change:
   const [writer] = team.scheduler.blockersOf(claim)
   if (writer) {
     const name = writer.agentId ? agentOf(team, writer.agentId).name : 'Cohort'
-    throw refused(`${name} is writing in this workspace. Wait for it, or stop it.`, `${name} 正在写入此工作区。请等待，或先停止它。`)
+    throw refused(
+      `${name} is writing in this workspace. Wait for it, or stop it.`,
+      `${name} 正在写入此工作区。请等待，或先停止它。`,
+    )
   }
   team.scheduler.hold(claim)
   try {

@@ -46,18 +46,32 @@ export interface Discussion {
 }
 
 export const dispatches = new Table<DispatchRow>({
-  name: 'dispatches', hot: true,
+  name: 'dispatches',
+  hot: true,
   noun: 'dispatch',
   topic: 'dispatches',
   json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog', 'snapshots'],
   flags: ['free', 'inspectOnly'],
 })
 
-export const discussions = new Table<Discussion>({ name: 'discussions', hot: true, noun: 'discussion', topic: 'dispatches', flags: ['interrupted'] })
+export const discussions = new Table<Discussion>({
+  name: 'discussions',
+  hot: true,
+  noun: 'discussion',
+  topic: 'dispatches',
+  flags: ['interrupted'],
+})
 
 export function startDiscussion(team: Team, group: Group): string {
   const id = team.newId('discussion')
-  return discussions.insert(team, { id, groupId: group.id, allowance: group.replyAllowance, used: 0, announced: 0, interrupted: false }).id
+  return discussions.insert(team, {
+    id,
+    groupId: group.id,
+    allowance: group.replyAllowance,
+    used: 0,
+    announced: 0,
+    interrupted: false,
+  }).id
 }
 
 export function enqueue(
@@ -99,7 +113,12 @@ export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'r
 }
 
 /** The only way that a dispatch changes state. A delivery that no turn took up may go back to the queue. */
-export function moveDispatch(team: Team, dispatchId: string, state: DispatchState, patch: Partial<DispatchRow> = {}): DispatchRow {
+export function moveDispatch(
+  team: Team,
+  dispatchId: string,
+  state: DispatchState,
+  patch: Partial<DispatchRow> = {},
+): DispatchRow {
   const from = dispatches.get(team, dispatchId).state
   const legal = state === 'delivered' ? from === 'queued' : state === 'running' ? from === 'delivered' : isOpen(from)
   if (!legal) throw new Error(`The dispatch ${dispatchId} can't go from ${from} to ${state}.`)
@@ -110,7 +129,7 @@ export function moveDispatch(team: Team, dispatchId: string, state: DispatchStat
 export function openDispatches(team: Team, groupId?: string): DispatchRow[] {
   // Left to itself, SQLite would walk the whole history to get this order.
   return groupId === undefined
-    ? dispatches.where(team, 'endedAt IS NULL AND groupId > \'\' ORDER BY +rowid')
+    ? dispatches.where(team, "endedAt IS NULL AND groupId > '' ORDER BY +rowid")
     : dispatches.where(team, 'endedAt IS NULL AND groupId = ? ORDER BY +rowid', groupId)
 }
 

@@ -11,11 +11,26 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
   const { unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt, snapshots } = row
   const hold = state === 'queued' ? holdOf(team, row) : null
   return {
-    id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason,
-    unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt,
+    id,
+    groupId,
+    agentId,
+    discussionId,
+    kind,
+    state,
+    sourceMessageId,
+    assignmentId,
+    sessionId,
+    reason,
+    unknownCalls,
+    modelCalls,
+    tokens,
+    createdAt,
+    startedAt,
+    endedAt,
     wait: hold ? { for: hold } : team.scheduler.waitOf(id),
     canContinue: canContinue(team, row),
-    undo: !snapshots?.after || snapshots.after === snapshots.before ? 'none' : snapshots.undone ? 'undone' : 'available',
+    undo:
+      !snapshots?.after || snapshots.after === snapshots.before ? 'none' : snapshots.undone ? 'undone' : 'available',
   }
 }
 

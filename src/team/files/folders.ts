@@ -15,7 +15,10 @@ export function chosenFolder(typed: string): string {
 
 export function requireFolder(path: string): void {
   if (path.includes('\0') || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    throw invalid(`The folder ${path} doesn't exist. Create it or choose another.`, `文件夹 ${path} 不存在。请先创建，或另选一个。`)
+    throw invalid(
+      `The folder ${path} doesn't exist. Create it or choose another.`,
+      `文件夹 ${path} 不存在。请先创建，或另选一个。`,
+    )
   }
 }
 

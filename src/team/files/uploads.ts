@@ -16,7 +16,11 @@ export function uploadPath(dataRoot: string, { hash, name }: StoredFile): string
 export function requireUpload(dataRoot: string, file: StoredFile): string {
   const path = uploadPath(dataRoot, file)
   if (existsSync(path)) return path
-  throw new CohortError('not-found', `"${file.name}" was not uploaded. Upload it again.`, `“${file.name}”尚未上传，请重新上传。`)
+  throw new CohortError(
+    'not-found',
+    `"${file.name}" was not uploaded. Upload it again.`,
+    `“${file.name}”尚未上传，请重新上传。`,
+  )
 }
 
 export function uploadTooLarge(name: string): CohortError {
@@ -24,7 +28,11 @@ export function uploadTooLarge(name: string): CohortError {
 }
 
 /** Stores all of `content` or nothing. */
-export async function storeUpload(dataRoot: string, name: string, content: AsyncIterable<Uint8Array>): Promise<StoredFile> {
+export async function storeUpload(
+  dataRoot: string,
+  name: string,
+  content: AsyncIterable<Uint8Array>,
+): Promise<StoredFile> {
   const partial = join(dataRoot, 'tmp', randomUUID())
   const digest = createHash('sha256')
   async function* measured(): AsyncIterable<Uint8Array> {

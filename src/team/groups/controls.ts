@@ -13,7 +13,8 @@ export function stopGroup(call: Call, groupId: string): void {
   groups.update(team, groupId, { paused: false })
   const open = openDispatches(team, groupId)
   const work = currentWork(team, groupId)
-  if (work || open.length > 0) postNotice(team, groupId, say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。'))
+  if (work || open.length > 0)
+    postNotice(team, groupId, say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。'))
   if (work) closeWork(team, work, 'stopped')
   clearCaptainDesk(team, groupId)
   for (const { id } of interruptedDiscussions(team, groupId)) discussions.update(team, id, { interrupted: false })
@@ -39,7 +40,8 @@ export function resumeGroup(team: Team, groupId: string): void {
   if (stall && group.mode === 'command') wakeCaptain(team, group)
   advanceWork(team, groupId)
   const waiting = new Set(openDispatches(team, groupId).map((dispatch) => dispatch.discussionId))
-  for (const id of waiting) discussions.update(team, id, { allowance: discussions.get(team, id).used + group.replyAllowance })
+  for (const id of waiting)
+    discussions.update(team, id, { allowance: discussions.get(team, id).used + group.replyAllowance })
 }
 
 export function interruptedDiscussions(team: Team, groupId: string): { id: string }[] {

@@ -14,7 +14,11 @@ export function* exportGroup(team: Team, groupId: string, format: ExportFormat):
   const json = format === 'json'
   yield json ? `{"group":${JSON.stringify({ id, title, purpose })},"messages":[` : `# ${plain(title)}\n`
   let after = 0
-  for (let page; (page = pageOfMessages(team, groupId, { after, limit: 500 })).length > 0; after = page.at(-1)?.id ?? after) {
+  for (
+    let page;
+    (page = pageOfMessages(team, groupId, { after, limit: 500 })).length > 0;
+    after = page.at(-1)?.id ?? after
+  ) {
     const entries = page.map((message) => (json ? asJson(team, message) : asMarkdown(team, message)))
     yield (json && after > 0 ? ',' : '') + entries.join(json ? ',' : '')
   }
@@ -45,7 +49,8 @@ function asMarkdown(team: Team, message: Message): string {
 function withoutHtml(text: string): string {
   if (!text.includes('<')) return text
   return markdownSpans(text, ['html']).reduceRight(
-    (escaped, { start, end }) => escaped.slice(0, start) + text.slice(start, end).replaceAll('<', '&lt;') + escaped.slice(end),
+    (escaped, { start, end }) =>
+      escaped.slice(0, start) + text.slice(start, end).replaceAll('<', '&lt;') + escaped.slice(end),
     text,
   )
 }

@@ -17,8 +17,10 @@ export const groupHandlers = {
   'group.list': ({ team }) => ({
     groups: groups.where(team, 'true ORDER BY position').map((row) => ({
       ...toGroup(team, row),
-      activity: needsOf(team, row.id).length > 0 ? 'waiting' : openDispatches(team, row.id).length > 0 ? 'running' : 'idle',
-      controlSessionId: chats.first(team, 'groupId = ? AND agentId = ?', row.id, row.settings.leadId)?.sessionId ?? null,
+      activity:
+        needsOf(team, row.id).length > 0 ? 'waiting' : openDispatches(team, row.id).length > 0 ? 'running' : 'idle',
+      controlSessionId:
+        chats.first(team, 'groupId = ? AND agentId = ?', row.id, row.settings.leadId)?.sessionId ?? null,
     })),
   }),
   'group.create': ({ team }, input) => createGroup(team, input),
@@ -32,7 +34,9 @@ export const groupHandlers = {
   'group.send': ({ team, actor }, { groupId, text, attachments }) => ({
     messageId: sendMessage(team, groupId, authorFor(actor), text, attachments).messageId,
   }),
-  'group.messages': ({ team }, { groupId, ...page }) => ({ messages: pageOfMessages(team, groups.get(team, groupId).id, page) }),
+  'group.messages': ({ team }, { groupId, ...page }) => ({
+    messages: pageOfMessages(team, groups.get(team, groupId).id, page),
+  }),
   'group.status': ({ team }, { groupId }) => statusOf(team, groupId),
   'group.feed': ({ team }, { groupId, after }) => ({
     status: statusOf(team, groupId),

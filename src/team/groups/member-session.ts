@@ -20,7 +20,13 @@ function openMemberSession(team: Team, groupId: string, agentId: string): Promis
   return openSeat(team, seatFor(team, { groupId, agentId, kind, workId, assignmentId: null }))
 }
 
-export async function findReferences(team: Team, groupId: string, agentId: string, trigger: '@' | '/', query: string): Promise<Reference[]> {
+export async function findReferences(
+  team: Team,
+  groupId: string,
+  agentId: string,
+  trigger: '@' | '/',
+  query: string,
+): Promise<Reference[]> {
   const { id, profile } = await openMemberSession(team, groupId, agentId)
   if (trigger === '@') return team.host.references(id, query)
   const skills = await team.host.skills(profile.preset, profile.cwd, profile.skillFolders)
@@ -34,14 +40,18 @@ export async function runMemberCommand(team: Team, groupId: string, text: string
   const words = text.trim().split(/\s+/)
   const [command, argument] = words.filter((word) => !/^[#＃]/.test(word))
   if (command !== '/model' && command !== '/permission' && command !== '/compact') {
-    throw invalid('The commands are /model, /permission and /compact.', '可用的命令是 /model、/permission 和 /compact。')
+    throw invalid(
+      'The commands are /model, /permission and /compact.',
+      '可用的命令是 /model、/permission 和 /compact。',
+    )
   }
   const [member, ...others] = namedMembers(team, activeGroup(team, groupId), text).named
   if (!member || others.length > 0) {
     throw invalid(`${command} needs exactly one #member.`, `${command} 需要恰好指定一名 #成员。`)
   }
   const session = await openMemberSession(team, groupId, member.id)
-  if (team.turns.has(session.id)) throw refused(`Wait until ${member.name} has finished.`, `请等 ${member.name} 运行结束。`)
+  if (team.turns.has(session.id))
+    throw refused(`Wait until ${member.name} has finished.`, `请等 ${member.name} 运行结束。`)
   const model = command === '/model' ? await findModel(team, argument) : null
   const answer = model
     ? `${model.provider}/${model.model}`

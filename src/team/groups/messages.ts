@@ -6,14 +6,25 @@ import type { Team } from '../team.ts'
 import { groups } from './store.ts'
 
 export const messages = new Table<Message>({
-  name: 'messages', noun: 'message', topic: 'messages', json: ['author', 'attachments'], flags: ['unfinished'],
+  name: 'messages',
+  noun: 'message',
+  topic: 'messages',
+  json: ['author', 'attachments'],
+  flags: ['unfinished'],
 })
 
 type NewMessage = Pick<Message, 'groupId' | 'author' | 'text'> & Partial<Omit<Message, 'id'>>
 
 export function postMessage(team: Team, wanted: NewMessage): Message {
   const createdAt = team.clock.now()
-  const message = messages.insert(team, { textZh: null, unfinished: false, dispatchId: null, attachments: [], createdAt, ...wanted })
+  const message = messages.insert(team, {
+    textZh: null,
+    unfinished: false,
+    dispatchId: null,
+    attachments: [],
+    createdAt,
+    ...wanted,
+  })
   if (message.author.kind !== 'system') {
     const words = indexText([message.text, ...message.attachments.map((file) => file.name)].join(' '))
     team.db.run('INSERT INTO messages_text (rowid, words) VALUES (?, ?)', message.id, words)

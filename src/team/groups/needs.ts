@@ -15,7 +15,10 @@ export const HOLD_TEXT: Record<Hold, Phrase> = {
   paused: say('The group is paused.', '群已暂停。'),
   allowance: say('The allowance of automatic replies is spent.', '自动回复额度已用完。'),
   budget: say('The token budget is spent. Raise it to go on.', 'Token 预算已用完，提高预算后才能继续。'),
-  interrupted: say('DSH stopped while this was under way. Nothing runs until you resume.', 'DSH 在运行途中停止了。在你恢复之前不会运行任何内容。'),
+  interrupted: say(
+    'DSH stopped while this was under way. Nothing runs until you resume.',
+    'DSH 在运行途中停止了。在你恢复之前不会运行任何内容。',
+  ),
 }
 
 /** All that a group waits for the human to do. Derived, so it can't disagree with what runs. */
@@ -27,7 +30,13 @@ export function needsOf(team: Team, groupId: string): Need[] {
     const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
     if (hold) held.set(hold, [...new Set([...(held.get(hold) ?? []), dispatch.agentId])])
   }
-  const needs = Array.from(held, ([kind, agentIds]): Need => ({ id: `${kind}:${groupId}`, kind, text: HOLD_TEXT[kind], groupId, agentIds }))
+  const needs = Array.from(held, ([kind, agentIds]): Need => ({
+    id: `${kind}:${groupId}`,
+    kind,
+    text: HOLD_TEXT[kind],
+    groupId,
+    agentIds,
+  }))
   if (stall) needs.push({ id: `stall:${groupId}`, kind: 'stall', text: stall, groupId, agentIds: [settings.leadId] })
   for (const { id, agentId, unknownCalls } of unconfirmedDispatches(team, groupId)) {
     const { name } = agentOf(team, agentId)
@@ -42,7 +51,10 @@ export function needsOf(team: Team, groupId: string): Need[] {
 }
 
 /** Notifies the human, once for each time that the allowance runs out, if something now waits for it. */
-export function announceSpentAllowance(team: Team, { groupId, discussionId }: Pick<DispatchRow, 'groupId' | 'discussionId'>): void {
+export function announceSpentAllowance(
+  team: Team,
+  { groupId, discussionId }: Pick<DispatchRow, 'groupId' | 'discussionId'>,
+): void {
   const { allowance, announced } = discussions.get(team, discussionId)
   const isHeld = (dispatch: DispatchRow): boolean =>
     dispatch.discussionId === discussionId && dispatch.state === 'queued' && holdOf(team, dispatch) === 'allowance'
@@ -56,9 +68,20 @@ export function promptNeeds(team: Team): Need[] {
   return Array.from(team.prompts.values()).flatMap((prompt): Need[] => {
     const session = sessions.find(team, prompt.sessionId)
     if (!session) return []
-    const text = prompt.kind === 'approval' ? say('Approval wanted', '等待批准') : say('A question for you', '有问题等你回答')
+    const text =
+      prompt.kind === 'approval' ? say('Approval wanted', '等待批准') : say('A question for you', '有问题等你回答')
     const groupId = session.kind === 'control' ? null : session.groupId
     const dispatchId = team.turns.get(session.parentId ?? session.id)?.dispatchId ?? undefined
-    return [{ id: prompt.id, kind: 'prompt', text, groupId, agentIds: session.agentId ? [session.agentId] : [], prompt, dispatchId }]
+    return [
+      {
+        id: prompt.id,
+        kind: 'prompt',
+        text,
+        groupId,
+        agentIds: session.agentId ? [session.agentId] : [],
+        prompt,
+        dispatchId,
+      },
+    ]
   })
 }

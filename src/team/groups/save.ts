@@ -85,8 +85,13 @@ function applySettings(call: Call, groupId: string, settings: GroupSettings): Gr
 function checked(team: Team, wanted: GroupSettings, changed: Partial<GroupSettings>): GroupSettings {
   const settings = { ...wanted, memberIds: [...new Set(wanted.memberIds)] }
   const members = settings.memberIds.map((agentId) => livingAgent(team, agentId))
-  if (!settings.memberIds.includes(settings.leadId)) throw invalid('The lead must be a member.', '默认回复者必须是群成员。')
-  if ((changed.mode ?? changed.memberIds) && settings.mode === 'command' && members.filter((member) => member.enabled).length < 2) {
+  if (!settings.memberIds.includes(settings.leadId))
+    throw invalid('The lead must be a member.', '默认回复者必须是群成员。')
+  if (
+    (changed.mode ?? changed.memberIds) &&
+    settings.mode === 'command' &&
+    members.filter((member) => member.enabled).length < 2
+  ) {
     throw invalid('Command mode needs two enabled members.', '指挥模式需要至少两名已启用的成员。')
   }
   if (changed.workspace) settings.workspace = chosenFolder(changed.workspace)

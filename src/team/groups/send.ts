@@ -26,7 +26,13 @@ export function authorFor(actor: Actor): Author {
   return { kind: 'human', via: `${actor.channel ? 'channel' : 'plugin'}:${actor.name}` }
 }
 
-export function sendMessage(team: Team, groupId: string, author: Author, text: string, attachments: StoredFile[] = []): Sent {
+export function sendMessage(
+  team: Team,
+  groupId: string,
+  author: Author,
+  text: string,
+  attachments: StoredFile[] = [],
+): Sent {
   const group = activeGroup(team, groupId)
   if (text.trim() === '' && attachments.length === 0) throw invalid('The message is empty.', '消息不能为空。')
   for (const file of attachments) requireUpload(team.config.dataRoot, file)
@@ -37,12 +43,17 @@ export function sendMessage(team: Team, groupId: string, author: Author, text: s
   for (const problem of problems) postNotice(team, groupId, problem)
   if (members.length === 0) return { messageId, discussionId: null }
   const discussionId = startDiscussion(team, group)
-  for (const { id: agentId } of members) enqueue(team, { groupId, agentId, discussionId, kind: 'message', sourceMessageId: messageId })
+  for (const { id: agentId } of members)
+    enqueue(team, { groupId, agentId, discussionId, kind: 'message', sourceMessageId: messageId })
   return { messageId, discussionId }
 }
 
 /** The members that a message names, enabled or not, and whether it has any mention at all. */
-export function namedMembers(team: Team, group: Group, text: string): { named: Agent[]; unknown: string[]; any: boolean } {
+export function namedMembers(
+  team: Team,
+  group: Group,
+  text: string,
+): { named: Agent[]; unknown: string[]; any: boolean } {
   const members = membersOf(team, group)
   const keys = [...members.map((member) => member.handle), 'all', 'human', preferencesOf(team).nickname].map(handleKey)
   const { known, unknown } = findMentions(text, keys)
@@ -59,11 +70,19 @@ function whoAnswers(team: Team, group: Group, text: string): { members: Agent[];
     .filter((member) => !member.enabled)
     .map(({ handle }) => say(`#${handle} is disabled, and was not dispatched.`, `#${handle} 已停用，未派发。`))
   if (unknown.length > 0) {
-    const list = unknown.slice(0, 10).map((word) => `#${word}`).join(' ')
+    const list = unknown
+      .slice(0, 10)
+      .map((word) => `#${word}`)
+      .join(' ')
     problems.push(say(`No member of this group is called ${list}.`, `此群中没有叫 ${list} 的成员。`))
   }
   if (wanted.length === 0 && problems.length === 0) {
-    problems.push(say('This message names no enabled member, so nobody was dispatched.', '这条消息没有点名任何已启用的成员，因此未派发。'))
+    problems.push(
+      say(
+        'This message names no enabled member, so nobody was dispatched.',
+        '这条消息没有点名任何已启用的成员，因此未派发。',
+      ),
+    )
   }
   return { members: wanted.filter((member) => member.enabled), problems }
 }

@@ -11,7 +11,9 @@ const RECENT_DISPATCHES = 50
 
 export function statusOf(team: Team, groupId: string): GroupStatus {
   const { paused } = groups.get(team, groupId)
-  const recent = dispatches.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, RECENT_DISPATCHES).toReversed()
+  const recent = dispatches
+    .where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, RECENT_DISPATCHES)
+    .toReversed()
   const older = openDispatches(team, groupId).filter((open) => !recent.some(({ id }) => id === open.id))
   const rows = [...older, ...recent]
   const work = latestWork(team, groupId)

@@ -20,11 +20,20 @@ export interface GroupRow {
 }
 
 export const groups = new Table<GroupRow>({
-  name: 'groups', hot: true, noun: 'group', topic: 'groups', json: ['settings', 'stall'], flags: ['paused', 'archived', 'unread'],
+  name: 'groups',
+  hot: true,
+  noun: 'group',
+  topic: 'groups',
+  json: ['settings', 'stall'],
+  flags: ['paused', 'archived', 'unread'],
 })
 
 export function toGroup(team: Team, { settings, stall: _stall, ...row }: GroupRow): Group {
-  const title = settings.name || membersOf(team, settings).map((member) => member.name).join(', ')
+  const title =
+    settings.name ||
+    membersOf(team, settings)
+      .map((member) => member.name)
+      .join(', ')
   return { ...row, ...settings, title }
 }
 
@@ -59,5 +68,7 @@ export function memberByHandle(team: Team, groupId: string, handle: string): Age
   const members = membersOf(team, groups.get(team, groupId).settings).filter((member) => member.enabled)
   const found = members.find((member) => handleKey(member.handle) === handleKey(handle))
   if (found) return found
-  throw refused(`"${handle}" is not an enabled member of this group. Use one of: ${members.map((member) => member.handle).join(', ')}.`)
+  throw refused(
+    `"${handle}" is not an enabled member of this group. Use one of: ${members.map((member) => member.handle).join(', ')}.`,
+  )
 }

@@ -18,7 +18,9 @@ export const knowledgeHandlers = {
       agent?.memory === 'workspace' ? scopeOf(agent) : null,
       match,
     )
-    return { memories: rows.map((memory) => ({ ...memory, similar: memory.confirmed ? null : similarMemory(team, memory) })) }
+    return {
+      memories: rows.map((memory) => ({ ...memory, similar: memory.confirmed ? null : similarMemory(team, memory) })),
+    }
   },
   'memory.add': ({ team }, { agentId, text }) =>
     storeMemory(team, { agentId, text, scope: scopeOf(livingAgent(team, agentId)), confirmed: true, sessionId: null }),
@@ -51,7 +53,9 @@ export const knowledgeHandlers = {
     libraries.remove(team, 'id = ?', libraries.get(team, libraryId).id)
     for (const { id, libraryIds } of listAgents(team, true)) {
       if (!libraryIds.includes(libraryId)) continue
-      agents.update(team, id, { settings: { ...agents.get(team, id).settings, libraryIds: libraryIds.filter((other) => other !== libraryId) } })
+      agents.update(team, id, {
+        settings: { ...agents.get(team, id).settings, libraryIds: libraryIds.filter((other) => other !== libraryId) },
+      })
     }
   },
   'library.import'({ team }, { libraryId, files }) {

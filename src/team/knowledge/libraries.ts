@@ -8,7 +8,12 @@ import { uploadPath } from '../files/uploads.ts'
 import type { Team } from '../team.ts'
 
 export const libraries = new Table<Library>({ name: 'libraries', noun: 'library', topic: 'knowledge' })
-export const libraryFiles = new Table<LibraryFile>({ name: 'libraryFiles', noun: 'library file', topic: 'knowledge', json: ['error'] })
+export const libraryFiles = new Table<LibraryFile>({
+  name: 'libraryFiles',
+  noun: 'library file',
+  topic: 'knowledge',
+  json: ['error'],
+})
 
 /** Reads the files one after another. Each succeeds or fails alone, and one that was removed meanwhile is skipped. */
 export async function importFiles(team: Team, files: LibraryFile[]): Promise<void> {

@@ -38,7 +38,10 @@ export function confirmMemory(team: Team, id: string, text?: string): void {
 }
 
 export function forgetMemory(team: Team, id: string): void {
-  team.db.run('DELETE FROM memories_text WHERE rowid = (SELECT number FROM memories WHERE id = ?)', memories.get(team, id).id)
+  team.db.run(
+    'DELETE FROM memories_text WHERE rowid = (SELECT number FROM memories WHERE id = ?)',
+    memories.get(team, id).id,
+  )
   memories.remove(team, 'id = ?', id)
 }
 
@@ -61,7 +64,9 @@ export function recall(team: Team, agent: Agent, cwd: string, topic: string): Me
   const scope = scopeOf(agent, cwd)
   const newest = memories.where(team, 'scope = ? AND confirmed ORDER BY number DESC LIMIT 8', scope)
   if (newest.length === 0) return []
-  const candidates = new Map([...searchMemories(team, scope, topic.slice(-600), 12), ...newest].map((memory) => [memory.id, memory]))
+  const candidates = new Map(
+    [...searchMemories(team, scope, topic.slice(-600), 12), ...newest].map((memory) => [memory.id, memory]),
+  )
   let room = RECALL_CHARACTERS_MAX
   return [...candidates.values()].filter(({ text }) => text.length <= room && (room -= text.length) >= 0)
 }
@@ -76,5 +81,9 @@ export function similarMemory(team: Team, proposal: Memory): Memory | null {
 }
 
 function index(team: Team, { id, text }: Memory): void {
-  team.db.run('INSERT OR REPLACE INTO memories_text (rowid, words) SELECT number, ? FROM memories WHERE id = ?', indexText(text), id)
+  team.db.run(
+    'INSERT OR REPLACE INTO memories_text (rowid, words) SELECT number, ? FROM memories WHERE id = ?',
+    indexText(text),
+    id,
+  )
 }

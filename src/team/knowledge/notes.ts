@@ -19,14 +19,20 @@ export async function listNotes(agent: Agent): Promise<string[]> {
 
 export async function readNote(agent: Agent, path: string): Promise<string> {
   const { file, size } = await existingNote(agent, path)
-  if (size > NOTE_BYTES_MAX) throw new CohortError('too-large', `"${path}" is over the limit of 1 MiB.`, `“${path}”超过 1 MiB 的上限。`)
+  if (size > NOTE_BYTES_MAX)
+    throw new CohortError('too-large', `"${path}" is over the limit of 1 MiB.`, `“${path}”超过 1 MiB 的上限。`)
   return decodeText(await readFile(file), path)
 }
 
 export async function writeNote(agent: Agent, path: string, text: string): Promise<void> {
   const file = await confine(await notesFolder(agent), path)
-  if (path.split(/[\\/]/).some((name) => name !== '.' && (name === '' || filenamify(name, { maxLength: 255 }) !== name))) {
-    throw invalid(`"${path}" is not a legal file name on every system. Use a name such as plan.md.`, `“${path}”不是在所有系统上都合法的文件名。请使用类似 plan.md 的名称。`)
+  if (
+    path.split(/[\\/]/).some((name) => name !== '.' && (name === '' || filenamify(name, { maxLength: 255 }) !== name))
+  ) {
+    throw invalid(
+      `"${path}" is not a legal file name on every system. Use a name such as plan.md.`,
+      `“${path}”不是在所有系统上都合法的文件名。请使用类似 plan.md 的名称。`,
+    )
   }
   await mkdir(dirname(file), { recursive: true })
   await writeFileAtomic(file, text)

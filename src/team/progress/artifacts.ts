@@ -8,18 +8,35 @@ import { sessions } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 
 export const artifacts = new Table<Artifact>({ name: 'artifacts', noun: 'artifact', topic: 'progress' })
-export const previews = new Table<{ id: number; preview: Preview }>({ name: 'previews', noun: 'artifact', json: ['preview'] })
+export const previews = new Table<{ id: number; preview: Preview }>({
+  name: 'previews',
+  noun: 'artifact',
+  json: ['preview'],
+})
 
 /** Null content is a file that is binary, or too large to show. */
-export function addArtifact(team: Team, artifact: Omit<Artifact, 'id' | 'createdAt'>, before: string | null, after: string | null): void {
+export function addArtifact(
+  team: Team,
+  artifact: Omit<Artifact, 'id' | 'createdAt'>,
+  before: string | null,
+  after: string | null,
+): void {
   const { id } = artifacts.insert(team, { ...artifact, createdAt: team.clock.now() })
   const side = (text: string | null): string => (text ?? '').slice(0, PREVIEW_CHARACTERS_MAX).toWellFormed()
   const cut = Math.max(before?.length ?? 0, after?.length ?? 0) > PREVIEW_CHARACTERS_MAX
-  previews.insert(team, { id, preview: { before: side(before), after: side(after), cut, binary: before === null || after === null } })
+  previews.insert(team, {
+    id,
+    preview: { before: side(before), after: side(after), cut, binary: before === null || after === null },
+  })
 }
 
 /** Stores a run's successful writes and edits, then whatever else changed meanwhile. Returns the paths. */
-export function recordArtifacts(team: Team, dispatch: DispatchRow, { record, changes }: Findings, messageId: number | null): string[] {
+export function recordArtifacts(
+  team: Team,
+  dispatch: DispatchRow,
+  { record, changes }: Findings,
+  messageId: number | null,
+): string[] {
   const source = { groupId: dispatch.groupId, dispatchId: dispatch.id, agentId: dispatch.agentId, messageId }
   const cwd = sessions.find(team, dispatch.sessionId)?.profile.cwd ?? ''
   const paths = new Set<string>()
@@ -34,7 +51,8 @@ export function recordArtifacts(team: Team, dispatch: DispatchRow, { record, cha
     }
   }
   for (const { path, change, before, after } of changes?.files ?? []) {
-    if (!paths.has(path) || change === 'deleted') addArtifact(team, { ...source, origin: 'snapshot', tool: null, change, path }, before, after)
+    if (!paths.has(path) || change === 'deleted')
+      addArtifact(team, { ...source, origin: 'snapshot', tool: null, change, path }, before, after)
     paths.add(path)
   }
   return [...paths]
@@ -45,6 +63,19 @@ function displayPath(cwd: string, file: string): string {
   return isInside(cwd, path) ? relative(cwd, path).replaceAll(sep, '/') : path
 }
 
-export function pageOfArtifacts(team: Team, groupId: string, limit: number, before = Number.MAX_SAFE_INTEGER, query = ''): Artifact[] {
-  return artifacts.where(team, 'groupId = ? AND id < ? AND instr(lower(path), lower(?)) ORDER BY id DESC LIMIT ?', groupId, before, query, limit)
+export function pageOfArtifacts(
+  team: Team,
+  groupId: string,
+  limit: number,
+  before = Number.MAX_SAFE_INTEGER,
+  query = '',
+): Artifact[] {
+  return artifacts.where(
+    team,
+    'groupId = ? AND id < ? AND instr(lower(path), lower(?)) ORDER BY id DESC LIMIT ?',
+    groupId,
+    before,
+    query,
+    limit,
+  )
 }

@@ -5,7 +5,12 @@ import { messages } from '../groups/messages.ts'
 import type { Team } from '../team.ts'
 import { tasks } from './tasks.ts'
 
-const conclusions = new Table<Conclusion>({ name: 'conclusions', noun: 'conclusion', topic: 'progress', json: ['body'] })
+const conclusions = new Table<Conclusion>({
+  name: 'conclusions',
+  noun: 'conclusion',
+  topic: 'progress',
+  json: ['body'],
+})
 
 export function listConclusions(team: Team, groupId: string, limit: number): Conclusion[] {
   return conclusions.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, limit)
@@ -16,7 +21,10 @@ export function recordConclusion(team: Team, groupId: string, agentId: string, b
     ...body.messageIds.filter((id) => messages.find(team, id)?.groupId !== groupId),
     ...body.taskIds.filter((id) => tasks.find(team, id)?.groupId !== groupId),
   ]
-  if (foreign.length > 0) throw refused(`These are not this group's messages or tasks: ${foreign.join(', ')}. Cite only ids that you were shown.`)
+  if (foreign.length > 0)
+    throw refused(
+      `These are not this group's messages or tasks: ${foreign.join(', ')}. Cite only ids that you were shown.`,
+    )
   if ([body.conclusions, body.disagreements, body.unverified, body.nextSteps].flat().length === 0) {
     throw refused('Give at least one of conclusions, disagreements, unverified and nextSteps.')
   }

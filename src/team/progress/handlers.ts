@@ -18,7 +18,8 @@ export const progressHandlers = {
   'task.create'({ team }, { messageId }) {
     const { groupId, text, author } = messages.get(team, messageId)
     const group = groupOf(team, groupId)
-    const ownerId = author.kind === 'agent' ? author.agentId : (namedMembers(team, group, text).named[0]?.id ?? group.leadId)
+    const ownerId =
+      author.kind === 'agent' ? author.agentId : (namedMembers(team, group, text).named[0]?.id ?? group.leadId)
     const task =
       tasks.first(team, 'groupId = ? AND messageId = ?', groupId, messageId) ??
       createTask(team, { groupId, messageId, ownerId, title: headline(text) || '…', description: text })
@@ -40,7 +41,9 @@ export const progressHandlers = {
     const blindSpots = workspaces.flatMap((workspace) => team.snapshots.blindSpot(realFolder(workspace)) ?? [])
     return {
       artifacts: pageOfArtifacts(team, groupId, limit, before, query),
-      total: team.db.get<{ total: number }>('SELECT count(*) AS total FROM artifacts WHERE groupId = ?', groupId)?.total ?? 0,
+      total:
+        team.db.get<{ total: number }>('SELECT count(*) AS total FROM artifacts WHERE groupId = ?', groupId)?.total ??
+        0,
       blindSpots: [...new Map(blindSpots.map((phrase) => [phrase.en, phrase])).values()],
     }
   },
@@ -50,19 +53,38 @@ export const progressHandlers = {
     if (artifacts.first(team, "groupId = ? AND origin = 'message' AND messageId = ?", groupId, messageId)) return
     const agentId = author.kind === 'agent' ? author.agentId : null
     const path = headline(text)
-    addArtifact(team, { groupId, dispatchId: null, agentId, origin: 'message', tool: null, change: 'added', path, messageId }, '', text)
+    addArtifact(
+      team,
+      { groupId, dispatchId: null, agentId, origin: 'message', tool: null, change: 'added', path, messageId },
+      '',
+      text,
+    )
   },
-  'conclusion.list': ({ team }, { groupId }) => ({ conclusions: listConclusions(team, groups.get(team, groupId).id, 200) }),
+  'conclusion.list': ({ team }, { groupId }) => ({
+    conclusions: listConclusions(team, groups.get(team, groupId).id, 200),
+  }),
   'group.summarise'({ team }, { groupId }) {
     const group = activeGroup(team, groupId)
-    if (group.mode === 'command') throw refused("In command mode the captain's brief is the summary.", '指挥模式下，队长的简报就是总结。')
+    if (group.mode === 'command')
+      throw refused("In command mode the captain's brief is the summary.", '指挥模式下，队长的简报就是总结。')
     if (openDispatches(team, groupId).some(({ kind }) => kind === 'summary')) return
     const { id: agentId, name } = availableMember(team, groupId, group.leadId)
-    const notice = postNotice(team, groupId, say(`${name} was asked to summarise this round.`, `已请 ${name} 总结本轮讨论。`))
-    enqueue(team, { groupId, agentId, discussionId: startDiscussion(team, group), kind: 'summary', sourceMessageId: notice.id })
+    const notice = postNotice(
+      team,
+      groupId,
+      say(`${name} was asked to summarise this round.`, `已请 ${name} 总结本轮讨论。`),
+    )
+    enqueue(team, {
+      groupId,
+      agentId,
+      discussionId: startDiscussion(team, group),
+      kind: 'summary',
+      sourceMessageId: notice.id,
+    })
   },
   'group.usage': ({ team }, { groupId }) => groupUsage(team, groups.get(team, groupId).id),
   'agent.usage': ({ team }) => ({ agents: usageByAgent(team) }),
   'price.list': ({ team }) => ({ prices: pricesOf(team) }),
-  'price.set': ({ team }, { model, price }) => writeSetting(team, 'prices', { ...pricesOf(team), [model]: price ?? undefined }),
+  'price.set': ({ team }, { model, price }) =>
+    writeSetting(team, 'prices', { ...pricesOf(team), [model]: price ?? undefined }),
 } satisfies Partial<Handlers>

@@ -16,8 +16,18 @@ export interface TaskRow extends Omit<Task, 'state' | 'runs' | 'paths'> {
 
 export const tasks = new Table<TaskRow>({ name: 'tasks', noun: 'task', topic: 'progress' })
 
-export function createTask(team: Team, task: Omit<TaskRow, 'id' | 'closedAs' | 'touchedAt' | 'dispatchId'>, dispatchId: string | null = null): TaskRow {
-  return tasks.insert(team, { id: team.newId('task'), ...task, dispatchId, closedAs: null, touchedAt: team.clock.now() })
+export function createTask(
+  team: Team,
+  task: Omit<TaskRow, 'id' | 'closedAs' | 'touchedAt' | 'dispatchId'>,
+  dispatchId: string | null = null,
+): TaskRow {
+  return tasks.insert(team, {
+    id: team.newId('task'),
+    ...task,
+    dispatchId,
+    closedAs: null,
+    touchedAt: team.clock.now(),
+  })
 }
 
 export function touchTask(team: Team, { taskId }: DispatchRow): void {
@@ -33,13 +43,23 @@ export function listTasks(team: Team, groupId: string, limit: number): Task[] {
 export function toTask(team: Team, row: TaskRow): Task {
   const { closedAs: _closedAs, dispatchId, ...task } = row
   const runs = 'SELECT id FROM dispatches WHERE taskId = ?1 OR id = ?2'
-  const paths = team.db.all<{ path: string }>(`SELECT DISTINCT path FROM artifacts WHERE dispatchId IN (${runs}) LIMIT 50`, row.id, dispatchId)
-  return { ...task, state: stateOf(team, row), runs: team.db.all(runs, row.id, dispatchId).length, paths: paths.map(({ path }) => path) }
+  const paths = team.db.all<{ path: string }>(
+    `SELECT DISTINCT path FROM artifacts WHERE dispatchId IN (${runs}) LIMIT 50`,
+    row.id,
+    dispatchId,
+  )
+  return {
+    ...task,
+    state: stateOf(team, row),
+    runs: team.db.all(runs, row.id, dispatchId).length,
+    paths: paths.map(({ path }) => path),
+  }
 }
 
 export function requireMove(team: Team, task: TaskRow, move: TaskMove): void {
   const state = stateOf(team, task)
-  if (!TASK_MOVES[state].includes(move)) throw refused(`Can't ${move} a task whose state is ${state}.`, '任务当前的状态不允许此操作。')
+  if (!TASK_MOVES[state].includes(move))
+    throw refused(`Can't ${move} a task whose state is ${state}.`, '任务当前的状态不允许此操作。')
 }
 
 export function moveTask(team: Team, task: TaskRow, move: Exclude<TaskMove, 'edit'>): void {
@@ -66,10 +86,20 @@ function continueTask(team: Team, { id: taskId, groupId, ownerId, title, descrip
   const text = `#${owner.handle} ${repeatsTitle ? description : `${title}\n\n${description}`}`.trim()
   const sourceMessageId = postMessage(team, { groupId, author, text }).id
   if (group.mode === 'open') {
-    return enqueue(team, { groupId, agentId: ownerId, discussionId: startDiscussion(team, group), kind: 'task', taskId, sourceMessageId }).id
+    return enqueue(team, {
+      groupId,
+      agentId: ownerId,
+      discussionId: startDiscussion(team, group),
+      kind: 'task',
+      taskId,
+      sourceMessageId,
+    }).id
   }
   takeInput(team, group, sourceMessageId)
-  return dispatches.first(team, "groupId = ? AND endedAt IS NULL AND kind = 'captain' AND state = 'queued'", groupId)?.id ?? null
+  return (
+    dispatches.first(team, "groupId = ? AND endedAt IS NULL AND kind = 'captain' AND state = 'queued'", groupId)?.id ??
+    null
+  )
 }
 
 function stateOf(team: Team, { id, closedAs, dispatchId }: TaskRow): TaskState {

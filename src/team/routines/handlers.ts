@@ -7,11 +7,14 @@ import { dueAtFor, isRunning, routineRuns, routines, runRoutine, type RoutineRow
 import { nextRuns } from './schedule.ts'
 
 export const routineHandlers = {
-  'routine.list': ({ team }) => ({ routines: routines.where(team, 'true ORDER BY rowid').map((row) => toRoutine(team, row)) }),
+  'routine.list': ({ team }) => ({
+    routines: routines.where(team, 'true ORDER BY rowid').map((row) => toRoutine(team, row)),
+  }),
   'routine.preview': ({ team }, schedule) => ({ nextRuns: nextRuns(schedule, team.clock.now(), 3) }),
   'routine.create': ({ team }, settings) =>
     toRoutine(team, routines.insert(team, { id: team.newId('routine'), ...checked(team, settings), chatId: null })),
-  'routine.update': ({ team }, { routineId, ...settings }) => toRoutine(team, routines.update(team, routineId, checked(team, settings))),
+  'routine.update': ({ team }, { routineId, ...settings }) =>
+    toRoutine(team, routines.update(team, routineId, checked(team, settings))),
   'routine.delete': ({ team }, { routineId }) => void routines.remove(team, 'id = ?', routines.get(team, routineId).id),
   'routine.run'({ team }, { routineId }) {
     if (isRunning(team, routineId)) throw refused('This routine is still running.', '此例行任务仍在运行。')

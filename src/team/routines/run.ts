@@ -31,9 +31,17 @@ export interface RoutineRow {
   chatId: string | null
 }
 
-export const routines = new Table<RoutineRow>({ name: 'routines', noun: 'routine', topic: 'routines', json: ['settings'] })
+export const routines = new Table<RoutineRow>({
+  name: 'routines',
+  noun: 'routine',
+  topic: 'routines',
+  json: ['settings'],
+})
 export const routineRuns = new Table<RoutineRun & { discussionId: string | null }>({
-  name: 'routineRuns', noun: 'routine run', topic: 'routines', json: ['reason'],
+  name: 'routineRuns',
+  noun: 'routine run',
+  topic: 'routines',
+  json: ['reason'],
 })
 
 export function dueAtFor(team: Team, settings: RoutineSettings): number | null {
@@ -57,7 +65,8 @@ export function startRoutines(team: Team): void {
       arm()
     })
   }
-  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL")) finishRun(team, id, INTERRUPTED.reason)
+  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL"))
+    finishRun(team, id, INTERRUPTED.reason)
   finishGroupRuns(team)
   team.db.onCommit(({ changes }) => {
     if (changes.some(({ topic }) => topic === 'routines')) arm()
@@ -75,15 +84,30 @@ function runDue(team: Team): void {
 }
 
 export function runRoutine(team: Team, routine: RoutineRow): void {
-  const run = { id: team.newId('run'), routineId: routine.id, reason: null, discussionId: null, startedAt: team.clock.now() }
+  const run = {
+    id: team.newId('run'),
+    routineId: routine.id,
+    reason: null,
+    discussionId: null,
+    startedAt: team.clock.now(),
+  }
   if (isRunning(team, routine.id)) {
-    return void routineRuns.insert(team, { ...run, state: 'skipped', reason: say('The previous run had not finished.', '上一次运行尚未结束。') })
+    return void routineRuns.insert(team, {
+      ...run,
+      state: 'skipped',
+      reason: say('The previous run had not finished.', '上一次运行尚未结束。'),
+    })
   }
   routineRuns.insert(team, { ...run, state: 'running' })
   const { target, text, name } = routine.settings
   try {
     if (target.kind === 'agent') return startInChat(team, routine, run.id)
-    const { discussionId } = sendMessage(team, activeGroup(team, target.id).id, { kind: 'human', via: `routine:${name}` }, text)
+    const { discussionId } = sendMessage(
+      team,
+      activeGroup(team, target.id).id,
+      { kind: 'human', via: `routine:${name}` },
+      text,
+    )
     if (discussionId) routineRuns.update(team, run.id, { discussionId })
     else finishRun(team, run.id, say('Nobody was dispatched.', '没有派发任何成员。'))
   } catch (error) {
@@ -102,7 +126,10 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
     const { workspace, permission } = agentOf(team, agent.id)
     turn.beganAsReader = team.host.isReadOnly(permission)
     const claim = { id: runId, agentId: agent.id, exclusive: [agent.id], slot: false, group: null }
-    await team.scheduler.acquire({ ...claim, workspace: turn.beganAsReader ? null : realFolder(workspace) }, turn.abort.signal)
+    await team.scheduler.acquire(
+      { ...claim, workspace: turn.beganAsReader ? null : realFolder(workspace) },
+      turn.abort.signal,
+    )
     const session = await openChat(team, chat)
     await driveTurn(team, turn, session.id, { text: routineMessage(settings) })
     return outcomeOf(turn).reason
@@ -113,7 +140,10 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
 }
 
 function finishGroupRuns(team: Team): void {
-  for (const { id, discussionId, routineId } of routineRuns.where(team, "state = 'running' AND discussionId IS NOT NULL")) {
+  for (const { id, discussionId, routineId } of routineRuns.where(
+    team,
+    "state = 'running' AND discussionId IS NOT NULL",
+  )) {
     const all = dispatches.where(team, 'discussionId = ?', discussionId)
     const work = works.first(team, 'groupId = ? AND discussionId = ?', all[0]?.groupId ?? routineId, discussionId)
     if (all.some(({ endedAt }) => endedAt === null) || work?.lastMessageId === null) continue
@@ -132,9 +162,14 @@ function finishRun(team: Team, runId: string, failure: Phrase | null): void {
     routines.update(team, id, { failures })
     if (failures < FAILURES_MAX || !settings.enabled) return
     routines.update(team, id, { settings: { ...settings, enabled: false }, dueAt: null })
-    notify(team, settings.target.kind === 'group' ? settings.target.id : null, 'failure', say(
-      `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure?.en}`,
-      `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure?.zh}`,
-    ))
+    notify(
+      team,
+      settings.target.kind === 'group' ? settings.target.id : null,
+      'failure',
+      say(
+        `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure?.en}`,
+        `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure?.zh}`,
+      ),
+    )
   })
 }

@@ -10,10 +10,15 @@ import { profileFor } from './profile.ts'
 import { SESSION_PREFIX, sessions, type Session } from './store.ts'
 
 /** What a session gets whenever DSH brings it to life, by whatever path. */
-export function attachSession(team: Team, sessionId: string, parent: { id: string; isChild: boolean } | null): Attachment | HostTool[] {
+export function attachSession(
+  team: Team,
+  sessionId: string,
+  parent: { id: string; isChild: boolean } | null,
+): Attachment | HostTool[] {
   const session = sessions.find(team, sessionId) ?? (parent && adopt(team, sessionId, parent))
   if (!session) {
-    if (sessionId.startsWith(SESSION_PREFIX)) throw refused("Cohort has no record of this session, so it can't run with its agent's guards.")
+    if (sessionId.startsWith(SESSION_PREFIX))
+      throw refused("Cohort has no record of this session, so it can't run with its agent's guards.")
     return team.config.ordinarySessionTools && !parent?.isChild ? ordinaryTools(team) : []
   }
   const { persona, skills, skillFolders } = session.profile
@@ -51,9 +56,25 @@ function adopt(team: Team, id: string, parent: { id: string; isChild: boolean })
   return team.db.transact(() => {
     const groupId = source.kind === 'control' ? source.groupId : null
     const title = chats.find(team, source.chatId)?.title
-    const chat = insertChat(team, { id: team.newId('chat'), agentId, sessionId: id, groupId, title: title ? `${title} (2)` : '' })
-    const profile = source.chatId ? source.profile : profileFor(team, agentOf(team, agentId), 'chat', source.profile.cwd)
+    const chat = insertChat(team, {
+      id: team.newId('chat'),
+      agentId,
+      sessionId: id,
+      groupId,
+      title: title ? `${title} (2)` : '',
+    })
+    const profile = source.chatId
+      ? source.profile
+      : profileFor(team, agentOf(team, agentId), 'chat', source.profile.cwd)
     const kind = groupId ? 'control' : 'chat'
-    return sessions.insert(team, { ...inherited, seat: `chat:${chat.id}`, kind, groupId, chatId: chat.id, parentId: null, profile })
+    return sessions.insert(team, {
+      ...inherited,
+      seat: `chat:${chat.id}`,
+      kind,
+      groupId,
+      chatId: chat.id,
+      parentId: null,
+      profile,
+    })
   })
 }

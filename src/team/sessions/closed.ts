@@ -7,7 +7,8 @@ export function refusingHooks(cause: Error): Hooks {
     throw cause
   }
   return {
-    attach: (sessionId, parent) => ([sessionId, parent?.id].some((id) => id?.startsWith(SESSION_PREFIX)) ? refuse() : []),
+    attach: (sessionId, parent) =>
+      [sessionId, parent?.id].some((id) => id?.startsWith(SESSION_PREFIX)) ? refuse() : [],
     onEvent() {},
     beforeStep: refuse,
     beforeRequest: refuse,

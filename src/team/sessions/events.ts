@@ -43,7 +43,10 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
 function onTurnStarted(team: Team, sessionId: string): void {
   const session = sessions.find(team, sessionId)
   if (session) {
-    const turn = new Turn(team.newId('turn'), { agentId: session.agentId, groupId: session.chatId ? null : session.groupId })
+    const turn = new Turn(team.newId('turn'), {
+      agentId: session.agentId,
+      groupId: session.chatId ? null : session.groupId,
+    })
     turn.sessionId = sessionId
     team.turns.set(sessionId, turn)
   }
@@ -62,25 +65,37 @@ function onClaimed(team: Team, sessionId: string, deliveryId: string): void {
   if (!turn?.dispatchId) return
   team.db.transact(() => {
     const { sourceMessageId } = moveDispatch(team, deliveryId, 'running')
-    const seenMessageId = Math.max(turn.seenMessageId, sourceMessageId ?? 0, sessions.get(team, sessionId).seenMessageId)
+    const seenMessageId = Math.max(
+      turn.seenMessageId,
+      sourceMessageId ?? 0,
+      sessions.get(team, sessionId).seenMessageId,
+    )
     sessions.update(team, sessionId, { seenMessageId })
   })
   team.live.touch(turn)
 }
 
-function onProgress(team: Team, turn: Turn, event: Extract<SessionEvent, { type: 'reply' | 'tool-started' | 'tool-ended' }>): void {
+function onProgress(
+  team: Team,
+  turn: Turn,
+  event: Extract<SessionEvent, { type: 'reply' | 'tool-started' | 'tool-ended' }>,
+): void {
   turn.record.apply(event)
   if (event.type === 'tool-started') turn.phase = 'tools'
   if (event.type === 'tool-ended') {
     const call = turn.record.calls.get(event.callId)
     // A command that fails is ordinary work; a call that is refused again and again is not.
     const key = call?.name.startsWith('cohort_') ? 'cohort' : `${call?.name} ${call?.arguments}`
-    turn.failedCalls = event.outcome === 'error' ? { key, count: turn.failedCalls?.key === key ? turn.failedCalls.count + 1 : 1 } : null
+    turn.failedCalls =
+      event.outcome === 'error' ? { key, count: turn.failedCalls?.key === key ? turn.failedCalls.count + 1 : 1 } : null
     if ((turn.failedCalls?.count ?? 0) >= FAILED_CALLS_MAX) {
       const last = event.output.slice(0, 300)
       endTurn(team, turn, {
         state: 'blocked',
-        reason: say(`It kept repeating a refused ${call?.name} call. ${last}`, `它反复发出被拒绝的 ${call?.name} 调用。${last}`),
+        reason: say(
+          `It kept repeating a refused ${call?.name} call. ${last}`,
+          `它反复发出被拒绝的 ${call?.name} 调用。${last}`,
+        ),
       })
     }
   }

@@ -7,6 +7,7 @@ import { headline } from '../../text/clip.ts'
 import { agentOf } from '../agents/store.ts'
 import { chats } from '../chats/store.ts'
 import { endTurn } from '../dispatch/cancel.ts'
+import { runIn } from '../dispatch/drive.ts'
 import { isWriter } from '../dispatch/claims.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { realFolder } from '../files/folders.ts'
@@ -37,10 +38,16 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   const standing = standingContext(team, session, agent)
   const memoryIds = known?.memoryIds ?? new Set<string>()
   const memories = session.profile.cohortTools.includes('memory')
-    ? recall(team, agent, memoryFolder(team, session), step.humanText || turn.topic).filter(({ id }) => !memoryIds.has(id))
+    ? recall(team, agent, memoryFolder(team, session), step.humanText || turn.topic).filter(
+        ({ id }) => !memoryIds.has(id),
+      )
     : []
   team.briefed.set(sessionId, { standing, memoryIds: memoryIds.union(new Set(memories.map(({ id }) => id))) })
-  return [standing === known?.standing ? '' : standing, recalledMemories(memories), step.first ? '' : turn.orders].filter(Boolean)
+  return [
+    standing === known?.standing ? '' : standing,
+    recalledMemories(memories),
+    step.first ? '' : turn.orders,
+  ].filter(Boolean)
 }
 
 export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<RequestPlan> {
@@ -77,7 +84,8 @@ export function onProviderDown(team: Team, sessionId: string, cause: string): bo
     `${agent.name} 的模型不可用（${cause}），这一轮改用 ${model} 继续。`,
   )
   team.db.transact(() => {
-    if (session.chatId) sessions.update(team, sessionId, { model: team.host.liveSession(sessionId)?.model ?? session.profile.model })
+    if (session.chatId)
+      sessions.update(team, sessionId, { model: team.host.liveSession(sessionId)?.model ?? session.profile.model })
     if (turn.groupId) postNotice(team, turn.groupId, notice)
     else notify(team, null, 'failure', notice)
   })
@@ -89,11 +97,14 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
   const refusal = sessionRefusal(team, session)
   if (refusal) throw refused(`${refusal.en} ${refusal.zh}`)
   const { agentId, kind, parentId } = session
-  const coveredByRun = team.runs.values().some((run) => run.sessionId === session.id && !run.over.signal.aborted)
+
   turn.beganAsReader = !isWriter(team, session)
-  if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !coveredByRun) {
+  if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
     const workspace = turn.beganAsReader ? null : realFolder(session.profile.cwd)
-    await team.scheduler.acquire({ id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace }, signal)
+    await team.scheduler.acquire(
+      { id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace },
+      signal,
+    )
   }
   turn.admitted = true
 }

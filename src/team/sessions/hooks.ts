@@ -1,3 +1,4 @@
+import { refused } from '../../contract/errors.ts'
 import type { Hooks } from '../../host/port.ts'
 import type { Team } from '../team.ts'
 import { meterCall } from '../usage/meter.ts'
@@ -18,13 +19,16 @@ export function createHooks(team: Team): Hooks {
       const session = sessions.get(team, sessionId)
       const turn = team.turns.get(sessionId)
       refuseIfEnded(team, session, turn)
+      if (isReply && !turn?.admitted)
+        throw refused("DSH didn't ask Cohort before this request, so the agent's limits can't be kept.")
       return meterCall(team, session, model, turn, isReply)
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)
       await turn?.ready
       const error = await run()
-      if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair) return null
+      if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair)
+        return null
       const session = sessions.get(team, sessionId)
       if (!isGrantFailure(error, session.profile.cwd)) return null
       turn.repair = 'needed'

@@ -2,7 +2,16 @@ import type { Profile } from './store.ts'
 
 /** Tools known to change nothing outside their own session. An unknown tool is never taken for one. */
 const READING_TOOLS = new Set([
-  'read', 'read_image', 'grep', 'glob', 'lsp', 'web_search', 'web_fetch', 'skill', 'todo_write', 'ask_user_question',
+  'read',
+  'read_image',
+  'grep',
+  'glob',
+  'lsp',
+  'web_search',
+  'web_fetch',
+  'skill',
+  'todo_write',
+  'ask_user_question',
 ])
 
 /** Tools that start other agents or further turns, behind the scheduler's back. */
@@ -24,7 +33,10 @@ export function mcpServerOf(tool: string): string | null {
 }
 
 /** Why a session with this profile may not call one of its preset's tools, if it may not. */
-export function toolRefusal(profile: Pick<Profile, 'readOnly' | 'tools' | 'mcpServers'>, tool: string): string | undefined {
+export function toolRefusal(
+  profile: Pick<Profile, 'readOnly' | 'tools' | 'mcpServers'>,
+  tool: string,
+): string | undefined {
   if (profile.readOnly && !isReadingTool(tool)) return `This session is read-only, so ${tool} is not available.`
   const server = mcpServerOf(tool)
   const chosen =

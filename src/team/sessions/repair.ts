@@ -21,31 +21,53 @@ export function isGrantFailure(error: string, workspace: string): boolean {
 }
 
 /** Gives the current user the right to change the workspace's permissions, so that DSH's sandbox can set itself up. */
-export async function repairWorkspace(team: Team, session: Session, turn: Turn, signal: AbortSignal): Promise<RepairReport> {
+export async function repairWorkspace(
+  team: Team,
+  session: Session,
+  turn: Turn,
+  signal: AbortSignal,
+): Promise<RepairReport> {
   const folder = session.profile.cwd
   const refusal = refusalOf(team, session, turn)
   if (refusal) return { repaired: false, text: `The workspace's permissions were not repaired: ${refusal}` }
   turn.repair = 'tried'
   foldersUnderRepair.add(folder)
   try {
-    return await attempt(team, folder, join(team.config.dataRoot, 'permission-recovery', `${team.newId('dacl')}.sddl`), signal)
+    return await attempt(
+      team,
+      folder,
+      join(team.config.dataRoot, 'permission-recovery', `${team.newId('dacl')}.sddl`),
+      signal,
+    )
   } finally {
     foldersUnderRepair.delete(folder)
   }
 }
 
-async function attempt({ folderAccess }: Team, folder: string, backup: string, signal: AbortSignal): Promise<RepairReport> {
+async function attempt(
+  { folderAccess }: Team,
+  folder: string,
+  backup: string,
+  signal: AbortSignal,
+): Promise<RepairReport> {
   try {
     await folderAccess.save(folder, backup, signal)
   } catch (error) {
-    return { repaired: false, text: `The permissions of ${folder} could not be saved, so nothing was changed: ${messageOf(error)}` }
+    return {
+      repaired: false,
+      text: `The permissions of ${folder} could not be saved, so nothing was changed: ${messageOf(error)}`,
+    }
   }
   const saved = `The earlier permissions are saved in ${backup}.`
   try {
     await folderAccess.grant(folder, signal)
-    return { repaired: true, text: `The sandbox could not get write access to ${folder} (Win32 5). Cohort repaired it. ${saved}` }
+    return {
+      repaired: true,
+      text: `The sandbox could not get write access to ${folder} (Win32 5). Cohort repaired it. ${saved}`,
+    }
   } catch (error) {
-    if (signal.aborted) return { repaired: false, text: `The repair of ${folder} was cancelled, and its state is unknown. ${saved}` }
+    if (signal.aborted)
+      return { repaired: false, text: `The repair of ${folder} was cancelled, and its state is unknown. ${saved}` }
     const outcome = await folderAccess.restore(folder, backup).then(
       () => 'They were put back.',
       (failure: unknown) => `They could not be put back: ${messageOf(failure)}`,
@@ -58,7 +80,8 @@ function refusalOf(team: Team, { id, agentId, parentId, profile }: Session, turn
   const folder = resolve(profile.cwd)
   if (turn.repair === 'unneeded') return "Cohort has not seen the sandbox's permission error in this turn."
   if (turn.repair === 'tried') return 'one attempt was already made in this turn.'
-  if (agentId === null || parentId !== null || !agentOf(team, agentId).enabled) return 'only an enabled member may ask for it.'
+  if (agentId === null || parentId !== null || !agentOf(team, agentId).enabled)
+    return 'only an enabled member may ask for it.'
   if (team.host.liveSession(id)?.permission !== 'workspace-write') return 'the session is not under workspace-write.'
   if (realFolder(folder) !== folder) return 'the workspace is a linked folder.'
   if (parse(folder).root === folder) return 'the workspace is the root of a volume.'

@@ -66,7 +66,17 @@ export async function openSession(team: Team, session: Session, title: string): 
   const { id, profile, seedId, parentId } = session
   const { cwd, preset, permission } = profile
   const model = session.model ?? profile.model
-  await team.host.openSession({ id, cwd, preset, permission, model, pinned: session.chatId === null, title, seedId, parentId })
+  await team.host.openSession({
+    id,
+    cwd,
+    preset,
+    permission,
+    model,
+    pinned: session.chatId === null,
+    title,
+    seedId,
+    parentId,
+  })
   if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })
 }
 

@@ -8,8 +8,19 @@ export const SESSION_PREFIX = 'cohort-'
 export type SessionKind = 'chat' | 'control' | 'member' | 'captain' | 'worker' | 'helper' | 'delegate'
 
 export type CohortTool =
-  | 'notes' | 'knowledge' | 'memory' | 'helper' | 'presets' | 'delegate' | 'repair'
-  | 'message' | 'history' | 'progress' | 'captain' | 'worker' | 'control'
+  | 'notes'
+  | 'knowledge'
+  | 'memory'
+  | 'helper'
+  | 'presets'
+  | 'delegate'
+  | 'repair'
+  | 'message'
+  | 'history'
+  | 'progress'
+  | 'captain'
+  | 'worker'
+  | 'control'
 
 /** The configuration that a session was made with. It never changes, so neither do the system text and the tools. */
 export interface Profile {
@@ -48,7 +59,13 @@ export interface Session {
   seenMessageId: number
 }
 
-export const sessions = new Table<Session>({ name: 'sessions', hot: true, noun: 'session', topic: 'sessions', json: ['profile', 'model'] })
+export const sessions = new Table<Session>({
+  name: 'sessions',
+  hot: true,
+  noun: 'session',
+  topic: 'sessions',
+  json: ['profile', 'model'],
+})
 
 export function sessionAt(team: Team, seat: string): Session | undefined {
   return sessions.first(team, "seat = ? AND state <> 'retired'", seat)

@@ -30,12 +30,19 @@ const UPSERT = `INSERT INTO usage (hour, groupId, agentId, model, ${COUNTERS.joi
 
 export function addUsage(team: Team, { groupId, agentId, model }: UsageKey, counts: Partial<Counters>): void {
   const hours = counts.metered ? [ALL_TIME, Math.floor(team.clock.now() / HOUR_MS) * HOUR_MS] : [ALL_TIME]
-  for (const hour of hours) team.db.run(UPSERT, hour, groupId, agentId, model, ...COUNTERS.map((name) => counts[name] ?? 0))
+  for (const hour of hours)
+    team.db.run(UPSERT, hour, groupId, agentId, model, ...COUNTERS.map((name) => counts[name] ?? 0))
   team.db.changed('usage', groupId || null)
 }
 
 /** A call is counted before it is made, so that one lost in a crash shows as unmetered and not as free. */
-export function meterCall(team: Team, session: Session, ref: ModelRef, turn: Turn | undefined, isReply: boolean): CallObserver {
+export function meterCall(
+  team: Team,
+  session: Session,
+  ref: ModelRef,
+  turn: Turn | undefined,
+  isReply: boolean,
+): CallObserver {
   const groupId = session.chatId ? null : session.groupId
   const key = { groupId: groupId ?? '', agentId: session.agentId ?? '', model: `${ref.provider}/${ref.model}` }
   const dispatchId = (session.parentId ? team.turns.get(session.parentId) : turn)?.dispatchId ?? null
@@ -66,9 +73,12 @@ export function meterCall(team: Team, session: Session, ref: ModelRef, turn: Tur
         const wasOver = group && isOverBudget(team, group)
         addUsage(team, key, { metered: 1, ...usage })
         const dispatch = dispatches.find(team, dispatchId)
-        if (dispatch) dispatches.update(team, dispatch.id, { tokens: (dispatch.tokens ?? 0) + usage.input + usage.output })
+        if (dispatch)
+          dispatches.update(team, dispatch.id, { tokens: (dispatch.tokens ?? 0) + usage.input + usage.output })
         if (group && !wasOver && isOverBudget(team, group)) {
-          const text = group.settings.stopAtBudget ? HOLD_TEXT.budget : say('The group is over its token budget.', '此群已超出 Token 预算。')
+          const text = group.settings.stopAtBudget
+            ? HOLD_TEXT.budget
+            : say('The group is over its token budget.', '此群已超出 Token 预算。')
           notify(team, group.id, 'budget', text)
         }
       })

@@ -25,17 +25,20 @@ export function isStoppedByBudget(team: Team, group: GroupRow): boolean {
 export function groupUsage(team: Team, groupId: string): GroupUsage {
   const rows = rowsOfGroup(team, groupId)
   const prices = pricesOf(team)
-  const members = Array.from(Map.groupBy(rows, (row) => row.agentId), ([agentId, own]): MemberUsage => ({
-    agentId,
-    ...tokensOf(team, own),
-    modelCalls: sum(own, 'calls'),
-    meteredCalls: sum(own, 'metered'),
-    toolCalls: sum(own, 'toolCalls'),
-    runMs: sum(own, 'runMs'),
-    models: own
-      .filter((row) => row.model !== '')
-      .map((row) => ({ model: row.model, ...tokensOf(team, [row]), cost: costOf(row, prices[row.model]) })),
-  }))
+  const members = Array.from(
+    Map.groupBy(rows, (row) => row.agentId),
+    ([agentId, own]): MemberUsage => ({
+      agentId,
+      ...tokensOf(team, own),
+      modelCalls: sum(own, 'calls'),
+      meteredCalls: sum(own, 'metered'),
+      toolCalls: sum(own, 'toolCalls'),
+      runMs: sum(own, 'runMs'),
+      models: own
+        .filter((row) => row.model !== '')
+        .map((row) => ({ model: row.model, ...tokensOf(team, [row]), cost: costOf(row, prices[row.model]) })),
+    }),
+  )
   const series = team.db.all<GroupUsage['series'][number]>(
     'SELECT agentId, hour, input + output AS tokens FROM usage WHERE groupId = ? AND hour > ? ORDER BY hour DESC LIMIT ?',
     groupId,
@@ -47,7 +50,10 @@ export function groupUsage(team: Team, groupId: string): GroupUsage {
 
 export function usageByAgent(team: Team): (Tokens & { agentId: string })[] {
   const rows = team.db.all<UsageRow>("SELECT * FROM usage WHERE hour = ? AND agentId <> ''", ALL_TIME)
-  return Array.from(Map.groupBy(rows, (row) => row.agentId), ([agentId, own]) => ({ agentId, ...tokensOf(team, own) }))
+  return Array.from(
+    Map.groupBy(rows, (row) => row.agentId),
+    ([agentId, own]) => ({ agentId, ...tokensOf(team, own) }),
+  )
 }
 
 function rowsOfGroup(team: Team, groupId: string): UsageRow[] {

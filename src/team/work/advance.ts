@@ -13,8 +13,18 @@ import { stall, wakeCaptain } from './captain.ts'
 import { completionBlockers } from './completion.ts'
 import { workNeeds } from './needs.ts'
 import {
-  assignments, assignmentsOf, checkPassed, currentWork, inputs, moveAssignment, reviseWork, tellCaptain, tidings, works,
-  type AssignmentRow, type WorkRow,
+  assignments,
+  assignmentsOf,
+  checkPassed,
+  currentWork,
+  inputs,
+  moveAssignment,
+  reviseWork,
+  tellCaptain,
+  tidings,
+  works,
+  type AssignmentRow,
+  type WorkRow,
 } from './store.ts'
 import { worktreeOf } from './worktrees.ts'
 
@@ -23,8 +33,10 @@ export function advanceWork(team: Team, groupId: string): void {
   const group = work && groupOf(team, groupId)
   if (!work || group?.mode !== 'command' || work.status !== 'open') return
   // Finishing one assignment can free another that comes earlier in the list.
-  for (let moved = true; moved; ) {
-    moved = assignmentsOf(team, work.id).filter(({ id }) => advanceAssignment(team, group, work, assignments.get(team, id))).length > 0
+  for (let moved = true; moved;) {
+    moved =
+      assignmentsOf(team, work.id).filter(({ id }) => advanceAssignment(team, group, work, assignments.get(team, id)))
+        .length > 0
   }
   if (work.finalReport !== null) finishCompletion(team, group, work)
   if (works.get(team, work.id).status === 'open') callCaptainIfNeeded(team, group)
@@ -33,7 +45,12 @@ export function advanceWork(team: Team, groupId: string): void {
 
 /** Takes back a dispatch that hasn't started, as if it had never been queued. */
 export function withdrawQueued(team: Team, assignment: AssignmentRow): void {
-  const withdrawn = dispatches.remove(team, "groupId = ? AND endedAt IS NULL AND assignmentId = ? AND state = 'queued'", assignment.groupId, assignment.id)
+  const withdrawn = dispatches.remove(
+    team,
+    "groupId = ? AND endedAt IS NULL AND assignmentId = ? AND state = 'queued'",
+    assignment.groupId,
+    assignment.id,
+  )
   if (withdrawn.some(({ kind }) => kind === 'assignment')) moveAssignment(team, assignment.id, 'pending')
 }
 
@@ -56,7 +73,8 @@ export function closeWork(team: Team, work: WorkRow, status: 'completed' | 'stop
   discussions.update(team, work.discussionId, { interrupted: false })
   // A message that the captain hasn't seen yet begins whatever comes next.
   for (const dispatch of openDispatches(team, groupId)) {
-    if (dispatch.kind === 'captain' && dispatch.state === 'queued') dispatches.update(team, dispatch.id, { workId: null })
+    if (dispatch.kind === 'captain' && dispatch.state === 'queued')
+      dispatches.update(team, dispatch.id, { workId: null })
   }
 }
 
@@ -66,11 +84,23 @@ function advanceAssignment(team: Team, group: Group, work: WorkRow, assignment: 
   if (assignment.held || isBusy(team, assignment)) return false
   const start = (kind: DispatchKind, agentId: string): boolean => {
     if (isAvailable(team, group.id, agentId)) {
-      enqueue(team, { groupId: group.id, agentId, discussionId: work.discussionId, kind, workId: work.id, assignmentId: id })
+      enqueue(team, {
+        groupId: group.id,
+        agentId,
+        discussionId: work.discussionId,
+        kind,
+        workId: work.id,
+        assignmentId: id,
+      })
       if (kind === 'assignment') moveAssignment(team, id, 'running')
     } else {
       moveAssignment(team, id, 'needs-decision')
-      tellCaptain(team, group.id, `${assignment.key}: ${mentionOf(team, agentId)} is no longer available. Assign it to another member.`, 'urgent')
+      tellCaptain(
+        team,
+        group.id,
+        `${assignment.key}: ${mentionOf(team, agentId)} is no longer available. Assign it to another member.`,
+        'urgent',
+      )
     }
     return false
   }
@@ -102,16 +132,32 @@ function finishCompletion(team: Team, group: Group, work: WorkRow): void {
   const outdated = assignmentsOf(team, work.id).filter(({ checkRun, accepted }) => checkRun?.outdated && !accepted)
   for (const assignment of outdated.filter((each) => !isBusy(team, each))) {
     const { id: assignmentId, ownerId: agentId } = assignment
-    enqueue(team, { groupId: group.id, agentId, discussionId: work.discussionId, kind: 'check', workId: work.id, assignmentId })
+    enqueue(team, {
+      groupId: group.id,
+      agentId,
+      discussionId: work.discussionId,
+      kind: 'check',
+      workId: work.id,
+      assignmentId,
+    })
   }
   if (openDispatches(team, group.id).length > 0) return
 
   const report = work.finalReport ?? ''
   postMessage(team, { groupId: group.id, author: { kind: 'agent', agentId: group.leadId }, text: report })
-  reviseWork(team, work.id, { brief: { progress: report, next: '', obstacles: '', outdated: false }, finalReport: null, missing: null })
+  reviseWork(team, work.id, {
+    brief: { progress: report, next: '', obstacles: '', outdated: false },
+    finalReport: null,
+    missing: null,
+  })
   if (!work.needsAcceptance) return closeWork(team, work, 'completed')
   works.update(team, work.id, { status: 'awaiting-acceptance' })
-  notify(team, group.id, 'acceptance', say(`Awaiting your acceptance: ${headline(work.goal)}`, `等待验收：${headline(work.goal)}`))
+  notify(
+    team,
+    group.id,
+    'acceptance',
+    say(`Awaiting your acceptance: ${headline(work.goal)}`, `等待验收：${headline(work.goal)}`),
+  )
 }
 
 /** The captain is woken for a decision, or when all has come to rest and it has something to hear. */
@@ -122,6 +168,13 @@ function callCaptainIfNeeded(team: Team, group: Group): void {
   const atRest = open.length === 0 && workNeeds(team, group.id).length === 0
   if (unheard.some(({ urgent }) => urgent) || (atRest && unheard.length > 0)) wakeCaptain(team, group)
   else if (atRest) {
-    stall(team, group.id, say('The captain ended its turn with nothing running and nothing asked.', '队长结束了这一轮，但既没有安排运行，也没有提问。'))
+    stall(
+      team,
+      group.id,
+      say(
+        'The captain ended its turn with nothing running and nothing asked.',
+        '队长结束了这一轮，但既没有安排运行，也没有提问。',
+      ),
+    )
   }
 }

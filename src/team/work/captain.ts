@@ -15,7 +15,8 @@ export function takeInput(team: Team, group: Group, messageId: number): string |
   const work = currentWork(team, group.id)
   if (work) {
     outdateBrief(team, work.id)
-    for (const assignment of assignmentsOf(team, work.id)) if (assignment.state === 'running') withdrawQueued(team, assignment)
+    for (const assignment of assignmentsOf(team, work.id))
+      if (assignment.state === 'running') withdrawQueued(team, assignment)
   }
   const dispatch = wakeForHuman(team, group, messageId)
   advanceWork(team, group.id)
@@ -26,7 +27,9 @@ export function takeInput(team: Team, group: Group, messageId: number): string |
 export function wakeForHuman(team: Team, group: Group, messageId: number): DispatchRow | null {
   groups.update(team, group.id, { stall: null })
   const dispatch = wakeCaptain(team, group)
-  return dispatch && dispatches.update(team, dispatch.id, { free: dispatch.workId !== null, sourceMessageId: messageId })
+  return (
+    dispatch && dispatches.update(team, dispatch.id, { free: dispatch.workId !== null, sourceMessageId: messageId })
+  )
 }
 
 /** One queued turn serves all that piles up until it starts. */
@@ -34,18 +37,32 @@ export function wakeCaptain(team: Team, group: Group): DispatchRow | null {
   const queued = openDispatches(team, group.id).find(({ kind, state }) => kind === 'captain' && state === 'queued')
   if (queued) return queued
   if (!isAvailable(team, group.id, group.leadId)) {
-    stall(team, group.id, say('The captain is disabled. Enable it or choose another, then continue.', '队长已停用。请启用它或另选队长，然后继续。'))
+    stall(
+      team,
+      group.id,
+      say(
+        'The captain is disabled. Enable it or choose another, then continue.',
+        '队长已停用。请启用它或另选队长，然后继续。',
+      ),
+    )
     return null
   }
   const work = currentWork(team, group.id)
   const discussionId = work?.discussionId ?? startDiscussion(team, group)
-  return enqueue(team, { groupId: group.id, agentId: group.leadId, discussionId, kind: 'captain', workId: work?.id ?? null })
+  return enqueue(team, {
+    groupId: group.id,
+    agentId: group.leadId,
+    discussionId,
+    kind: 'captain',
+    workId: work?.id ?? null,
+  })
 }
 
 /** Marks what the starting turn carries. It leaves the desk only if that turn ends well. */
 export function handToCaptain(team: Team, { id: dispatchId, groupId }: DispatchRow): void {
   for (const { id } of tidings.where(team, 'groupId = ?', groupId)) tidings.update(team, id, { dispatchId })
-  for (const { id } of inputs.where(team, "groupId = ? AND state = 'undelivered'", groupId)) inputs.update(team, id, { state: 'unclassified' })
+  for (const { id } of inputs.where(team, "groupId = ? AND state = 'undelivered'", groupId))
+    inputs.update(team, id, { state: 'unclassified' })
 }
 
 export function clearCaptainDesk(team: Team, groupId: string): void {

@@ -9,7 +9,9 @@ export function completionBlockers(team: Team, work: WorkRow, ignores: (dispatch
   const running = openDispatches(team, work.groupId).filter((dispatch) => !ignores(dispatch))
   const unhandled = inputs.where(team, 'groupId = ?', work.groupId)
   return [
-    ...running.map(({ agentId }) => `${mentionOf(team, agentId)} is still queued or running; end your turn and you will be woken.`),
+    ...running.map(
+      ({ agentId }) => `${mentionOf(team, agentId)} is still queued or running; end your turn and you will be woken.`,
+    ),
     ...unhandled.map(({ id }) => `The human's message ${id} is not handled.`),
     ...(work.question === null ? [] : ['Your question to the human is still open.']),
     ...assignmentsOf(team, work.id).flatMap((assignment) => blockerOf(team, assignment) ?? []),
@@ -23,6 +25,7 @@ function blockerOf(team: Team, assignment: AssignmentRow): string | null {
   if (state === 'needs-decision') return `${key} is unfinished: assign what is left.`
   if (state !== 'done') return `${key} is not done (${state}).`
   if (check !== null && !checkPassed(assignment)) return `The check of ${key} has not passed.`
-  if (checkRun?.outdated && !isAvailable(team, groupId, ownerId)) return `The check of ${key} is outdated and its owner is gone: assign it again.`
+  if (checkRun?.outdated && !isAvailable(team, groupId, ownerId))
+    return `The check of ${key} is outdated and its owner is gone: assign it again.`
   return reviewerId !== null && review?.verdict !== 'approve' ? `The review of ${key} has not approved it.` : null
 }

@@ -22,18 +22,25 @@ export async function hasShell(team: Team, profile: Profile): Promise<boolean> {
 }
 
 /** Brings the assignment's worktree up to the work's branch. Returns the files that conflict. */
-export async function prepareAssignment(team: Team, { workId, assignmentId, kind, inspectOnly }: DispatchRow): Promise<string[]> {
+export async function prepareAssignment(
+  team: Team,
+  { workId, assignmentId, kind, inspectOnly }: DispatchRow,
+): Promise<string[]> {
   const worktree = assignmentId === null ? null : worktreeOf(team, works.get(team, workId), assignmentId)
   if (!worktree) return []
   await team.worktrees.open(worktree)
-  return kind === 'merge' || (kind === 'assignment' && !inspectOnly) ? team.worktrees.catchUp(worktree, kind === 'merge') : []
+  return kind === 'merge' || (kind === 'assignment' && !inspectOnly)
+    ? team.worktrees.catchUp(worktree, kind === 'merge')
+    : []
 }
 
 /** Opens the sessions that come next while this run waits for its model, so that the hand-off needn't. */
 export async function warmSuccessors(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const assignment = assignments.get(team, dispatch.assignmentId)
   if (works.get(team, assignment.workId).repository !== null) return
-  const successors = assignmentsOf(team, assignment.workId).filter(({ after, state }) => state === 'pending' && after.includes(assignment.key))
+  const successors = assignmentsOf(team, assignment.workId).filter(
+    ({ after, state }) => state === 'pending' && after.includes(assignment.key),
+  )
   for (const agentId of [assignment.reviewerId ?? [], successors.map(({ ownerId }) => ownerId)].flat()) {
     const seat = seatFor(team, { ...dispatch, agentId })
     if (turn.over.signal.aborted || sessionAt(team, seat.key) || !isAvailable(team, dispatch.groupId, agentId)) continue
@@ -43,7 +50,13 @@ export async function warmSuccessors(team: Team, dispatch: DispatchRow, turn: Tu
 }
 
 /** The last part of a run that has ended well. */
-export async function gatherEvidence(team: Team, dispatchId: string, turn: Turn, session: Session, findings: Findings): Promise<void> {
+export async function gatherEvidence(
+  team: Team,
+  dispatchId: string,
+  turn: Turn,
+  session: Session,
+  findings: Findings,
+): Promise<void> {
   const { kind, handIn, assignmentId, assignmentRevision, inspectOnly, workId } = dispatches.get(team, dispatchId)
   if (handIn && 'report' in handIn && workId) return outdateChecksByDisk(team, workId)
   const assignment = assignments.find(team, assignmentId)
@@ -57,12 +70,17 @@ export async function gatherEvidence(team: Team, dispatchId: string, turn: Turn,
   }
   if (!worktree || findings.conflicts?.length) return
   // This worktree now holds exactly what the work's branch is about to, so every merged check runs here.
-  const merged = assignmentsOf(team, assignment.workId).filter((other) => other.state === 'done' || other.id === assignment.id)
-  const checks = merged.flatMap((other) => (other.check !== null && checkPassed(other) && !other.accepted ? [other] : []))
+  const merged = assignmentsOf(team, assignment.workId).filter(
+    (other) => other.state === 'done' || other.id === assignment.id,
+  )
+  const checks = merged.flatMap((other) =>
+    other.check !== null && checkPassed(other) && !other.accepted ? [other] : [],
+  )
   for (const { check, ownerId } of new Map(checks.map((other) => [other.check, other])).values()) {
     // A check runs with its own owner's rights, whoever's result is being merged.
     const seat = seatFor(team, { ...dispatches.get(team, dispatchId), agentId: ownerId })
-    const runner = ownerId === assignment.ownerId ? session : await openSeat(team, { ...seat, key: `${seat.key}:checks` })
+    const runner =
+      ownerId === assignment.ownerId ? session : await openSeat(team, { ...seat, key: `${seat.key}:checks` })
     const run = await runCheck(team, turn, runner, check ?? '')
     if (run.exitCode !== 0) return void (findings.checkRun = { ...run, output: `$ ${check}\n${run.output}` })
   }
@@ -71,10 +89,16 @@ export async function gatherEvidence(team: Team, dispatchId: string, turn: Turn,
 }
 
 async function runCheck(team: Team, turn: Turn, session: Session, command: string): Promise<CheckRun> {
-  if (!(await hasShell(team, session.profile))) throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
+  if (!(await hasShell(team, session.profile)))
+    throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
   turn.phase = 'finishing'
   team.live.touch(turn)
-  const { exitCode, output } = await team.host.runCheck(session.id, command, team.config.memberTimeoutMs, turn.abort.signal)
+  const { exitCode, output } = await team.host.runCheck(
+    session.id,
+    command,
+    team.config.memberTimeoutMs,
+    turn.abort.signal,
+  )
   return { exitCode, output: clipStart(output, OUTPUT_CHARACTERS_MAX) }
 }
 

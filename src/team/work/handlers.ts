@@ -18,13 +18,25 @@ import { advanceWork, closeWork, isBusy, withdrawQueued } from './advance.ts'
 import { wakeForHuman } from './captain.ts'
 import { hasShell } from './evidence.ts'
 import { amend, reopen, reorder } from './orders.ts'
-import { assignments, assignmentsOf, inputs, moveAssignment, reviseWork, tellCaptain, works, type AssignmentRow, type WorkRow } from './store.ts'
+import {
+  assignments,
+  assignmentsOf,
+  inputs,
+  moveAssignment,
+  reviseWork,
+  tellCaptain,
+  works,
+  type AssignmentRow,
+  type WorkRow,
+} from './store.ts'
 import { toWork, toWorkSummary } from './view.ts'
 import { branchOf } from './worktrees.ts'
 
 export const workHandlers = {
   'work.list': ({ team }, { groupId }) => ({
-    works: works.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT 100', groups.get(team, groupId).id).map((work) => toWorkSummary(team, work)),
+    works: works
+      .where(team, 'groupId = ? ORDER BY rowid DESC LIMIT 100', groups.get(team, groupId).id)
+      .map((work) => toWorkSummary(team, work)),
   }),
   'work.get': ({ team }, { workId }) => toWork(team, works.get(team, workId)),
   'work.update'({ team }, { workId, revision, goal, needsAcceptance }) {
@@ -37,7 +49,8 @@ export const workHandlers = {
   },
   'work.answer'({ team, actor }, { workId, revision, text }) {
     const { groupId, question, changes } = openWork(team, workId, revision)
-    if (question === null) throw new CohortError('stale', 'The captain has no open question.', '队长当前没有待回答的问题。')
+    if (question === null)
+      throw new CohortError('stale', 'The captain has no open question.', '队长当前没有待回答的问题。')
     const message = postMessage(team, { groupId, author: authorFor(actor), text })
     reviseWork(team, workId, { question: null, missing: null, changes: [...changes, `${question}\n→ ${text}`] })
     tellCaptain(team, groupId, `The human has answered your question in message ${message.id}.`, 'urgent')
@@ -50,23 +63,35 @@ export const workHandlers = {
   },
   'work.accept'({ team }, { workId, revision }) {
     const work = openWork(team, workId, revision)
-    if (work.status !== 'awaiting-acceptance') throw refused('This work does not await acceptance.', '此事项不在待验收状态。')
+    if (work.status !== 'awaiting-acceptance')
+      throw refused('This work does not await acceptance.', '此事项不在待验收状态。')
     if (openDispatches(team, work.groupId).length > 0 || inputs.first(team, 'groupId = ?', work.groupId)) {
       throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
     }
-    for (const { id, state } of assignmentsOf(team, workId)) if (state === 'done') assignments.update(team, id, { accepted: true })
+    for (const { id, state } of assignmentsOf(team, workId))
+      if (state === 'done') assignments.update(team, id, { accepted: true })
     closeWork(team, works.update(team, workId, { acceptedAt: team.clock.now() }), 'completed')
   },
   'work.saveAsTask'({ team }, { workId }) {
     const { groupId, goal } = works.get(team, workId)
-    createTask(team, { groupId, messageId: null, ownerId: groupOf(team, groupId).leadId, title: headline(goal), description: goal })
+    createTask(team, {
+      groupId,
+      messageId: null,
+      ownerId: groupOf(team, groupId).leadId,
+      title: headline(goal),
+      description: goal,
+    })
   },
   'work.apply': {
     async prepare({ team }, { workId }) {
       const work = works.get(team, workId)
       const { repository } = work
       const branch = branchOf(work)
-      if (repository === null || branch === null) throw refused('This work used no worktrees, so there is nothing to apply.', '此事项未使用工作树，没有可应用的内容。')
+      if (repository === null || branch === null)
+        throw refused(
+          'This work used no worktrees, so there is nothing to apply.',
+          '此事项未使用工作树，没有可应用的内容。',
+        )
       const files = await whileHolding(team, realFolder(repository), () => team.worktrees.apply(repository, branch))
       return () => {
         reviseWork(team, workId, { applied: true })
@@ -79,7 +104,10 @@ export const workHandlers = {
       const { groupId, check, ownerId } = assignments.get(team, assignmentId)
       const owner = availableMember(team, groupId, patch.ownerId ?? ownerId)
       if (check !== null && !(await hasShell(team, profileFor(team, owner, 'worker', owner.workspace)))) {
-        throw refused(`${owner.name} has no shell tool, and so can't run the check.`, `${owner.name} 没有命令行工具，无法运行检查。`)
+        throw refused(
+          `${owner.name} has no shell tool, and so can't run the check.`,
+          `${owner.name} 没有命令行工具，无法运行检查。`,
+        )
       }
       return () => updateAssignment(team, openAssignment(team, assignmentId, revision), patch)
     },
@@ -107,12 +135,18 @@ const MOVES: Record<Parsed<'assignment.move'>['move'], Move> = {
     },
   },
   release: { told: 'has released it', apply: ({ team }, { id }) => void assignments.update(team, id, { held: false }) },
-  'hand-back': { told: 'has handed it back to you', apply: ({ team }, { id }) => void assignments.update(team, id, { locks: [] }) },
+  'hand-back': {
+    told: 'has handed it back to you',
+    apply: ({ team }, { id }) => void assignments.update(team, id, { locks: [] }),
+  },
   'send-back': {
     told: 'has sent it back for rework',
     apply({ team }, assignment, reason) {
-      if (['draft', 'pending', 'running'].includes(assignment.state)) throw refused('It has no result to send back.', '它还没有可退回的结果。')
-      const feedback = reason ? `The human sent it back:\n${reason}` : (assignment.feedback ?? 'The human sent it back for rework.')
+      if (['draft', 'pending', 'running'].includes(assignment.state))
+        throw refused('It has no result to send back.', '它还没有可退回的结果。')
+      const feedback = reason
+        ? `The human sent it back:\n${reason}`
+        : (assignment.feedback ?? 'The human sent it back for rework.')
       reorder(team, assignment, { feedback, repeats: 0, approved: true })
     },
   },
@@ -129,9 +163,15 @@ const MOVES: Record<Parsed<'assignment.move'>['move'], Move> = {
     apply({ team }, assignment) {
       const { id, state } = assignment
       if (isBusy(team, assignment) || state === 'draft' || state === 'pending') {
-        throw refused('Only an assignment that has run and is at rest can be accepted.', '只能验收已运行且当前未在运行的分工。')
+        throw refused(
+          'Only an assignment that has run and is at rest can be accepted.',
+          '只能验收已运行且当前未在运行的分工。',
+        )
       }
-      moveAssignment(team, id, state === 'done' || state === 'merging' ? state : 'reviewing', { accepted: true, held: false })
+      moveAssignment(team, id, state === 'done' || state === 'merging' ? state : 'reviewing', {
+        accepted: true,
+        held: false,
+      })
     },
   },
   delete: {
@@ -139,7 +179,8 @@ const MOVES: Record<Parsed<'assignment.move'>['move'], Move> = {
     apply({ team }, assignment) {
       const { id, key, workId } = assignment
       withdrawQueued(team, assignment)
-      if (dispatches.first(team, 'workId = ? AND assignmentId = ?', workId, id)) throw refused("It has run, so it can't be deleted.", '它已经运行过，不能删除。')
+      if (dispatches.first(team, 'workId = ? AND assignmentId = ?', workId, id))
+        throw refused("It has run, so it can't be deleted.", '它已经运行过，不能删除。')
       const dependent = assignmentsOf(team, workId).find(({ after }) => after.includes(key))
       if (dependent) throw refused(`"${dependent.key}" comes after it.`, `“${dependent.key}”依赖于它。`)
       assignments.remove(team, 'id = ?', id)
@@ -159,7 +200,8 @@ function updateAssignment(team: Team, assignment: AssignmentRow, patch: Partial<
     assignments.update(team, assignment.id, { ...patch, locks })
     if (changed.length > 0) reopen(team, assignment.workId)
   } else amend(team, assignment, { ...patch, locks })
-  if (changed.length > 0) tellCaptain(team, groupId, `${key}: the human has set its ${changed.join(' and ').replaceAll('Id', '')}.`)
+  if (changed.length > 0)
+    tellCaptain(team, groupId, `${key}: the human has set its ${changed.join(' and ').replaceAll('Id', '')}.`)
   advanceWork(team, groupId)
 }
 
@@ -179,5 +221,9 @@ function openAssignment(team: Team, assignmentId: string, revision?: number): As
 
 function requireRevision(current: number, seen: number | undefined): void {
   if (seen === undefined || seen === current) return
-  throw new CohortError('stale', 'This has changed since you opened it. Look at it again, then save.', '自你打开以来，此内容已有变化。请重新查看后再保存。')
+  throw new CohortError(
+    'stale',
+    'This has changed since you opened it. Look at it again, then save.',
+    '自你打开以来，此内容已有变化。请重新查看后再保存。',
+  )
 }

@@ -16,15 +16,29 @@ export function workNeeds(team: Team, groupId: string): Need[] {
     needs.push({ id: `${kind}:${id}`, kind, text, groupId, agentIds: [...new Set(agentIds)], workId: work.id })
   }
   if (mode !== 'command') {
-    add('assignment', work.id, say('This work waits until the group is in command mode again.', '此事项需等群切回指挥模式后才能继续。'), [])
+    add(
+      'assignment',
+      work.id,
+      say('This work waits until the group is in command mode again.', '此事项需等群切回指挥模式后才能继续。'),
+      [],
+    )
   }
   if (work.question !== null) add('question', work.id, say(work.question, work.question), [leadId])
-  if (work.status === 'awaiting-acceptance') add('acceptance', work.id, say('The work awaits your acceptance.', '事项等待你验收。'), [])
+  if (work.status === 'awaiting-acceptance')
+    add('acceptance', work.id, say('The work awaits your acceptance.', '事项等待你验收。'), [])
   const unapproved = all.filter(({ state, approved }) => planApproval && state === 'pending' && !approved)
-  if (unapproved.length > 0) add('plan', work.id, PLAN_WAITS, unapproved.map(({ ownerId }) => ownerId))
+  if (unapproved.length > 0)
+    add(
+      'plan',
+      work.id,
+      PLAN_WAITS,
+      unapproved.map(({ ownerId }) => ownerId),
+    )
   for (const { id, key, state, held, ownerId } of all) {
-    if (state === 'needs-human') add('assignment', id, say(`"${key}" needs your decision.`, `“${key}”需要你来决定。`), [ownerId])
-    else if (held && state !== 'done' && state !== 'draft') add('assignment', id, say(`You are holding "${key}".`, `“${key}”已被你搁置。`), [ownerId])
+    if (state === 'needs-human')
+      add('assignment', id, say(`"${key}" needs your decision.`, `“${key}”需要你来决定。`), [ownerId])
+    else if (held && state !== 'done' && state !== 'draft')
+      add('assignment', id, say(`You are holding "${key}".`, `“${key}”已被你搁置。`), [ownerId])
   }
   return needs
 }

@@ -43,7 +43,18 @@ export const operation = z.discriminatedUnion('op', [
 export type Operation = z.infer<typeof operation>
 type Of<Op extends Operation['op']> = Extract<Operation, { op: Op }>
 
-export const CAPTAIN_OPS = ['open', 'classify', 'acknowledge', 'draft', 'assign', 'brief', 'report', 'ask', 'complete', 'read'] as const
+export const CAPTAIN_OPS = [
+  'open',
+  'classify',
+  'acknowledge',
+  'draft',
+  'assign',
+  'brief',
+  'report',
+  'ask',
+  'complete',
+  'read',
+] as const
 const OPS_OF_KIND: Partial<Record<DispatchRow['kind'], readonly Operation['op'][]>> = {
   captain: CAPTAIN_OPS,
   assignment: ['result', 'read'],
@@ -56,11 +67,17 @@ export function endsTurn(operations: Operation[]): boolean {
 }
 
 /** Applies a whole call, inside the caller's transaction, so that a refusal stores none of it. */
-export function applyOperations(team: Team, dispatchId: string, operations: Operation[], withShell: ReadonlySet<string>): void {
+export function applyOperations(
+  team: Team,
+  dispatchId: string,
+  operations: Operation[],
+  withShell: ReadonlySet<string>,
+): void {
   const { groupId, kind } = dispatches.get(team, dispatchId)
   const allowed = OPS_OF_KIND[kind] ?? ['read']
   for (const each of operations) {
-    if (!allowed.includes(each.op)) throw refused(`"${each.op}" is not yours to send in this turn. Yours are: ${allowed.join(', ')}.`)
+    if (!allowed.includes(each.op))
+      throw refused(`"${each.op}" is not yours to send in this turn. Yours are: ${allowed.join(', ')}.`)
     apply(team, dispatches.get(team, dispatchId), each, withShell)
   }
   const work = currentWork(team, groupId)
@@ -91,7 +108,9 @@ function apply(team: Team, dispatch: DispatchRow, each: Operation, withShell: Re
     case 'assign':
       return placeOrder(team, work, each, withShell)
     case 'brief':
-      return void works.update(team, work.id, { brief: { progress: each.progress, next: each.next, obstacles: each.obstacles, outdated: false } })
+      return void works.update(team, work.id, {
+        brief: { progress: each.progress, next: each.next, obstacles: each.obstacles, outdated: false },
+      })
     case 'report':
       return report(team, work, each)
     case 'ask':
@@ -103,19 +122,32 @@ function apply(team: Team, dispatch: DispatchRow, each: Operation, withShell: Re
       return void dispatches.update(team, dispatch.id, { handIn: { report: each.report } })
     }
     case 'result':
-      return void dispatches.update(team, dispatch.id, { handIn: { result: { status: each.status, summary: each.summary } } })
+      return void dispatches.update(team, dispatch.id, {
+        handIn: { result: { status: each.status, summary: each.summary } },
+      })
     case 'assess':
-      return void dispatches.update(team, dispatch.id, { handIn: { assessment: { verdict: each.verdict, reasons: each.reasons } } })
+      return void dispatches.update(team, dispatch.id, {
+        handIn: { assessment: { verdict: each.verdict, reasons: each.reasons } },
+      })
   }
 }
 
 function open(team: Team, dispatch: DispatchRow, { goal, missing, later }: Of<'open'>): void {
   const { groupId, discussionId, agentId, sourceMessageId } = dispatch
   if (!later && currentWork(team, groupId)) {
-    throw refused('A work is already open. Classify the message as a change to it, or add "later":true to save this goal as a task.')
+    throw refused(
+      'A work is already open. Classify the message as a change to it, or add "later":true to save this goal as a task.',
+    )
   }
   inputs.remove(team, "groupId = ? AND state = 'unclassified'", groupId)
-  if (later) return void createTask(team, { groupId, messageId: sourceMessageId, ownerId: agentId, title: headline(goal), description: goal })
+  if (later)
+    return void createTask(team, {
+      groupId,
+      messageId: sourceMessageId,
+      ownerId: agentId,
+      title: headline(goal),
+      description: goal,
+    })
   const { worktrees, workspace } = groups.get(team, groupId).settings
   const { id: workId } = works.insert(team, {
     id: team.newId('work'),
@@ -139,7 +171,8 @@ function open(team: Team, dispatch: DispatchRow, { goal, missing, later }: Of<'o
   })
   // A turn queued for a message that came meanwhile now belongs to the work too.
   for (const { id, kind, state } of openDispatches(team, groupId)) {
-    if (kind === 'captain') dispatches.update(team, id, { workId, discussionId, free: state === 'queued' ? true : undefined })
+    if (kind === 'captain')
+      dispatches.update(team, id, { workId, discussionId, free: state === 'queued' ? true : undefined })
   }
 }
 
@@ -147,7 +180,9 @@ function classify(team: Team, work: WorkRow, { as, message }: Of<'classify'>): v
   const unclassified = inputs.where(team, "groupId = ? AND state = 'unclassified'", work.groupId)
   const chosen = unclassified.filter(({ id }) => id === (message ?? id))
   if (message !== undefined && chosen.length === 0 && unclassified.length > 0) {
-    throw refused(`Message ${message} doesn't wait to be classified. These do: ${unclassified.map(({ id }) => id).join(', ')}.`)
+    throw refused(
+      `Message ${message} doesn't wait to be classified. These do: ${unclassified.map(({ id }) => id).join(', ')}.`,
+    )
   }
   for (const { id } of chosen) {
     if (as === 'question') {
@@ -180,7 +215,12 @@ function report(team: Team, work: WorkRow, { report: stage, sources }: Of<'repor
   works.update(team, work.id, { reports: [...work.reports, { text: stage, sources }] })
 }
 
-function ask(team: Team, { id: dispatchId, agentId, groupId }: DispatchRow, work: WorkRow, { question }: Of<'ask'>): void {
+function ask(
+  team: Team,
+  { id: dispatchId, agentId, groupId }: DispatchRow,
+  work: WorkRow,
+  { question }: Of<'ask'>,
+): void {
   reviseWork(team, work.id, { question })
   postMessage(team, { groupId, author: { kind: 'agent', agentId }, text: question, dispatchId })
   notify(team, groupId, 'question', say(question, question))

@@ -32,15 +32,19 @@ export function placeOrder(team: Team, work: WorkRow, order: Order, withShell: R
   const { groupId } = work
   const existing = findAssignment(team, work, order.key)
   const terms = termsOf(team, groupId, order, existing)
-  if (terms.reviewerId === terms.ownerId) throw refused(`${order.key}: the reviewer can't be the owner. Name another member.`)
+  if (terms.reviewerId === terms.ownerId)
+    throw refused(`${order.key}: the reviewer can't be the owner. Name another member.`)
   if (terms.check !== null && !withShell.has(terms.ownerId)) {
-    throw refused(`${order.key}: a check runs with its owner's shell, and this owner has none. Name another owner, or use a reviewer instead.`)
+    throw refused(
+      `${order.key}: a check runs with its owner's shell, and this owner has none. Name another owner, or use a reviewer instead.`,
+    )
   }
   const hadPlanWaiting = workNeeds(team, groupId).some(({ kind }) => kind === 'plan')
   const approved = !groups.get(team, groupId).settings.planApproval
   if (existing) changeOrder(team, existing, order, terms, approved)
   else {
-    if (assignmentsOf(team, work.id).length >= ASSIGNMENTS_MAX) throw refused(`A work has at most ${ASSIGNMENTS_MAX} assignments.`)
+    if (assignmentsOf(team, work.id).length >= ASSIGNMENTS_MAX)
+      throw refused(`A work has at most ${ASSIGNMENTS_MAX} assignments.`)
     assignments.insert(team, {
       id: team.newId('assignment'),
       groupId,
@@ -64,7 +68,8 @@ export function placeOrder(team: Team, work: WorkRow, order: Order, withShell: R
     })
   }
   reopen(team, work.id)
-  if (!hadPlanWaiting && workNeeds(team, groupId).some(({ kind }) => kind === 'plan')) notify(team, groupId, 'approval', PLAN_WAITS)
+  if (!hadPlanWaiting && workNeeds(team, groupId).some(({ kind }) => kind === 'plan'))
+    notify(team, groupId, 'approval', PLAN_WAITS)
 }
 
 function termsOf(team: Team, groupId: string, order: Order, existing: AssignmentRow | undefined): Terms {
@@ -85,13 +90,15 @@ function changeOrder(team: Team, existing: AssignmentRow, order: Order, terms: T
   const same = (field: keyof Terms): boolean => String(terms[field]) === String(existing[field])
   const locked = existing.locks.find((field: Lock) => !same(field))
   if (locked) throw refused(`${key}: the human has set its ${locked.replace(/Id$/, '')}. Leave that field out.`)
-  if (existing.held || existing.accepted || state === 'needs-human') throw refused(`${key} is the human's to decide now. Leave it as it is.`)
+  if (existing.held || existing.accepted || state === 'needs-human')
+    throw refused(`${key} is the human's to decide now. Leave it as it is.`)
   if (order.op === 'draft' && state !== 'draft') throw refused(`${key} is already assigned. Use "assign" to change it.`)
   const sameWork = same('ownerId') && same('requirements') && same('check') && same('after')
   const patch = { ...terms, approved: needsNoApproval || (existing.approved && sameWork) }
   if (order.op === 'draft') return void assignments.update(team, id, { ...patch, revision: existing.revision + 1 })
   if (state === 'needs-decision') {
-    const onlyReviewIsLeft = sameWork && existing.result?.status === 'done' && (existing.check === null || checkPassed(existing))
+    const onlyReviewIsLeft =
+      sameWork && existing.result?.status === 'done' && (existing.check === null || checkPassed(existing))
     if (onlyReviewIsLeft && existing.repeats < team.config.maxWorkRecoveries) {
       return void moveAssignment(team, id, 'reviewing', { ...patch, repeats: existing.repeats + 1 })
     }
@@ -109,7 +116,10 @@ export function checkDependencies(team: Team, work: WorkRow): void {
   const visit = (key: string, path: string[]): void => {
     if (path.includes(key)) throw refused(`"after" goes round in a circle: ${[...path, key].join(' → ')}.`)
     const assignment = all.get(key)
-    if (!assignment) throw refused(`${path.at(-1)}: "after" names the unknown key "${key}". The keys are: ${[...all.keys()].join(', ')}.`)
+    if (!assignment)
+      throw refused(
+        `${path.at(-1)}: "after" names the unknown key "${key}". The keys are: ${[...all.keys()].join(', ')}.`,
+      )
     if (cleared.has(key)) return
     for (const earlier of assignment.after) visit(earlier, [...path, key])
     cleared.add(key)

@@ -13,7 +13,15 @@ import type { Team } from '../team.ts'
 import { advanceWork } from './advance.ts'
 import { stall, wakeCaptain } from './captain.ts'
 import {
-  assignments, currentWork, inputs, moveAssignment, outdateBrief, tellCaptain, tidings, works, type AssignmentRow,
+  assignments,
+  currentWork,
+  inputs,
+  moveAssignment,
+  outdateBrief,
+  tellCaptain,
+  tidings,
+  works,
+  type AssignmentRow,
 } from './store.ts'
 
 type Ending = Findings & { text: string; paths: string[] }
@@ -21,7 +29,8 @@ type Ending = Findings & { text: string; paths: string[] }
 export function settleInWork(team: Team, dispatch: DispatchRow, ending: Ending): void {
   const { kind, workspace, workId, groupId } = dispatch
   const wrote = ending.changes ? ending.paths.length > 0 : Boolean(ending.record?.effects.length)
-  if (workspace !== null && wrote && kind !== 'check' && kind !== 'merge') outdateEvidence(team, workspace, ending.paths)
+  if (workspace !== null && wrote && kind !== 'check' && kind !== 'merge')
+    outdateEvidence(team, workspace, ending.paths)
   const assignment = assignments.find(team, dispatch.assignmentId)
   if (kind === 'captain') settleCaptain(team, dispatch)
   else if (assignment) {
@@ -35,28 +44,37 @@ export function settleInWork(team: Team, dispatch: DispatchRow, ending: Ending):
 
 /** A check is outdated by any later change in its workspace, a review by one to the files that it covered. */
 export function outdateEvidence(team: Team, workspace: string, paths: string[]): void {
-  const inOpenWorks = 'workId IN (SELECT id FROM works WHERE lastMessageId IS NULL AND repository IS NULL) AND workspace IS NOT NULL'
+  const inOpenWorks =
+    'workId IN (SELECT id FROM works WHERE lastMessageId IS NULL AND repository IS NULL) AND workspace IS NOT NULL'
   for (const { id, checkRun, review, ...assignment } of assignments.where(team, inOpenWorks)) {
     if (!overlaps(workspace, assignment.workspace ?? '')) continue
     assignments.update(team, id, {
       checkRun: checkRun && { ...checkRun, outdated: true },
-      review: review && { ...review, outdated: review.outdated || assignment.paths.some((path) => paths.includes(path)) },
+      review: review && {
+        ...review,
+        outdated: review.outdated || assignment.paths.some((path) => paths.includes(path)),
+      },
     })
   }
 }
 
 export function goOnAfterInspection(team: Team, assignmentId: string): void {
   const assignment = assignments.get(team, assignmentId)
-  if (assignment.state === 'needs-human' && !hasUnknownEffects(team, assignment)) moveAssignment(team, assignmentId, 'pending')
+  if (assignment.state === 'needs-human' && !hasUnknownEffects(team, assignment))
+    moveAssignment(team, assignmentId, 'pending')
   advanceWork(team, assignment.groupId)
 }
 
 /** Starts an assignment over, or hands it to the human if it has been repeated as often as allowed. */
 export function repeatAssignment(team: Team, assignment: AssignmentRow, patch: Partial<AssignmentRow>): void {
   const { id, key, groupId, repeats } = assignment
-  if (repeats < team.config.maxWorkRecoveries) return void moveAssignment(team, id, 'pending', { ...patch, repeats: repeats + 1 })
+  if (repeats < team.config.maxWorkRecoveries)
+    return void moveAssignment(team, id, 'pending', { ...patch, repeats: repeats + 1 })
   moveAssignment(team, id, 'needs-human', patch)
-  const text = say(`"${key}" has not passed after ${repeats + 1} attempts, and waits for you.`, `“${key}”尝试 ${repeats + 1} 次后仍未通过，等待你处理。`)
+  const text = say(
+    `"${key}" has not passed after ${repeats + 1} attempts, and waits for you.`,
+    `“${key}”尝试 ${repeats + 1} 次后仍未通过，等待你处理。`,
+  )
   postNotice(team, groupId, text, 'error')
   notify(team, groupId, 'failure', text)
   tellCaptain(team, groupId, `${key} has used up its repeats and waits for the human.`)
@@ -71,7 +89,13 @@ function settleCaptain(team: Team, { id, groupId, state, reason, handIn, workId,
     if (work?.status !== 'open') inputs.remove(team, "groupId = ? AND state = 'unclassified'", groupId)
     if (work && handIn && 'report' in handIn) works.update(team, work.id, { finalReport: handIn.report })
   } else if (state === 'interrupted') wakeCaptain(team, groupOf(team, groupId))
-  else stall(team, groupId, say(`The captain's turn did not end well. ${reason?.en}`, `队长的这一轮未正常结束。${reason?.zh}`), 'quietly')
+  else
+    stall(
+      team,
+      groupId,
+      say(`The captain's turn did not end well. ${reason?.en}`, `队长的这一轮未正常结束。${reason?.zh}`),
+      'quietly',
+    )
 }
 
 function settleAssignment(team: Team, dispatch: DispatchRow, assignment: AssignmentRow, ending: Ending): void {
@@ -80,26 +104,50 @@ function settleAssignment(team: Team, dispatch: DispatchRow, assignment: Assignm
   const who = mentionOf(team, agentId)
   outdateBrief(team, assignment.workId)
   if (assignmentRevision !== null && assignmentRevision !== assignment.revision) {
-    return tellCaptain(team, groupId, `${key}: a run of ${who} under earlier orders ended (${state}). It completes nothing.`)
+    return tellCaptain(
+      team,
+      groupId,
+      `${key}: a run of ${who} under earlier orders ended (${state}). It completes nothing.`,
+    )
   }
   if (state !== 'completed') {
     // A check, merge or review that a crash cut off is simply made again after Resume.
     if (state === 'interrupted' && kind !== 'assignment') return
     if (assignment.state === 'done') works.update(team, assignment.workId, { finalReport: null })
-    else moveAssignment(team, id, 'needs-decision', kind === 'assignment' ? { result: null, checkRun: null, review: null } : {})
-    const files = ending.paths.length > 0 ? ` Files changed: ${ending.paths.slice(0, 30).join(', ')}.` : ' No file change was seen.'
-    const unknown = dispatch.unknownCalls.length > 0 ? ` Calls with unknown outcome: ${dispatch.unknownCalls.join('; ')}.` : ''
-    return tellCaptain(team, groupId, `${key}: the ${kind} run of ${who} ended ${state}. ${reason?.en}${files}${unknown}`, 'urgent')
+    else
+      moveAssignment(
+        team,
+        id,
+        'needs-decision',
+        kind === 'assignment' ? { result: null, checkRun: null, review: null } : {},
+      )
+    const files =
+      ending.paths.length > 0 ? ` Files changed: ${ending.paths.slice(0, 30).join(', ')}.` : ' No file change was seen.'
+    const unknown =
+      dispatch.unknownCalls.length > 0 ? ` Calls with unknown outcome: ${dispatch.unknownCalls.join('; ')}.` : ''
+    return tellCaptain(
+      team,
+      groupId,
+      `${key}: the ${kind} run of ${who} ended ${state}. ${reason?.en}${files}${unknown}`,
+      'urgent',
+    )
   }
   if (kind === 'assignment') {
-    const result = handIn && 'result' in handIn ? handIn.result : { status: 'partial' as const, summary: clip(ending.text, 4000) }
+    const result =
+      handIn && 'result' in handIn ? handIn.result : { status: 'partial' as const, summary: clip(ending.text, 4000) }
     return settleResult(team, dispatch, assignment, result, ending)
   }
   if (kind === 'review') return settleReview(team, dispatch, assignment)
   if (ending.conflicts?.length) {
     const files = ending.conflicts.join(', ')
-    postNotice(team, groupId, say(`"${key}" conflicts with the work's branch in: ${files}`, `“${key}”与事项分支冲突：${files}`))
-    return repeatAssignment(team, assignment, { feedback: `Your changes conflict with results merged since, in: ${files}.` })
+    postNotice(
+      team,
+      groupId,
+      say(`"${key}" conflicts with the work's branch in: ${files}`, `“${key}”与事项分支冲突：${files}`),
+    )
+    return repeatAssignment(team, assignment, {
+      feedback: `Your changes conflict with results merged since, in: ${files}.`,
+    })
   }
   if (ending.checkRun && !recordCheck(team, dispatch, assignment, ending.checkRun, ending)) return
   if (kind === 'merge') moveAssignment(team, id, 'done')
@@ -116,7 +164,12 @@ function settleResult(team: Team, dispatch: DispatchRow, before: AssignmentRow, 
   const done = result.status === 'done'
   const assignment = moveAssignment(team, id, done ? 'reviewing' : 'needs-decision', { ...fresh, feedback: null })
   if (ending.checkRun && !recordCheck(team, dispatch, assignment, ending.checkRun, ending)) return
-  tellCaptain(team, groupId, `${key}: ${mentionOf(team, agentId)} handed in a ${result.status} result.`, done ? undefined : 'urgent')
+  tellCaptain(
+    team,
+    groupId,
+    `${key}: ${mentionOf(team, agentId)} handed in a ${result.status} result.`,
+    done ? undefined : 'urgent',
+  )
 }
 
 function settleReview(team: Team, { handIn, agentId }: DispatchRow, assignment: AssignmentRow): void {
@@ -125,7 +178,12 @@ function settleReview(team: Team, { handIn, agentId }: DispatchRow, assignment: 
   if (agentId !== assignment.reviewerId) return
   if (!handIn || !('assessment' in handIn)) {
     moveAssignment(team, id, 'needs-decision')
-    return tellCaptain(team, groupId, `${key}: ${who} ended its review with no verdict. Assign ${key} with no requirements to repeat only the review.`, 'urgent')
+    return tellCaptain(
+      team,
+      groupId,
+      `${key}: ${who} ended its review with no verdict. Assign ${key} with no requirements to repeat only the review.`,
+      'urgent',
+    )
   }
   const { verdict, reasons } = handIn.assessment
   const reviewed = assignments.update(team, id, { review: { verdict, reasons, agentId, outdated: false } })
@@ -134,7 +192,13 @@ function settleReview(team: Team, { handIn, agentId }: DispatchRow, assignment: 
 }
 
 /** Stores a check's outcome. A failure goes straight back to the owner; returns whether it passed. */
-function recordCheck(team: Team, dispatch: DispatchRow, assignment: AssignmentRow, run: CheckRun, { changes }: Ending): boolean {
+function recordCheck(
+  team: Team,
+  dispatch: DispatchRow,
+  assignment: AssignmentRow,
+  run: CheckRun,
+  { changes }: Ending,
+): boolean {
   const { id, key, groupId } = assignment
   const checked = assignments.update(team, id, {
     checkRun: { ...run, outdated: false },
@@ -146,7 +210,12 @@ function recordCheck(team: Team, dispatch: DispatchRow, assignment: AssignmentRo
     postNotice(team, groupId, say(`The check of "${key}" passed.`, `“${key}”的检查已通过。`))
     return true
   }
-  postNotice(team, groupId, say(`The check of "${key}" failed (exit status ${status}).`, `“${key}”的检查未通过（退出码 ${status}）。`), 'error')
+  postNotice(
+    team,
+    groupId,
+    say(`The check of "${key}" failed (exit status ${status}).`, `“${key}”的检查未通过（退出码 ${status}）。`),
+    'error',
+  )
   const when = dispatch.kind === 'merge' ? ' after merging with the other results' : ''
   repeatAssignment(team, checked, { feedback: `The check failed${when} (exit status ${status}):\n${run.output}` })
   return false

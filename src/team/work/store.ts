@@ -41,10 +41,16 @@ export interface Tiding {
 }
 
 export const works = new Table<WorkRow>({
-  name: 'works', hot: true, noun: 'work', topic: 'work', json: ['changes', 'brief', 'reports'], flags: ['needsAcceptance', 'applied'],
+  name: 'works',
+  hot: true,
+  noun: 'work',
+  topic: 'work',
+  json: ['changes', 'brief', 'reports'],
+  flags: ['needsAcceptance', 'applied'],
 })
 export const assignments = new Table<AssignmentRow>({
-  name: 'assignments', hot: true,
+  name: 'assignments',
+  hot: true,
   noun: 'assignment',
   topic: 'work',
   json: ['after', 'locks', 'result', 'checkRun', 'review', 'paths'],
@@ -71,7 +77,11 @@ export function assignmentsOf(team: Team, workId: string): AssignmentRow[] {
 
 /** Changes a work in a way that makes open forms on it stale. */
 export function reviseWork(team: Team, workId: string, patch: Partial<WorkRow> = {}): WorkRow {
-  return works.update(team, workId, { ...patch, revision: works.get(team, workId).revision + 1, touchedAt: team.clock.now() })
+  return works.update(team, workId, {
+    ...patch,
+    revision: works.get(team, workId).revision + 1,
+    touchedAt: team.clock.now(),
+  })
 }
 
 export function outdateBrief(team: Team, workId: string): void {
@@ -96,7 +106,12 @@ const NEXT_STATES: Record<AssignmentState, AssignmentState[]> = {
 }
 
 /** The only way that an assignment changes state. */
-export function moveAssignment(team: Team, id: string, state: AssignmentState, patch: Partial<AssignmentRow> = {}): AssignmentRow {
+export function moveAssignment(
+  team: Team,
+  id: string,
+  state: AssignmentState,
+  patch: Partial<AssignmentRow> = {},
+): AssignmentRow {
   const from = assignments.get(team, id).state
   if (state !== from && state !== 'pending' && !NEXT_STATES[from].includes(state)) {
     throw new Error(`The assignment ${id} can't go from ${from} to ${state}.`)

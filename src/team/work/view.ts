@@ -15,7 +15,9 @@ export function workState(team: Team, { status, groupId }: WorkRow): WorkState {
   if (status !== 'open') return status
   const needs = needsOf(team, groupId)
   const asked = needs.some(({ kind }) => kind === 'question' || kind === 'prompt')
-  const moving = openDispatches(team, groupId).some((dispatch) => dispatch.state !== 'queued' || !holdOf(team, dispatch))
+  const moving = openDispatches(team, groupId).some(
+    (dispatch) => dispatch.state !== 'queued' || !holdOf(team, dispatch),
+  )
   return asked || !moving || groups.get(team, groupId).paused ? 'waiting' : 'running'
 }
 
@@ -39,13 +41,23 @@ export function toWork(team: Team, row: WorkRow): Work {
   const runs = dispatches.where(team, 'workId = ? ORDER BY rowid DESC LIMIT ?', row.id, RUNS_SHOWN).toReversed()
   return {
     ...toWorkSummary(team, row),
-    changes, missing, brief, reports, question, needsAcceptance, acceptedAt, applied, revision,
+    changes,
+    missing,
+    brief,
+    reports,
+    question,
+    needsAcceptance,
+    acceptedAt,
+    applied,
+    revision,
     branch: branchOf(row),
-    assignments: assignmentsOf(team, row.id).map(({ approved: _approved, workspace: _workspace, checkedTree: _tree, ...assignment }) => ({
-      ...assignment,
-      evidence: evidenceOf(assignment),
-      handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
-    })),
+    assignments: assignmentsOf(team, row.id).map(
+      ({ approved: _approved, workspace: _workspace, checkedTree: _tree, ...assignment }) => ({
+        ...assignment,
+        evidence: evidenceOf(assignment),
+        handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
+      }),
+    ),
     runs: runs.map((run) => toDispatch(team, run)),
   }
 }

@@ -1,0 +1,4 @@
+import { hostContract } from '../support/contract.ts'
+import { simulatedHost } from '../support/simulated.ts'
+
+hostContract(simulatedHost)

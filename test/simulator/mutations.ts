@@ -1,0 +1,123 @@
+// Each entry breaks one guard in the source as it is loaded, and names the rule that the simulator must see broken.
+import { registerHooks } from 'node:module'
+
+const mutation = (rule, file, from, to) => ({ rule, file, from, to })
+
+export const MUTATIONS = {
+  'start-up drops the newest message': mutation(
+    'nothing lost',
+    'team/start.ts',
+    'interruptDelegations(team)',
+    "team.db.run(`UPDATE messages SET text = 'lost ' || id WHERE id = (SELECT max(id) FROM messages)`)",
+  ),
+  'receipts are ignored': mutation('posted once', 'team/act.ts', 'requestId === undefined', 'true'),
+  'start-up delivers a cut-off dispatch again': mutation(
+    'delivered once',
+    'team/dispatch/recover.ts',
+    'if (findings) settleDispatch',
+    'if (false) settleDispatch',
+  ),
+  'an agent can run twice': mutation(
+    'one run per agent',
+    'team/dispatch/pick.ts',
+    'other.exclusive.includes(key)',
+    'other.exclusive.includes(key) && other.group?.id === claim.group?.id',
+  ),
+  'writers share a workspace': mutation(
+    'one writer',
+    'team/dispatch/pick.ts',
+    'overlaps(workspace, other.workspace)',
+    'workspace === other.workspace',
+  ),
+  'a slot too many is given out': mutation(
+    'slots',
+    'team/dispatch/pick.ts',
+    'taken.length >= slots',
+    'taken.length > slots',
+  ),
+  'replies are not counted': mutation(
+    'allowance',
+    'team/dispatch/runner.ts',
+    'useReply(team, queued.discussionId)',
+    ';',
+  ),
+  'the budget is not checked in mid-turn': mutation(
+    'budget',
+    'team/sessions/gate.ts',
+    'turn?.groupId && isStoppedByBudget',
+    'false && isStoppedByBudget',
+  ),
+  'Stop leaves what is queued': mutation(
+    'quiet',
+    'team/groups/controls.ts',
+    'cancelDispatches(call, open,',
+    "cancelDispatches(call, open.filter(({ state }) => state !== 'queued'),",
+  ),
+  'start-up runs what was queued': mutation(
+    'quiet',
+    'team/dispatch/recover.ts',
+    '{ interrupted: true }',
+    '{ interrupted: false }',
+  ),
+  'a failed check counts as passed': mutation(
+    'evidence',
+    'team/work/settle.ts',
+    'checkRun: { ...run, outdated: false }',
+    'checkRun: { ...Object.assign(run, { exitCode: 0 }), outdated: false }',
+  ),
+  'an outdated check is not run again': mutation(
+    'evidence',
+    'team/work/advance.ts',
+    'checkRun?.outdated && !accepted',
+    'false',
+  ),
+  'a rejection counts as approval': mutation(
+    'evidence',
+    'team/work/settle.ts',
+    '= handIn.assessment',
+    "= { ...handIn.assessment, verdict: 'approve' }",
+  ),
+  "the captain can change the human's locks": mutation(
+    'human outranks',
+    'team/work/plan.ts',
+    'if (locked)',
+    'if (false)',
+  ),
+  'acceptance is not awaited': mutation(
+    'human outranks',
+    'team/work/advance.ts',
+    'if (!work.needsAcceptance)',
+    'if (true)',
+  ),
+  'a read-only session can write': mutation(
+    'read-only',
+    'team/sessions/policy.ts',
+    'profile.readOnly && !isReadingTool(tool)',
+    'false',
+  ),
+  'a resumed run may write before the human confirms': mutation(
+    'inspection',
+    'team/sessions/attach.ts',
+    'turn?.inspectOnly &&',
+    'false &&',
+  ),
+  'an idle captain goes unreported': mutation(
+    'visible reason',
+    'team/work/advance.ts',
+    'else if (atRest)',
+    'else if (false)',
+  ),
+}
+
+const chosen = MUTATIONS[process.env.COHORT_MUTATION]
+if (chosen) {
+  registerHooks({
+    load(url, context, next) {
+      const loaded = next(url, context)
+      if (!url.endsWith(`/src/${chosen.file}`)) return loaded
+      const parts = String(loaded.source).split(chosen.from)
+      if (parts.length !== 2) throw new Error(`${chosen.file} must hold "${chosen.from}" exactly once.`)
+      return { ...loaded, source: parts.join(chosen.to) }
+    },
+  })
+}

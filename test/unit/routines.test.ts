@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest'
+import { gate } from '../support/model.ts'
+import { simulatedHost } from '../support/simulated.ts'
+
+const HOUR_MS = 3_600_000
+
+async function withRoutine(now, schedule) {
+  const host = await simulatedHost({ config: { memberTimeoutMs: HOUR_MS } })
+  host.clock.time = Date.parse(now)
+  const { groupId } = await host.team(['dev'])
+  await host.call('routine.create', {
+    name: 'Report',
+    target: { kind: 'group', id: groupId },
+    text: 'Report.',
+    timeZone: 'America/New_York',
+    ...schedule,
+  })
+  const routine = async () => (await host.call('routine.list', {})).routines[0]
+  async function pass(hours) {
+    for (let half = 0; half < 2 * hours; half++) {
+      host.clock.advance(HOUR_MS / 2)
+      await host.rest(groupId)
+    }
+  }
+  return {
+    host,
+    groupId,
+    routine,
+    pass,
+    runs: async () =>
+      (await routine()).runs
+        .toReversed()
+        .map(({ startedAt, state }) => `${new Date(startedAt).toISOString().slice(5, 16)} ${state}`),
+  }
+}
+
+test('a time that daylight saving skips runs once that day', async () => {
+  const { pass, runs } = await withRoutine('2026-03-07T00:00Z', { cron: '30 2 * * *' })
+  await pass(72)
+  expect(await runs()).toEqual(['03-07T07:30 completed', '03-08T07:30 completed', '03-09T06:30 completed'])
+})
+
+test('a time that daylight saving repeats runs once that day', async () => {
+  const { pass, runs } = await withRoutine('2026-10-31T00:00Z', { cron: '30 1 * * *' })
+  await pass(72)
+  expect(await runs()).toEqual(['10-31T05:30 completed', '11-01T05:30 completed', '11-02T06:30 completed'])
+})
+
+test('the times missed while the host was down give one run', async () => {
+  const { host, pass, runs } = await withRoutine('2026-01-01T00:00Z', { cron: '0 9 * * *' })
+  host.process.kill()
+  host.clock.time += 120 * HOUR_MS
+  host.start()
+  await host.call('routine.list', {})
+  await pass(2)
+  expect(await runs()).toEqual(['01-06T00:00 completed'])
+})
+
+test('a routine never overlaps itself', async () => {
+  const { host, groupId, runs } = await withRoutine('2026-01-01T00:00Z', { cron: '*/10 * * * *' })
+  const slow = gate()
+  host.model.script({ dev: [slow] })
+  host.clock.advance(HOUR_MS / 6)
+  await host.model.asked('dev')
+  host.clock.advance(HOUR_MS / 6)
+  slow.open()
+  await host.rest(groupId)
+  expect(await runs()).toEqual(['01-01T00:10 completed', '01-01T00:20 skipped'])
+})
+
+test('three failures in a row turn it off, with a notification', async () => {
+  const { host, pass, routine } = await withRoutine('2026-01-01T00:00Z', { cron: '0 * * * *' })
+  const failure = { error: [400, 'Broken'] }
+  host.model.script({ dev: [failure, failure, 'ok', failure, failure, failure] })
+  await pass(10)
+  expect([host.model.requests.length, (await routine()).enabled]).toEqual([6, false])
+  expect((await host.call('notification.list', {})).notifications.at(-1).text.en).toContain(
+    '"Report" failed 3 times in a row',
+  )
+})
+
+test.for([
+  [{ cron: '61 * * * *' }, '"61 * * * *" is not a cron schedule'],
+  [{ cron: '0 0 30 2 *' }, '"0 0 30 2 *" never comes due'],
+  [{ cron: '0 9 * * *', timeZone: 'Beijing' }, '"Beijing" is not a time zone'],
+])('%j is refused by name', async ([schedule, message]) => {
+  await expect(withRoutine('2026-01-01T00:00Z', schedule)).rejects.toThrow(message)
+})
