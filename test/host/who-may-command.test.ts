@@ -45,7 +45,9 @@ test('each operation of cohort_command is open to exactly the roles in the table
         const answers = body.messages.filter(({ role: kind }) => kind === 'tool').slice(-calls.length)
         seen[role] = OPERATIONS.filter(
           ({ op }, index) =>
-            !new RegExp(`"${op}" is not yours|unknown tool|not dispatched`, 'i').test(answers[2 * index].content),
+            !new RegExp(`"${op}" is not yours|unknown tool|not dispatched|not available`, 'i').test(
+              answers[2 * index].content,
+            ),
         ).map(({ op }) => op)
         return then
       },

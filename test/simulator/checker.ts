@@ -42,7 +42,11 @@ export class Checker {
       this.quiet.delete(groupId)
       this.urges.set(groupId, this.run.unique())
     }
-    if (action === 'group.resume') this.repliesSinceResume.set(groupId, new Map())
+    if (action === 'group.resume') {
+      // Runs that have started still belong to the allowance before this one.
+      const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
+      this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
+    }
     if (move === 'accept') this.mayBeAccepted.add(assignmentId)
 
     // While an answer is outstanding, the value may be the old one or the new.
@@ -117,19 +121,22 @@ export class Checker {
       this.require(!this.seenByModel.has(input.id), 'delivered once', input.id)
       this.seenByModel.add(input.id)
     }
-    // Runs that had started before a Resume still belong to the allowance before it.
+
     const replies =
       this.repliesSinceResume.get(group.id) ?? this.repliesSinceResume.set(group.id, new Map()).get(group.id)
-    if (!dispatch.free && dispatch.startedAt > (this.run.resumedAt.get(group.id) ?? 0)) {
+    if (!dispatch.free) {
       const used = (replies.get(dispatch.discussionId) ?? new Set()).add(dispatch.id)
       replies.set(dispatch.discussionId, used)
-      this.require(used.size <= replyAllowance, 'allowance', dispatch.discussionId)
+      this.require(used.size <= replyAllowance + (replies.started ?? 0), 'allowance', dispatch.discussionId)
     }
   }
 
   /** The provider refused the turn as too long before it did anything, so it may be delivered to a new session. */
   onContextFull(session) {
-    for (const { id } of session.turn.inputs) this.seenByModel.delete(id)
+    for (const { id } of session.turn.inputs) {
+      this.seenByModel.delete(id)
+      for (const replies of this.repliesSinceResume.values()) for (const used of replies.values()) used.delete(id)
+    }
   }
 
   onUsage(session, usage) {

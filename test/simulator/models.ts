@@ -109,6 +109,8 @@ function captain(run, session, { groupId }) {
       .filter(({ state, held, accepted }) => state === 'needs-decision' && !held && !accepted)
       .map(({ key }) => ({ op: 'assign', key })),
   )
+  const locked = all.find(({ locks }) => locks.length > 0)
+  if (locked && !healing && random.chance(0.4)) ops.push(order(run, locked.key))
   if (all.every(({ state }) => state === 'done') && session.turn.steps === 1)
     ops.push({ op: 'complete', report: `report ${run.unique()}` })
   return ops.length > 0 ? command(...ops) : {}

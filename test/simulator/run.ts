@@ -38,7 +38,7 @@ class Run {
   /** What the host is waiting for. The generator picks what happens next. */
   pending = []
   sent = []
-  resumedAt = new Map()
+
   outstanding = 0
   counter = 0
   healing = true
@@ -161,13 +161,13 @@ class Run {
     const { team, host } = this
     this.trace?.('human', action, JSON.stringify(input))
     const onAcknowledged = this.checker.onAction(groupId, action, input)
-    if (action === 'group.resume') this.resumedAt.set(groupId, Infinity)
+
     this.outstanding++
     const answer = await team.act({ kind: 'human' }, action, input, requestId).catch((error) => {
       this.trace?.('  refused', action, error.message)
       if (!(error instanceof CohortError) || error.code === 'internal') host.fault(error)
     })
-    if (action === 'group.resume') this.resumedAt.set(groupId, this.clock.now())
+
     if (host.dead) return undefined
     this.outstanding--
     if (answer !== undefined) onAcknowledged()

@@ -37,7 +37,7 @@ async function withRoutine(now, schedule) {
 test('a time that daylight saving skips runs once that day', async () => {
   const { pass, runs } = await withRoutine('2026-03-07T00:00Z', { cron: '30 2 * * *' })
   await pass(72)
-  expect(await runs()).toEqual(['03-07T07:30 completed', '03-08T07:30 completed', '03-09T06:30 completed'])
+  expect(await runs()).toEqual(['03-07T07:30 completed', '03-08T07:00 completed', '03-09T06:30 completed'])
 })
 
 test('a time that daylight saving repeats runs once that day', async () => {

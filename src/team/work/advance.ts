@@ -81,7 +81,11 @@ export function closeWork(team: Team, work: WorkRow, status: 'completed' | 'stop
 /** True if the assignment changed state. */
 function advanceAssignment(team: Team, group: Group, work: WorkRow, assignment: AssignmentRow): boolean {
   const { id, state, ownerId, reviewerId, check, accepted } = assignment
-  if (assignment.held || isBusy(team, assignment)) return false
+  if (isBusy(team, assignment)) return false
+  const awaitsReview = !accepted && reviewerId !== null && assignment.review?.verdict !== 'approve'
+  // A reviewer can be named after the result is in.
+  if (awaitsReview && (state === 'done' || state === 'merging')) return Boolean(moveAssignment(team, id, 'reviewing'))
+  if (assignment.held) return false
   const start = (kind: DispatchKind, agentId: string): boolean => {
     if (isAvailable(team, group.id, agentId)) {
       enqueue(team, {
@@ -105,9 +109,6 @@ function advanceAssignment(team: Team, group: Group, work: WorkRow, assignment: 
     return false
   }
   if (state === 'pending') return isReady(team, group, assignment) && start('assignment', ownerId)
-  const awaitsReview = !accepted && reviewerId !== null && assignment.review?.verdict !== 'approve'
-  // A reviewer can be named after the result is in.
-  if (awaitsReview && (state === 'done' || state === 'merging')) return Boolean(moveAssignment(team, id, 'reviewing'))
   if (state === 'merging') return start('merge', ownerId)
   if (state !== 'reviewing') return false
   if (!accepted && check !== null && !checkPassed(assignment)) return start('check', ownerId)
