@@ -5,7 +5,7 @@ import { filledText, hash, id, modelRef, nothing, path, title, type ModelRef } f
 import { HANDLE_PATTERN } from './handles.ts'
 import type { Phrase } from './phrase.ts'
 
-export const handle = z.string().trim().regex(HANDLE_PATTERN, 'must be 1 to 32 letters, digits, "_" or "-"')
+const handle = z.string().trim().regex(HANDLE_PATTERN, 'must be 1 to 32 letters, digits, "_" or "-"')
 const names = z.array(id).max(1000)
 const folders = z.array(path.min(1)).max(100)
 

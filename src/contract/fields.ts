@@ -1,8 +1,8 @@
 import * as z from 'zod'
 
-export const KIB = 1024
+const KIB = 1024
 export const MIB = 1024 * KIB
-export const MESSAGE_BYTES_MAX = 256 * KIB
+const MESSAGE_BYTES_MAX = 256 * KIB
 export const BODY_BYTES_MAX = 4 * MIB
 export const UPLOAD_BYTES_MAX = 64 * MIB
 export const AVATAR_BYTES_MAX = 128 * KIB

@@ -28,7 +28,7 @@ export const groupSettings = z.strictObject({
   worktrees: z.boolean(),
 })
 export type GroupSettings = z.infer<typeof groupSettings>
-export const newGroup = groupSettings.partial().required({ memberIds: true })
+const newGroup = groupSettings.partial().required({ memberIds: true })
 
 export interface Group extends GroupSettings {
   id: string

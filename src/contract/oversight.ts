@@ -67,6 +67,7 @@ export interface Routine extends RoutineSettings {
 
 export interface HostFeature {
   name: string
+  nameZh: string
   essential: boolean
   present: boolean
 }

@@ -7,7 +7,7 @@ import { isInside } from '../team/files/confine.ts'
 import { git, type GitOptions, type GitOutput } from './git.ts'
 
 export const FILES_MAX = 100_000
-export const BYTES_MAX = 2 ** 30
+const BYTES_MAX = 2 ** 30
 const KEPT_DAYS = 30
 const PRUNE_EVERY_MS = 7 * 86_400_000
 

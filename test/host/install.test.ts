@@ -23,7 +23,7 @@ async function runMainJob(host) {
 test('the tarball holds only the product; removing it leaves DSH working, and adding it again finds everything', async () => {
   const host = await ownHost()
   const installed = await readdir(join(host.cli, '../..'), { recursive: true })
-  expect(installed.filter((path) => !/^lib\/types/.test(path)).toSorted()).toEqual([
+  expect(installed.filter((path) => !path.startsWith('lib/types')).toSorted()).toEqual([
     'LICENSE',
     'README.md',
     'README.zh.md',

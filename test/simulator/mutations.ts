@@ -38,7 +38,7 @@ export const MUTATIONS = {
   'replies are not counted': mutation(
     'allowance',
     'team/dispatch/runner.ts',
-    'useReply(team, queued.discussionId)',
+    'spendReply(team, queued.discussionId)',
     ';',
   ),
   'the budget is not checked in mid-turn': mutation(

@@ -40,6 +40,8 @@ export class TestHost extends Driver {
   /** What DSH has printed. */
   log = ''
   options: HostOptions = {}
+  /** When the latest text was typed into a session. */
+  typedAt = 0
   private modelServer: { url: string; close(): void } | undefined
   private child: ChildProcess | undefined
   private following: Promise<void> | undefined
@@ -148,6 +150,7 @@ export class TestHost extends Driver {
 
   /** Types into a session, as DSH's own composer does. */
   async type(sessionId: string, text: string): Promise<void> {
+    this.typedAt = performance.now()
     await this.dsh('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
   }
 

@@ -1,8 +1,6 @@
-import { createRequire } from 'node:module'
+import axe from 'axe-core'
 import { afterAll, afterEach, beforeAll, expect } from 'vitest'
 import { launchBrowser, newContext, openTab } from './browser.ts'
-
-const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js')
 
 /** Gives a function that opens a page in a fresh browser profile. A test fails if one of its pages throws. */
 export function useBrowser(host) {
@@ -47,9 +45,9 @@ export async function chooseFiles(tab, open, files) {
 
 /** Serious accessibility findings in Cohort's parts of the page, and whatever sticks out at the side. */
 export async function faultsOf(tab) {
-  await tab.addScriptTag({ path: AXE })
+  await tab.addScriptTag({ content: axe.source })
   return tab.evaluate(async () => {
-    const { violations } = await axe.run('.co')
+    const { violations } = await window.axe.run('.co')
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
     const tooWide = [...document.querySelectorAll('.co-main, .co-scroll, .co-dialog')].filter(
       (box) => box.scrollWidth > box.clientWidth + 1,

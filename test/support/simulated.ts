@@ -9,7 +9,7 @@ import { PRESET_TOOLS } from '../simulator/session.ts'
 import { Driver } from './driver.ts'
 import { askModel, runCommand, temporaryFolder, useRealTool } from './in-process.ts'
 
-export class Simulated extends Driver {
+class Simulated extends Driver {
   clock = new FakeClock()
   disk = newDisk()
   faults = []

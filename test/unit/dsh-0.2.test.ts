@@ -13,6 +13,19 @@ test('a background job is stopped by the id of its session', async () => {
   expect(host.live.get(host.model.requests[0].sessionId).jobs.map(({ stop }) => stop.signal.aborted)).toEqual([true])
 })
 
+test("a chat joins a workspace, without which DSH locks its composer, and a group's session joins none", async () => {
+  const attached = []
+  const workspaceRegistry = {
+    list: () => [],
+    create: async (path) => ({ attachSession: (id) => attached.push([path, id]) }),
+  }
+  const host = await doubleOfNewerDsh((services) => Object.assign(services, { workspaceRegistry }))
+  const { groupId, ids } = await host.team({ dev: { workspace: host.root } })
+  await host.say(groupId, 'go')
+  const { sessionId } = await host.call('chat.create', { agentId: ids.dev })
+  expect(attached).toEqual([[host.root, sessionId]])
+})
+
 test('a missing essential turns Cohort off by name, and throws nothing at DSH', async () => {
   using log = vi.spyOn(console, 'error').mockImplementation(() => {})
   const host = await doubleOfNewerDsh((services) => delete services.tools.guard)
@@ -24,6 +37,7 @@ test('a missing optional feature is listed, and what needs it fails visibly', as
   const host = await doubleOfNewerDsh((services) => delete services.shell)
   expect((await host.call('host.status', {})).features).toContainEqual({
     name: 'Checks of assignments',
+    nameZh: '分工检查',
     essential: false,
     present: false,
   })

@@ -29,7 +29,9 @@ export function HomePage(): ReactNode {
       <Loaded query={useRead('host.status', {})}>
         {({ features }) => (
           <>
-            <MissingFeatures names={features.filter(({ present }) => !present).map(({ name }) => name)} />
+            <MissingFeatures
+              names={features.filter(({ present }) => !present).map(({ name, nameZh }) => t(name, nameZh))}
+            />
             {needs.length > 0 && (
               <Section title={t('Needs you', '需要你处理')}>
                 {needs.map((need) => (

@@ -87,10 +87,8 @@ export function createProgram(): Command {
     .command('status <group>')
     .description('show what runs and what waits for you')
     .action(async (group: string) => {
-      const [status, { agents }] = await Promise.all([
-        remote().call('group.status', { groupId: await idOf(group) }),
-        remote().call('agent.list', { includeDeleted: true }),
-      ])
+      const status = await remote().call('group.status', { groupId: await idOf(group) })
+      const { agents } = await remote().call('agent.list', { includeDeleted: true })
       const open = status.dispatches.filter(({ state }) => isOpen(state))
       show(status, () => [
         status.paused ? 'Paused.' : open.length > 0 ? 'Running.' : 'Nothing is running.',

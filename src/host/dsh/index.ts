@@ -82,7 +82,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
       const [agent, signal] = [live(sessionId), AbortSignal.timeout(LOOKUP_MS)]
       const [files = [], others = []] = await Promise.all([
         ctx.get('fileReferences')?.list(agent, query, signal),
-        ctx.get('sessionReferenceResolver')?.remoteExportCandidates(agent, query, signal),
+        ctx.get('sessionReferenceResolver')?.remoteExportCandidates?.(agent, query, signal),
       ])
       return [
         ...files.map(({ path, kind }) => ({

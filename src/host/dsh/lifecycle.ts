@@ -34,6 +34,7 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
     preset,
     permission,
     model,
+    pinned,
     title,
     seedId,
     parentId,
@@ -61,6 +62,8 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
     // 0.2 pins its default permission after the set-up.
     if (permissionOf(handle.agent) !== permission) permissionPresets.set(handle.agent.session, permission)
     handle.agent.model?.select(model)
+    // 0.2 locks the composer of a blank chat that belongs to no workspace, and Cohort can't bring its own there.
+    if (handle.agent.model && !pinned) await (await ctx.get('workspaceRegistry')?.create(cwd, title))?.attachSession(id)
     rename(id, title)
     await dsh.sessions.flush(handle.agent.session)
     return handle

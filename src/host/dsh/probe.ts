@@ -16,21 +16,22 @@ const ESSENTIAL = {
   systemPrompt: ['variable', 'section'],
 } as const
 
-const OPTIONAL = {
-  'Checks of assignments': { shell: ['resolve', 'run|execute'], sandboxPolicy: ['resolve'] },
-  Skills: { skills: ['list', 'register', 'registerProvider'] },
-  'Images for models': { attachments: ['saveImages'] },
-  'Stopping background jobs': { jobs: ['list', 'kill', 'wait'] },
-  'Consent to delegation': { userQuestions: ['ask'] },
-  'Slash commands in groups': { commands: ['execute'] },
-  'File and session references': { fileReferences: ['list'], sessionReferenceResolver: ['remoteExportCandidates'] },
-  'Session titles': { sessionTitle: ['rename'] },
-  'Noticing a changed preset': { agentPresets: ['read|readDocument'] },
+const OPTIONAL: [name: string, nameZh: string, needs: Record<string, string[]>][] = [
+  ['Checks of assignments', '分工检查', { shell: ['resolve', 'run|execute'], sandboxPolicy: ['resolve'] }],
+  ['Skills', '技能', { skills: ['list', 'register', 'registerProvider'] }],
+  ['Images for models', '向模型发送图片', { attachments: ['saveImages'] }],
+  ['Stopping background jobs', '停止后台任务', { jobs: ['list', 'kill', 'wait'] }],
+  ['Consent to delegation', '委派确认', { userQuestions: ['ask'] }],
+  ['Slash commands in groups', '群内斜杠命令', { commands: ['execute'] }],
+  ['File references', '引用文件', { fileReferences: ['list'] }],
+  ['Session references', '引用会话', { sessionReferenceResolver: ['remoteExportCandidates'] }],
+  ['Session titles', '会话标题', { sessionTitle: ['rename'] }],
+  ['Noticing a changed preset', '发现预设变更', { agentPresets: ['read|readDocument'] }],
   // These need what only 0.1 offers.
-  'Fallback models': { agentPresets: ['standingKeyFor'] },
-  'Read-only agents on a preset that runs tools through code': { tools: ['presentAs'] },
-  'Titles and times of ordinary sessions on the desk': { apiProxy: ['respond'] },
-}
+  ['Fallback models', '备用模型', { agentPresets: ['standingKeyFor'] }],
+  ['Read-only agents on a code preset', '代码预设上的只读 Agent', { tools: ['presentAs'] }],
+  ['Titles of ordinary sessions on the desk', '工作台中普通会话的标题', { apiProxy: ['respond'] }],
+]
 
 export const ESSENTIAL_SERVICES = Object.keys(ESSENTIAL)
 
@@ -47,10 +48,16 @@ export function probe(ctx: Context): HostFeature[] {
       )
   return [
     ...Object.entries(ESSENTIAL).flatMap(([service, methods]) =>
-      methods.map((method) => ({ name: `${service}.${method}`, essential: true, present: has(service, method) })),
+      methods.map((method) => ({
+        name: `${service}.${method}`,
+        nameZh: `${service}.${method}`,
+        essential: true,
+        present: has(service, method),
+      })),
     ),
-    ...Object.entries(OPTIONAL).map(([name, needs]) => ({
+    ...OPTIONAL.map(([name, nameZh, needs]) => ({
       name,
+      nameZh,
       essential: false,
       present: Object.entries(needs).every(([service, methods]) => methods.every((method) => has(service, method))),
     })),

@@ -251,7 +251,10 @@ export interface Services {
     registerProvider(create: (control: unknown) => unknown): Dispose
   }
   sessionTitle: { rename(session: Session, title: string): unknown }
-  workspaceRegistry: { list(): { path: string }[] }
+  workspaceRegistry: {
+    list(): { path: string }[]
+    create(path: string, title: string): Promise<{ attachSession(id: string): Promise<unknown> }>
+  }
   attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
   jobs: {
     /** 0.2, which knows a caller by its session id and calls a job's session `owner`. */
@@ -276,7 +279,7 @@ export interface Services {
   }
   fileReferences: { list(agent: Agent, query: string, signal: AbortSignal): Promise<{ path: string; kind: string }[]> }
   sessionReferenceResolver: {
-    remoteExportCandidates(
+    remoteExportCandidates?(
       agent: Agent,
       query: string,
       signal: AbortSignal,

@@ -4,7 +4,7 @@ import { refused } from '../../contract/errors.ts'
 import { filledText, path, query, text } from '../../contract/fields.ts'
 import { memoryText } from '../../contract/knowledge.ts'
 import { runChild } from '../../team/delegation/child.ts'
-import { discussions, dispatches, useReply } from '../../team/dispatch/store.ts'
+import { discussions, dispatches, spendReply } from '../../team/dispatch/store.ts'
 import { sourcesOf } from '../../team/knowledge/libraries.ts'
 import { memoryFolder, scopeOf, searchMemories, storeMemory } from '../../team/knowledge/memory.ts'
 import { deleteNote, listNotes, readNote, writeNote } from '../../team/knowledge/notes.ts'
@@ -107,7 +107,7 @@ export const helperTool = defineTool({
       const { used, allowance } = discussions.get(team, dispatch.discussionId)
       if (used >= allowance)
         throw refused("A helper uses one of the group's automatic replies, and none is left. Look it up yourself.")
-      useReply(team, dispatch.discussionId)
+      spendReply(team, dispatch.discussionId)
     }
     const { persona } = profileFor(team, agent, 'helper', session.profile.cwd)
     const profile = { ...session.profile, persona, readOnly: true, cohortTools: [] }

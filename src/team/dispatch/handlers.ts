@@ -10,7 +10,7 @@ import { goOnAfterInspection, outdateEvidence } from '../work/settle.ts'
 import { cancelDispatches } from './cancel.ts'
 import { holdOf } from './claims.ts'
 import { restoreRun } from './snapshots.ts'
-import { dispatches, followUp, moveDispatch, useReply, type DispatchRow } from './store.ts'
+import { dispatches, followUp, moveDispatch, spendReply, type DispatchRow } from './store.ts'
 import type { Turn } from './turn.ts'
 import { canContinue } from './view.ts'
 
@@ -25,7 +25,7 @@ export const dispatchHandlers = {
       return () => {
         const { turn, session: current } = turnToJoin(team, dispatches.get(team, dispatchId))
         const dispatch = moveDispatch(team, dispatchId, 'delivered', { sessionId: current.id, followsId: turn.id })
-        useReply(team, dispatch.discussionId)
+        spendReply(team, dispatch.discussionId)
         const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, { ...model, conflicts: [] })
         team.db.afterCommit(() => turn.steered.add(dispatchId))
         after(() =>

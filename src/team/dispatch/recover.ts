@@ -6,7 +6,7 @@ import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
 import { holdOf } from './claims.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
-import { requeue, settleDispatch, type Findings } from './settle.ts'
+import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { snapshotAfter } from './snapshots.ts'
 import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
 import { TurnRecord } from './turn.ts'
@@ -17,7 +17,7 @@ export async function recoverDispatches(team: Team): Promise<void> {
   for (const dispatch of open) {
     if (dispatch.state === 'queued') continue
     const findings = await examine(team, dispatch)
-    team.db.transact(() => {
+    commitEnd(team, dispatch.id, () => {
       if (findings) settleDispatch(team, dispatch.id, findings)
       else requeue(team, dispatch.id)
     })

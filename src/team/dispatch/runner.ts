@@ -10,25 +10,23 @@ import { assignments } from '../work/store.ts'
 import { seatFor } from './claims.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
 import type { Claim } from './pick.ts'
-import { requeue, settleDispatch, type Findings } from './settle.ts'
+import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { snapshotAfter, snapshotBefore } from './snapshots.ts'
 import {
+  STORE_RETRY_MS,
   callsModel,
   dispatches,
   moveDispatch,
   unconfirmedDispatches,
-  useReply,
+  spendReply,
   usesReply,
   type DispatchRow,
 } from './store.ts'
 import { Turn } from './turn.ts'
 
-/** How long to wait before trying again to store a run's end, such as on a full disk. */
-const STORE_RETRY_MS = 5000
-
 export function startDispatch(team: Team, queued: DispatchRow, claim: Claim): void {
   const dispatch = team.db.transact(() => {
-    if (usesReply(queued)) useReply(team, queued.discussionId)
+    if (usesReply(queued)) spendReply(team, queued.discussionId)
     const started = moveDispatch(team, queued.id, 'delivered', {
       startedAt: team.clock.now(),
       workspace: claim.workspace,
@@ -74,7 +72,7 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
   await turn.ready
   findings.changes = await snapshotAfter(team, dispatch.id, turn.record)
   findings.partialText = turn.text
-  await storeEnd(team, () => {
+  await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.verdict ?? findings.outcome
     if (session && replaceIfFull(team, session, turn) && !dispatches.get(team, dispatch.id).verdict)
       requeue(team, dispatch.id)
@@ -122,10 +120,10 @@ function settleSteered(team: Team, dispatchId: string, { outcome }: Findings): v
 }
 
 /** The run keeps its claim until its end is on disk. If DSH stops first, start-up settles it from the log. */
-async function storeEnd(team: Team, commit: () => void): Promise<void> {
+async function storeEnd(team: Team, dispatchId: string, commit: () => void): Promise<void> {
   for (;;) {
     try {
-      return team.db.transact(commit)
+      return commitEnd(team, dispatchId, commit)
     } catch (error) {
       team.report(error)
       if (team.closing.aborted) return

@@ -3,7 +3,7 @@ import type { Wait } from '../../contract/groups.ts'
 import type { Team } from '../team.ts'
 import { claimFor, holdOf } from './claims.ts'
 import { blockersOf, pick, type Claim } from './pick.ts'
-import { openDispatches, type DispatchRow } from './store.ts'
+import { openDispatches, STORE_RETRY_MS, type DispatchRow } from './store.ts'
 
 /** Keeps track of who holds what, and starts whatever `pick` allows after each change. Nothing polls. */
 export class Scheduler {
@@ -97,7 +97,15 @@ export class Scheduler {
   private wake(): void {
     if (this.due || !this.started) return
     this.due = true
-    this.team.background(Promise.resolve().then(() => this.tick()))
+    const retry = (error: unknown): void => {
+      this.team.report(error)
+      this.team.clock.after(STORE_RETRY_MS, () => this.wake())
+    }
+    this.team.background(
+      Promise.resolve()
+        .then(() => this.tick())
+        .catch(retry),
+    )
   }
 
   private tick(): void {

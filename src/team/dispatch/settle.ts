@@ -1,6 +1,7 @@
 import type { EndState } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { CheckRun } from '../../contract/work.ts'
+import { toCohortError } from '../../contract/errors.ts'
 import { PASS } from '../../contract/events.ts'
 import { agentOf } from '../agents/store.ts'
 import { messages, postMessage, postNotice } from '../groups/messages.ts'
@@ -11,10 +12,19 @@ import { touchTask } from '../progress/tasks.ts'
 import type { Team } from '../team.ts'
 import { addUsage } from '../usage/meter.ts'
 import { advanceWork, withdrawQueued } from '../work/advance.ts'
+import { stall } from '../work/captain.ts'
 import { settleInWork } from '../work/settle.ts'
-import { assignments } from '../work/store.ts'
+import { assignments, moveAssignment } from '../work/store.ts'
 import type { Changes } from './snapshots.ts'
-import { discussions, dispatches, moveDispatch, useReply, usesReply, type DispatchRow, type Outcome } from './store.ts'
+import {
+  discussions,
+  dispatches,
+  moveDispatch,
+  spendReply,
+  usesReply,
+  type DispatchRow,
+  type Outcome,
+} from './store.ts'
 import type { TurnRecord } from './turn.ts'
 
 /** All that was found out about a run, to be stored at once. */
@@ -62,10 +72,29 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   settleInWork(team, dispatch, { ...findings, outcome, text, paths })
 }
 
+/** Stores a dispatch's end. If a fault in Cohort prevents that, the dispatch fails and says so, and the rest goes on. */
+export function commitEnd(team: Team, dispatchId: string, settle: () => void): void {
+  try {
+    team.db.transact(settle)
+  } catch (error) {
+    const { code, message } = toCohortError(error)
+    if (code === 'storage-full') throw error
+    team.report(error)
+    const reason = say(`Cohort could not record its end: ${message}`, `Cohort 无法记录其结果：${message}`)
+    team.db.transact(() => {
+      const dispatch = moveDispatch(team, dispatchId, 'failed', { reason })
+      announce(team, dispatch, 'failed', reason)
+      if (dispatch.workId !== null) stall(team, dispatch.groupId, reason, 'quietly')
+      if (assignments.find(team, dispatch.assignmentId)?.state === 'running')
+        moveAssignment(team, dispatch.assignmentId ?? '', 'needs-human')
+    })
+  }
+}
+
 /** Puts back a dispatch whose delivery no model saw, unless its orders have changed meanwhile. */
 export function requeue(team: Team, dispatchId: string): void {
   const dispatch = moveDispatch(team, dispatchId, 'queued', { startedAt: null, sessionId: null, snapshots: null })
-  if (usesReply(dispatch)) useReply(team, dispatch.discussionId, -1)
+  if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
   const assignment = assignments.find(team, dispatch.assignmentId)
   if (!assignment || (assignment.revision === dispatch.assignmentRevision && !assignment.held)) return
   withdrawQueued(team, assignment)

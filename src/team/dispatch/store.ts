@@ -5,6 +5,9 @@ import type { Assessment, Result } from '../../contract/work.ts'
 import { Table } from '../../store/table.ts'
 import type { Team } from '../team.ts'
 
+/** How long to wait before trying again to store a run's start or end, such as on a full disk. */
+export const STORE_RETRY_MS = 5000
+
 export interface Outcome {
   state: EndState
   reason: Phrase | null
@@ -137,7 +140,7 @@ export function unconfirmedDispatches(team: Team, groupId: string): DispatchRow[
   return dispatches.where(team, "groupId = ? AND unknownCalls <> '[]' ORDER BY +rowid", groupId)
 }
 
-export function useReply(team: Team, discussionId: string, count: 1 | -1 = 1): Discussion {
+export function spendReply(team: Team, discussionId: string, count: 1 | -1 = 1): Discussion {
   return discussions.update(team, discussionId, { used: discussions.get(team, discussionId).used + count })
 }
 

@@ -1,0 +1,26 @@
+import { existsSync, globSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+import { ROOT } from '../../scripts/dsh.ts'
+import { referencePages } from '../../scripts/reference.ts'
+import { configSchema } from '../../src/contract/config.ts'
+
+test('the generated pages are current (npm run reference)', () => {
+  for (const [path, text] of Object.entries(referencePages())) expect(readFileSync(path, 'utf8')).toBe(text)
+})
+
+test('every setting is documented with its default', () => {
+  const page = readFileSync(join(ROOT, 'docs/configuration.md'), 'utf8')
+  for (const [name, value] of Object.entries(configSchema.parse({})))
+    expect(page).toMatch(new RegExp(`\`${name}\` +\\| \`${value}\``))
+})
+
+test('every relative link leads to a file', () => {
+  const links = globSync(['*.md', 'docs/**/*.md'], { cwd: ROOT }).flatMap((page) =>
+    Array.from(readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) =>
+      join(ROOT, dirname(page), target),
+    ),
+  )
+  expect(links.length).toBeGreaterThan(20)
+  expect(links.filter((path) => !existsSync(path))).toEqual([])
+})
