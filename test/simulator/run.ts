@@ -159,6 +159,7 @@ class Run {
   /** Resolves to the answer, or to undefined if there was a refusal or none came. */
   async act(groupId, action, input, requestId) {
     const { team, host } = this
+    if (host.dead) return undefined
     this.trace?.('human', action, JSON.stringify(input))
     const onAcknowledged = this.checker.onAction(groupId, action, input)
 

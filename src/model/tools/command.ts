@@ -18,7 +18,7 @@ export const captainTool = defineTool({
   name: 'cohort_command',
   description: `Run the work. The ops of one call are stored together or not at all. assign, ask and complete end your turn.
 open {goal, missing?, later?}: start a work; later saves a second goal as a task.
-assign {key, owner, requirements, after?, reviewer?, check?}: run an assignment. key is your short name for it; after lists keys; owner and reviewer are handles; check is a shell command that must exit 0. The owner sees only the goal, its requirements and its predecessors' results. Assign a key again to change it or have what is left done.
+assign {key, owner, requirements, after?, reviewer?, check?}: run an assignment. key is your short name for it; after lists keys that must first be done, checked and reviewed; owner and reviewer are handles; check is a shell command that must exit 0. The owner sees only the goal, its requirements and its predecessors' results. Assign a key again to change it (omitted fields stay) or have what is left done.
 draft: as assign, but only recorded.
 classify {as, message?}: what the human's new message is.
 acknowledge {key?}: your plan covers the human's change; with key, that partial result is enough.

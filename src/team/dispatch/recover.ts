@@ -7,7 +7,7 @@ import type { Team } from '../team.ts'
 import { holdOf } from './claims.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
-import { snapshotAfter } from './snapshots.ts'
+import { changesOf } from './snapshots.ts'
 import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
 import { TurnRecord } from './turn.ts'
 
@@ -55,5 +55,5 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
   const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
   // A message sent into another dispatch's turn shares that turn's end; the reply is the other's.
   if (followsId !== null && kind === 'message') return { outcome: { ...outcome, quiet: true } }
-  return { outcome, record, changes: await snapshotAfter(team, id, record) }
+  return { outcome, record, changes: await changesOf(team, id, record.effects.length > 0 || dispatch.handIn !== null) }
 }

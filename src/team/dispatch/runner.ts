@@ -11,7 +11,7 @@ import { seatFor } from './claims.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
 import type { Claim } from './pick.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
-import { snapshotAfter, snapshotBefore } from './snapshots.ts'
+import { RunSnapshots } from './snapshots.ts'
 import {
   STORE_RETRY_MS,
   callsModel,
@@ -53,24 +53,27 @@ function mustInspectFirst(team: Team, { kind, groupId, agentId, discussionId, as
 
 async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const findings: Findings = { outcome: COMPLETED, record: turn.record }
+  const snapshots = (turn.snapshots = new RunSnapshots(team, dispatch, turn.record))
   let session: Session | undefined
+  let ranCommands = false
   try {
     findings.conflicts = await prepareAssignment(team, dispatch)
-    turn.ready = snapshotBefore(team, dispatch)
+
     session = await openSeat(team, seatFor(team, dispatch))
     if (callsModel(dispatch)) {
       await converse(team, dispatch, turn, session, findings.conflicts)
       findings.outcome = outcomeOf(turn)
     } else moveDispatch(team, dispatch.id, 'running', { sessionId: session.id })
-    await turn.ready
-    if (findings.outcome.state === 'completed' && !turn.verdict)
+    if (findings.outcome.state === 'completed' && !turn.verdict) {
+      ranCommands = dispatch.kind !== 'review' && Boolean(assignments.find(team, dispatch.assignmentId)?.check)
+      if (ranCommands) await snapshots.before()
       await gatherEvidence(team, dispatch.id, turn, session, findings)
+    }
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
   turn.over.abort()
-  await turn.ready
-  findings.changes = await snapshotAfter(team, dispatch.id, turn.record)
+  findings.changes = await snapshots.after(ranCommands)
   findings.partialText = turn.text
   await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.verdict ?? findings.outcome

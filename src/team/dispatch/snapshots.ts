@@ -6,28 +6,63 @@ import type { Team } from '../team.ts'
 import { dispatches, type DispatchRow } from './store.ts'
 import type { TurnRecord } from './turn.ts'
 
-/** A snapshot that fails costs the run its undo, and nothing else. */
-export async function snapshotBefore(team: Team, { id, workspace }: DispatchRow): Promise<void> {
-  if (workspace === null) return
-  try {
-    const before = await team.snapshots.take(workspace)
-    if (before !== null) dispatches.update(team, id, { snapshots: { before } })
-  } catch (error) {
-    team.report(error)
-  }
-}
+/** Unlike a command, these can leave nothing running that writes later. */
+const FILE_TOOLS = new Set(['write', 'edit'])
 
 export interface Changes {
   tree: string
   files: FileChange[]
 }
 
+/** The snapshots around one run, taken while it waits for its model wherever that is exact. One that fails costs the run its undo, and nothing else. */
+export class RunSnapshots {
+  private readonly team: Team
+  private readonly dispatch: DispatchRow
+  private readonly record: TurnRecord
+  private first: Promise<void> | undefined
+  private early: { effects: number; changes: Promise<Changes | undefined> } | undefined
+
+  constructor(team: Team, dispatch: DispatchRow, record: TurnRecord) {
+    this.team = team
+    this.dispatch = dispatch
+    this.record = record
+  }
+
+  /** Tool calls and checks wait for this. */
+  before(): Promise<void> {
+    const { id, workspace } = this.dispatch
+    if (workspace === null) return Promise.resolve()
+    return (this.first ??= this.team.snapshots
+      .take(workspace)
+      .then((before) => void (before !== null && dispatches.update(this.team, id, { snapshots: { before } })))
+      .catch(this.team.report))
+  }
+
+  whileModelThinks(): void {
+    const { effects } = this.record
+    if (effects.length === 0) return void this.before()
+    if (
+      effects.length === this.early?.effects ||
+      !effects.every(({ name, outcome }) => FILE_TOOLS.has(name) && outcome !== 'running')
+    )
+      return
+    this.early = { effects: effects.length, changes: changesOf(this.team, this.dispatch.id) }
+  }
+
+  async after(ranCommands: boolean): Promise<Changes | undefined> {
+    await this.first
+    const { effects } = this.record
+    const early = await this.early?.changes
+    if (!ranCommands && effects.length === this.early?.effects) return early
+    return changesOf(this.team, this.dispatch.id, ranCommands || effects.length > 0)
+  }
+}
+
 /** What the workspace looks like now against the run's start, or undefined if that can't be known. */
-export async function snapshotAfter(team: Team, dispatchId: string, record: TurnRecord): Promise<Changes | undefined> {
-  const { workspace, snapshots, assignmentId } = dispatches.get(team, dispatchId)
+export async function changesOf(team: Team, dispatchId: string, mayHaveWritten = true): Promise<Changes | undefined> {
+  const { workspace, snapshots } = dispatches.get(team, dispatchId)
   if (workspace === null || snapshots === null) return undefined
-  // A reply that called nothing can't be why a file changed.
-  if (record.effects.length === 0 && assignmentId === null) return { tree: snapshots.before, files: [] }
+  if (!mayHaveWritten) return { tree: snapshots.before, files: [] }
   try {
     const tree = await team.snapshots.take(workspace)
     return tree === null ? undefined : { tree, files: await team.snapshots.diff(workspace, snapshots.before, tree) }

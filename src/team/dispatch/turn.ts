@@ -4,6 +4,7 @@ import type { FileDiff, LoggedEvent, TurnEnd } from '../../host/port.ts'
 import { headline } from '../../text/clip.ts'
 import { isReadingTool } from '../sessions/policy.ts'
 import type { Outcome } from './store.ts'
+import type { RunSnapshots } from './snapshots.ts'
 
 export interface ToolCall {
   name: string
@@ -64,7 +65,7 @@ export class Turn {
   readonly abort = new AbortController()
   /** Aborted when the host's turn is over, and nothing more may be delivered into it. */
   readonly over = new AbortController()
-  /** Resolves when a model is first called, or never will be. */
+  /** Resolves once the first request has left, or none ever will. */
   readonly requested = Promise.withResolvers<void>()
   readonly ended = Promise.withResolvers<void>()
   /** Resolves when everything about the turn is stored and released. */
@@ -85,8 +86,7 @@ export class Turn {
   topic = ''
   /** The orders to repeat if compaction takes them away in mid-turn. */
   orders = ''
-  /** Tool calls wait for this: the snapshot of the workspace. */
-  ready: Promise<unknown> = Promise.resolve()
+  snapshots: RunSnapshots | null = null
   fallback: ModelRef | null = null
   /** The latest run of refused calls. */
   failedCalls: { key: string; count: number } | null = null

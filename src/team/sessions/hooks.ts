@@ -25,7 +25,7 @@ export function createHooks(team: Team): Hooks {
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)
-      await turn?.ready
+      await turn?.snapshots?.before()
       const error = await run()
       if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair)
         return null

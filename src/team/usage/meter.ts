@@ -11,6 +11,8 @@ import type { Team } from '../team.ts'
 import { isOverBudget } from './totals.ts'
 
 const HOUR_MS = 3_600_000
+/** Starting git or a session blocks the process for a while, so that waits until the request is on its way. */
+const REQUEST_LEAVES_MS = 20
 /** The `hour` of the rows that hold the totals of all time. */
 export const ALL_TIME = 0
 const COUNTERS = ['calls', 'metered', 'declined', 'input', 'cached', 'output', 'toolCalls', 'runMs'] as const
@@ -56,7 +58,10 @@ export function meterCall(
   if (shown) {
     Object.assign(shown, { phase: 'waiting', text: '', thinking: '' })
     team.live.touch(shown)
-    shown.requested.resolve()
+    team.clock.after(REQUEST_LEAVES_MS, () => {
+      shown.requested.resolve()
+      if (!shown.over.signal.aborted) shown.snapshots?.whileModelThinks()
+    })
   }
   return {
     delta(kind, text) {

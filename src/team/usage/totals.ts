@@ -6,7 +6,7 @@ import { ALL_TIME, type Counters, type UsageKey } from './meter.ts'
 
 type UsageRow = UsageKey & Counters
 
-const SERIES_POINTS_MAX = 1000
+const SERIES_POINTS_MAX = 200
 
 export function pricesOf(team: Team): Record<string, Price> {
   return readSetting<Record<string, Price>>(team, 'prices', {})
