@@ -5,7 +5,12 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       {
-        test: { name: 'unit', include: ['src/**/*.test.ts', 'test/{simulator,unit}/*.test.ts'], testTimeout: 300_000 },
+        test: {
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'test/{simulator,unit}/*.test.ts'],
+          testTimeout: 300_000,
+          maxConcurrency: 2,
+        },
       },
       {
         test: {

@@ -48,7 +48,8 @@ export function createSnapshots(dataRoot: string, enabled: boolean): Snapshots {
       else await shadow.pruneIfDue()
       return tree
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT' || !existsSync(workspace)) throw error
+      if (!existsSync(workspace)) return null
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
       offBecause.set(workspace, NO_GIT)
       return null
     }

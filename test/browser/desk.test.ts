@@ -15,7 +15,7 @@ async function sessionOn(agentPreset, title) {
 }
 
 test('the desk counts running, waiting, failed, idle and old sessions, and opens a delegated child with its lineage', async () => {
-  // DSH dates a session by its own clock.
+  // DSH dates a session by its own clock. It may stop before it has listed that session's title.
   await host.stop()
   host.options.env = { NODE_OPTIONS: `--import=${join(import.meta.dirname, '../support/ten-days-ago.ts')}` }
   await host.start()
@@ -54,7 +54,7 @@ test('the desk counts running, waiting, failed, idle and old sessions, and opens
   await expect
     .poll(() => lines(tab.locator('details li')))
     .toEqual(
-      [/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle Old one 10 days ago/].map((line) =>
+      [/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle .+ 10 days ago/].map((line) =>
         expect.stringMatching(line),
       ),
     )

@@ -6,7 +6,6 @@ import { playDemo } from '../../scripts/demo-model.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { costOf, REFERENCE_GOAL, REFERENCE_SCRIPT, REFERENCE_TEAM } from '../support/reference-job.ts'
 import { assess, assign, bash, complete, plan, result, statesOf, useHost, write } from '../support/suite.ts'
-import { CACHE } from '../support/template.ts'
 
 const host = useHost()
 const { model } = host
@@ -83,8 +82,8 @@ test('a false claim comes back with the output until the repeats are spent; noth
 })
 
 test("a check can't do what its owner's sandbox forbids, and needs an owner with a shell", async () => {
-  // DSH lets every sandbox write to the system's temporary folder.
-  const outside = await mkdtemp(join(CACHE, 'outside-'))
+  // DSH lets every sandbox write to /tmp, where the checkout may be too.
+  const outside = await mkdtemp('/var/tmp/cohort-')
   onTestFinished(() => rm(outside, { recursive: true }))
   const { groupId, workspace } = await team({ lead: {}, dev: {}, qa: READER })
   const check = `touch inside && touch '${outside}/escaped'`

@@ -35,7 +35,7 @@ test('one number fixes a run', async () => {
   expect(traces[1]).toEqual(traces[0])
 })
 
-test.for(Object.keys(MUTATIONS))('the simulator notices when %s', async (name) => {
+test.concurrent.for(Object.keys(MUTATIONS))('the simulator notices when %s', async (name) => {
   const args = [
     '--import',
     join(import.meta.dirname, 'mutations.ts'),

@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { managePlugin, pack, ROOT } from '../../scripts/dsh.ts'
 
-export const CACHE = join(ROOT, '.cache')
+const CACHE = join(ROOT, '.cache')
 export const TARBALL = join(CACHE, 'dsh-cohort.tgz')
 export const TEMPLATE_HOME = join(CACHE, 'home')
 export const TEST_DSH = process.env.COHORT_TEST_DSH || undefined
