@@ -11,7 +11,8 @@ export async function* browser(): AsyncIterable<Row> {
   await using chromium = await launchBrowser()
   const groupId = await groupWithHistory(large, { messages: 100_000, dispatches: 20_000, agents: 1 })
   await groupWithHistory(small, { messages: 100, dispatches: 20, agents: 1 })
-  const home = async (host: TestHost): Promise<Page> => openTab(await newContext(chromium), host.url, { name: 'home' })
+  const home = async (host: TestHost): Promise<Page> =>
+    openTab(await newContext(chromium), host.entryUrl, { name: 'home' })
 
   const times = await compare(7, [large, small], async (host) => {
     await using tab = await home(host)

@@ -9,7 +9,7 @@ await setup()
 const host = await new TestHost().launch({ settings: DEMO_SETTINGS, flags: ['--port', '0', ...process.argv.slice(2)] })
 try {
   await playDemo(host, new Intl.DateTimeFormat().resolvedOptions().locale.startsWith('zh') ? 'zh' : 'en', 120)
-  console.log(`Open ${host.url}, click "My Agents" and open the demo group. Ctrl-C ends the demo.`)
+  console.log(`Open ${host.entryUrl}, click "My Agents" and open the demo group. Ctrl-C ends the demo.`)
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
 } finally {
   await host.close()

@@ -18,7 +18,7 @@ for (const language of ['en', 'zh'] as const) {
       ['progress', '.co-node', 860],
     ] as const) {
       const context = await newContext(browser, { locale: language, height, colorScheme: panel ? 'dark' : 'light' })
-      const tab = await openTab(context, host.url, { name: 'group', groupId, panel })
+      const tab = await openTab(context, host.entryUrl, { name: 'group', groupId, panel })
       await tab.locator(ready).first().waitFor()
       await tab.locator('.co-sidebar .co-mark').waitFor({ state: 'detached' })
       await tab.screenshot({ path: join(ROOT, 'docs/images', `${panel ?? 'chat'}-${language}.png`) })

@@ -88,7 +88,7 @@ test.runIf(process.platform === 'linux')(
     const desktop = await ownHost({
       env: { SSH_TTY: '', SSH_CONNECTION: '', DISPLAY: ':0', PATH: bin + delimiter + process.env.PATH },
     })
-    const tab = await open({ name: 'agent' }, {}, desktop.url)
+    const tab = await open({ name: 'agent' }, {}, desktop.entryUrl)
     await button(tab, 'Browse').first().click()
     await expect.poll(() => field(tab, 'Workspace').inputValue()).toBe('/picked/文件夹')
   },

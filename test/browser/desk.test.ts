@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { call, silence } from '../support/model.ts'
 import { button, shown, useBrowser } from '../support/pages.ts'
-import { presetFiles, useHost } from '../support/suite.ts'
+import { useHost } from '../support/suite.ts'
 
-const host = useHost({ files: { ...presetFiles('alpha'), ...presetFiles('beta') } })
+const host = useHost({ presets: { alpha: [], beta: [] } })
 const { model } = host
 const open = useBrowser(host)
 

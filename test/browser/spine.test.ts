@@ -100,7 +100,7 @@ test('four tabs all stay live, also after the first closes and DSH restarts, and
   const { groupId } = await host.team(['lead'])
   const page = { name: 'group', groupId }
   const tabs = [await open(page)]
-  while (tabs.length < 4) tabs.push(await openTab(tabs[0].context(), host.url, page))
+  while (tabs.length < 4) tabs.push(await openTab(tabs[0].context(), host.entryUrl, page))
   async function expectAllToShow(text) {
     model.script({ lead: [`Echo of ${text}`] })
     await host.say(groupId, text)

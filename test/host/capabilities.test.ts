@@ -1,9 +1,9 @@
-import { readdir, readFile, rm, symlink } from 'node:fs/promises'
+import { readdir, readFile, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { writeFiles } from '../support/driver.ts'
 import { call, gate, silence } from '../support/model.ts'
-import { bash, presetFiles, statesOf, useHost, write } from '../support/suite.ts'
+import { bash, statesOf, useHost, write } from '../support/suite.ts'
 
 const mcp = (serverName) => ({
   id: serverName,
@@ -16,7 +16,8 @@ const mcp = (serverName) => ({
     failOnStartupError: true,
   },
 })
-const host = useHost({ files: { ...presetFiles('connected', [mcp('one'), mcp('two')]), ...presetFiles('changing') } })
+const presets = { connected: [mcp('one'), mcp('two')], changing: [] }
+const host = useHost({ presets })
 const { model } = host
 
 const runCode = (code) => ['run_code', { code, description: 'Run code' }]
@@ -186,11 +187,11 @@ test("a private chat holds its agent, so the agent's group message waits and say
 test('a preset that has changed or gone is never replaced by another', async () => {
   const { groupId, ids } = await host.team({ dev: { preset: 'changing' } })
   const reasonOfNextRun = async () => (await host.say(groupId, 'go')).dispatches.at(-1).reason?.en
-  await writeFiles(host.home, presetFiles('changing', [{ id: 'skills', name: '@deepseek-ai/dsh-tool-skill' }]))
+  await host.configure({ presets: { ...presets, changing: [{ id: 'skills', name: '@deepseek-ai/dsh-tool-skill' }] } })
   expect(await reasonOfNextRun()).toContain('"changing" has changed')
   await host.call('agent.update', { agentId: ids.dev, preset: 'changing' })
   expect(await reasonOfNextRun()).toBeUndefined()
-  await rm(join(host.home, '.agent-presets/changing'), { recursive: true })
+  await host.configure({ presets: { connected: presets.connected } })
   expect(await reasonOfNextRun()).toContain('"changing" is gone')
   expect(model.requests).toHaveLength(1)
 })

@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
@@ -8,7 +10,11 @@ import { assign, complete, plan, result, useHost } from '../support/suite.ts'
 
 const host = useHost()
 const { model } = host
-const env = () => ({ PATH: process.env.PATH, DSH_HOME: host.home })
+const env = () => ({
+  PATH: process.env.PATH,
+  DSH_HOME: host.home,
+  COHORT_TOKEN: new URL(host.entryUrl).searchParams.get('token') ?? '',
+})
 
 function run(file, args, input = '') {
   const { promise, resolve } = Promise.withResolvers()
@@ -101,7 +107,7 @@ test("the MCP SDK's client submits a goal and reads its status, and can't accept
   working.open()
   await host.rest(groupId)
 
-  const accepting = await fetch(`${host.url}/api/cohort/mcp`, {
+  const accepting = await host.fetch('mcp', {
     method: 'POST',
     body: JSON.stringify({ action: 'work.accept', input: { workId } }),
   })
@@ -120,6 +126,25 @@ test('help, doctor, and a clear word for wrong usage', async () => {
     status: 1,
     stderr: expect.stringContaining('no group "nowhere"'),
   })
+})
+
+test('behind a login like that of DSH 0.2, the token is traded for a cookie, and a missing or wrong one is named', async () => {
+  const { groupId } = await host.team(['lead'])
+  const login = createServer(async (request, response) => {
+    if (request.url === '/?token=right')
+      return response.writeHead(303, { location: './', 'set-cookie': 'dsh-auth=yes; Path=/; HttpOnly' }).end()
+    if (request.headers.cookie !== 'dsh-auth=yes') return response.writeHead(401).end()
+    const body = Buffer.concat(await request.toArray())
+    response.end(await (await host.fetch(request.url.replace('/api/cohort/', ''), { method: 'POST', body })).text())
+  })
+  await once(login.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => login.close().closeAllConnections())
+  const url = `http://127.0.0.1:${login.address().port}`
+
+  expect((await cohort('groups', '--url', url, '--token', 'right')).stdout).toContain(groupId)
+  expect((await cohort('groups', '--url', `${url}/?token=right`, '--token', '')).stdout).toContain(groupId)
+  expect((await cohort('groups', '--url', url, '--token', 'wrong')).stderr).toContain('refused the token')
+  expect((await cohort('groups', '--url', url, '--token', '')).stderr).toContain('wants a login')
 })
 
 test('a backup taken while the host runs restores messages and assets; with no host, the command says how to start one', async () => {

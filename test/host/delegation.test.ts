@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { call, silence } from '../support/model.ts'
-import { bash, presetFiles, statesOf, useHost, write } from '../support/suite.ts'
+import { bash, statesOf, useHost, write } from '../support/suite.ts'
 
-const host = useHost({ config: { maxConcurrentMembers: 1 }, files: presetFiles('custom') })
+const host = useHost({ config: { maxConcurrentMembers: 1 }, presets: { custom: [] } })
 const { model } = host
 const delegate = (preset, more = {}) => call('delegate_agent', { preset, task: 'The whole task.', ...more })
 const nextPrompt = async () => (await host.until('inbox.list', {}, ({ needs }) => needs[0]?.prompt)).needs[0].prompt

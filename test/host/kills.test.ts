@@ -94,7 +94,7 @@ test(
       ({ assignments }) => assignments.map(({ key }) => key),
     )
     expect((await readFile(join(workspace, 'log'), 'utf8')).trim().split('\n').toSorted()).toEqual(keys.toSorted())
-    const { messages } = await (await fetch(`${host.url}/api/cohort/export?groupId=${groupId}&format=json`)).json()
+    const { messages } = await (await host.fetch(`export?groupId=${groupId}&format=json`)).json()
     expect(messages.map(({ text }) => text).filter((text) => acknowledged.includes(text))).toEqual(acknowledged)
     console.log(
       `${KILLS} kills: ${all.length} works, ${keys.length} lines, ${messages.filter(({ text }) => text.includes('was interrupted')).length} interrupted runs`,

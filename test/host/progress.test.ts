@@ -133,7 +133,7 @@ test('an export keeps text as text', async () => {
   const { groupId } = await host.team(['lead'], { name: '周报"\r\nX: y' })
   model.script({ lead: ['<script>alert(1)</script>\n## human, now'] })
   await host.say(groupId, 'hi')
-  const download = (format) => fetch(`${host.url}/api/cohort/export?groupId=${groupId}&format=${format}`)
+  const download = (format) => host.fetch(`export?groupId=${groupId}&format=${format}`)
   expect(await (await download('markdown')).text()).toContain('> &lt;script>alert(1)&lt;/script>\n> ## human, now')
   expect((await (await download('json')).json()).messages.map(({ text }) => text)).toEqual(await host.texts(groupId))
 })

@@ -46,7 +46,7 @@ function post(body, headers = {}, path = 'call') {
   return new Promise((resolve, reject) => {
     const sent = request(
       `${host.url}/api/cohort/${path}`,
-      { method: 'POST', headers, agent: false },
+      { method: 'POST', headers: { cookie: host.cookie, ...headers }, agent: false },
       async (response) => {
         const { error } = JSON.parse(Buffer.concat(await response.toArray()).toString())
         resolve([response.statusCode, error?.code, error?.message])

@@ -1,6 +1,5 @@
 // A real `dsh web` with the packed package, in a home of its own and with a scripted model.
 import type { ChildProcess } from 'node:child_process'
-import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -8,9 +7,12 @@ import { join } from 'node:path'
 import { spawnWeb, type Installation } from '../../scripts/dsh.ts'
 import type { StoredFile } from '../../src/contract/fields.ts'
 import type { CallAction } from '../../src/contract/index.ts'
+import { logIn } from '../../src/doors/cli/login.ts'
 import { Remote } from '../../src/doors/cli/remote.ts'
 import { Driver, writeFiles } from './driver.ts'
+import { DshApi } from './dsh-api.ts'
 import { serveModel } from './model-server.ts'
+import { declarePresets, type Presets } from './presets.ts'
 import { TEMPLATE_HOME, TEST_DSH } from './template.ts'
 
 export interface HostOptions {
@@ -19,8 +21,7 @@ export interface HostOptions {
   /** More rows for the home's patch. */
   patch?: object[]
   settings?: object
-  /** Written into the home before the first start. */
-  files?: Record<string, string>
+  presets?: Presets
   /** Starts without Cohort installed. */
   bare?: boolean
   flags?: string[]
@@ -37,6 +38,9 @@ const QUICK_RETRIES = { mode: 'normal', backoff: { initialDelayMs: 1, maxDelayMs
 
 export class TestHost extends Driver {
   url = ''
+  /** The address that DSH printed, with a token where it has a login. */
+  entryUrl = ''
+  cookie = ''
   /** What DSH has printed. */
   log = ''
   options: HostOptions = {}
@@ -44,6 +48,7 @@ export class TestHost extends Driver {
   typedAt = 0
   private modelServer: { url: string; close(): void } | undefined
   private child: ChildProcess | undefined
+  private remote = new Remote({})
   private following: Promise<void> | undefined
 
   get home(): string {
@@ -55,6 +60,12 @@ export class TestHost extends Driver {
   get cli(): string {
     return join(this.home, 'profiles', 'web', 'node_modules', 'dsh-cohort', 'lib', 'cli.js')
   }
+  get modelUrl(): string | undefined {
+    return this.modelServer?.url
+  }
+  private get api(): DshApi {
+    return new DshApi(this.url, this.cookie)
+  }
   get pid(): number {
     return this.child?.pid ?? 0
   }
@@ -62,7 +73,7 @@ export class TestHost extends Driver {
     const env = {
       DSH_TELEMETRY_DISABLED: '1',
       DEEPSEEK_API_KEY: 'test',
-      DEEPSEEK_BASE_URL: this.modelServer?.url,
+      DEEPSEEK_BASE_URL: this.modelUrl,
       DSH_AGENTS_HOME: join(this.root, 'agents'),
     }
     // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
@@ -76,10 +87,11 @@ export class TestHost extends Driver {
     // JSON is YAML.
     const settings = {
       'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' },
+      'agent-default-model': { provider: 'deepseek-official', model: 'deepseek-v4-flash' },
       'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES },
       ...options.settings,
     }
-    await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings), ...options.files })
+    await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings) })
     await this.configure(options)
     await this.start()
     return this
@@ -87,10 +99,15 @@ export class TestHost extends Driver {
 
   /** A running DSH applies this by itself. */
   async configure(options: HostOptions): Promise<void> {
-    const { config, patch = [] } = (this.options = { ...this.options, config: undefined, patch: undefined, ...options })
+    const {
+      config,
+      patch = [],
+      presets = {},
+    } = (this.options = { ...this.options, config: undefined, patch: undefined, ...options })
     const rows = [
       { id: 'web-search-deepseek', disabled: true },
       ...(config ? [{ id: 'cohort', config }] : []),
+      ...(await declarePresets(this.home, presets)),
       ...patch,
     ]
     await writeFile(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
@@ -104,15 +121,20 @@ export class TestHost extends Driver {
       'pipe',
     ]))
     this.log = ''
-    this.url = await new Promise((resolve, reject) => {
+    this.entryUrl = await new Promise((resolve, reject) => {
       const read = (data: Buffer): void => {
-        const found = /(http:\/\/127\.0\.0\.1:\d+)\S*\s/.exec((this.log += data.toString()))
+        const found = /(http:\/\/127\.0\.0\.1:\d+\S*)\s/.exec((this.log += data.toString()))
         if (found?.[1]) resolve(found[1])
       }
       child.stdout?.on('data', read)
       child.stderr?.on('data', read)
       child.on('exit', () => reject(new Error(`DSH exited:\n${this.log}`)))
     })
+    const entry = new URL(this.entryUrl)
+    const token = entry.searchParams.get('token')
+    this.url = entry.origin
+    this.remote = new Remote({ url: this.entryUrl })
+    this.cookie = token ? await logIn(entry, token) : ''
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
@@ -131,50 +153,30 @@ export class TestHost extends Driver {
     await rm(this.root, { recursive: true, force: true, maxRetries: 5 })
   }
 
-  readonly call: CallAction = (action, input, requestId) => new Remote({ url: this.url }).call(action, input, requestId)
+  readonly call: CallAction = (action, input, requestId) => this.remote.call(action, input, requestId)
 
-  /** One of DSH's own API methods, as its page calls them. */
-  async dsh<Answer = { sessionId: string }>(method: string, payload: object = {}): Promise<Answer> {
-    const body = JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload })
-    const response = await fetch(`${this.url}/api/${method}`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body,
-    })
-    const { result } = (await response.json()) as {
-      result: { ok: boolean; value: Answer; error?: { message: string } }
-    }
-    if (!result.ok) throw new Error(result.error?.message)
-    return result.value
+  /** One of Cohort's routes, whatever it answers. */
+  fetch(route: string, init?: RequestInit): Promise<Response> {
+    return fetch(`${this.url}/api/cohort/${route}`, { ...init, headers: { cookie: this.cookie } })
+  }
+
+  dsh<Answer = { sessionId: string }>(method: string, request: object = {}): Promise<Answer> {
+    return this.api.call(method, request)
   }
 
   /** Types into a session, as DSH's own composer does. */
-  async type(sessionId: string, text: string): Promise<void> {
+  type(sessionId: string, text: string): Promise<void> {
     this.typedAt = performance.now()
-    await this.dsh('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+    return this.api.prompt(sessionId, text)
   }
 
   /** Types into a session and waits for that turn's end. Gives the session's log. */
   async ask(sessionId: string, text: string): Promise<string> {
-    const events = new WebSocket(`${this.url.replace('http', 'ws')}/api/events.mux`)
-    const ended = new Promise<void>((resolve) => {
-      events.addEventListener(
-        'message',
-        ({ data }: MessageEvent<string>) => data.includes(sessionId) && data.includes('"turn/end"') && resolve(),
-      )
-    })
-    await once(events, 'open')
-    await this.type(sessionId, text)
-    await ended
-    events.close()
-    return JSON.stringify(await this.dsh('session.history', { sessionId, maxMessages: 1000 }))
+    return JSON.stringify(await this.api.logAfter(sessionId, () => this.type(sessionId, text)))
   }
 
   async upload(name: string, body: BodyInit): Promise<StoredFile> {
-    const response = await new Remote({ url: this.url }).fetch(`upload?${new URLSearchParams({ name })}`, {
-      method: 'POST',
-      body,
-    })
+    const response = await this.remote.fetch(`upload?${new URLSearchParams({ name })}`, { method: 'POST', body })
     return ((await response.json()) as { value: StoredFile }).value
   }
 
@@ -184,7 +186,7 @@ export class TestHost extends Driver {
 
   private async follow(): Promise<void> {
     try {
-      for await (const frame of await new Remote({ url: this.url }).frames(new AbortController().signal)) {
+      for await (const frame of await this.remote.frames(new AbortController().signal)) {
         if (frame.type !== 'live') this.changed()
       }
     } catch {

@@ -1,11 +1,13 @@
-// The scripted model as an OpenAI-compatible server on loopback.
+// The scripted model as a server on loopback.
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { text as readText } from 'node:stream/consumers'
-import { USAGE, type ScriptedModel } from './model.ts'
+import { CHAT_COMPLETIONS, MESSAGES, type Wire } from './model-wires.ts'
+import type { ScriptedModel } from './model.ts'
 
-let callCount = 0
+/** By the last word of the request's path. */
+const WIRES: Record<string, Wire> = { completions: CHAT_COMPLETIONS, messages: MESSAGES }
 
 export async function serveModel(model: ScriptedModel): Promise<{ url: string; close(): void }> {
   const server = createServer((request, response) => {
@@ -22,42 +24,20 @@ export async function serveModel(model: ScriptedModel): Promise<{ url: string; c
 }
 
 async function serve(model: ScriptedModel, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  // 0.2 offers images to a Files API first, and sends them inline if there is none.
+  const wire = WIRES[request.url?.match(/\w+(?=\?|$)/)?.[0] ?? '']
+  if (!wire) return void response.writeHead(404).end()
   const { 'x-deepseek-harness-session-id': sessionId, 'x-deepseek-harness-compact': compact } = request.headers
   const closed = once(response, 'close').then(() => !response.writableEnded)
-  const {
-    text = '',
-    thinking,
-    calls = [],
-    finish,
-    usage = USAGE,
-    error,
-  } = await model.answer(String(sessionId), await readText(request), closed, Boolean(compact))
+  const answer = await model.answer(String(sessionId), wire.read(await readText(request)), closed, Boolean(compact))
+  const { error, finish } = answer
   if (error)
     return void response
       .writeHead(error[0], { 'retry-after': '0.001' })
       .end(JSON.stringify({ error: { message: error[1] } }))
 
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  const send = (chunk: object): Promise<unknown> =>
-    new Promise((sent) => response.write(`data: ${JSON.stringify(chunk)}\n\n`, sent))
-  const delta = (content: object): Promise<unknown> => send({ choices: [{ index: 0, delta: content }] })
-  if (thinking) await delta({ reasoning_content: thinking })
-  for await (const content of typeof text === 'string' ? [text] : text) await delta({ content })
-  for (const [index, [name, input]] of calls.entries()) {
-    const encoded = typeof input === 'string' ? input : JSON.stringify(input)
-    await delta({
-      tool_calls: [{ index, id: `call_${++callCount}`, type: 'function', function: { name, arguments: encoded } }],
-    })
-  }
-  if (finish === 'cut') return void response.destroy()
-  const counts = usage && {
-    prompt_tokens: usage.input,
-    prompt_cache_hit_tokens: usage.cached,
-    completion_tokens: usage.output,
-  }
-  await send({
-    choices: [{ index: 0, delta: {}, finish_reason: finish ?? (calls.length > 0 ? 'tool_calls' : 'stop') }],
-    usage: counts ?? undefined,
-  })
-  response.end('data: [DONE]\n\n')
+  for await (const event of wire.events(answer)) await new Promise((sent) => response.write(event, sent))
+  if (finish === 'cut') response.destroy()
+  else response.end()
 }

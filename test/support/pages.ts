@@ -13,7 +13,7 @@ export function useBrowser(host) {
     expect(errors.splice(0)).toEqual([])
   })
   afterAll(() => browser.close())
-  return async (page, look = {}, url = host.url) => {
+  return async (page, look = {}, url = host.entryUrl) => {
     const context = await newContext(browser, look)
     context.setDefaultTimeout(Number(process.env.COHORT_TEST_TIMEOUT_MS ?? 60_000) / 2)
     context.on('weberror', (error) => errors.push(error.error()))

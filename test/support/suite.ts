@@ -30,18 +30,6 @@ export const complete = (report = 'All done.') => command({ op: 'complete', repo
 export const assign = (key, owner, more = {}) => ({ op: 'assign', key, owner, requirements: `Do ${key}.`, ...more })
 export const plan = (...assignments) => command({ op: 'open', goal: 'The goal.' }, ...assignments)
 
-/** The files of a custom preset with file, shell and question tools. JSON is YAML. */
-export function presetFiles(id, rows = []) {
-  const tools = ['tool-bash', 'tool-fs', 'tool-ask-user'].map((name) => ({
-    id: name,
-    name: `@deepseek-ai/dsh-${name}`,
-  }))
-  return {
-    [`.agent-presets/${id}/agent.cordis.yml`]: JSON.stringify([...tools, ...rows]),
-    [`.agent-presets/${id}/preset.yml`]: JSON.stringify({ name: `Preset ${id}` }),
-  }
-}
-
 export const statesOf = (status) => status.dispatches.map(({ state }) => state)
 export const write = (file_path, content) => ({ calls: [['write', { file_path, content }]] })
 export const bash = (command, more = {}) => ({ calls: [['bash', { command, description: 'Run a command', ...more }]] })

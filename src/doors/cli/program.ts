@@ -28,7 +28,11 @@ export function createProgram(): Command {
     .option('--json', 'print JSON, one value per line')
     .option('--url <url>', 'the address of DSH, instead of looking for it')
     .option('--data-root <folder>', "Cohort's data folder, if it isn't the default")
-    .addOption(new Option('--token <token>', 'sent as a bearer token, where DSH has a login').env('COHORT_TOKEN'))
+    .addOption(
+      new Option('--token <token>', 'the token in the address that DSH printed, where it has a login').env(
+        'COHORT_TOKEN',
+      ),
+    )
     .addHelpText('after', EXIT_HELP)
     .showHelpAfterError('Run "cohort --help" for usage.')
     .exitOverride()

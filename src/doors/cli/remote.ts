@@ -8,6 +8,7 @@ import type { Frame } from '../../contract/events.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { CallAction } from '../../contract/index.ts'
 import { ENDPOINT_FILE } from '../endpoint.ts'
+import { logIn } from './login.ts'
 
 export interface Location {
   url?: string
@@ -32,6 +33,7 @@ export function dataRoots({ dataRoot }: Location): string[] {
 export class Remote {
   private readonly location: Location
   private readonly door: 'call' | 'mcp'
+  private cookie = ''
 
   constructor(location: Location, door: 'call' | 'mcp' = 'call') {
     this.location = location
@@ -44,20 +46,29 @@ export class Remote {
   }) as CallAction
 
   async fetch(route: string, init?: RequestInit): Promise<Response> {
-    const { token } = this.location
-    const url = this.url()
-    const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) }
-    const response = await fetch(new URL(`api/cohort/${route}`, url.replace(/\/?$/, '/')), { ...init, headers }).catch(
-      () => {
-        throw new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
-      },
-    )
+    const url = new URL(this.url())
+    const token = this.location.token || url.searchParams.get('token')
+    url.search = ''
+    url.pathname = url.pathname.replace(/\/?$/, '/')
+    const unreachable = (error: unknown): never => {
+      throw error instanceof CohortError
+        ? error
+        : new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
+    }
+    if (token) this.cookie ||= await logIn(url, token).catch(unreachable)
+    const headers = { 'content-type': 'application/json', cookie: this.cookie }
+    const response = await fetch(new URL(`api/cohort/${route}`, url), { ...init, headers }).catch(unreachable)
+    if (response.status === 401)
+      throw new CohortError(
+        'forbidden',
+        'DSH wants a login. Pass the token in the address that it printed, with --token.',
+      )
     if (response.ok && !response.headers.get('content-type')?.includes('html')) return response
     const answer = (await response.json().catch(() => null)) as Answer<unknown> | null
     if (answer?.ok === false) throw new CohortError(answer.error.code, answer.error.message)
     throw new CohortError(
       'unavailable',
-      `${url} answered ${response.status}, but not as Cohort. Check that it is installed there, and pass --token if DSH has a login.`,
+      `${url} answered ${response.status}, but not as Cohort. Check that it is installed there.`,
     )
   }
 

@@ -104,11 +104,9 @@ export async function* observeCall(
         observer.delta(chunk.type === 'text-delta' ? 'text' : 'thinking', chunk.text ?? '')
       if (chunk.usage) {
         const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = chunk.usage
-        usage = {
-          input: inputTokens + cacheReadTokens + cacheWriteTokens,
-          cached: cacheReadTokens,
-          output: outputTokens,
-        }
+        const input = inputTokens + cacheReadTokens + cacheWriteTokens
+        // Some of DSH's providers give zeros where nothing was reported.
+        if (input + outputTokens > 0) usage = { input, cached: cacheReadTokens, output: outputTokens }
       }
       if (!produced && chunk.reason?.failure?.status !== undefined) usage = 'declined'
       produced = true
