@@ -1,5 +1,4 @@
 // `npm run demo`: the same product in a throw-away home, with a scripted model.
-import { once } from 'node:events'
 import { TestHost } from '../test/support/host.ts'
 import { setup } from '../test/support/template.ts'
 import { DEMO_SETTINGS, playDemo } from './demo-model.ts'
@@ -10,7 +9,8 @@ const host = await new TestHost().launch({ settings: DEMO_SETTINGS, flags: ['--p
 try {
   await playDemo(host, new Intl.DateTimeFormat().resolvedOptions().locale.startsWith('zh') ? 'zh' : 'en', 120)
   console.log(`Open ${host.entryUrl}, click "My Agents" and open the demo group. Ctrl-C ends the demo.`)
-  await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
+  // npm passes Ctrl-C on a second time, which must not cut the clean-up short.
+  await new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
 } finally {
   await host.close()
 }
