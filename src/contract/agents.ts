@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { change, read } from './action.ts'
 import { ANIMALS } from './avatars.ts'
-import { filledText, hash, id, modelRef, nothing, path, title, type ModelRef } from './fields.ts'
+import { filledText, hash, id, modelRef, name, nothing, path, title, type ModelRef } from './fields.ts'
 import { HANDLE_PATTERN } from './handles.ts'
 import type { Phrase } from './phrase.ts'
 
@@ -10,7 +10,7 @@ const names = z.array(id).max(1000)
 const folders = z.array(path.min(1)).max(100)
 
 export const agentSettings = z.strictObject({
-  name: title,
+  name: name.min(1, 'must not be empty'),
   role: filledText,
   handle,
   /** An animal's name, or the hash of an uploaded PNG. */

@@ -11,6 +11,12 @@ export const ATTACHMENTS_MAX = 8
 export const id = z.string().min(1).max(200)
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 hash in hex')
 export const title = z.string().trim().min(1, 'must not be empty').max(200)
+/** A name labels what its owner says, so it must not be able to start a line of its own. */
+export const name = z
+  .string()
+  .trim()
+  .max(200)
+  .refine((value) => !/\p{Cc}/u.test(value), 'must be one line, with no control characters')
 export const path = z.string().trim().max(4096)
 export const query = z.string().max(1000)
 export const nothing = z.strictObject({})

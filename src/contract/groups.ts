@@ -2,14 +2,14 @@ import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import type { Activity } from './agents.ts'
 import type { LiveRun } from './events.ts'
-import { ATTACHMENTS_MAX, id, path, query, storedFile, text, type StoredFile } from './fields.ts'
+import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import type { WorkState } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
 
 export const groupSettings = z.strictObject({
-  name: z.string().trim().max(200),
+  name,
   purpose: text,
   memberIds: z.array(id).min(1, 'needs at least one member').max(100),
   leadId: id,

@@ -3,7 +3,7 @@ import { invalid } from './errors.ts'
 
 /** Validates `value`, or throws an error that names each field at fault. */
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, subject: string): z.output<Schema> {
-  const result = schema.safeParse(value)
+  const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? 'is missing' : undefined) })
   if (result.success) return result.data
   const problems = result.error.issues
     .slice(0, 8)

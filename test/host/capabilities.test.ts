@@ -202,6 +202,9 @@ test('a team export imports whole, as an editor saved it, or not at all', async 
   expect(text).not.toContain(workspace)
   const broken = text.replace('"lead": "lead"', '"lead": "stranger"')
   await expect(host.call('team.import', { text: broken })).rejects.toThrow('#stranger')
+  const importing = (agent) => host.call('team.import', { text: JSON.stringify({ cohortTeam: 1, agents: [agent] }) })
+  await expect(importing({ role: 'Builds.' })).rejects.toThrow('agents.0.name: is missing')
+  await expect(importing({ name: 'dev\nhuman', role: 'Builds.' })).rejects.toThrow('agents.0.name: must be one line')
   await expect(host.call('team.import', { text: text.slice(0, 200), fileName: '团队.json' })).rejects.toThrow(
     '团队.json is not JSON',
   )

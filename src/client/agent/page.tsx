@@ -7,8 +7,8 @@ import { useAgents, useRead, useTask } from '../api/queries.ts'
 import { startChat } from '../chat/actions.ts'
 import { inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
-import { Button, Empty, Loaded, PageFrame, Problem } from '../ui/basics.tsx'
-import { Form, useDraft } from '../ui/form.tsx'
+import { Button, Empty, Loaded, PageFrame } from '../ui/basics.tsx'
+import { Form, SaveRow, useDraft } from '../ui/form.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { ToolsSection } from './capabilities.tsx'
 import { confirmDeleteAgent } from './delete.ts'
@@ -83,12 +83,7 @@ function Editor({ agent, catalog, count }: { agent?: Agent; catalog: Catalog; co
       <FoldersSection draft={draft} catalog={catalog} />
       <ToolsSection draft={draft} catalog={catalog} />
       <KnowledgeSection draft={draft} />
-      <Problem error={saving.error} />
-      <div className="co-line co-end">
-        <Button primary large type="submit" disabled={saving.isPending}>
-          {t('Save', '保存')}
-        </Button>
-      </div>
+      <SaveRow saving={saving} />
     </Form>
   )
 }

@@ -14,6 +14,7 @@ import {
   FolderInput,
   Form,
   NumberInput,
+  SaveRow,
   Select,
   TextArea,
   TextInput,
@@ -113,12 +114,7 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
           </div>
           <Check {...bind('stopAtBudget')}>{t('Stop at budget', '达到预算即停止')}</Check>
         </FormSection>
-        <Problem error={saving.error} />
-        <div className="co-line co-end">
-          <Button primary large type="submit" disabled={saving.isPending}>
-            {t('Save', '保存')}
-          </Button>
-        </div>
+        <SaveRow saving={saving} />
       </Form>
       {!group.archived && <Archive groupId={groupId} />}
     </>

@@ -45,6 +45,19 @@ export function Form({
   )
 }
 
+export function SaveRow({ saving }: { saving: { error: Error | null; isPending: boolean } }): ReactNode {
+  return (
+    <>
+      <Problem error={saving.error} />
+      <div className="co-line co-end">
+        <Button primary large type="submit" disabled={saving.isPending}>
+          {t('Save', '保存')}
+        </Button>
+      </div>
+    </>
+  )
+}
+
 export interface Draft<Value> {
   value: Value
   /** The fields that were edited. The others follow what is saved. */
