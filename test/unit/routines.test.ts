@@ -86,3 +86,15 @@ test.for([
 ])('%j is refused by name', async ([schedule, message]) => {
   await expect(withRoutine('2026-01-01T00:00Z', schedule)).rejects.toThrow(message)
 })
+
+test('a routine that falls due while the disk is full runs once there is room', async () => {
+  const { host, pass, runs } = await withRoutine('2026-01-01T13:59:59Z', { cron: '0 9 * * *' })
+  host.disk.exec(
+    "CREATE TRIGGER full BEFORE INSERT ON routineRuns BEGIN SELECT raise(ABORT, 'database or disk is full'); END",
+  )
+  host.clock.advance(1000)
+  expect(host.faults.splice(0)).toHaveLength(1)
+  host.disk.exec('DROP TRIGGER full')
+  await pass(1)
+  expect(await runs()).toEqual(['01-01T14:00 completed'])
+})

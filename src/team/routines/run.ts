@@ -7,7 +7,7 @@ import { agentOf, enabledAgent } from '../agents/store.ts'
 import { createChat, openChat } from '../chats/open.ts'
 import { chats } from '../chats/store.ts'
 import { asRun, driveTurn, INTERRUPTED, outcomeOf } from '../dispatch/drive.ts'
-import { dispatches } from '../dispatch/store.ts'
+import { dispatches, STORE_RETRY_MS } from '../dispatch/store.ts'
 import { Turn } from '../dispatch/turn.ts'
 import { realFolder } from '../files/folders.ts'
 import { sendMessage } from '../groups/send.ts'
@@ -60,17 +60,26 @@ export function startRoutines(team: Team): void {
     cancel?.()
     const dueAt = routines.first(team, 'dueAt IS NOT NULL ORDER BY dueAt')?.dueAt
     if (!dueAt || team.closing.aborted) return
-    cancel = team.clock.after(Math.min(Math.max(0, dueAt - team.clock.now()), TIMER_MS_MAX), () => {
+    cancel = team.clock.after(Math.min(Math.max(0, dueAt - team.clock.now()), TIMER_MS_MAX), fire)
+  }
+  const fire = (): void => {
+    try {
       runDue(team)
       arm()
-    })
+    } catch (error) {
+      team.report(error)
+      cancel?.()
+      cancel = team.clock.after(STORE_RETRY_MS, fire)
+    }
   }
   for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL"))
     finishRun(team, id, INTERRUPTED.reason)
   finishGroupRuns(team)
   team.db.onCommit(({ changes }) => {
     if (changes.some(({ topic }) => topic === 'routines')) arm()
-    if (changes.some(({ topic }) => topic === 'dispatches' || topic === 'work')) finishGroupRuns(team)
+    // A failure here must not look like one of the commit that has just succeeded.
+    if (changes.some(({ topic }) => topic === 'dispatches' || topic === 'work'))
+      team.background(Promise.resolve(team).then(finishGroupRuns))
   })
   team.closing.addEventListener('abort', () => cancel?.())
   arm()
