@@ -51,8 +51,10 @@ test.for([
     [{ name: 'group', groupId: workGroupId, panel: 'progress' }, '.co-node', '.co-page .co-tabs button:nth-child(3)'],
   ]
   const faults = []
+  const tab = await open(null, look)
   for (const [page, ready, next] of pages) {
-    const tab = await open(page, look)
+    await tab.evaluate((place) => localStorage.setItem('cohort.place', place), JSON.stringify({ listed: true, page }))
+    await tab.reload()
     await tab.locator(`.co-main ${ready}`).first().waitFor()
     for (const step of [null, ...(next ? [next] : [])]) {
       if (step) await tab.locator(step).first().press('Enter')
@@ -60,7 +62,6 @@ test.for([
         await summary.press('Enter')
       faults.push(...(await faultsOf(tab)).map((fault) => `${page.panel ?? page.name}: ${fault}`))
     }
-    await tab.context().close()
   }
   expect(faults).toEqual([])
 })

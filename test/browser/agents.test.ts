@@ -30,6 +30,8 @@ test('the sidebar: order by mouse and keyboard, search, pin, fork, and archive w
   await button(tab, 'Undo').click()
   await pickFromMenu(tab, 'Actions for Newer', 'Fork')
   await expectRows('three', 'one', 'Older', 'Newer (2)', 'Newer', 'two')
+  // The fork opens, and its composer takes the focus.
+  await tab.locator('textarea:focus').waitFor()
 
   await button(tab, 'Search Agents').click()
   await tab.keyboard.type('OLD')

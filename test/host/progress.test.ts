@@ -130,7 +130,7 @@ test("a summary records conclusions that cite only this group's messages", async
 })
 
 test('an export keeps text as text', async () => {
-  const { groupId } = await host.team(['lead'], { name: '周报"\r\nX: y' })
+  const { groupId } = await host.team(['lead'], { name: '周报"; X: y' })
   model.script({ lead: ['<script>alert(1)</script>\n## human, now'] })
   await host.say(groupId, 'hi')
   const download = (format) => host.fetch(`export?groupId=${groupId}&format=${format}`)

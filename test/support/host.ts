@@ -1,9 +1,10 @@
 // A real `dsh web` with the packed package, in a home of its own and with a scripted model.
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { cp, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdtemp, realpath, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
 import { spawnWeb, type Installation } from '../../scripts/dsh.ts'
 import type { StoredFile } from '../../src/contract/fields.ts'
 import type { CallAction } from '../../src/contract/index.ts'
@@ -110,7 +111,8 @@ export class TestHost extends Driver {
       ...(await declarePresets(this.home, presets)),
       ...patch,
     ]
-    await writeFile(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
+    // DSH may read the file in mid-write, and then miss the rest.
+    await writeFileAtomic(join(this.home, 'cordis.patch.yml'), JSON.stringify(rows))
   }
 
   async start(): Promise<void> {

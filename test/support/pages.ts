@@ -27,6 +27,8 @@ export const composer = (tab) => tab.locator('.co-composer textarea')
 export const shown = (scope, text) => scope.getByText(text).first().waitFor()
 
 export async function pickFromMenu(tab, menu, item) {
+  // A dialog that closes takes the focus back, which would close the menu.
+  await tab.getByRole('dialog').waitFor({ state: 'detached' })
   await button(tab, menu).last().focus()
   await tab.keyboard.press('Enter')
   await tab.getByRole('menu').getByText(item, { exact: true }).click()
@@ -45,9 +47,9 @@ export async function chooseFiles(tab, open, files) {
 
 /** Serious accessibility findings in Cohort's parts of the page, and whatever sticks out at the side. */
 export async function faultsOf(tab) {
-  await tab.addScriptTag({ content: axe.source })
+  if (!(await tab.evaluate(() => 'axe' in window))) await tab.addScriptTag({ content: axe.source })
   return tab.evaluate(async () => {
-    const { violations } = await window.axe.run('.co')
+    const { violations } = await window.axe.run('.co', { resultTypes: ['violations'] })
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
     const tooWide = [...document.querySelectorAll('.co-main, .co-scroll, .co-dialog')].filter(
       (box) => box.scrollWidth > box.clientWidth + 1,
