@@ -8,7 +8,7 @@ import { holdOf } from './claims.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { changesOf } from './snapshots.ts'
-import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
+import { callsModel, discussions, dispatches, hasJoinedTurn, openDispatches, type DispatchRow } from './store.ts'
 import { TurnRecord } from './turn.ts'
 
 /** Settles what the last process left open, from the session logs. It calls no model and runs no command. */
@@ -37,12 +37,13 @@ export async function recoverDispatches(team: Team): Promise<void> {
 
 /** Null if no model ever saw the dispatch. */
 async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | null> {
-  const { id, state, sessionId, verdict, followsId, kind } = dispatch
+  const { id, state, sessionId, verdict } = dispatch
   const record = new TurnRecord()
   if (!callsModel(dispatch)) return { outcome: INTERRUPTED }
   try {
     const events = sessionId ? await team.host.readTurn(sessionId, id) : null
-    if (events === null && state === 'delivered') return verdict ? { outcome: verdict } : null
+    if (events === null && (state === 'delivered' || hasJoinedTurn(dispatch)))
+      return verdict ? { outcome: verdict } : null
     for (const event of events ?? []) record.apply(event)
   } catch (error) {
     const cause = messageOf(error)
@@ -54,6 +55,6 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
   }
   const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
   // A message sent into another dispatch's turn shares that turn's end; the reply is the other's.
-  if (followsId !== null && kind === 'message') return { outcome: { ...outcome, quiet: true } }
+  if (hasJoinedTurn(dispatch)) return { outcome: { ...outcome, quiet: true } }
   return { outcome, record, changes: await changesOf(team, id, record.effects.length > 0 || dispatch.handIn !== null) }
 }

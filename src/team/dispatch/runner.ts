@@ -77,10 +77,11 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
   findings.partialText = turn.text
   await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.verdict ?? findings.outcome
-    if (session && replaceIfFull(team, session, turn) && !dispatches.get(team, dispatch.id).verdict)
-      requeue(team, dispatch.id)
+    const startsOver =
+      Boolean(session && replaceIfFull(team, session, turn)) && !dispatches.get(team, dispatch.id).verdict
+    if (startsOver) requeue(team, dispatch.id)
     else settleDispatch(team, dispatch.id, findings)
-    for (const steeredId of turn.steered) settleSteered(team, steeredId, findings)
+    for (const steeredId of turn.steered) settleSteered(team, steeredId, findings, startsOver)
   })
 }
 
@@ -106,19 +107,19 @@ async function converse(
   if (turn.steered.size > 0) await team.host.cancel(session.id)
 }
 
-/** A session that compaction couldn't save gives way to an empty one. True if the dispatch can simply start over. */
+/** A session that compaction couldn't save gives way to an empty one. True if the model did nothing, so that the dispatch can start over. */
 function replaceIfFull(team: Team, session: Session, turn: Turn): boolean {
-  const { end, calls } = turn.record
+  const { end, calls, reply } = turn.record
   if (end?.kind !== 'error' || !end.contextFull) return false
   sessions.update(team, session.id, { state: 'retired' })
   const hadHistory = session.seedId !== null || dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, turn.id)
-  return Boolean(hadHistory) && calls.size === 0 && !turn.verdict
+  return Boolean(hadHistory) && calls.size === 0 && reply === '' && !turn.verdict
 }
 
-/** A message sent into a turn shares its end. One that the turn never took up waits for its own. */
-function settleSteered(team: Team, dispatchId: string, { outcome }: Findings): void {
+/** A message sent into a turn shares its end. One that no model took up waits for its own. */
+function settleSteered(team: Team, dispatchId: string, { outcome }: Findings, startsOver: boolean): void {
   const { state, verdict } = dispatches.get(team, dispatchId)
-  if (state === 'delivered' && !verdict) requeue(team, dispatchId)
+  if ((state === 'delivered' || startsOver) && !verdict) requeue(team, dispatchId)
   else settleDispatch(team, dispatchId, { outcome: { ...outcome, quiet: true } })
 }
 

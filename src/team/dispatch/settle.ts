@@ -19,6 +19,7 @@ import type { Changes } from './snapshots.ts'
 import {
   discussions,
   dispatches,
+  hasJoinedTurn,
   moveDispatch,
   spendReply,
   usesReply,
@@ -93,7 +94,13 @@ export function commitEnd(team: Team, dispatchId: string, settle: () => void): v
 
 /** Puts back a dispatch whose delivery no model saw, unless its orders have changed meanwhile. */
 export function requeue(team: Team, dispatchId: string): void {
-  const dispatch = moveDispatch(team, dispatchId, 'queued', { startedAt: null, sessionId: null, snapshots: null })
+  const followsId = hasJoinedTurn(dispatches.get(team, dispatchId)) ? null : undefined
+  const dispatch = moveDispatch(team, dispatchId, 'queued', {
+    startedAt: null,
+    sessionId: null,
+    snapshots: null,
+    followsId,
+  })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
   const assignment = assignments.find(team, dispatch.assignmentId)
   if (!assignment || (assignment.revision === dispatch.assignmentRevision && !assignment.held)) return

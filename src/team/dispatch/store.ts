@@ -23,7 +23,7 @@ export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'un
   depth: number
   /** A captain's turn for the human's message: it uses no reply and ignores a pause. */
   free: boolean
-  /** The dispatch that this one continues or resumes. */
+  /** The dispatch that this one continues or resumes or, for a message sent with Send now, whose turn it joined. */
   followsId: string | null
   taskId: string | null
   workId: string | null
@@ -108,6 +108,14 @@ export function enqueue(
     endedAt: null,
     ...wanted,
   })
+}
+
+export function hasJoinedTurn({ kind, followsId }: DispatchRow): boolean {
+  return kind === 'message' && followsId !== null
+}
+
+export function isFollowedUp(team: Team, dispatchId: string): boolean {
+  return dispatches.first(team, "followsId = ? AND kind <> 'message'", dispatchId) !== undefined
 }
 
 export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'resume'): DispatchRow {

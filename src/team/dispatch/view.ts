@@ -4,7 +4,7 @@ import { profileFor } from '../sessions/profile.ts'
 import { sessionAt } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { holdOf, seatFor } from './claims.ts'
-import { dispatches, type DispatchRow } from './store.ts'
+import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
 
 export function toDispatch(team: Team, row: DispatchRow): Dispatch {
   const { id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason } = row
@@ -37,7 +37,7 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
 /** Only the newest turn of an unchanged member can be continued, and only once. In a work, the captain decides. */
 export function canContinue(team: Team, row: DispatchRow): boolean {
   if (row.state !== 'output-limit' || row.workId !== null || row.kind === 'captain') return false
-  if (!isAvailable(team, row.groupId, row.agentId) || dispatches.first(team, 'followsId = ?', row.id)) return false
+  if (!isAvailable(team, row.groupId, row.agentId) || isFollowedUp(team, row.id)) return false
   const seat = seatFor(team, row)
   const session = sessionAt(team, seat.key)
   return (

@@ -1,6 +1,6 @@
 import { say } from '../../contract/phrase.ts'
 import { cancelDispatches, stopTurns } from '../dispatch/cancel.ts'
-import { discussions, dispatches, followUp, openDispatches } from '../dispatch/store.ts'
+import { discussions, dispatches, followUp, hasJoinedTurn, isFollowedUp, openDispatches } from '../dispatch/store.ts'
 import type { Call, Team } from '../team.ts'
 import { advanceWork, closeWork } from '../work/advance.ts'
 import { clearCaptainDesk, wakeCaptain } from '../work/captain.ts'
@@ -31,11 +31,13 @@ export function resumeGroup(team: Team, groupId: string): void {
     discussions.update(team, id, { interrupted: false })
     const cutOff = dispatches.where(
       team,
-      `discussionId = ? AND state = 'interrupted' AND assignmentId IS NULL AND kind <> 'captain'
-       AND NOT EXISTS (SELECT 1 FROM dispatches AS next WHERE next.followsId = dispatches.id) ORDER BY rowid`,
+      "discussionId = ? AND state = 'interrupted' AND assignmentId IS NULL AND kind <> 'captain' ORDER BY rowid",
       id,
     )
-    for (const dispatch of cutOff) if (isAvailable(team, groupId, dispatch.agentId)) followUp(team, dispatch, 'resume')
+    for (const dispatch of cutOff) {
+      if (hasJoinedTurn(dispatch) || isFollowedUp(team, dispatch.id)) continue
+      if (isAvailable(team, groupId, dispatch.agentId)) followUp(team, dispatch, 'resume')
+    }
   }
   if (stall && group.mode === 'command') wakeCaptain(team, group)
   advanceWork(team, groupId)
