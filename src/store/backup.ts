@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
 import { cp, mkdir, readdir, rename, rm } from 'node:fs/promises'
-import { isAbsolute, join, relative, resolve } from 'node:path'
+import { isAbsolute, join, resolve } from 'node:path'
 import { backup } from 'node:sqlite'
 import { invalid } from '../contract/errors.ts'
+import { isInside } from '../team/files/confine.ts'
 import type { Database } from './database.ts'
 import { DATABASE_FILE, lockDataRoot, readVersion } from './open.ts'
 
@@ -16,8 +17,7 @@ export async function createBackup(db: Database, dataRoot: string, destination: 
   const folder = resolve(destination)
   if (existsSync(folder))
     throw invalid(`${folder} already exists. Name a new folder.`, `${folder} 已存在，请指定一个新文件夹。`)
-  const inside = relative(dataRoot, folder)
-  if (!inside.startsWith('..') && !isAbsolute(inside))
+  if (isInside(dataRoot, folder))
     throw invalid(`A backup can't be inside ${dataRoot}.`, `备份不能放在 ${dataRoot} 之内。`)
   const partial = `${folder}.${Date.now()}.partial`
   try {

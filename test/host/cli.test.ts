@@ -151,6 +151,7 @@ test('a backup taken while the host runs restores messages and assets; with no h
   const { groupId, ids } = await host.team(['lead'])
   await host.call('note.write', { agentId: ids.lead, path: 'a.md', text: 'kept' })
   await host.say(groupId, 'before')
+  expect((await cohort('backup', join(host.dataRoot, '..copy'))).stderr).toContain("can't be inside")
   const backup = join(host.root, '备份 1')
   expect((await cohort('backup', backup)).status).toBe(0)
   await host.say(groupId, 'after')

@@ -129,6 +129,12 @@ test("a summary records conclusions that cite only this group's messages", async
   ])
 })
 
+test("a file's name stays text in the header of its download", async () => {
+  const file = await host.upload('周报"\r\nX: y', 'content')
+  const response = await host.fetch(`file?${new URLSearchParams(file)}`)
+  expect([await response.text(), response.headers.get('x')]).toEqual(['content', null])
+})
+
 test('an export keeps text as text', async () => {
   const { groupId } = await host.team(['lead'], { name: '周报"; X: y' })
   model.script({ lead: ['<script>alert(1)</script>\n## human, now'] })
