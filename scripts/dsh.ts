@@ -1,5 +1,5 @@
 // Installing the package into a DSH home, and running DSH there.
-import { execFile, spawn, type ChildProcess, type StdioOptions } from 'node:child_process'
+import { execFile, execFileSync, spawn, type ChildProcess, type StdioOptions } from 'node:child_process'
 import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 
@@ -18,6 +18,12 @@ function commandFor({ home, dsh, env }: Installation, args: string[]): [string, 
   const PATH = [dirname(process.execPath), BIN, process.env.PATH].join(delimiter)
   const options = { env: { ...process.env, PATH, DSH_HOME: home, ...env } }
   return dsh ? [dsh, args, options] : [process.execPath, [PINNED_DSH, ...args], options]
+}
+
+export function versionOf(installation: Installation): string {
+  return execFileSync(...commandFor(installation, ['--version']))
+    .toString()
+    .trim()
 }
 
 /** Builds the package and writes its tarball. */

@@ -8,8 +8,8 @@ import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
 import { createDshHost } from './host/dsh/index.ts'
-import { mountRoutes, profileFolder } from './host/dsh/mount.ts'
-import { ESSENTIAL_SERVICES, missingEssentials, serviceOf } from './host/dsh/probe.ts'
+import { addressOf, mountRoutes, profileFolder } from './host/dsh/mount.ts'
+import { ESSENTIAL_SERVICES, missingEssentials } from './host/dsh/probe.ts'
 import type { Context } from './host/dsh/types.ts'
 import { refusingHooks } from './team/sessions/closed.ts'
 import type { Team } from './team/team.ts'
@@ -48,8 +48,8 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
   ctx.effect(() => () => stop().catch(report))
   ctx.provide('cohort', createService(team))
   ctx.inject(
-    ['webServer'],
-    (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, serviceOf(scope, 'webServer').port)),
+    ['webServer', 'connection'],
+    (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, addressOf(scope))),
   )
   return team
 }

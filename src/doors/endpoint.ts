@@ -4,9 +4,18 @@ import writeFileAtomic from 'write-file-atomic'
 
 export const ENDPOINT_FILE = 'endpoint.json'
 
-/** Tells the `cohort` command where this host listens, until the returned function is called. */
-export function publishEndpoint(dataRoot: string, port: number): () => void {
+export interface Address {
+  url: string
+  /** What DSH's login takes, where it has one. */
+  token?: string
+}
+
+export type Endpoint = Address & { pid: number }
+
+/** Tells the `cohort` command how to reach this host, until the returned function is called. */
+export function publishEndpoint(dataRoot: string, address: Address): () => void {
   const file = join(dataRoot, ENDPOINT_FILE)
-  writeFileAtomic.sync(file, JSON.stringify({ url: `http://127.0.0.1:${port}`, pid: process.pid }), { fsync: false })
+  const endpoint: Endpoint = { ...address, pid: process.pid }
+  writeFileAtomic.sync(file, JSON.stringify(endpoint), { fsync: false, mode: 0o600 })
   return () => rmSync(file, { force: true })
 }

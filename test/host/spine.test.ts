@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { request } from 'node:http'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { expect, test } from 'vitest'
 import { useHost, write } from '../support/suite.ts'
 
@@ -31,7 +32,7 @@ test('two agents, a private chat and a group write survive a restart', async () 
 
 test('double wake-up: a request id gives one message and one run, also after a restart', async () => {
   const { groupId } = await host.team(['lead'])
-  const send = (text) => host.call('group.send', { groupId, text }, 'once')
+  const send = (words) => host.call('group.send', { groupId, text: words }, 'once')
   const [first, second] = await Promise.all([send('hi'), send('hi')])
   expect(second).toEqual(first)
   await host.rest(groupId)
@@ -47,10 +48,7 @@ function post(body, headers = {}, path = 'call') {
     const sent = request(
       `${host.url}/api/cohort/${path}`,
       { method: 'POST', headers: { cookie: host.cookie, ...headers }, agent: false },
-      async (response) => {
-        const { error } = JSON.parse(Buffer.concat(await response.toArray()).toString())
-        resolve([response.statusCode, error?.code, error?.message])
-      },
+      async (response) => resolve([response.statusCode, await text(response)]),
     )
     sent.on('error', reject).end(body)
   })
@@ -61,7 +59,7 @@ const create = JSON.stringify({ action: 'agent.create', input: { name: 'x', role
 test.for([
   ['malformed JSON', '{"action":', {}, 400, 'not JSON'],
   ['no action', '[]', {}, 400, 'not valid'],
-  ['an unknown action', '{"action":"constructor"}', {}, 404, 'no action "constructor"'],
+  ['an unknown action', '{"action":"constructor"}', {}, 404, 'no action'],
   ['an unknown field', '{"action":"agent.create","input":{"name":"x","role":"x","colour":1}}', {}, 400, 'colour'],
   ['an oversized body', create, { 'content-length': 5_000_000 }, 413, '4 MiB'],
   [
@@ -71,13 +69,13 @@ test.for([
     400,
     '256 KiB',
   ],
-  ['a foreign origin', create, { origin: 'https://example.invalid' }, 403, 'foreign'],
-  ['another port', create, { origin: 'http://127.0.0.1:1' }, 403, 'foreign'],
-  ['an opaque origin', create, { origin: 'null' }, 403, 'foreign'],
-  ['a foreign host name', create, { host: 'example.invalid' }, 403, 'foreign'],
-  ['a cross-site fetch', create, { 'sec-fetch-site': 'cross-site' }, 403, 'foreign'],
+  ['a foreign origin', create, { origin: 'https://example.invalid' }, 403, 'forbidden'],
+  ['another port', create, { origin: 'http://127.0.0.1:1' }, 403, 'forbidden'],
+  ['an opaque origin', create, { origin: 'null' }, 403, 'forbidden'],
+  ['a foreign host name', create, { host: 'example.invalid' }, 403, 'forbidden'],
+  ['a cross-site fetch', create, { 'sec-fetch-site': 'cross-site' }, 403, 'forbidden'],
 ])('%s is refused and changes nothing', async ([, body, headers, status, message]) => {
-  expect(await post(body, headers)).toEqual([status, expect.any(String), expect.stringContaining(message)])
+  expect(await post(body, headers)).toEqual([status, expect.stringContaining(message)])
   expect(await host.call('agent.list', {})).toEqual({ agents: [] })
 })
 

@@ -1,7 +1,9 @@
 // DSH's own HTTP API, as its page calls it. Tests name methods as 0.1 does.
 import { randomUUID } from 'node:crypto'
-import { once } from 'node:events'
+import { on, once } from 'node:events'
 import { IS_DSH_0_2 } from './template.ts'
+
+const WHOLE_LOG = { maxMessages: 1000 }
 
 export class DshApi {
   private readonly url: string
@@ -20,6 +22,7 @@ export class DshApi {
       headers: { 'content-type': 'application/json', cookie: this.cookie },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     })
+    if (!response.ok) throw new Error(`${method} answered ${response.status}: ${await response.text()}`)
     const { result } = (await response.json()) as {
       result: { ok: boolean; value: Answer; error?: { message: string } }
     }
@@ -32,24 +35,38 @@ export class DshApi {
     await this.call('session.prompt', IS_DSH_0_2 ? { ...request, requestId: randomUUID() } : request)
   }
 
-  /** Waits for the end of the turn that `start` sets off, and gives the session's log. */
-  async logAfter(sessionId: string, start: () => Promise<void>): Promise<unknown> {
-    if (IS_DSH_0_2) {
-      await start()
-      await this.call('session.wait', { sessionId })
-      return this.call('session.page', { address: { kind: 'session', sessionId }, maxMessages: 1000 })
+  /** What DSH's page would show of a session; of a child, under its parent. Starts no agent. */
+  async log(sessionId: string, parentSessionId?: string): Promise<unknown> {
+    const child = { parentSessionId, childSessionId: sessionId, mode: 'one-shot' }
+    if (!IS_DSH_0_2) {
+      return parentSessionId
+        ? this.call('subagent.history', { ...child, ...WHOLE_LOG })
+        : this.call('session.history', { sessionId, ...WHOLE_LOG })
     }
-    const events = new WebSocket(`${this.url.replace('http', 'ws')}/api/events.mux`)
-    const ended = new Promise<void>((resolve) => {
-      events.addEventListener(
-        'message',
-        ({ data }: MessageEvent<string>) => data.includes(sessionId) && data.includes('"turn/end"') && resolve(),
-      )
-    })
-    await once(events, 'open')
-    await start()
-    await ended
-    events.close()
-    return this.call('session.history', { sessionId, maxMessages: 1000 })
+    const { asOfSeq } = await this.call<{ asOfSeq: number }>('session.projections', { sessionId })
+    const address = parentSessionId ? { kind: 'subagent', ...child } : { kind: 'session', sessionId }
+    return this.call('session.page', { address, throughSeq: asOfSeq, ...WHOLE_LOG })
+  }
+
+  /** Waits for the end of the turn that `start` sets off. */
+  async turn(sessionId: string, start: () => Promise<void>): Promise<void> {
+    const path = IS_DSH_0_2 ? 'remote.mux' : 'events.mux'
+    const options = { headers: { cookie: this.cookie } } as unknown as string[]
+    const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/${path}`, options)
+    const frames = on(socket, 'message', { close: ['close'] }) as AsyncIterableIterator<[MessageEvent<string>]>
+    try {
+      await once(socket, 'open')
+      if (IS_DSH_0_2) {
+        const payload = { args: { request: { address: { kind: 'session', sessionId }, maxMessages: 1 } } }
+        socket.send(JSON.stringify({ type: 'open', streamId: sessionId, endpoint: 'session/follow', payload }))
+        // The first frame is the past.
+        await frames.next()
+      }
+      await start()
+      for await (const [{ data }] of frames) if (data.includes(sessionId) && data.includes('"turn/end"')) return
+      throw new Error('DSH went away before the turn ended.')
+    } finally {
+      socket.close()
+    }
   }
 }

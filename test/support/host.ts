@@ -10,10 +10,11 @@ import type { StoredFile } from '../../src/contract/fields.ts'
 import type { CallAction } from '../../src/contract/index.ts'
 import { logIn } from '../../src/doors/cli/login.ts'
 import { Remote } from '../../src/doors/cli/remote.ts'
-import { Driver, writeFiles } from './driver.ts'
+import { Driver } from './driver.ts'
 import { DshApi } from './dsh-api.ts'
 import { serveModel } from './model-server.ts'
 import { declarePresets, type Presets } from './presets.ts'
+import { writeSettings, type Settings } from './settings.ts'
 import { TEMPLATE_HOME, TEST_DSH } from './template.ts'
 
 export interface HostOptions {
@@ -21,21 +22,13 @@ export interface HostOptions {
   config?: object
   /** More rows for the home's patch. */
   patch?: object[]
-  settings?: object
+  settings?: Settings
   presets?: Presets
   /** Starts without Cohort installed. */
   bare?: boolean
   flags?: string[]
   env?: NodeJS.ProcessEnv
 }
-
-const MODELS = [
-  { id: 'deepseek-v4-flash' },
-  { id: 'deepseek-v4-pro', inputModalities: ['text', 'image'] },
-  { id: 'tiny', contextWindow: 24_000 },
-]
-
-const QUICK_RETRIES = { mode: 'normal', backoff: { initialDelayMs: 1, maxDelayMs: 5 } }
 
 export class TestHost extends Driver {
   url = ''
@@ -85,14 +78,7 @@ export class TestHost extends Driver {
     this.root = await realpath(await mkdtemp(join(tmpdir(), 'cohort-')))
     this.modelServer = await serveModel(this.model)
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
-    // JSON is YAML.
-    const settings = {
-      'ui-onboarding': { welcomeNoticeVersion: '2026-08-13.1' },
-      'agent-default-model': { provider: 'deepseek-official', model: 'deepseek-v4-flash' },
-      'llm-deepseek': { models: MODELS, retryPolicy: QUICK_RETRIES },
-      ...options.settings,
-    }
-    await writeFiles(this.home, { 'settings.yaml': JSON.stringify(settings) })
+    await writeSettings(this.home, options.settings)
     await this.configure(options)
     await this.start()
     return this
@@ -135,8 +121,8 @@ export class TestHost extends Driver {
     const entry = new URL(this.entryUrl)
     const token = entry.searchParams.get('token')
     this.url = entry.origin
-    this.remote = new Remote({ url: this.entryUrl })
-    this.cookie = token ? await logIn(entry, token) : ''
+    this.remote = new Remote({ url: this.entryUrl, dataRoot: this.dataRoot })
+    this.cookie = token ? await logIn(entry.origin, token) : ''
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
@@ -174,7 +160,13 @@ export class TestHost extends Driver {
 
   /** Types into a session and waits for that turn's end. Gives the session's log. */
   async ask(sessionId: string, text: string): Promise<string> {
-    return JSON.stringify(await this.api.logAfter(sessionId, () => this.type(sessionId, text)))
+    await this.api.turn(sessionId, () => this.type(sessionId, text))
+    return this.transcript(sessionId)
+  }
+
+  /** A session's log, as DSH's page gets it. A child is reached through its parent. */
+  async transcript(sessionId: string, parentId?: string): Promise<string> {
+    return JSON.stringify(await this.api.log(sessionId, parentId))
   }
 
   async upload(name: string, body: BodyInit): Promise<StoredFile> {

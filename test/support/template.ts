@@ -1,16 +1,21 @@
 // The packed package, installed once into a DSH home that every test host copies.
-import { execFileSync } from 'node:child_process'
 import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { managePlugin, pack, ROOT } from '../../scripts/dsh.ts'
+import { managePlugin, pack, ROOT, versionOf } from '../../scripts/dsh.ts'
 
 const CACHE = join(ROOT, '.cache')
 export const TARBALL = join(CACHE, 'dsh-cohort.tgz')
-export const TEMPLATE_HOME = join(CACHE, 'home')
 export const TEST_DSH = process.env.COHORT_TEST_DSH || undefined
+
 /** Cohort itself looks for features. A test has to write DSH's files before there is a DSH to ask. */
-export const IS_DSH_0_2 =
-  TEST_DSH !== undefined && !execFileSync(TEST_DSH, ['--version'], { encoding: 'utf8' }).includes('0.1.0-')
+export function isDsh02(version: string): boolean {
+  return !version.startsWith('0.1.')
+}
+
+// Asking takes a second, so the workers get the answer from the process that starts them.
+export const DSH_VERSION = (process.env.COHORT_TEST_DSH_VERSION ||= versionOf({ home: CACHE, dsh: TEST_DSH }))
+export const IS_DSH_0_2 = isDsh02(DSH_VERSION)
+export const TEMPLATE_HOME = join(CACHE, `home-${DSH_VERSION}`)
 
 export async function setup(): Promise<void> {
   await rm(TEMPLATE_HOME, { recursive: true, force: true })

@@ -7,7 +7,7 @@ import { CohortError, type Answer } from '../../contract/errors.ts'
 import type { Frame } from '../../contract/events.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { CallAction } from '../../contract/index.ts'
-import { ENDPOINT_FILE } from '../endpoint.ts'
+import { ENDPOINT_FILE, type Address, type Endpoint } from '../endpoint.ts'
 import { logIn } from './login.ts'
 
 export interface Location {
@@ -33,7 +33,8 @@ export function dataRoots({ dataRoot }: Location): string[] {
 export class Remote {
   private readonly location: Location
   private readonly door: 'call' | 'mcp'
-  private cookie = ''
+  /** By token, since a host that restarts under a long-lived client has a new one. */
+  private readonly cookies = new Map<string, string>()
 
   constructor(location: Location, door: 'call' | 'mcp' = 'call') {
     this.location = location
@@ -46,22 +47,19 @@ export class Remote {
   }) as CallAction
 
   async fetch(route: string, init?: RequestInit): Promise<Response> {
-    const url = new URL(this.url())
-    const token = this.location.token || url.searchParams.get('token')
-    url.search = ''
-    url.pathname = url.pathname.replace(/\/?$/, '/')
+    const { url, token = '' } = this.address()
     const unreachable = (error: unknown): never => {
       throw error instanceof CohortError
         ? error
         : new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
     }
-    if (token) this.cookie ||= await logIn(url, token).catch(unreachable)
-    const headers = { 'content-type': 'application/json', cookie: this.cookie }
+    if (token && !this.cookies.has(token)) this.cookies.set(token, await logIn(url, token).catch(unreachable))
+    const headers = { 'content-type': 'application/json', cookie: this.cookies.get(token) ?? '' }
     const response = await fetch(new URL(`api/cohort/${route}`, url), { ...init, headers }).catch(unreachable)
     if (response.status === 401)
       throw new CohortError(
         'forbidden',
-        'DSH wants a login. Pass the token in the address that it printed, with --token.',
+        'DSH wants a login. Name its data folder with --data-root, or pass the address that it printed with --url.',
       )
     if (response.ok && !response.headers.get('content-type')?.includes('html')) return response
     const answer = (await response.json().catch(() => null)) as Answer<unknown> | null
@@ -99,26 +97,36 @@ export class Remote {
     )
   }
 
-  private url(): string {
-    const { url } = this.location
-    if (url && !URL.parse(url)?.protocol.startsWith('http'))
-      throw new CohortError('invalid-input', `--url "${url}" is not an address such as http://127.0.0.1:3080.`)
-    if (url) return url
-    const files = dataRoots(this.location)
+  private address(): Address {
+    const running = dataRoots(this.location)
       .map((root) => join(root, ENDPOINT_FILE))
       .filter(existsSync)
-    const running = files
-      .map((file) => JSON.parse(readFileSync(file, 'utf8')) as { url: string; pid: number })
+      .map((file) => JSON.parse(readFileSync(file, 'utf8')) as Endpoint)
       .filter(({ pid }) => isAlive(pid))
-    const [only, ...others] = running
-    if (!only) throw new CohortError('unavailable', `No DSH with Cohort is running. ${HOW_TO_START}`)
-    if (others.length > 0)
-      throw new CohortError(
-        'invalid-input',
-        `Several hosts are running. Choose one with --url: ${running.map((each) => each.url).join(', ')}.`,
-      )
-    return only.url
+    const url = this.location.url ? parseUrl(this.location.url) : new URL(onlyOne(running).url)
+    // A token that was found goes to its own host, and to no other.
+    const found = running.find((each) => new URL(each.url).origin === url.origin)
+    return {
+      url: url.origin + url.pathname.replace(/\/?$/, '/'),
+      token: this.location.token || url.searchParams.get('token') || found?.token,
+    }
   }
+}
+
+function parseUrl(typed: string): URL {
+  const url = URL.parse(typed)
+  if (url?.protocol.startsWith('http')) return url
+  throw new CohortError('invalid-input', `--url "${typed}" is not an address such as http://127.0.0.1:3080.`)
+}
+
+function onlyOne(running: Endpoint[]): Endpoint {
+  const [only, ...others] = running
+  if (!only) throw new CohortError('unavailable', `No DSH with Cohort is running. ${HOW_TO_START}`)
+  if (others.length === 0) return only
+  throw new CohortError(
+    'invalid-input',
+    `Several hosts are running. Choose one with --url: ${running.map(({ url }) => url).join(', ')}.`,
+  )
 }
 
 /** A host that was killed leaves its file behind. */

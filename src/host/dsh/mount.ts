@@ -1,15 +1,25 @@
 // Where Cohort's data and routes go in DSH.
-import { fileURLToPath } from 'node:url'
+import { fileURLToPath, format } from 'node:url'
 import { getRequestListener } from '@hono/node-server'
 import { CohortError } from '../../contract/errors.ts'
+import type { Address } from '../../doors/endpoint.ts'
 import { failure } from '../../doors/http/answers.ts'
 import { isForeign } from '../../doors/http/origin.ts'
 import type { Route } from '../../doors/http/routes.ts'
 import { serviceOf } from './probe.ts'
 import type { Context } from './types.ts'
 
+const EVERY_INTERFACE = new Set(['0.0.0.0', '::'])
+
 export function profileFolder(ctx: Context): string {
   return ctx.get('profileContext')?.dir ?? fileURLToPath(ctx.baseUrl ?? '')
+}
+
+export function addressOf(ctx: Context): Address {
+  const { protocol = 'http:', host, port } = serviceOf(ctx, 'webServer')
+  const url = format({ protocol, hostname: EVERY_INTERFACE.has(host) ? '127.0.0.1' : host, port })
+  const entry = serviceOf(ctx, 'connection').authenticatedUrl?.(url)
+  return { url, token: URL.parse(entry ?? url)?.searchParams.get('token') ?? undefined }
 }
 
 export function mountRoutes(ctx: Context, routes: Route[]): void {

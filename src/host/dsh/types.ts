@@ -306,9 +306,17 @@ export interface Services {
       }): Promise<{ result: { value?: { items: ListedSession[] }; error?: Failure } }>
     }
   }
-  webServer: { port: number; register(route: { kind: 'exact'; path: string; handler: unknown }): Dispose }
+  webServer: {
+    host: string
+    port: number
+    /** 0.2 */
+    protocol?: string
+    register(route: { kind: 'exact'; path: string; handler: unknown }): Dispose
+  }
   webRuntime: { trustedHosts: string[] }
   connection: {
+    /** 0.2 */
+    authenticatedUrl?(url: string): string
     /** 0.2 */
     fetch?: {
       register(route: {
