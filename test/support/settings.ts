@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { writeFiles } from './driver.ts'
 import { IS_DSH_0_2 } from './template.ts'
 
@@ -28,9 +26,4 @@ export async function writeSettings(home: string, own: Settings = {}): Promise<v
   const settings = { ...DEFAULTS, ...own }
   const rows = Object.entries(settings).map(([id, config]) => ({ id, config }))
   await writeFiles(home, { [FILE]: JSON.stringify(IS_DSH_0_2 ? rows : settings) })
-}
-
-/** The file as DSH has last saved it. */
-export function readSettings(home: string): Promise<string> {
-  return readFile(join(home, FILE), 'utf8')
 }
