@@ -38,6 +38,13 @@ export interface CheckRun {
   output: string
 }
 
+/** Something in a worktree that the work's branch doesn't hold. */
+export interface Kept {
+  kind: 'ignored' | 'repository' | 'submodule' | 'branch' | 'uncommitted'
+  /** A path in the worktree, where a folder ends in a slash; or a branch or commit. */
+  name: string
+}
+
 export interface Assignment {
   id: string
   groupId: string
@@ -61,6 +68,8 @@ export interface Assignment {
   review: (Assessment & { agentId: string; outdated: boolean }) | null
   /** The files that its runs changed. */
   paths: string[]
+  /** Its worktree stays for as long as there is any. */
+  kept: Kept[]
   /** Why it came back to its owner. */
   feedback: string | null
 }
@@ -93,7 +102,7 @@ export interface Work extends WorkSummary {
   applied: boolean
   /** Changes with whatever a form on this work relies on. */
   revision: number
-  assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean })[]
+  assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
 }
 

@@ -158,4 +158,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX routineRuns_routine ON routineRuns (routineId);
   CREATE INDEX routineRuns_running ON routineRuns (routineId) WHERE state = 'running';
   `,
+  `
+  ALTER TABLE assignments ADD COLUMN kept TEXT NOT NULL DEFAULT '[]';
+  `,
 ]

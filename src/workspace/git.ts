@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process'
+import { devNull } from 'node:os'
+import { dirname } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
 
 export interface GitOptions {
@@ -21,7 +23,8 @@ export interface GitOutput {
 
 /** No hook, monitor or background job of the person's runs on Cohort's account. */
 const SETTINGS = [
-  'core.hooksPath=/dev/null',
+  `core.hooksPath=${devNull}`,
+  'core.longpaths=true',
   'core.fsmonitor=false',
   'gc.auto=0',
   'maintenance.auto=false',
@@ -32,13 +35,14 @@ export function git(
   args: string[],
   { cwd, env, input, accept = [], maxBuffer = 2 ** 30 }: GitOptions,
 ): Promise<GitOutput> {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_')))
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name)))
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
-      [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
+      ['-C', cwd, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
       {
-        cwd,
+        // Windows looks for a program in the working folder first, and a member can put a git.exe in its own.
+        cwd: dirname(process.execPath),
         env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
         encoding: 'buffer',
         maxBuffer,

@@ -1,6 +1,7 @@
 // What the rules need of git and of the operating system.
 import type { UndoReport } from '../contract/groups.ts'
 import type { Phrase } from '../contract/phrase.ts'
+import type { Kept } from '../contract/work.ts'
 
 export interface FileChange {
   path: string
@@ -32,13 +33,16 @@ export interface Worktrees {
   isRepository(path: string): boolean
   open(worktree: Worktree): Promise<void>
   /**
-   * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict. An earlier
-   * conflict stands until a call says that the owner has had its turn to resolve it, and no marker is left.
+   * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict.
+   * Each has markers, a binary or deleted one too, and stands until they are gone.
    */
-  catchUp(worktree: Worktree, ownerHasRun: boolean): Promise<string[]>
+  catchUp(worktree: Worktree): Promise<string[]>
+  /** What the worktree holds that `catchUp` would not commit. */
+  unrecorded(worktree: Worktree): Promise<Kept[]>
   /** Moves the work's branch up to the worktree's, in one step. */
   publish(worktree: Worktree): Promise<void>
-  removeIfMerged(worktree: Worktree): Promise<void>
+  /** Removes the worktree, unless it holds anything that the work's branch doesn't. Gives that. */
+  removeIfMerged(worktree: Worktree): Promise<Kept[]>
   /** Merges `branch` into what the person has checked out, or refuses and changes nothing. Gives the files. */
   apply(repository: string, branch: string): Promise<string[]>
 }

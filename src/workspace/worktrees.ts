@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs'
-import { readFile, rm } from 'node:fs/promises'
+import { readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { refused } from '../contract/errors.ts'
-import { createQueues, git, type GitOutput } from './git.ts'
+import type { Kept } from '../contract/work.ts'
+import { markConflicts, removeVersions, standingConflicts } from './conflicts.ts'
+import { createQueues } from './git.ts'
 import type { Worktree, Worktrees } from './ports.ts'
+import { gitIn, holds, isAncestor, resolves, statusOf, type Git } from './repository.ts'
+import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
 
-const IDENTITY = {
-  GIT_AUTHOR_NAME: 'Cohort',
-  GIT_AUTHOR_EMAIL: 'cohort@localhost',
-  GIT_COMMITTER_NAME: 'Cohort',
-  GIT_COMMITTER_EMAIL: 'cohort@localhost',
-}
-const CONFLICT_MARKER = /^(?:<{7}|>{7}) /m
+/** Windows holds a file for a moment after its last reader has ended. */
+const WHOLE_FOLDER = { recursive: true, force: true, maxRetries: 5 }
 
 export function createWorktrees(): Worktrees {
   const inTurn = createQueues()
@@ -20,18 +19,17 @@ export function createWorktrees(): Worktrees {
     isRepository: (path) => path !== '' && existsSync(join(path, '.git')),
     open: (worktree) => inTurn(worktree.repository, () => open(worktree)),
     catchUp,
+    unrecorded: async (worktree) =>
+      isCheckedOut(worktree) ? unrecordedIn((await enter(worktree)).run, worktree.path) : [],
     async publish({ repository, branch, workBranch }) {
-      const tip = (await inRepository(repository, ['rev-parse', workBranch])).text
-      await inRepository(repository, ['merge-base', '--is-ancestor', tip, branch])
-      await inRepository(repository, ['update-ref', `refs/heads/${workBranch}`, branch, tip])
+      const run = await gitIn(repository)
+      const tip = (await run(['rev-parse', workBranch])).text
+      await run(['merge-base', '--is-ancestor', tip, branch])
+      await run(['update-ref', `refs/heads/${workBranch}`, branch, tip])
     },
     removeIfMerged: (worktree) => inTurn(worktree.repository, () => removeIfMerged(worktree)),
     apply: (repository, branch) => inTurn(repository, () => apply(repository, branch)),
   }
-}
-
-function inRepository(repository: string, args: string[], accept?: number[]): Promise<GitOutput> {
-  return git(args, { cwd: repository, env: IDENTITY, accept })
 }
 
 /** Holds the worktree's git directory. It is written last, so it also says that the checkout is whole. */
@@ -39,67 +37,111 @@ function recordOf({ path }: Worktree): string {
   return `${path}.gitdir`
 }
 
-/** A member can rewrite the worktree's `.git` file, so git is never left to follow it. */
-async function inWorktree(worktree: Worktree, args: string[], accept?: number[]): Promise<GitOutput> {
-  const env = { ...IDENTITY, GIT_DIR: await readFile(recordOf(worktree), 'utf8'), GIT_WORK_TREE: worktree.path }
-  return git(args, { cwd: worktree.path, env, accept })
+function isCheckedOut(worktree: Worktree): boolean {
+  return existsSync(recordOf(worktree)) && existsSync(worktree.path)
 }
 
-async function hasBranch(repository: string, branch: string): Promise<boolean> {
-  return (await inRepository(repository, ['show-ref', '--quiet', '--verify', `refs/heads/${branch}`], [1])).status === 0
+/** A member can rewrite the worktree's `.git` file, so git is never left to follow it. */
+async function enter(worktree: Worktree): Promise<{ run: Git; gitDir: string }> {
+  const gitDir = await readFile(recordOf(worktree), 'utf8')
+  return { gitDir, run: await gitIn(worktree.path, { GIT_DIR: gitDir, GIT_WORK_TREE: worktree.path }) }
 }
 
 async function open(worktree: Worktree): Promise<void> {
   const { repository, path, branch, workBranch } = worktree
-  if (existsSync(recordOf(worktree)) && existsSync(path)) {
+  if (isCheckedOut(worktree)) {
     // The caller holds the worktree, so a lock here is a killed process's.
     return rm(join(await readFile(recordOf(worktree), 'utf8'), 'index.lock'), { force: true })
   }
-  if (!(await hasBranch(repository, workBranch)))
-    await inRepository(repository, ['branch', '--no-track', workBranch, 'HEAD'])
-  if (!(await hasBranch(repository, branch)))
-    await inRepository(repository, ['branch', '--no-track', branch, workBranch])
-  await rm(path, { recursive: true, force: true })
-  await inRepository(repository, ['worktree', 'add', '--quiet', '--force', '--force', path, branch])
-  await writeFileAtomic(recordOf(worktree), (await inRepository(path, ['rev-parse', '--absolute-git-dir'])).text)
+  const run = await gitIn(repository)
+  if (!(await resolves(run, `refs/heads/${workBranch}`))) await run(['branch', '--no-track', workBranch, 'HEAD'])
+  if (!(await resolves(run, `refs/heads/${branch}`))) await run(['branch', '--no-track', branch, workBranch])
+  await rm(recordOf(worktree), { force: true })
+  await rm(path, WHOLE_FOLDER)
+  // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
+  await run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', path, branch])
+  const inWorktree = await gitIn(path)
+  await inWorktree(['reset', '--quiet', '--hard'])
+  await writeFileAtomic(recordOf(worktree), (await inWorktree(['rev-parse', '--absolute-git-dir'])).text)
 }
 
-async function catchUp(worktree: Worktree, ownerHasRun: boolean): Promise<string[]> {
-  const unmerged = async (): Promise<string[]> =>
-    (await inWorktree(worktree, ['diff', '-z', '--name-only', '--diff-filter=U'])).fields
-  const standing: string[] = []
-  for (const file of await unmerged()) {
-    if (!ownerHasRun || CONFLICT_MARKER.test(await readFile(join(worktree.path, file), 'utf8').catch(() => '')))
-      standing.push(file)
+async function catchUp(worktree: Worktree): Promise<string[]> {
+  const { path, branch, workBranch } = worktree
+  const { run, gitDir } = await enter(worktree)
+  // It outlasts a kill between a merge and the marking, after which a file with no markers would pass for resolved.
+  const unmarked = join(gitDir, 'cohort-unmarked')
+  async function conflicts(): Promise<string[]> {
+    if (existsSync(unmarked)) await markConflicts(run, path)
+    await rm(unmarked, { force: true })
+    return standingConflicts(run, path)
   }
+
+  const standing = await conflicts()
   if (standing.length > 0) return standing
-  await inWorktree(worktree, ['add', '--all'])
-  // Status 1 is "nothing to commit".
-  await inWorktree(worktree, ['commit', '--quiet', '--message', `Changes of ${worktree.branch}`], [1])
-  const { status, text } = await inWorktree(worktree, ['merge', '--ff', '--no-edit', worktree.workBranch], [1])
-  const conflicts = status === 0 ? [] : await unmerged()
-  if (status !== 0 && conflicts.length === 0) throw new Error(`git merge failed: ${text}`)
-  return conflicts
+  await removeVersions(path)
+  const isDetached = await leaveOtherBranch(run, branch)
+  await stageChanges(run)
+  if ((await resolves(run, 'MERGE_HEAD')) || !(await holds(run, ['diff-index', '--cached', '--quiet', 'HEAD', '--'])))
+    await run(['commit', '--quiet', '--message', `Changes of ${branch}`])
+  for (const other of isDetached ? [branch, workBranch] : [workBranch]) {
+    if (await isAncestor(run, other, 'HEAD')) continue
+    await makeWayFor(run, path, other)
+    await writeFile(unmarked, '')
+    const merge = ['merge', '--ff', '--no-edit', '--no-stat', '--no-rerere-autoupdate', '--allow-unrelated-histories']
+    const { status, text } = await run([...merge, other], { accept: [1] })
+    const files = await conflicts()
+    if (files.length > 0) return files
+    if (status !== 0) throw new Error(`git merge failed: ${text}`)
+  }
+  if (isDetached) {
+    await run(['update-ref', `refs/heads/${branch}`, 'HEAD'])
+    await run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
+  }
+  return []
 }
 
-async function removeIfMerged(worktree: Worktree): Promise<void> {
+/** The branch that an owner has switched to may be the person's, so nothing is committed to it. True if HEAD is now on none. */
+async function leaveOtherBranch(run: Git, branch: string): Promise<boolean> {
+  if ((await run(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })).text === `refs/heads/${branch}`) return false
+  await run(['update-ref', '--no-deref', 'HEAD', (await resolves(run, 'HEAD')) ? 'HEAD' : branch])
+  return true
+}
+
+async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
   const { repository, path, branch, workBranch } = worktree
-  if (!existsSync(recordOf(worktree)) || (await inWorktree(worktree, ['status', '--porcelain'])).text !== '') return
-  if ((await inRepository(repository, ['merge-base', '--is-ancestor', branch, workBranch], [1])).status !== 0) return
+  if (!isCheckedOut(worktree)) return []
+  const { run, gitDir } = await enter(worktree)
+  const unrecorded = await unrecordedIn(run, path)
+  const named = new Set(unrecorded.map(({ name }) => name))
+  const changed = (await statusOf(run)).filter((change) => !named.has(change.path))
+  const kept = [...unrecorded, ...changed.map((change): Kept => ({ kind: 'uncommitted', name: change.path }))]
+  const tips = new Map([
+    [(await run(['rev-parse', 'HEAD'])).text, undefined],
+    [(await run(['rev-parse', branch])).text, branch],
+  ])
+  for (const [tip, name = tip] of tips) {
+    if (!named.has(name) && !(await isAncestor(run, tip, workBranch))) kept.push({ kind: 'branch', name })
+  }
+  if (kept.length > 0) return kept
+  // `git worktree remove` would look into the worktree by its `.git` file.
   await rm(recordOf(worktree))
-  await inRepository(repository, ['worktree', 'remove', '--force', path])
-  await inRepository(repository, ['branch', '--delete', '--force', branch])
+  await rm(path, WHOLE_FOLDER)
+  await rm(gitDir, WHOLE_FOLDER)
+  await (
+    await gitIn(repository)
+  )(['branch', '--delete', '--force', branch])
+  return []
 }
 
 /** The merge is made outside the person's files, which then move to it in one fast-forward. */
 async function apply(repository: string, branch: string): Promise<string[]> {
-  const run = (args: string[], accept?: number[]): Promise<GitOutput> => inRepository(repository, args, accept)
-  if (!(await hasBranch(repository, branch))) throw refused('Nothing has been merged yet.', '还没有任何已合并的结果。')
+  const run = await gitIn(repository)
+  if (!(await resolves(run, `refs/heads/${branch}`)))
+    throw refused('Nothing has been merged yet.', '还没有任何已合并的结果。')
   const files = (await run(['diff', '-z', '--name-only', '--no-renames', `HEAD...${branch}`])).fields
   if (files.length === 0) return []
-  const { fields: status } = await run(['status', '-z', '--porcelain', '--no-renames', '--untracked-files=all'])
-  const inTheWay = status
-    .map((line) => line.slice(3))
+  const inTheWay = (await statusOf(run))
+    .map(({ path }) => path)
     .filter((path) => files.includes(path))
     .join(', ')
   if (inTheWay) {
@@ -109,8 +151,10 @@ async function apply(repository: string, branch: string): Promise<string[]> {
     )
   }
   let target = branch
-  if ((await run(['merge-base', '--is-ancestor', 'HEAD', branch], [1])).status !== 0) {
-    const merge = await run(['merge-tree', '-z', '--write-tree', '--name-only', '--no-messages', 'HEAD', branch], [1])
+  if (!(await isAncestor(run, 'HEAD', branch))) {
+    const merge = await run(['merge-tree', '-z', '--write-tree', '--name-only', '--no-messages', 'HEAD', branch], {
+      accept: [1],
+    })
     const [tree = '', ...conflicts] = merge.fields
     if (merge.status !== 0) {
       const list = conflicts.join(', ')

@@ -36,7 +36,8 @@ export function createFiles({ withSnapshots, conflicts }) {
     open: (host, { path }) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
     catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     publish: (host, { path }) => host.pause().then(() => host.world.onPublish?.(path)),
-    removeIfMerged: (host) => host.pause(),
+    unrecorded: (host) => host.pause().then(() => []),
+    removeIfMerged: (host) => host.pause().then(() => []),
     apply: (host) => host.pause().then(() => []),
   }
 

@@ -10,6 +10,7 @@ import { AssignmentCard } from './assignment.tsx'
 import { WorkCards } from './cards.tsx'
 import { WorkControls } from './controls.tsx'
 import { Graph } from './graph.tsx'
+import { KeptInWorktrees } from './kept.tsx'
 
 export function Works({ group }: { group: Group }): ReactNode {
   const [pickedId, setPickedId] = useState<string>()
@@ -65,6 +66,7 @@ function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
         <WorkControls work={work} planWaits={planWaits} />
         <WorkCards work={work} needs={needs} />
       </div>
+      <KeptInWorktrees work={work} />
       {assignments.length > 0 && (
         <Section title={t('Assignments', '分工')}>
           <Graph group={group} work={work} />

@@ -1,4 +1,5 @@
 // How a work is described to its captain, its owners and its reviewers.
+import type { Kept } from '../../contract/work.ts'
 import { mentionOf } from '../../team/agents/store.ts'
 import { dispatches, openDispatches, type DispatchRow } from '../../team/dispatch/store.ts'
 import type { Team } from '../../team/team.ts'
@@ -37,12 +38,15 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
     ...predecessors.map((other) => describeResult(team, other, Math.floor(share / predecessors.length))),
     `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
     check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
+    works.get(team, workId).repository !== null &&
+      'You work in a git worktree, which Cohort commits and merges. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
+    describeKept(assignment.kept),
     feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
     feedback === null &&
       assignment.paths.length > 0 &&
       `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
     conflicts.length > 0 &&
-      `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. Don't run git.`,
+      `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. A binary or deleted one is now a note that says how to choose. Don't run git.`,
     'Then call cohort_command with "result".',
   ]
     .filter(Boolean)
@@ -120,7 +124,7 @@ function describeGoal({ goal, changes }: WorkRow, room: number): string {
 }
 
 function describeResult(team: Team, assignment: AssignmentRow, room: number): string {
-  const { key, result, review, checkRun, paths, workspace } = assignment
+  const { key, result, review, checkRun, paths, workspace, kept } = assignment
   if (!result) return `"${key}" was accepted by the human with no result.`
   const outdated = checkRun?.outdated ? '; the check is outdated' : ''
   return [
@@ -128,11 +132,17 @@ function describeResult(team: Team, assignment: AssignmentRow, room: number): st
     quote(clip(result.summary, room)),
     paths.length > 0 &&
       `Files changed${works.get(team, assignment.workId).repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
+    describeKept(kept),
     review &&
       `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
   ]
     .filter(Boolean)
     .join('\n')
+}
+
+export function describeKept(kept: Kept[]): string {
+  const names = kept.map(({ kind, name }) => `${oneLine(name)} (${kind})`).join(', ')
+  return names && `Not merged, and kept in the assignment's worktree alone: ${clip(names, 1000)}`
 }
 
 function describeInputs(team: Team, groupId: string): string {

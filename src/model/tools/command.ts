@@ -7,7 +7,8 @@ import { profileFor } from '../../team/sessions/profile.ts'
 import type { Team } from '../../team/team.ts'
 import { hasShell } from '../../team/work/evidence.ts'
 import { applyOperations, CAPTAIN_OPS, endsTurn, operation, type Operation } from '../../team/work/operations.ts'
-import { workStatus } from '../prompts/work.ts'
+import { noteKept } from '../../team/work/worktrees.ts'
+import { describeKept, workStatus } from '../prompts/work.ts'
 import { callingDispatch, defineTool, statusReply, type ToolCall } from './define.ts'
 
 const input = z.object({ ops: z.array(operation).min(1).max(250), operationId: z.string().max(200).optional() })
@@ -91,7 +92,7 @@ async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>)
     applyOperations(team, dispatch.id, ops, withShell)
     if (receipt) receipts.insert(team, { ...receipt, answer: { ok: true, value: null }, pending: false })
   })
-  if (endsTurn(ops)) return { text: 'Recorded.', endsTurn: true }
+  if (endsTurn(ops)) return { text: `Recorded. ${describeKept(await noteKept(team, dispatch))}`.trim(), endsTurn: true }
   return { text: ops.some(({ op }) => op === 'read') ? `Recorded.\n\n${status()}` : 'Recorded.' }
 }
 

@@ -7,6 +7,7 @@ import type { Team } from '../team.ts'
 import { handToCaptain } from '../work/captain.ts'
 import { gatherEvidence, prepareAssignment, warmSuccessors } from '../work/evidence.ts'
 import { assignments } from '../work/store.ts'
+import { noteKept } from '../work/worktrees.ts'
 import { seatFor } from './claims.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
 import type { Claim } from './pick.ts'
@@ -74,6 +75,7 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
   }
   turn.over.abort()
   findings.changes = await snapshots.after(ranCommands)
+  await noteKept(team, dispatch)
   findings.partialText = turn.text
   await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.verdict ?? findings.outcome

@@ -26,7 +26,7 @@ import {
   type AssignmentRow,
   type WorkRow,
 } from './store.ts'
-import { worktreeOf } from './worktrees.ts'
+import { removeMergedWorktrees } from './worktrees.ts'
 
 export function advanceWork(team: Team, groupId: string): void {
   const work = currentWork(team, groupId)
@@ -63,10 +63,7 @@ export function closeWork(team: Team, work: WorkRow, status: 'completed' | 'stop
   if (status === 'completed') {
     postNotice(team, groupId, say('The work is completed.', '事项已完成。'))
     notify(team, groupId, 'completed', say(`Completed: ${headline(goal)}`, `已完成：${headline(goal)}`))
-    for (const assignment of assignmentsOf(team, id)) {
-      const worktree = worktreeOf(team, work, assignment.id)
-      if (worktree) team.db.afterCommit(() => team.background(team.worktrees.removeIfMerged(worktree)))
-    }
+    removeMergedWorktrees(team, work)
   }
   reviseWork(team, id, { status, question: null, finalReport: null, lastMessageId: latestMessageId(team, groupId) })
   tidings.remove(team, 'groupId = ?', groupId)

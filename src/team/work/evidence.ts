@@ -12,7 +12,7 @@ import { openSeat } from '../sessions/seats.ts'
 import { sessionAt, type Profile, type Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { assignments, assignmentsOf, checkPassed, works } from './store.ts'
-import { worktreeOf } from './worktrees.ts'
+import { worktreeOf, worktreeOfRun } from './worktrees.ts'
 
 const OUTPUT_CHARACTERS_MAX = 8000
 
@@ -22,16 +22,12 @@ export async function hasShell(team: Team, profile: Profile): Promise<boolean> {
 }
 
 /** Brings the assignment's worktree up to the work's branch. Returns the files that conflict. */
-export async function prepareAssignment(
-  team: Team,
-  { workId, assignmentId, kind, inspectOnly }: DispatchRow,
-): Promise<string[]> {
-  const worktree = assignmentId === null ? null : worktreeOf(team, works.get(team, workId), assignmentId)
+export async function prepareAssignment(team: Team, dispatch: DispatchRow): Promise<string[]> {
+  const { kind, inspectOnly } = dispatch
+  const worktree = worktreeOfRun(team, dispatch)
   if (!worktree) return []
   await team.worktrees.open(worktree)
-  return kind === 'merge' || (kind === 'assignment' && !inspectOnly)
-    ? team.worktrees.catchUp(worktree, kind === 'merge')
-    : []
+  return kind === 'merge' || (kind === 'assignment' && !inspectOnly) ? team.worktrees.catchUp(worktree) : []
 }
 
 /** Opens the sessions that come next while this run waits for its model, so that the hand-off needn't. */

@@ -62,6 +62,7 @@ export function placeOrder(team: Team, work: WorkRow, order: Order, withShell: R
       checkRun: null,
       review: null,
       paths: [],
+      kept: [],
       feedback: null,
       workspace: null,
       checkedTree: null,

@@ -53,7 +53,7 @@ export const assignments = new Table<AssignmentRow>({
   hot: true,
   noun: 'assignment',
   topic: 'work',
-  json: ['after', 'locks', 'result', 'checkRun', 'review', 'paths'],
+  json: ['after', 'locks', 'result', 'checkRun', 'review', 'paths', 'kept'],
   flags: ['held', 'approved', 'accepted'],
 })
 export const inputs = new Table<Input>({ name: 'inputs', hot: true, noun: 'input', topic: 'work' })

@@ -6,7 +6,7 @@ import { needsOf } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
 import { assignmentsOf, checkPassed, type WorkRow } from './store.ts'
-import { branchOf } from './worktrees.ts'
+import { branchOf, worktreeOf } from './worktrees.ts'
 
 const RUNS_SHOWN = 200
 
@@ -55,6 +55,7 @@ export function toWork(team: Team, row: WorkRow): Work {
       ({ approved: _approved, workspace: _workspace, checkedTree: _tree, ...assignment }) => ({
         ...assignment,
         evidence: evidenceOf(assignment),
+        worktree: worktreeOf(team, row, assignment.id)?.path ?? null,
         handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
       }),
     ),

@@ -1,0 +1,118 @@
+// What a worktree holds that no commit of its branch does.
+import { existsSync, lstatSync } from 'node:fs'
+import { mkdir, mkdtemp, opendir, rename, writeFile } from 'node:fs/promises'
+import { dirname, join, relative, sep } from 'node:path'
+import type { Kept } from '../contract/work.ts'
+import { VERSIONS_FOLDER } from './conflicts.ts'
+import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git } from './repository.ts'
+
+/** A folder with more files is named in their place. */
+const FILES_NAMED_MAX = 5
+const ASIDE_PREFIX = '.cohort-kept-'
+
+export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
+  const [status, index, branches] = await Promise.all([
+    statusOf(run, '--ignored=matching'),
+    indexOf(run, '--stage'),
+    branchesLeft(run),
+  ])
+  const kept: Kept[] = []
+  const add = (kind: Kept['kind'], names: string[]): void => names.forEach((name) => kept.push({ kind, name }))
+  add('repository', nestedRepositories(status))
+  // git says nothing of a repository in a folder that it tracks, or of one that has replaced the worktree's own link.
+  const folders = new Set(index.flatMap(({ path }) => foldersAbove(path)))
+  add(
+    'repository',
+    [...folders].map((folder) => `${folder}/.git/`).filter((path) => existsSync(join(root, path))),
+  )
+  if (lstatSync(join(root, '.git'), { throwIfNoEntry: false })?.isDirectory()) add('repository', ['.git/'])
+  for (const path of submodules(index, status)) add('submodule', await filesIn(root, `${path}/`))
+  add('branch', branches)
+  for (const { code, path } of status) {
+    if (code === '!!' && !isCohorts(path)) add('ignored', path.endsWith('/') ? await filesIn(root, path) : [path])
+  }
+  return kept
+}
+
+/** Stages every change, but no pointer to a commit that only this worktree has. */
+export async function stageChanges(run: Git): Promise<void> {
+  const [status, index] = await Promise.all([statusOf(run), indexOf(run, '--stage')])
+  const excluded = [...nestedRepositories(status), ...submodules(index, status)]
+  const input = ['.', ...excluded.map((path) => `:(exclude,literal)${path}`)].join('\0')
+  await run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input })
+}
+
+/** git overwrites an ignored file with one that a merge brings, so those in the way of `commit` move to a folder of their own. */
+export async function makeWayFor(run: Git, root: string, commit: string): Promise<void> {
+  const untracked = (await statusOf(run, '--ignored=matching')).filter(({ code }) => code === '!!' || code === '??')
+  if (untracked.length === 0) return
+  const { fields: incoming } = await run(['diff-tree', '-z', '-r', '--name-only', '--diff-filter=A', 'HEAD', commit])
+  // Windows and macOS take names that differ in case for one.
+  const loose = new Set(untracked.map(({ path }) => path.replace(/\/$/, '').toLowerCase()))
+  const aboveLoose = new Set([...loose].flatMap(foldersAbove))
+  let aside: string | undefined
+  for (const file of incoming) {
+    const steps = [...foldersAbove(file), file]
+    if (!aboveLoose.has(file.toLowerCase()) && !steps.some((step) => loose.has(step.toLowerCase()))) continue
+    const obstacle = steps.find((step) => {
+      const found = lstatSync(join(root, step), { throwIfNoEntry: false })
+      return found && (step === file || !found.isDirectory())
+    })
+    if (obstacle === undefined) continue
+    aside ??= await mkdtemp(join(root, ASIDE_PREFIX))
+    await writeFile(join(aside, '.gitignore'), '*\n')
+    await mkdir(dirname(join(aside, obstacle)), { recursive: true })
+    await rename(join(root, obstacle), join(aside, obstacle))
+  }
+}
+
+type Status = Awaited<ReturnType<typeof statusOf>>
+
+function nestedRepositories(status: Status): string[] {
+  return status.filter(({ code, path }) => code === '??' && path.endsWith('/')).map(({ path }) => path)
+}
+
+/** Those that are still folders. */
+function submodules(index: Awaited<ReturnType<typeof indexOf>>, status: Status): string[] {
+  const gone = new Set(status.filter(({ code }) => /[DT]/.test(code)).map(({ path }) => path))
+  return index.filter(({ isSubmodule, path }) => isSubmodule && !gone.has(path)).map(({ path }) => path)
+}
+
+function isCohorts(path: string): boolean {
+  const [top = '', ...rest] = path.split('/')
+  return top === VERSIONS_FOLDER || (top.startsWith(ASIDE_PREFIX) && rest.join('/') === '.gitignore')
+}
+
+async function filesIn(root: string, folder: string): Promise<string[]> {
+  const files: string[] = []
+  try {
+    for await (const entry of await opendir(join(root, folder), { recursive: true })) {
+      if (entry.isDirectory()) continue
+      if (files.push(relative(root, join(entry.parentPath, entry.name)).replaceAll(sep, '/')) > FILES_NAMED_MAX)
+        return [folder]
+    }
+  } catch {
+    // What can't be read isn't known to be empty.
+    return [folder]
+  }
+  return files.toSorted()
+}
+
+/** Where the owner made commits and then switched away: a branch, or a commit on none. */
+async function branchesLeft(run: Git): Promise<string[]> {
+  if (!(await resolves(run, 'HEAD'))) return []
+  const { fields } = await run(['log', '-z', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'])
+  const tips = new Map<string, string>()
+  let made: string | undefined
+  for (const entry of fields.toReversed()) {
+    const [, commit = '', left] = /^(\w+) (?:checkout: moving from (\S+))?/.exec(entry) ?? []
+    if (left !== undefined && made !== undefined) tips.set(left, made)
+    made = left === undefined ? commit : undefined
+  }
+  const names: string[] = []
+  for (const [name, tip] of tips) {
+    if (await isAncestor(run, tip, 'HEAD')) continue
+    names.push((await resolves(run, `refs/heads/${name}`)) ? name : tip)
+  }
+  return names
+}
