@@ -17,6 +17,8 @@ export const agentSettings = z.strictObject({
   avatar: z.union([z.enum(ANIMALS), hash]),
   /** Null follows DSH's default at the time a session starts. */
   model: modelRef.nullable(),
+  /** One of the model's efforts, such as `off` or `high`. Null follows DSH's setting. */
+  reasoningEffort: id.nullable(),
   fallbackModel: modelRef.nullable(),
   preset: id,
   permission: id,
@@ -39,6 +41,7 @@ export type AgentSettings = z.infer<typeof agentSettings>
 /** The defaults that depend on neither DSH nor the other agents. Empty folders become the agent's own. */
 export const AGENT_DEFAULTS = {
   model: null,
+  reasoningEffort: null,
   fallbackModel: null,
   workspace: '',
   storage: '',
@@ -79,9 +82,10 @@ export interface Chat {
 export type Activity = 'waiting' | 'running' | 'idle'
 
 export interface Catalog {
-  presets: { id: string; name: string; builtin: boolean }[]
+  /** `alias`: its id on the other line of DSH, which stands for it too. */
+  presets: { id: string; name: string; builtin: boolean; alias?: string }[]
   permissions: { id: string; name: string; readOnly: boolean }[]
-  providers: { id: string; name: string; models: { id: string; name: string }[] }[]
+  providers: { id: string; name: string; models: { id: string; name: string; efforts: string[] }[] }[]
   defaults: { preset: string; permission: string; model: ModelRef }
   folders: string[]
 }

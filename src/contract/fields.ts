@@ -21,7 +21,9 @@ export const path = z.string().trim().max(4096)
 export const query = z.string().max(1000)
 export const nothing = z.strictObject({})
 export const modelRef = z.strictObject({ provider: id, model: id })
-export type ModelRef = z.infer<typeof modelRef>
+export interface ModelRef extends z.infer<typeof modelRef> {
+  reasoningEffort?: string
+}
 
 export const text = z
   .string()

@@ -16,8 +16,6 @@ export interface SessionSpec {
   preset: string
   permission: string
   model: ModelRef
-  /** False leaves the model to DSH's own selector once the session exists. */
-  pinned: boolean
   title: string
   /** Starts with the finished turns of this session. */
   seedId: string | null
@@ -69,6 +67,8 @@ export type SessionEvent =
   | { type: 'turn-started' }
   | { type: 'claimed' | 'discarded'; deliveryId: string }
   | { type: 'compacted' }
+  /** The human chose it in DSH's own picker. */
+  | { type: 'model-picked'; model: ModelRef }
   | { type: 'prompt-opened'; prompt: Prompt }
   | { type: 'prompt-closed'; promptId: string }
 
@@ -113,9 +113,16 @@ export interface Step {
 
 export interface RequestPlan {
   model: ModelRef
-  /** False leaves a model that the human picked in DSH's own selector. */
-  forced: boolean
   maxOutputTokens: number
+}
+
+export interface ProviderFault {
+  provider: string
+  message: string
+  /** The account is out of credit, so waiting won't help. */
+  unpaid: boolean
+  /** Whether this DSH can send the same request to another model. */
+  canSwitch: boolean
 }
 
 /** How the host calls the rules. Only `attach` and `onEvent` are called for sessions that aren't Cohort's. */
@@ -125,12 +132,13 @@ export interface Hooks {
   onEvent(sessionId: string, event: SessionEvent): void
   /** Messages to put before the step's input, or `end` to end the turn without a model call. */
   beforeStep(sessionId: string, step: Step): string[] | 'end'
+  planRequest(sessionId: string): RequestPlan
   /** Waits until the turn may call a model. A rejection fails the turn with its message. */
-  beforeRequest(sessionId: string, signal: AbortSignal): Promise<RequestPlan>
+  beforeRequest(sessionId: string, signal: AbortSignal): Promise<void>
   /** Throws to refuse the call. */
   onModelCall(sessionId: string, model: ModelRef, isReply: boolean): CallObserver
   /** DSH's own retries are spent. True repeats the request. */
-  onProviderDown(sessionId: string, cause: string): boolean
+  onProviderDown(sessionId: string, fault: ProviderFault): boolean
   /** Wraps one of the preset's tools. `run` gives the call's error text, or null. Resolves to a notice for the session, if any. */
   aroundTool(
     sessionId: string,
@@ -161,14 +169,14 @@ export interface Host {
   presetTools(preset: string): Promise<Described[]>
   skills(preset: string, cwd: string, folders: string[]): Promise<Described[]>
   /** Rejects for a provider that DSH doesn't have. */
-  modelInfo(model: ModelRef): Promise<{ images: boolean; contextTokens: number | null }>
+  modelInfo(model: ModelRef): Promise<{ images: boolean; contextTokens: number | null; efforts: string[] }>
   isReadOnly(permission: string): boolean
 
   /** Creates or resumes the session. Nothing that Cohort had left in its inbox runs. */
   openSession(spec: SessionSpec): Promise<void>
   closeSession(sessionId: string): Promise<void>
   /** Undefined while the session isn't live. */
-  liveSession(sessionId: string): { cwd: string; permission: string; model: ModelRef | null } | undefined
+  liveSession(sessionId: string): { cwd: string; permission: string } | undefined
   listSessions(): Promise<HostSession[]>
   rename(sessionId: string, title: string): void
   /** Starts a turn of its own, or with `steer` joins the running one. Does nothing once `signal` has aborted. */

@@ -95,7 +95,7 @@ export class SimulatedHost {
   isReadOnly = (permission) => permission === 'read-only'
   presetFingerprint = async (preset) => (preset === 'standard' ? 'present' : null)
   presetTools = async () => PRESET_TOOLS.map((name) => ({ name, description: name }))
-  modelInfo = () => this.pause().then(() => ({ images: false, contextTokens: null }))
+  modelInfo = () => this.pause().then(() => ({ images: false, contextTokens: null, efforts: [] }))
   stopJobs = () => this.pause()
   rename() {}
 
@@ -125,8 +125,8 @@ export class SimulatedHost {
   }
 
   liveSession(sessionId) {
-    const { cwd, permission, model } = this.sessions.get(sessionId)?.stored.spec ?? {}
-    return cwd && { cwd, permission, model }
+    const { cwd, permission } = this.sessions.get(sessionId)?.stored.spec ?? {}
+    return cwd && { cwd, permission }
   }
 
   async deliver(sessionId, delivery, how, signal) {

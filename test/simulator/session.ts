@@ -95,7 +95,8 @@ export class Session {
   async request(turn, signal) {
     const { hooks, world } = this.host
     for (;;) {
-      const { model } = await hooks.beforeRequest(this.id, signal)
+      const { model } = hooks.planRequest(this.id)
+      await hooks.beforeRequest(this.id, signal)
       this.checkpoint()
       signal.throwIfAborted()
       const observer = hooks.onModelCall(this.id, model, true)
@@ -106,7 +107,8 @@ export class Session {
         this.host.point()
         if (answer.error) {
           usage = 'declined'
-          if (answer.error[0] >= 429 && hooks.onProviderDown(this.id, answer.error[1])) continue
+          const fault = { provider: model.provider, message: answer.error[1], unpaid: false, canSwitch: true }
+          if (answer.error[0] >= 429 && hooks.onProviderDown(this.id, fault)) continue
           return answer
         }
         usage = answer.usage === undefined ? USAGE : answer.usage

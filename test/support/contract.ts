@@ -1,4 +1,4 @@
-// What Cohort relies on in a host. The real DSH, the simulated host and the double of 0.2 all have to pass it.
+// What Cohort relies on in a host. Each real DSH and the simulated host have to pass it.
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'

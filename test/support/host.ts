@@ -74,9 +74,11 @@ export class TestHost extends Driver {
     return { home: this.home, dsh: TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
   }
 
-  async launch(options: HostOptions = {}): Promise<this> {
+  /** Options that need the model's address are given as a function of it. */
+  async launch(given: HostOptions | ((modelUrl: string) => HostOptions) = {}): Promise<this> {
     this.root = await realpath(await mkdtemp(join(tmpdir(), 'cohort-')))
     this.modelServer = await serveModel(this.model)
+    const options = typeof given === 'function' ? given(this.modelServer.url) : given
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
     await writeSettings(this.home, options.settings)
     await this.configure(options)

@@ -61,6 +61,7 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
   const presets: Record<string, string> = {
     standard: t('Standard', '标准'),
     code: t('Code', '代码'),
+    ptc: t('Code', '代码'),
     minimal: t('Minimal', '极简'),
     cordis: t('Plugin creator', '插件创造'),
   }
@@ -79,15 +80,24 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
             {...draft.bind('model')}
           />
         </Field>
+        <Field label={t('Reasoning effort', '推理强度')}>
+          <EffortSelect catalog={catalog} model={draft.value.model} {...draft.bind('reasoningEffort')} />
+        </Field>
         <Field
           label={t('Fallback model', '备用模型')}
-          hint={t('Takes over when the provider stays unavailable.', '服务商持续不可用时接替。')}
+          hint={t(
+            'Takes over when the provider stays unavailable or is out of credit.',
+            '服务商持续不可用或余额不足时接替。',
+          )}
         >
           <ModelSelect catalog={catalog} none={t('None', '无')} {...draft.bind('fallbackModel')} />
         </Field>
         <Field label={t('Base preset', '基础预设')}>
           <Select
-            options={catalog.presets.map(({ id, name, builtin }) => [id, (builtin && presets[id]) || name])}
+            options={catalog.presets.map(({ id, alias, name, builtin }) => [
+              alias === draft.value.preset ? alias : id,
+              (builtin && presets[id]) || name,
+            ])}
             {...draft.bind('preset')}
           />
         </Field>
@@ -130,6 +140,42 @@ function ModelSelect({
       onChange={(key) => onChange(all.find(({ ref }) => keyOf(ref) === key)?.ref ?? null)}
     />
   )
+}
+
+function EffortSelect({
+  catalog,
+  model,
+  value,
+  onChange,
+  ...rest
+}: {
+  catalog: Catalog
+  model: ModelRef | null
+  value: string | null
+  onChange(value: string | null): void
+}): ReactNode {
+  const names: Record<string, string> = {
+    off: t('Off', '关闭'),
+    minimal: t('Minimal', '最低'),
+    low: t('Low', '低'),
+    medium: t('Medium', '中'),
+    high: t('High', '高'),
+    xhigh: t('Extra high', '极高'),
+    max: t('Max', '最高'),
+  }
+  const efforts = effortsOf(catalog, model ?? catalog.defaults.model)
+  return (
+    <Select
+      {...rest}
+      options={[['', t("DSH's setting", '跟随 DSH')], ...efforts.map((id): [string, string] => [id, names[id] ?? id])]}
+      value={value ?? ''}
+      onChange={(effort) => onChange(effort || null)}
+    />
+  )
+}
+
+function effortsOf({ providers }: Catalog, { provider, model }: ModelRef): string[] {
+  return providers.find(({ id }) => id === provider)?.models.find(({ id }) => id === model)?.efforts ?? []
 }
 
 export function FoldersSection({ draft, catalog }: SectionProps): ReactNode {

@@ -11,14 +11,22 @@ type CatalogPart = Pick<
   'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'skills' | 'modelInfo' | 'isReadOnly'
 >
 
-export function createCatalog({
-  ctx,
-  agentPresets,
-  permissionPresets,
-  agentDefaultModel,
-  llm,
-  tools,
-}: Dsh): CatalogPart {
+/** 0.2 marks no preset as its own. Like its page, this knows them by id and by their having no name. */
+const BUILT_IN = new Set(['standard', 'ptc', 'minimal', 'cordis'])
+
+/** 0.1's `code` is 0.2's `ptc`, and an agent keeps working when DSH is upgraded under it. */
+function codePreset({ agentPresets }: Dsh): { id: string; alias: string } {
+  return agentPresets.acquireScope ? { id: 'ptc', alias: 'code' } : { id: 'code', alias: 'ptc' }
+}
+
+/** The id under which this DSH has a preset. */
+export function mountedId(dsh: Dsh, preset: string): string {
+  const { id, alias } = codePreset(dsh)
+  return preset === alias ? id : preset
+}
+
+export function createCatalog(dsh: Dsh): CatalogPart {
+  const { ctx, agentPresets, permissionPresets, agentDefaultModel, llm, tools } = dsh
   /** DSH's own presets change only with DSH, and listing them reads the disk. */
   const builtins = new Set<string>()
 
@@ -26,7 +34,8 @@ export function createCatalog({
     const all = (await agentPresets.list()).map(({ id, name, trust }) => ({
       id,
       name: name || id,
-      builtin: trust === 'system',
+      builtin: trust ? trust === 'system' : name === undefined && BUILT_IN.has(id),
+      ...(id === codePreset(dsh).id && codePreset(dsh)),
     }))
     for (const { id, builtin } of all) if (builtin) builtins.add(id)
     return all
@@ -41,24 +50,42 @@ export function createCatalog({
     return permissionPresets.names.includes(permission) && permissionPresets.resolve(permission).sandbox === 'read-only'
   }
 
-  async function inScope<Value>(preset: string, look: (scope: unknown) => Value | Promise<Value>): Promise<Value> {
+  async function inScope<Value>(stored: string, look: (scope: unknown) => Value | Promise<Value>): Promise<Value> {
+    const preset = mountedId(dsh, stored)
     if (!agentPresets.acquireScope) return look(await agentPresets.standingKeyFor?.(preset))
     await using lease = await agentPresets.acquireScope(preset)
     return await look(lease.key)
   }
 
+  async function modelInfo({ provider, model }: ModelRef): ReturnType<Host['modelInfo']> {
+    const { inputModalities, context, reasoning } = await llm.resolveModelInfo(provider, model)
+    return {
+      images: inputModalities?.includes('image') ?? false,
+      contextTokens: context?.contextWindow ?? null,
+      efforts: reasoning?.efforts.map(({ id }) => id) ?? [],
+    }
+  }
+
+  async function modelsOf(provider: string): Promise<Catalog['providers'][number]['models']> {
+    return Promise.all(
+      (await llm.listModels(provider)).map(async ({ id, name = id }) => ({
+        id,
+        name,
+        efforts: (await modelInfo({ provider, model: id })).efforts,
+      })),
+    )
+  }
+
   return {
     defaultModel,
+    modelInfo,
     isReadOnly,
     async catalog() {
       const providers = llm.listProviders().map(async ({ id, name = id }) => ({
         id,
         name,
         // One provider that can't be reached must not hide the others.
-        models: (await llm.listModels(id).catch(() => [])).map((model) => ({
-          id: model.id,
-          name: model.name ?? model.id,
-        })),
+        models: await modelsOf(id).catch(() => []),
       }))
       return {
         presets: await presets(),
@@ -80,7 +107,8 @@ export function createCatalog({
             .map(({ path }) => path) ?? [],
       }
     },
-    async presetFingerprint(preset) {
+    async presetFingerprint(stored) {
+      const preset = mountedId(dsh, stored)
       if (!builtins.has(preset) && !(await presets()).some(({ id }) => id === preset)) return null
       const declaration = builtins.has(preset)
         ? undefined
@@ -102,10 +130,6 @@ export function createCatalog({
         ...(await skillsInFolders(ctx, folders)),
       ]
       return [...new Map(all.map((skill) => [skill.name, described(skill)])).values()]
-    },
-    async modelInfo({ provider, model }) {
-      const { inputModalities, context } = await llm.resolveModelInfo(provider, model)
-      return { images: inputModalities?.includes('image') ?? false, contextTokens: context?.contextWindow ?? null }
     },
   }
 }

@@ -1,23 +1,32 @@
 import { messageOf } from '../../contract/errors.ts'
-import type { Hooks, SessionEvent } from '../port.ts'
+import type { CallObserver, Hooks, SessionEvent } from '../port.ts'
 import { addTools, equip } from './equip.ts'
 import { LogReader } from './log.ts'
 import { isFromCohort } from './messages.ts'
+import { Models } from './model.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import { gateTurns, observeCall } from './turns.ts'
-import type { Agent, Dispose, LogEvent } from './types.ts'
+import type { Agent, Dispose, LogEvent, ModelCall } from './types.ts'
 
 /** Attaches the rules to every session that is or becomes live, by whatever path, and tells them what happens there. */
 export class Connection {
   private readonly dsh: Dsh
   private readonly hooks: Hooks
+  private readonly models: Models
   private readonly managed = new Set<string>()
+  /** Cohort's sessions that couldn't get their guards, each with the cause. */
+  private readonly broken = new Map<string, string>()
   /** One for each session that is in a turn. */
   private readonly readers = new Map<string, LogReader>()
 
   constructor(dsh: Dsh, hooks: Hooks) {
     this.dsh = dsh
     this.hooks = hooks
+    this.models = new Models(dsh, {
+      isManaged: (sessionId) => this.managed.has(sessionId),
+      plan: (sessionId) => hooks.planRequest(sessionId),
+      onPicked: (sessionId, model) => this.emit(sessionId, { type: 'model-picked', model }),
+    })
     const { ctx } = dsh
     ctx.on('agent/created', ({ agent }) => this.attach(agent))
     ctx.on('session/event', (session, event) => this.onLogged(session.id, event))
@@ -26,9 +35,10 @@ export class Connection {
         if (message.source.kind === 'cohort') this.emit(agent.id, { type, deliveryId: message.id })
       })
     }
-    ctx.on('llm/stream', ({ sessionId = '', provider, model, purpose }, next) =>
-      this.managed.has(sessionId)
-        ? observeCall(() => hooks.onModelCall(sessionId, { provider, model }, !purpose), next, dsh.report)
+    // A call is held or refused here and no earlier: only now is the human's text in the log, on every DSH.
+    ctx.on('llm/stream', ({ sessionId = '', ...call }, next) =>
+      this.managed.has(sessionId) || this.broken.has(sessionId)
+        ? observeCall(() => this.admit(sessionId, call), next, dsh.report)
         : next(),
     )
     for (const agent of dsh.agents.list()) this.attach(agent)
@@ -36,6 +46,11 @@ export class Connection {
 
   isManaged(sessionId: string): boolean {
     return this.managed.has(sessionId)
+  }
+
+  async showModel(sessionId: string): Promise<void> {
+    const agent = this.dsh.agents.get(sessionId)
+    if (agent && this.managed.has(sessionId)) await this.models.show(agent).catch(this.dsh.report)
   }
 
   readerOf(sessionId: string): LogReader | undefined {
@@ -56,6 +71,12 @@ export class Connection {
     if (this.readers.delete(sessionId)) this.emit(sessionId, { type: 'turn-ended', end: { kind: 'aborted' } })
   }
 
+  private async admit(sessionId: string, { provider, model, purpose, signal }: ModelCall): Promise<CallObserver> {
+    if (this.broken.has(sessionId)) throw new Error(this.broken.get(sessionId))
+    if (!purpose) await this.hooks.beforeRequest(sessionId, signal)
+    return this.hooks.onModelCall(sessionId, { provider, model }, !purpose)
+  }
+
   private onLogged(sessionId: string, event: LogEvent): void {
     if (event.type === 'turn/start') {
       this.readers.set(sessionId, new LogReader())
@@ -65,6 +86,8 @@ export class Connection {
     const logged = this.readers.get(sessionId)?.read(event)
     if (event.type === 'turn/end') this.readers.delete(sessionId)
     if (logged) this.emit(sessionId, logged)
+    // The turn may have ended on the fallback model.
+    if (event.type === 'turn/end') void this.showModel(sessionId)
   }
 
   /** Synchronous, so that no turn can slip in before the guards. */
@@ -79,6 +102,7 @@ export class Connection {
     })
     agent.ctx.effect(() => () => {
       this.managed.delete(agent.id)
+      this.broken.delete(agent.id)
       return detach()
     })
     let isOrdinary = false
@@ -90,8 +114,9 @@ export class Connection {
       isOrdinary = Array.isArray(attachment)
       if (Array.isArray(attachment)) return addTools(dsh, agent, attachment, keep)
       equip(dsh, agent, attachment, keep)
-      gateTurns(dsh, hooks, agent, keep)
+      gateTurns(this.models, hooks, agent, keep)
       this.managed.add(agent.id)
+      void this.showModel(agent.id)
       // DSH restores what was queued before a crash, and would run it ahead of the next message.
       for (const { id } of [...agent.inbox.nextTurn, ...agent.inbox.nextStep].filter(isFromCohort))
         agent.inbox.remove(id)
@@ -99,7 +124,7 @@ export class Connection {
       dsh.report(error)
       if (isOrdinary) return
       // It stays readable, and says why it can't run without losing what was typed.
-      keep(agent.ctx.on('agent/request', () => Promise.reject(new Error(messageOf(error))), { prepend: true }))
+      this.broken.set(agent.id, messageOf(error))
       keep(serviceOf(agent.ctx, 'tools').guard(() => messageOf(error)))
     }
   }

@@ -3,7 +3,7 @@ import type { Attachment, HostTool } from '../port.ts'
 import { toBlocks } from './messages.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import { attachSkills } from './skills.ts'
-import type { Agent, Dispose } from './types.ts'
+import type { Agent, Dispose, Named } from './types.ts'
 
 const CODE_TOOL = 'run_code'
 
@@ -12,6 +12,7 @@ const TOOL_OF_SECTION = new Map([
   ['tool:goal', 'create_goal'],
   ['tool:jobs', 'job_output'],
   ['plan:policy', 'exit_plan_mode'],
+  ['mcp-resource-servers', 'read_mcp_resource'],
 ])
 
 /** These describe DSH's own source and web page, which are no business of a team's agent. */
@@ -38,19 +39,12 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
   const own = new Set(attachment.tools.map(({ name }) => name))
   keep(tools.guard(({ name }) => (own.has(name) ? undefined : attachment.refusal(name))))
 
-  const hidden = new Set<string>()
-  const hideUnwanted = (): void => {
-    const unwanted = tools
-      .schemas(agent)
-      .map(({ name }) => name)
-      .filter((name) => !own.has(name) && !hidden.has(name) && !attachment.shows(name))
-    for (const name of unwanted) hidden.add(name)
-    // A preset that offers its tools only through code has to offer them directly to an agent that may run none.
-    if (unwanted.includes(CODE_TOOL) && tools.presentAs) keep(tools.presentAs('native'))
-    const deny = unwanted.filter((name) => name !== CODE_TOOL)
-    if (deny.length > 0) keep(tools.restrict({ deny }))
-  }
-  hideUnwanted()
+  const isShown = ({ name }: Named): boolean => own.has(name) || attachment.shows(name)
+  const hidden = new Set(tools.schemas(agent).flatMap((tool) => (isShown(tool) ? [] : tool.name)))
+  // A preset that offers its tools only through code has to offer them directly to an agent that may run none.
+  if (hidden.has(CODE_TOOL) && tools.presentAs) keep(tools.presentAs('native'))
+  const deny = [...hidden.difference(unrestrictable(agent))].filter((name) => name !== CODE_TOOL)
+  if (deny.length > 0) keep(tools.restrict({ deny }))
   addTools(dsh, agent, attachment.tools, keep)
 
   const { persona } = attachment
@@ -58,27 +52,40 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
     const prompt = serviceOf(agent.ctx, 'systemPrompt')
     // A variable's value is not scanned for `{{…}}`; a section's text is.
     keep(prompt.variable('cohort_persona', () => persona))
-    keep(
-      prompt.section({
-        ...(agent.model ? { name: 'cohort:persona', order: 10 } : { name: 'deployment:persona', order: 0 }),
-        text: '{{cohort_persona}}',
-      }),
-    )
+    // Taking the name of the preset's persona replaces it, also where that is the whole prompt.
+    const name = prompt.getSectionOrder ? 'deployment:persona-prefix' : 'deployment:persona'
+    keep(prompt.section({ name, order: 0, text: '{{cohort_persona}}' }))
   }
 
   const narrowSkills = attachSkills(agent, attachment, keep, dsh.report)
-  const isWanted = ({ name }: { name: string }): boolean =>
-    !HOST_SECTIONS.has(name) &&
-    !hidden.has(TOOL_OF_SECTION.get(name) ?? (name.startsWith('tool:') ? name.slice(5) : ''))
+  const isWanted = ({ name }: Named): boolean => {
+    if (name.startsWith('mcp:')) return attachment.shows(`mcp__${name.slice(4)}__`)
+    return !HOST_SECTIONS.has(name) && !hidden.has(TOOL_OF_SECTION.get(name) ?? name.match(/^tool:(.*)/)?.[1] ?? '')
+  }
   keep(
     agent.ctx.on(
       'system-prompt/assemble',
       async (_assembly, _context, next) => {
         await narrowSkills()
         const assembly = await next()
-        return { ...assembly, sections: assembly.sections.filter(isWanted) }
+        return {
+          ...assembly,
+          sections: assembly.sections.filter(isWanted),
+          contexts: assembly.contexts.filter(isWanted),
+          // These also have what couldn't be restricted, or was registered later.
+          ...(assembly.tools && { tools: assembly.tools.filter(isShown) }),
+        }
       },
       { prepend: true },
     ),
   )
+}
+
+/** DSH throws if asked to restrict a tool that a plugin gave to the agent itself. Those stay when all are restricted. */
+function unrestrictable(agent: Agent): Set<string> {
+  const tools = serviceOf(agent.ctx, 'tools')
+  const lift = tools.restrict({ allow: [] })
+  const left = tools.schemas(agent)
+  lift()
+  return new Set(left.map(({ name }) => name))
 }

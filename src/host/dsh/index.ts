@@ -26,7 +26,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
 
   return {
     ...createCatalog(dsh),
-    ...createLifecycle(dsh),
+    ...createLifecycle(dsh, async (sessionId) => connection?.showModel(sessionId)),
     features: () => probe(ctx),
     connect(hooks) {
       connection = new Connection(dsh, hooks)

@@ -2,15 +2,17 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf } from '../../contract/errors.ts'
 import type { Host, HostSession, SessionSpec } from '../port.ts'
+import { mountedId } from './catalog.ts'
+import { describeAsChild, listUnderParent } from './children.ts'
 import { turnOf } from './log.ts'
-import type { Dsh } from './probe.ts'
+import { serviceOf, type Dsh } from './probe.ts'
 import type { Agent, AgentHandle, Context, ListedSession, LogEvent } from './types.ts'
 
 type LifecyclePart = Pick<Host, 'openSession' | 'closeSession' | 'liveSession' | 'listSessions' | 'readTurn' | 'rename'>
 
 const NOT_FOUND = /not found/i
 
-export function createLifecycle(dsh: Dsh): LifecyclePart {
+export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Promise<void>): LifecyclePart {
   const { ctx, agents, agentPresets, permissionPresets } = dsh
   const handles = new Map<string, AgentHandle>()
   const opening = new Map<string, Promise<void>>()
@@ -34,7 +36,6 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
     preset,
     permission,
     model,
-    pinned,
     title,
     seedId,
     parentId,
@@ -51,29 +52,29 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
       sessionId: id,
       meta: { cwd, agentPreset: preset, ...lineage, ...(seed.length > 0 && inheritance) },
       ...(seed.length > 0 && { seed, inheritedEventCount: seed.length }),
-      agentOptions: model,
+      agentOptions: { provider: model.provider, model: model.model },
       async setup(agentCtx, given) {
         const agent = given ?? agentCtx.agent
         await agentPresets.mount(agentCtx, preset)
         permissionPresets.set(agent.session, permission)
-        if (parentId && !given) describeAsChild(agentCtx, agent, title)
+        if (parentId) await describeAsChild(agentCtx, agent, title)
       },
     })
     // 0.2 pins its default permission after the set-up.
     if (permissionOf(handle.agent) !== permission) permissionPresets.set(handle.agent.session, permission)
-    handle.agent.model?.select(model)
-    // 0.2 locks the composer of a blank chat that belongs to no workspace, and Cohort can't bring its own there.
-    if (handle.agent.model && !pinned) await (await ctx.get('workspaceRegistry')?.create(cwd, title))?.attachSession(id)
+    if (parentId) listUnderParent(dsh, handle.agent, title)
     rename(id, title)
     await dsh.sessions.flush(handle.agent.session)
     return handle
   }
 
-  async function open(spec: SessionSpec): Promise<void> {
+  async function open(wanted: SessionSpec): Promise<void> {
+    const spec = { ...wanted, preset: mountedId(dsh, wanted.preset) }
     const setup = async (agentCtx: Context): Promise<void> => void (await agentPresets.mount(agentCtx, spec.preset))
     try {
+      const { provider, model } = spec.model
       const resumed = await agents
-        .resume({ resumeSessionId: spec.id, agentOptions: spec.model, setup })
+        .resume({ resumeSessionId: spec.id, agentOptions: { provider, model }, setup })
         .catch(orIfNotFound(null))
       handles.set(spec.id, resumed ?? (await create(spec)))
     } catch (error) {
@@ -91,10 +92,7 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
           open(spec).finally(() => opening.delete(spec.id)),
         )
       await opening.get(spec.id)
-      const selector = agents.get(spec.id)?.model
-      const current = selector?.current()
-      if (spec.pinned && (current?.provider !== spec.model.provider || current.model !== spec.model.model))
-        selector?.select(spec.model)
+      await showModel(spec.id)
     },
     async closeSession(sessionId) {
       const handle = handles.get(sessionId)
@@ -104,16 +102,7 @@ export function createLifecycle(dsh: Dsh): LifecyclePart {
     },
     liveSession(sessionId) {
       const agent = agents.get(sessionId)
-      if (!agent) return undefined
-      const header = agent.session.events?.findLast(({ type }) => type === 'request/header')?.data as
-        | { header: { config: SessionSpec['model'] } }
-        | undefined
-      const route = agent.model?.current() ?? header?.header.config
-      return {
-        cwd: agent.session.header.cwd ?? '',
-        permission: permissionOf(agent),
-        model: route ? { provider: route.provider, model: route.model } : null,
-      }
+      return agent && { cwd: agent.session.header.cwd ?? '', permission: permissionOf(agent) }
     },
     listSessions: async () => (await listed(dsh)).filter(({ blank }) => !blank).map(toHostSession),
     readTurn: async (sessionId, deliveryId) => turnOf(await readLog(sessionId), deliveryId),
@@ -127,28 +116,10 @@ function orIfNotFound<Value>(value: Value): (error: unknown) => Value {
   }
 }
 
-/** DSH lists a child under its parent only if its first turn describes it. */
-function describeAsChild(agentCtx: Context, agent: Agent, label: string): void {
-  const stop = agentCtx.on('agent/pre-step', (_step, next) => {
-    stop()
-    agent.session.append('subagent/descriptor', { version: 2, mode: 'one-shot', provider: 'cohort', label })
-    return next()
-  })
-}
-
-async function listed({ ctx, sessionQuery, agents }: Dsh): Promise<ListedSession[]> {
-  const api = ctx.get('apiProxy')
-  if (!api) {
-    return (await sessionQuery.listSessions()).map(({ header }) => ({
-      ...header,
-      sessionId: header.id,
-      parentSessionId: header.parentSession,
-      updatedAt: header.createdAt,
-      blank: false,
-      running: agents.get(header.id)?.status === 'running',
-    }))
-  }
-  const { result } = await api.sessions.list({ rpcId: randomUUID(), payload: {} })
+async function listed({ ctx }: Dsh): Promise<ListedSession[]> {
+  const controller = ctx.get('sessionController')
+  if (controller) return (await controller.list({})).items
+  const { result } = await serviceOf(ctx, 'apiProxy').sessions.list({ rpcId: randomUUID(), payload: {} })
   if (!result.value) throw new Error(result.error?.message)
   return result.value.items
 }
@@ -165,7 +136,7 @@ function toHostSession({
   return {
     id: sessionId,
     title: projections?.values.title ?? '',
-    preset: agentPreset ?? null,
+    preset: agentPreset ?? projections?.values.agentPreset ?? null,
     parentId: origin === 'subagent' ? (parentSessionId ?? null) : null,
     running,
     updatedAt,

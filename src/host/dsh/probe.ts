@@ -10,7 +10,7 @@ const ESSENTIAL = {
   sessionQuery: ['readSession'],
   agentPresets: ['list', 'mount'],
   permissionPresets: ['resolve', 'current', 'set'],
-  agentDefaultModel: ['currentSelection'],
+  agentDefaultModel: ['currentSelection', 'saveSelection'],
   llm: ['listProviders', 'resolveModelInfo'],
   tools: ['register', 'restrict', 'guard', 'schemas'],
   systemPrompt: ['variable', 'section'],
@@ -27,10 +27,7 @@ const OPTIONAL: [name: string, nameZh: string, needs: Record<string, string[]>][
   ['Session references', '引用会话', { sessionReferenceResolver: ['remoteExportCandidates'] }],
   ['Session titles', '会话标题', { sessionTitle: ['rename'] }],
   ['Noticing a changed preset', '发现预设变更', { agentPresets: ['read|readDocument'] }],
-  // These need what only 0.1 offers.
-  ['Fallback models', '备用模型', { agentPresets: ['standingKeyFor'] }],
   ['Read-only agents on a code preset', '代码预设上的只读 Agent', { tools: ['presentAs'] }],
-  ['Titles of ordinary sessions on the desk', '工作台中普通会话的标题', { apiProxy: ['respond'] }],
 ]
 
 export const ESSENTIAL_SERVICES = Object.keys(ESSENTIAL)
@@ -61,6 +58,25 @@ export function probe(ctx: Context): HostFeature[] {
       essential: false,
       present: Object.entries(needs).every(([service, methods]) => methods.every((method) => has(service, method))),
     })),
+    {
+      name: "The desk, and a chat's own model picker",
+      nameZh: '工作台，以及私聊自己的模型选择',
+      essential: false,
+      present:
+        has('apiProxy', 'respond') || (has('sessionController', 'list') && has('sessionController', 'selectModel')),
+    },
+    {
+      name: 'Fallback models',
+      nameZh: '备用模型',
+      essential: false,
+      // Where agents have a `model`, a request can't be sent to another. That shows once a session is live.
+      present:
+        has('agents', 'list') &&
+        !ctx
+          .get('agents')
+          ?.list()
+          .some(({ model }) => model),
+    },
   ]
 }
 

@@ -26,24 +26,22 @@ export class Prompts {
       (request, next) => {
         if (ctx.get('apiProxy')) return next()
         const prompt = this.approval(randomUUID(), request.agent.id, request)
-        const others = next().then((outcome) =>
-          outcome === 'unavailable' && connection.isManaged(prompt.sessionId) ? never() : outcome,
-        )
-        return this.race(prompt, request.signal, others, outcomeOf).catch(() => 'cancelled')
+        const others = async (): Promise<string> => {
+          const outcome = await next()
+          return outcome === 'unavailable' && connection.isManaged(prompt.sessionId) ? never() : outcome
+        }
+        return this.race(prompt, request, others, outcomeOf).catch(() => 'cancelled')
       },
       { prepend: true },
     )
     ctx.on(
       'user-questions/request',
-      ({ agent, questions, signal }, next) =>
-        agent
-          ? this.race(
-              { id: randomUUID(), sessionId: agent.id, kind: 'question', questions },
-              signal,
-              next(),
-              (answer) => answer as Answers,
-            )
-          : next(),
+      (request, next) => {
+        const { agent, questions } = request
+        if (!agent) return next()
+        const prompt: Prompt = { id: randomUUID(), sessionId: agent.id, kind: 'question', questions }
+        return this.race(prompt, request, next, (answer) => answer as Answers)
+      },
       { prepend: true },
     )
   }
@@ -80,10 +78,15 @@ export class Prompts {
 
   private async race<Result>(
     prompt: Prompt,
-    signal: AbortSignal | undefined,
-    others: Promise<Result>,
+    request: { signal?: AbortSignal },
+    askOthers: () => Promise<Result>,
     convert: (answer: PromptAnswer) => Result,
   ): Promise<Result> {
+    const { signal } = request
+    // DSH's own panel closes when the signal that it was given aborts.
+    const settled = new AbortController()
+    Reflect.set(request, 'signal', AbortSignal.any([settled.signal, signal ?? settled.signal]))
+    const others = askOthers()
     const ours = Promise.withResolvers<Result>()
     const abort = (): void => ours.reject(signal?.reason)
     signal?.addEventListener('abort', abort)
@@ -95,6 +98,8 @@ export class Prompts {
       return await Promise.race([ours.promise, others])
     } finally {
       signal?.removeEventListener('abort', abort)
+      settled.abort()
+      Reflect.set(request, 'signal', signal)
       this.close(prompt.sessionId, prompt.id)
     }
   }

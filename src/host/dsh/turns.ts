@@ -2,16 +2,16 @@
 import type { CallObserver, Hooks, Usage } from '../port.ts'
 import { textOf } from './log.ts'
 import { cohortMessage } from './messages.ts'
-import type { Dsh } from './probe.ts'
-import type { Agent, Chunk, Dispose, ToolResult } from './types.ts'
+import type { Models } from './model.ts'
+import type { Agent, Chunk, Dispose, Failure, ToolResult } from './types.ts'
 
 const PROVIDER_DOWN = new Set(['RATE_LIMIT', 'SERVER', 'TRANSPORT', 'TIMEOUT', 'EMPTY_RESPONSE'])
 
 /** Outermost, so that each sees what DSH's own listeners have decided. */
 const FIRST = { prepend: true }
 
-export function gateTurns(dsh: Dsh, hooks: Hooks, agent: Agent, keep: (dispose: Dispose) => void): void {
-  const { id, ctx, session } = agent
+export function gateTurns(models: Models, hooks: Hooks, agent: Agent, keep: (dispose: Dispose) => void): void {
+  const { id, ctx } = agent
 
   keep(
     ctx.on(
@@ -34,35 +34,17 @@ export function gateTurns(dsh: Dsh, hooks: Hooks, agent: Agent, keep: (dispose: 
     ),
   )
 
-  // Until a session has a request of its own, DSH would use the global default or its parent's model.
-  let hasRequested =
-    session.events?.some(({ type, seq }) => type === 'request/header' && seq >= (session.header.seedLength ?? 0)) ??
-    true
-  // A refusal belongs here and not in the step before: here the human's text is already in the log.
-  keep(
-    ctx.on(
-      'agent/request',
-      async ({ signal }, next) => {
-        const plan = await hooks.beforeRequest(id, signal)
-        const chosen = await next()
-        const differs = chosen.provider !== plan.model.provider || chosen.model !== plan.model.model
-        // On 0.2 a step's model is fixed before this point.
-        const config = differs && !agent.model && (plan.forced || !hasRequested) ? plan.model : chosen
-        hasRequested = true
-        const { defaultMaxTokens = Infinity } = await dsh.llm.resolveModelInfo(config.provider, config.model)
-        return { ...config, maxTokens: Math.min(plan.maxOutputTokens, defaultMaxTokens) }
-      },
-      FIRST,
-    ),
-  )
+  keep(ctx.on('agent/request', async (_request, next) => models.configure(agent, await next()), FIRST))
 
   keep(
     ctx.on(
       'agent/request-error',
-      async ({ failure }, next) => {
+      async ({ provider, failure }, next) => {
         const decision = await next()
-        if (decision || agent.model || !PROVIDER_DOWN.has(failure.code ?? '')) return decision
-        return hooks.onProviderDown(id, failure.message) ? { kind: 'retry' } : undefined
+        const unpaid = isUnpaid(failure)
+        if (decision || !(unpaid || PROVIDER_DOWN.has(failure.code ?? ''))) return decision
+        const fault = { provider, message: failure.message, unpaid, canSwitch: !agent.model }
+        return hooks.onProviderDown(id, fault) ? { kind: 'retry' } : undefined
       },
       FIRST,
     ),
@@ -89,13 +71,18 @@ export function gateTurns(dsh: Dsh, hooks: Hooks, agent: Agent, keep: (dispose: 
   )
 }
 
-/** Passes a model's stream on, telling the observer what it holds. */
+/** DSH's generic provider has the status only at the head of its message. */
+function isUnpaid({ code, status, message }: Failure): boolean {
+  return status === 402 || code === 'QUOTA' || code === 'ACCOUNT_QUOTA' || /^402\b/.test(message)
+}
+
+/** Passes a model's stream on once `start` lets it, telling the observer what it holds. */
 export async function* observeCall(
-  start: () => CallObserver,
+  start: () => Promise<CallObserver>,
   stream: () => AsyncIterable<Chunk>,
   report: (error: unknown) => void,
 ): AsyncIterable<Chunk> {
-  const observer = start()
+  const observer = await start()
   let usage: Usage | 'declined' | null = null
   let produced = false
   try {

@@ -6,6 +6,10 @@ import type { Described } from '../port.ts'
 
 export type Dispose = () => unknown
 
+export interface Named {
+  name: string
+}
+
 export interface Block {
   type: string
   text?: string
@@ -39,7 +43,7 @@ interface NestedCall {
 }
 
 export type LogEvent = { seq: number } & (
-  | { type: 'turn/start' | 'request/header' | 'compaction/summary'; data: unknown }
+  | { type: 'turn/start' | 'compaction/summary'; data: unknown }
   | { type: 'turn/end'; data: { reason: { kind: string; error?: Failure } } }
   | { type: 'user/message'; data: Message }
   | { type: 'assistant/message'; data: { message: Message } }
@@ -56,11 +60,10 @@ export type LogEvent = { seq: number } & (
   | { type: 'tool/code-dispatch' | 'tool/ptc-dispatch'; data: NestedCall }
 )
 
-export interface Header {
+interface Header {
   id: string
   cwd?: string
   parentSession?: string
-  seedLength?: number
   origin?: 'subagent'
   delegationDepth?: number
   agentPreset?: string
@@ -81,8 +84,8 @@ export interface Agent {
   status: string
   ctx: Context
   inbox: { nextTurn: Message[]; nextStep: Message[]; remove(id: string): boolean }
-  /** 0.2 */
-  model?: { select(model: ModelRef): void; current(): ModelRef | undefined }
+  /** After 0.2.1 */
+  model?: { select(model: ModelRef): void }
   followup(message: Message): void
   steer(message: Message): void
   inject(message: Message): void
@@ -115,10 +118,22 @@ export interface ToolResult {
 }
 
 type StepDecision = { kind: 'enter'; messages: Message[] } | { kind: 'reject' }
-type RequestConfig = ModelRef & { maxTokens?: number; reasoningEffort?: string }
+export type RequestConfig = ModelRef & { maxTokens?: number }
+/** A reply has no `purpose`. */
+export type ModelCall = ModelRef & { purpose?: string; signal: AbortSignal }
 type Waterfall<Payload, Result> = (payload: Payload, next: () => Promise<Result>) => Promise<Result>
 interface Assembly {
-  sections: { name: string; text: string }[]
+  sections: Named[]
+  contexts: Named[]
+  /** Until 0.2.1 */
+  tools?: Named[]
+}
+
+export interface ModelInfo {
+  inputModalities?: string[]
+  defaultMaxTokens?: number
+  context?: { contextWindow: number }
+  reasoning?: { efforts: { id: string }[] }
 }
 
 export interface Answers {
@@ -131,14 +146,11 @@ export interface Events {
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
   'agent/pre-step': Waterfall<{ messages: Message[]; step: number }, StepDecision>
   'agent/request': Waterfall<{ signal: AbortSignal }, RequestConfig>
-  'agent/request-error': Waterfall<{ failure: Failure }, { kind: 'retry' } | undefined>
+  'agent/request-error': Waterfall<{ provider: string; failure: Failure }, { kind: 'retry' } | undefined>
   'session/event': (session: Session, event: LogEvent) => void
   'system-prompt/assemble': (assembly: Assembly, context: unknown, next: () => Promise<Assembly>) => Promise<Assembly>
   'tools/execute': Waterfall<ToolExecution, ToolResult>
-  'llm/stream': (
-    options: ModelRef & { sessionId?: string; purpose?: string },
-    next: () => AsyncIterable<Chunk>,
-  ) => AsyncIterable<Chunk>
+  'llm/stream': (options: ModelCall & { sessionId?: string }, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
   'approval/request': Waterfall<
     { agent: Agent; toolName: string; callId?: string; reason?: string; signal?: AbortSignal },
     string
@@ -192,9 +204,15 @@ export interface Services {
     resume(options: Opening & { resumeSessionId: string }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
-  sessionQuery: {
-    readSession(id: string): Promise<{ events: LogEvent[] }>
-    listSessions(): Promise<{ header: Header }[]>
+  sessionQuery: { readSession(id: string): Promise<{ events: LogEvent[] }> }
+  sessionProjections: {
+    /** 0.2. Undefined if this DSH keeps no such state. */
+    stateOf?(session: Session, key: string): unknown
+  }
+  /** 0.2 */
+  sessionController: {
+    list(request: object): Promise<{ items: ListedSession[] }>
+    selectModel(request: ModelRef & { sessionId: string }): Promise<unknown>
   }
   agentPresets: {
     defaultId: string
@@ -218,14 +236,13 @@ export interface Services {
     current(source: LogEvent[] | Session): string
     set(session: Session, name: string): void
   }
-  agentDefaultModel: { currentSelection(): ModelRef }
+  agentDefaultModel: { currentSelection(): ModelRef; saveSelection(model: ModelRef): Promise<void> }
   llm: {
     listProviders(): { id: string; name?: string }[]
     listModels(provider: string): Promise<{ id: string; name?: string }[]>
-    resolveModelInfo(
-      provider: string,
-      model: string,
-    ): Promise<{ inputModalities?: string[]; defaultMaxTokens?: number; context?: { contextWindow: number } }>
+    resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
+    listConfigurableProviders?(): { provider: string; settingsNs: string }[]
+    discoverModels(settingsNs: string, request: { provider: string }): Promise<{ id: string; maxTokens?: number }[]>
   }
   tools: {
     register(
@@ -235,13 +252,15 @@ export interface Services {
         execute(input: unknown, execution: ToolExecution): Promise<Block[]>
       },
     ): Dispose
-    restrict(filter: { deny: string[] }): Dispose
+    restrict(filter: { deny: string[] } | { allow: string[] }): Dispose
     guard(guard: (execution: ToolExecution) => string | undefined): Dispose
-    /** 0.1, which lists `run_code` among the schemas. */
+    /** Until 0.2.1 */
     presentAs?(mode: 'native'): Dispose
     schemas(scope: unknown): Described[]
   }
   systemPrompt: {
+    /** 0.2, which also splits the persona in two. */
+    getSectionOrder?: unknown
     variable(name: string, value: () => string): Dispose
     section(section: { name: string; order: number; text: string }): Dispose
   }
@@ -251,10 +270,7 @@ export interface Services {
     registerProvider(create: (control: unknown) => unknown): Dispose
   }
   sessionTitle: { rename(session: Session, title: string): unknown }
-  workspaceRegistry: {
-    list(): { path: string }[]
-    create(path: string, title: string): Promise<{ attachSession(id: string): Promise<unknown> }>
-  }
+  workspaceRegistry: { list(): { path: string }[] }
   attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
   jobs: {
     /** 0.2, which knows a caller by its session id and calls a job's session `owner`. */
@@ -300,6 +316,7 @@ export interface Services {
       result: { ok: true; value: object }
     }): Promise<{ accepted: boolean }>
     sessions: {
+      selectModel(request: { rpcId: string; payload: ModelRef & { sessionId: string } }): Promise<unknown>
       list(request: {
         rpcId: string
         payload: object

@@ -10,6 +10,7 @@ import { memoryFolder, scopeOf, searchMemories, storeMemory } from '../../team/k
 import { deleteNote, listNotes, readNote, writeNote } from '../../team/knowledge/notes.ts'
 import { profileFor } from '../../team/sessions/profile.ts'
 import { repairWorkspace } from '../../team/sessions/repair.ts'
+import { planRequest } from '../../team/sessions/gate.ts'
 import { clip } from '../../text/clip.ts'
 import { oneLine, quote } from '../prompts/quote.ts'
 import { callingAgent, defineTool, required } from './define.ts'
@@ -41,7 +42,7 @@ export const knowledgeTool = defineTool({
     page: z.int().min(1).default(1),
   }),
   async run(call, input) {
-    const { team, sessionId } = call
+    const { team } = call
     const { agent, session } = callingAgent(call)
     const sources = sourcesOf(team, agent)
     if (sources.length === 0) throw refused('No knowledge is bound to you now.')
@@ -65,7 +66,7 @@ export const knowledgeTool = defineTool({
     }
     const page = await team.knowledge.read(sources, required(input.path, 'path'), input.page)
     if ('text' in page) return `[page ${input.page} of ${page.pages}; sha256 ${page.hash.slice(0, 12)}]\n${page.text}`
-    const { images } = await team.host.modelInfo(team.host.liveSession(sessionId)?.model ?? session.profile.model)
+    const { images } = await team.host.modelInfo(planRequest(team, session.id).model)
     if (!images) throw refused(`"${input.path}" is an image, and your model can't take images.`)
     return { text: `The image ${input.path}:`, image: page.image }
   },

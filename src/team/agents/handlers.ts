@@ -7,7 +7,7 @@ import { openDispatches } from '../dispatch/store.ts'
 import { leaveAllGroups } from '../groups/save.ts'
 import { groups } from '../groups/store.ts'
 import { preferencesOf, updatePreferences } from '../preferences.ts'
-import { isOnByDefault, isReadingTool, mcpServerOf } from '../sessions/policy.ts'
+import { isOffered, isOnByDefault, isReadingTool, mcpServerOf } from '../sessions/policy.ts'
 import type { Call, Handlers } from '../team.ts'
 import { problemsOf } from './review.ts'
 import { handleTaken, prepareAgentUpdate, prepareNewAgent } from './save.ts'
@@ -42,7 +42,7 @@ export const agentHandlers = {
     const folders = storage ? [join(storage, 'skills'), ...skillFolders] : skillFolders
     return {
       tools: all
-        .filter((tool) => mcpServerOf(tool.name) === null)
+        .filter((tool) => mcpServerOf(tool.name) === null && isOffered(tool.name))
         .map((tool) => ({ ...tool, reads: isReadingTool(tool.name), byDefault: isOnByDefault(tool.name) })),
       mcpServers: [...new Set(all.flatMap((tool) => mcpServerOf(tool.name) ?? []))],
       skills: await team.host.skills(preset, workspace || team.config.dataRoot, folders),

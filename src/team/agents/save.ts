@@ -22,6 +22,7 @@ export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>)
   const catalog = await team.host.catalog()
   const { preset = catalog.defaults.preset, permission = catalog.defaults.permission } = input
   const presetFingerprint = await checkWithHost(team, catalog, { ...input, preset, permission })
+  await checkEffort(team, input)
   return () => {
     const id = team.newId('agent')
     const position =
@@ -41,6 +42,7 @@ export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>)
 
 export async function prepareAgentUpdate(team: Team, agentId: string, patch: Patch): Promise<() => Agent> {
   const presetFingerprint = await checkWithHost(team, await team.host.catalog(), patch)
+  await checkEffort(team, { model: agents.get(team, agentId).settings.model, ...patch })
   return () => {
     livingAgent(team, agentId)
     const settings = { ...agents.get(team, agentId).settings, ...patch }
@@ -82,6 +84,18 @@ async function checkWithHost(team: Team, catalog: Catalog, patch: Patch): Promis
   const fingerprint = await team.host.presetFingerprint(preset)
   if (fingerprint === null) throw notOffered('preset', '预设', preset, catalog.presets)
   return fingerprint
+}
+
+/** An effort that a later model lacks is passed over when it runs, so only one that is being set is refused. */
+async function checkEffort(team: Team, { model, reasoningEffort }: Patch): Promise<void> {
+  if (!reasoningEffort) return
+  const ref = model ?? team.host.defaultModel()
+  const { efforts } = await team.host.modelInfo(ref)
+  if (efforts.includes(reasoningEffort)) return
+  throw invalid(
+    `${ref.model} has no reasoning effort "${reasoningEffort}". It has: ${efforts.join(', ') || 'none'}.`,
+    `${ref.model} 没有推理强度“${reasoningEffort}”。可选：${efforts.join(', ') || '无'}。`,
+  )
 }
 
 function notOffered(noun: string, nounZh: string, id: string, offered: { id: string }[]): CohortError {

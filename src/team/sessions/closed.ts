@@ -11,6 +11,7 @@ export function refusingHooks(cause: Error): Hooks {
       [sessionId, parent?.id].some((id) => id?.startsWith(SESSION_PREFIX)) ? refuse() : [],
     onEvent() {},
     beforeStep: refuse,
+    planRequest: refuse,
     beforeRequest: refuse,
     onModelCall: refuse,
     onProviderDown: refuse,

@@ -25,6 +25,8 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
       return team.runs.get(event.deliveryId)?.ended.resolve()
     case 'compacted':
       return void team.briefed.delete(sessionId)
+    case 'model-picked':
+      return void sessions.update(team, sessionId, { model: event.model })
     case 'prompt-opened':
       team.prompts.set(event.prompt.id, event.prompt)
       return onPromptsChanged(team, sessionId, event.prompt.id)

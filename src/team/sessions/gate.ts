@@ -1,6 +1,5 @@
 // Every model call of a session of Cohort's passes here, whoever started the turn.
 import { refused } from '../../contract/errors.ts'
-import { say } from '../../contract/phrase.ts'
 import type { RequestPlan, Step } from '../../host/port.ts'
 import { recalledMemories, standingContext } from '../../model/prompts/standing.ts'
 import { headline } from '../../text/clip.ts'
@@ -11,11 +10,9 @@ import { runIn } from '../dispatch/drive.ts'
 import { isWriter } from '../dispatch/claims.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { realFolder } from '../files/folders.ts'
-import { postNotice } from '../groups/messages.ts'
 import { HOLD_TEXT } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../knowledge/memory.ts'
-import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
 import { sessionRefusal } from './seats.ts'
@@ -50,20 +47,22 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   ].filter(Boolean)
 }
 
-export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<RequestPlan> {
+export function planRequest(team: Team, sessionId: string): RequestPlan {
+  const { model, profile } = sessions.get(team, sessionId)
+  return {
+    model: {
+      reasoningEffort: profile.reasoningEffort,
+      ...(team.turns.get(sessionId)?.fallback ?? model ?? profile.model),
+    },
+    maxOutputTokens: team.config.maxOutputTokens,
+  }
+}
+
+export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<void> {
   const turn = team.turns.get(sessionId)
   if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
   if (!turn.admitted) await admit(team, sessions.get(team, sessionId), turn, signal)
   await team.scheduler.regainSlot(turn.id, signal)
-  const session = sessions.get(team, sessionId)
-  refuseIfEnded(team, session, turn)
-  // A chat goes back to its own model once after a fallback, and is then left to DSH's selector again.
-  if (session.chatId && session.model && !turn.fallback) sessions.update(team, sessionId, { model: null })
-  return {
-    model: turn.fallback ?? session.model ?? session.profile.model,
-    forced: session.chatId === null || (turn.fallback ?? session.model) !== null,
-    maxOutputTokens: team.config.maxOutputTokens,
-  }
 }
 
 export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
@@ -71,25 +70,6 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
     endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
   }
   if (turn?.verdict) throw refused(turn.verdict.reason?.en ?? `The turn of ${session.id} was ended.`)
-}
-
-export function onProviderDown(team: Team, sessionId: string, cause: string): boolean {
-  const turn = team.turns.get(sessionId)
-  const agent = turn?.agentId ? agentOf(team, turn.agentId) : null
-  if (!turn || turn.fallback || !agent?.fallbackModel) return false
-  const { model } = (turn.fallback = agent.fallbackModel)
-  const session = sessions.get(team, sessionId)
-  const notice = say(
-    `The model of ${agent.name} is unavailable (${cause}). The turn goes on with ${model}.`,
-    `${agent.name} 的模型不可用（${cause}），这一轮改用 ${model} 继续。`,
-  )
-  team.db.transact(() => {
-    if (session.chatId)
-      sessions.update(team, sessionId, { model: team.host.liveSession(sessionId)?.model ?? session.profile.model })
-    if (turn.groupId) postNotice(team, turn.groupId, notice)
-    else notify(team, null, 'failure', notice)
-  })
-  return true
 }
 
 /** A turn that Cohort didn't start takes its agent and, as a writer, its workspace. It needs no slot. */

@@ -1,10 +1,10 @@
-import { refused } from '../../contract/errors.ts'
 import type { Hooks } from '../../host/port.ts'
 import type { Team } from '../team.ts'
 import { meterCall } from '../usage/meter.ts'
 import { attachSession } from './attach.ts'
 import { onSessionEvent } from './events.ts'
-import { beforeRequest, beforeStep, onProviderDown, refuseIfEnded } from './gate.ts'
+import { onProviderDown } from './fallback.ts'
+import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './gate.ts'
 import { isGrantFailure, repairWorkspace } from './repair.ts'
 import { sessions } from './store.ts'
 
@@ -13,14 +13,13 @@ export function createHooks(team: Team): Hooks {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent),
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
+    planRequest: (sessionId) => planRequest(team, sessionId),
     beforeRequest: (sessionId, signal) => beforeRequest(team, sessionId, signal),
-    onProviderDown: (sessionId, cause) => onProviderDown(team, sessionId, cause),
+    onProviderDown: (sessionId, fault) => onProviderDown(team, sessionId, fault),
     onModelCall(sessionId, model, isReply) {
       const session = sessions.get(team, sessionId)
       const turn = team.turns.get(sessionId)
       refuseIfEnded(team, session, turn)
-      if (isReply && !turn?.admitted)
-        throw refused("DSH didn't ask Cohort before this request, so the agent's limits can't be kept.")
       return meterCall(team, session, model, turn, isReply)
     },
     async aroundTool(sessionId, tool, run, signal) {

@@ -18,6 +18,12 @@ const READING_TOOLS = new Set([
 const ORCHESTRATING_TOOL =
   /^(subagent.*|workflow|ralph|(create|get|update)_goal|send_message|session_send_message|(interrupt|wait)_agent|list_agents|spawn_teammate|team_.*|agent_teams?_.*|schedule_.*|exit_plan_mode)$/
 
+/** Cohort records and guards a session's paths from the one folder that it was made in. */
+const MOVING_TOOL = /^(working_directory|create_worktree)$/
+
+/** These reach every MCP server, whichever were chosen. */
+const MCP_RESOURCE_TOOL = /^(list|read)_mcp_resource/
+
 export const SHELL_TOOLS = ['bash', 'pwsh']
 
 export function isReadingTool(tool: string): boolean {
@@ -25,7 +31,11 @@ export function isReadingTool(tool: string): boolean {
 }
 
 export function isOnByDefault(tool: string): boolean {
-  return !ORCHESTRATING_TOOL.test(tool)
+  return !ORCHESTRATING_TOOL.test(tool) && !MCP_RESOURCE_TOOL.test(tool)
+}
+
+export function isOffered(tool: string): boolean {
+  return !MOVING_TOOL.test(tool)
 }
 
 export function mcpServerOf(tool: string): string | null {
@@ -38,6 +48,7 @@ export function toolRefusal(
   tool: string,
 ): string | undefined {
   if (profile.readOnly && !isReadingTool(tool)) return `This session is read-only, so ${tool} is not available.`
+  if (!isOffered(tool)) return `An agent stays in its workspace, so ${tool} is not available.`
   const server = mcpServerOf(tool)
   const chosen =
     server === null

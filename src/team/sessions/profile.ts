@@ -35,6 +35,7 @@ export function profileFor(team: Team, agent: Agent, kind: SessionKind, cwd: str
     preset,
     permission,
     model,
+    reasoningEffort: agent.reasoningEffort ?? undefined,
     readOnly,
     tools,
     mcpServers,

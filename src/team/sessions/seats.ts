@@ -72,7 +72,6 @@ export async function openSession(team: Team, session: Session, title: string): 
     preset,
     permission,
     model,
-    pinned: session.chatId === null,
     title,
     seedId,
     parentId,

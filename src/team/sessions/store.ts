@@ -31,6 +31,7 @@ export interface Profile {
   preset: string
   permission: string
   model: ModelRef
+  reasoningEffort?: string
   readOnly: boolean
   tools: string[] | null
   /** Null is every server. */
