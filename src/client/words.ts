@@ -1,4 +1,5 @@
 // The names and tones of states that more than one page shows.
+import type { Overrides } from '../contract/agents.ts'
 import type { Dispatch, DispatchKind, DispatchState, Group, Wait } from '../contract/groups.ts'
 import type { Tokens } from '../contract/progress.ts'
 import type { WorkState } from '../contract/work.ts'
@@ -9,6 +10,29 @@ export type Label = [tone: Tone, text: string]
 
 export function modeName(mode: Group['mode']): string {
   return mode === 'command' ? t('Command', '指挥模式') : t('Open', '开放模式')
+}
+
+/** A custom permission keeps its own name. */
+export function permissionName(id: string, ownName = id): string {
+  const names: Record<string, string> = {
+    'read-only': t('Read-only', '只读'),
+    'workspace-write': t('Write in its workspace', '可写工作区'),
+    'danger-full-access': t('Full access', '完全访问'),
+  }
+  return names[id] ?? ownName
+}
+
+/** Empty where nothing differs from the agent's settings. */
+export function overridesText({ permission, model }: Overrides = {}): string {
+  return [permission && permissionName(permission), model?.model].filter(Boolean).join(' · ')
+}
+
+/** For a choice that takes an agent out of what Cohort can enforce. */
+export function outsideRules(what: string, whatZh: string): string {
+  return t(
+    `${what} is outside Cohort's safety rules: with it, the agent can read your keys, act as you, and change files that no undo brings back.`,
+    `${whatZh}不受 Cohort 安全规则的约束：Agent 可以借此读取你的密钥、以你的身份操作，并改动无法撤销的文件。`,
+  )
 }
 
 export function dispatchLabel(state: DispatchState): Label {

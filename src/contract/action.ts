@@ -7,7 +7,15 @@ export type Actor =
   /** Another plugin. A `channel`, such as a chat bridge, speaks for the human. */
   | { kind: 'plugin'; name: string; channel: boolean }
   /** A model outside Cohort's working sessions. A control chat is confined to its `groupId`. */
-  | { kind: 'relay'; via: 'control-chat' | 'session' | 'mcp'; groupId?: string }
+  | {
+      kind: 'relay'
+      via: 'control-chat' | 'session' | 'mcp'
+      groupId?: string
+      /** What the model itself is held to, if anything. */
+      permission?: string
+      /** The human has agreed to this call. */
+      consented?: boolean
+    }
 
 /** `channel` admits only plugins that speak for the human; `plugin` admits every plugin. */
 export type Caller = Actor['kind'] | 'channel'

@@ -64,6 +64,12 @@ export interface Agent extends AgentSettings {
   deleted: boolean
 }
 
+/** What the human chose for one chat, or one member of a group, in place of the agent's settings. */
+export interface Overrides {
+  permission?: string
+  model?: ModelRef
+}
+
 export interface Chat {
   id: string
   agentId: string
@@ -75,6 +81,7 @@ export interface Chat {
   unread: boolean
   /** Set on a group's control chat. */
   groupId: string | null
+  overrides: Overrides
   position: number
   updatedAt: number
 }
@@ -84,7 +91,7 @@ export type Activity = 'waiting' | 'running' | 'idle'
 export interface Catalog {
   /** `alias`: its id on the other line of DSH, which stands for it too. */
   presets: { id: string; name: string; builtin: boolean; alias?: string }[]
-  permissions: { id: string; name: string; readOnly: boolean }[]
+  permissions: { id: string; name: string; readOnly: boolean; fullAccess: boolean }[]
   providers: { id: string; name: string; models: { id: string; name: string; efforts: string[] }[] }[]
   defaults: { preset: string; permission: string; model: ModelRef }
   folders: string[]
@@ -93,6 +100,8 @@ export interface Catalog {
 export interface Capabilities {
   tools: { name: string; description: string; reads: boolean; byDefault: boolean }[]
   mcpServers: string[]
+  /** The preset has `run_code`. */
+  runsCode: boolean
   skills: { name: string; description: string }[]
 }
 
@@ -133,8 +142,8 @@ export const agentActions = {
     z.strictObject({ language: z.enum(['en', 'zh']).default('en') }),
   ),
   'team.export': read<{ text: string }>()('Write agents and groups as JSON, without history or paths.', nothing, []),
-  'team.import': change<{ agents: number; groups: number }>()(
-    'Add the agents and groups of an export: all of them or none.',
+  'team.import': change<{ agents: number; groups: number; lowered: Phrase[] }>()(
+    'Add the agents and groups of an export: all of them or none. Says what access it took from them.',
     z.strictObject({ text: z.string(), fileName: title.optional() }),
   ),
   'preferences.get': read<Preferences>()('Read the nickname and the view options.', nothing, ['settings']),
@@ -151,6 +160,10 @@ export const agentActions = {
   'chat.create': change<OpenedChat>()('Start a private chat. Its session exists and can be prompted.', agent),
   'chat.open': change<OpenedChat>()("Bring a chat up to its agent's configuration and mark it read.", chat),
   'chat.fork': change<OpenedChat>()("Copy a chat's history into an independent chat.", chat),
+  'chat.command': change<{ answer: string | null }>()(
+    "Run one of DSH's slash commands in a chat. The answer is null if the text is no command.",
+    chat.extend({ text: filledText }),
+  ),
   'chat.update': change()(
     'Rename, pin or archive a chat. Archiving stops it.',
     chat.extend({ title: title.optional(), pinned: z.boolean().optional(), archived: z.boolean().optional() }),

@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
-import type { Activity } from './agents.ts'
+import type { Activity, Overrides } from './agents.ts'
 import type { LiveRun } from './events.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
@@ -37,6 +37,8 @@ export interface Group extends GroupSettings {
   paused: boolean
   archived: boolean
   unread: boolean
+  /** By agent id. */
+  overrides: Record<string, Overrides>
   position: number
   updatedAt: number
 }
@@ -236,7 +238,10 @@ export const groupActions = {
     "List files and sessions (@) or skills (/) as a member's session sees them, opening that session.",
     group.extend({ agentId: id, trigger: z.enum(['@', '/']), query }),
   ),
-  'group.command': change()("Run /model, /permission or /compact in one member's session.", group.extend({ text })),
+  'group.command': change()(
+    "Set one member's /model or /permission in this group, or /compact its session.",
+    group.extend({ text }),
+  ),
   'message.search': read<{ hits: { groupId: string; messageId: number; excerpt: string; createdAt: number }[] }>()(
     'Search the messages of all groups, newest first.',
     z.strictObject({ query }),

@@ -69,6 +69,7 @@ export type SessionEvent =
   | { type: 'compacted' }
   /** The human chose it in DSH's own picker. */
   | { type: 'model-picked'; model: ModelRef }
+  | { type: 'permission-set'; permission: string }
   | { type: 'prompt-opened'; prompt: Prompt }
   | { type: 'prompt-closed'; promptId: string }
 
@@ -125,7 +126,13 @@ export interface ProviderFault {
   canSwitch: boolean
 }
 
-/** How the host calls the rules. Only `attach` and `onEvent` are called for sessions that aren't Cohort's. */
+/** Rewords a message of Cohort's, or a result of `tool`. */
+export type Reviser = (text: string, tool: string | null) => string
+
+/** What a permission lets a session write: nothing, its workspace, or everything. */
+export type Reach = 0 | 1 | 2
+
+/** How the host calls the rules. Only `attach`, `onEvent` and `reviser` are called for sessions that aren't Cohort's. */
 export interface Hooks {
   /** An ordinary session gets tools alone. Throws to keep the session from running. */
   attach(sessionId: string, parent: { id: string; isChild: boolean } | null): Attachment | HostTool[]
@@ -135,6 +142,8 @@ export interface Hooks {
   planRequest(sessionId: string): RequestPlan
   /** Waits until the turn may call a model. A rejection fails the turn with its message. */
   beforeRequest(sessionId: string, signal: AbortSignal): Promise<void>
+  /** For the history in one request. The session's log stays as it is. */
+  reviser(sessionId: string, isReply: boolean): Reviser
   /** Throws to refuse the call. */
   onModelCall(sessionId: string, model: ModelRef, isReply: boolean): CallObserver
   /** DSH's own retries are spent. True repeats the request. */
@@ -167,16 +176,24 @@ export interface Host {
   /** Null when the preset is gone. Changes when the declaration of a custom preset does. */
   presetFingerprint(preset: string): Promise<string | null>
   presetTools(preset: string): Promise<Described[]>
+  /** Whether the preset has `run_code`. */
+  runsCode(preset: string): Promise<boolean>
   skills(preset: string, cwd: string, folders: string[]): Promise<Described[]>
   /** Rejects for a provider that DSH doesn't have. */
   modelInfo(model: ModelRef): Promise<{ images: boolean; contextTokens: number | null; efforts: string[] }>
   isReadOnly(permission: string): boolean
+  /** Undefined for a permission that DSH doesn't have. */
+  reachOf(permission: string): Reach | undefined
 
   /** Creates or resumes the session. Nothing that Cohort had left in its inbox runs. */
   openSession(spec: SessionSpec): Promise<void>
   closeSession(sessionId: string): Promise<void>
   /** Undefined while the session isn't live. */
   liveSession(sessionId: string): { cwd: string; permission: string } | undefined
+  /** Does nothing while the session isn't live. */
+  setPermission(sessionId: string, permission: string): void
+  /** The latest permission in a session's log, and the model of the latest request that it made itself. */
+  loggedSettings(sessionId: string): Promise<{ permission?: string; model?: ModelRef }>
   listSessions(): Promise<HostSession[]>
   rename(sessionId: string, title: string): void
   /** Starts a turn of its own, or with `steer` joins the running one. Does nothing once `signal` has aborted. */
@@ -188,8 +205,8 @@ export interface Host {
   readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
   /** Runs a command in the session's folder and sandbox. Never prompts. */
   runCheck(sessionId: string, command: string, timeoutMs: number, signal: AbortSignal): Promise<CheckRun>
-  /** Runs one of DSH's slash commands and gives its answer. */
-  runSlashCommand(sessionId: string, line: string): Promise<string>
+  /** Runs one of DSH's slash commands and gives its answer, or null if the session has no such command. */
+  runSlashCommand(sessionId: string, line: string): Promise<string | null>
   references(sessionId: string, query: string): Promise<Reference[]>
   answer(promptId: string, answer: PromptAnswer): Promise<void>
   /** Shows a card in the session, whatever its permission, and gives the labels that were picked. */

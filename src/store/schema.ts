@@ -160,5 +160,32 @@ export const MIGRATIONS: readonly string[] = [
   `,
   `
   ALTER TABLE assignments ADD COLUMN kept TEXT NOT NULL DEFAULT '[]';
+
+  ALTER TABLE chats ADD COLUMN overrides TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE groups ADD COLUMN overrides TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE groups ADD COLUMN pausedByModel INTEGER NOT NULL DEFAULT 0;
+  UPDATE groups SET settings = json_set(settings, '$.stopAtBudget', json('true')) WHERE settings ->> 'tokenBudget' = 0;
+
+  -- The sessions still in use, whose /model and /permission now belong to their chat or member.
+  CREATE TABLE unreadLogs (id TEXT PRIMARY KEY) STRICT;
+  INSERT INTO unreadLogs SELECT id FROM sessions WHERE state = 'ready' AND (
+    kind IN ('chat', 'control', 'member')
+    OR seat IN (SELECT 'worker:' || id || ':' || sessions.agentId FROM works WHERE lastMessageId IS NULL)
+    OR rowid IN (SELECT max(rowid) FROM sessions WHERE kind = 'captain' GROUP BY groupId)
+  );
+  UPDATE groups SET overrides = (
+    SELECT json_group_object(agentId, json_object('model', json(model))) FROM (
+      SELECT agentId, model, max(sessions.rowid) FROM sessions JOIN unreadLogs USING (id)
+      WHERE groupId = groups.id AND chatId IS NULL AND model IS NOT NULL GROUP BY agentId
+    )
+  );
+  UPDATE chats SET overrides = json_object('model', json(model)) FROM sessions
+    WHERE sessions.id = sessionId AND model IS NOT NULL;
+  UPDATE sessions SET model = NULL WHERE model IS NOT NULL;
+
+  CREATE TABLE formerWordings (
+    digest TEXT NOT NULL, memoryId TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE, PRIMARY KEY (digest, memoryId)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX formerWordings_memory ON formerWordings (memoryId);
   `,
 ]

@@ -18,6 +18,7 @@ import { progressHandlers } from './progress/handlers.ts'
 import { routineHandlers } from './routines/handlers.ts'
 import { startRoutines } from './routines/run.ts'
 import { createHooks } from './sessions/hooks.ts'
+import { carryOverSettings } from './sessions/upgrade.ts'
 import type { Handlers, Ports, Team } from './team.ts'
 import { workHandlers } from './work/handlers.ts'
 
@@ -71,8 +72,9 @@ export function startTeam(ports: Ports): RunningTeam {
   } as Team
   team.live = new LiveBoard(team)
   team.scheduler = new Scheduler(team, (dispatch, claim) => startDispatch(team, dispatch, claim))
-  team.host.connect(createHooks(team))
-  const ready = recover(team)
+  const upgraded = carryOverSettings(team)
+  team.host.connect(createHooks(team, upgraded))
+  const ready = upgraded.then(() => recover(team))
   team.act = createActionPath(team, handlers, ready)
   team.background(ready)
 

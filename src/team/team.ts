@@ -43,7 +43,7 @@ export interface Team extends Ports {
   /** Model calls that are counted but have not reported yet. */
   callsInFlight: Set<{ groupId: string; agentId: string; model: string }>
   /** What each live session was last told about itself and its group. */
-  briefed: Map<string, { standing: string; memoryIds: Set<string> }>
+  briefed: Map<string, { standing: string; memories: Set<string> }>
   closing: AbortSignal
   /** Tells browsers, a moment later, that something has started or stopped running. */
   announceActivity(): void

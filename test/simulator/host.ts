@@ -93,8 +93,10 @@ export class SimulatedHost {
   connect = (hooks) => void (this.hooks = hooks)
   defaultModel = () => MODEL
   isReadOnly = (permission) => permission === 'read-only'
+  reachOf = (permission) => (this.isReadOnly(permission) ? 0 : 1)
   presetFingerprint = async (preset) => (preset === 'standard' ? 'present' : null)
   presetTools = async () => PRESET_TOOLS.map((name) => ({ name, description: name }))
+  runsCode = async () => false
   modelInfo = () => this.pause().then(() => ({ images: false, contextTokens: null, efforts: [] }))
   stopJobs = () => this.pause()
   rename() {}
@@ -127,6 +129,11 @@ export class SimulatedHost {
   liveSession(sessionId) {
     const { cwd, permission } = this.sessions.get(sessionId)?.stored.spec ?? {}
     return cwd && { cwd, permission }
+  }
+
+  setPermission(sessionId, permission) {
+    const stored = this.sessions.get(sessionId)?.stored
+    if (stored) stored.spec = { ...stored.spec, permission }
   }
 
   async deliver(sessionId, delivery, how, signal) {

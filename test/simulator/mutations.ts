@@ -44,7 +44,7 @@ export const MUTATIONS = {
   'the budget is not checked in mid-turn': mutation(
     'budget',
     'team/sessions/gate.ts',
-    'turn?.groupId && isStoppedByBudget',
+    'payer && isStoppedByBudget',
     'false && isStoppedByBudget',
   ),
   'Stop leaves what is queued': mutation(

@@ -17,6 +17,16 @@ export class DshApi {
   async call<Answer>(name: string, request: object): Promise<Answer> {
     const method = IS_DSH_0_2 ? name.replace('.', '/') : name
     const payload = IS_DSH_0_2 ? { args: { [name === 'session.list' ? '_request' : 'request']: request } } : request
+    return this.post(method, payload)
+  }
+
+  command(sessionId: string, line: string): Promise<unknown> {
+    return this.post('commands/execute', {
+      args: { agentId: sessionId, line, [IS_DSH_0_2 ? 'submittedAttachments' : 'images']: [] },
+    })
+  }
+
+  private async post<Answer>(method: string, payload: object): Promise<Answer> {
     const response = await fetch(`${this.url}/api/${method}`, {
       method: 'POST',
       headers: { 'content-type': 'application/json', cookie: this.cookie },

@@ -160,6 +160,11 @@ export class TestHost extends Driver {
     return this.api.prompt(sessionId, text)
   }
 
+  /** Runs one of DSH's slash commands in a session, as its composer and its pickers do. */
+  command(sessionId: string, line: string): Promise<unknown> {
+    return this.api.command(sessionId, line)
+  }
+
   /** Types into a session and waits for that turn's end. Gives the session's log. */
   async ask(sessionId: string, text: string): Promise<string> {
     await this.api.turn(sessionId, () => this.type(sessionId, text))

@@ -84,7 +84,8 @@ test.for([
 test("a model's word is not enough, and another permission is refused", async () => {
   const { host, steps, turn } = await onWindows()
   expect(await turn(call('cohort_repair_workspace', {}))).toContain('has not seen')
-  for (const { spec } of host.world.logs.values()) spec.permission = 'danger-full-access'
+  for (const id of host.world.logs.keys())
+    host.process.team.host.emit(id, { type: 'permission-set', permission: 'danger-full-access' })
   expect(await turn(pwsh())).toContain('not under workspace-write')
   expect(steps).toEqual(['pwsh'])
 })

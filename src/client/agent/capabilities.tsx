@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react'
-import { useRead } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { FormSection, Loaded } from '../ui/basics.tsx'
 import { Check, Checks, FieldGroup, FolderList, type Choice } from '../ui/form.tsx'
+import { outsideRules } from '../words.ts'
 import type { SectionProps } from './sections.tsx'
+import { useCapabilities } from './use-capabilities.ts'
 
 export function ToolsSection({ draft, catalog }: SectionProps): ReactNode {
-  const { preset, permission, workspace, storage, skillFolders, tools, skills, mcpServers } = draft.value
-  const found = useRead('agent.capabilities', { preset, workspace, storage, skillFolders }, 'smooth')
+  const { permission, tools, skills, mcpServers } = draft.value
+  const found = useCapabilities(draft)
   const readOnly = catalog.permissions.some(({ id, readOnly: reads }) => id === permission && reads)
   return (
     <FormSection title={t('Tools and skills', '工具与技能')}>
@@ -47,7 +48,7 @@ export function ToolsSection({ draft, catalog }: SectionProps): ReactNode {
               hint={
                 offered.mcpServers.length === 0
                   ? t('This preset has none. Connect one in DSH.', '此预设没有 MCP 服务器，可在 DSH 中连接。')
-                  : undefined
+                  : outsideRules('An MCP server', 'MCP 服务器')
               }
             >
               <Checks

@@ -17,7 +17,9 @@ import {
   TextInput,
   type Draft,
 } from '../ui/form.tsx'
+import { outsideRules, permissionName } from '../words.ts'
 import { AvatarPicker } from './avatar-picker.tsx'
+import { useCapabilities } from './use-capabilities.ts'
 
 export interface SectionProps {
   draft: Draft<AgentSettings>
@@ -65,11 +67,8 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
     minimal: t('Minimal', '极简'),
     cordis: t('Plugin creator', '插件创造'),
   }
-  const permissions: Record<string, string> = {
-    'read-only': t('Read-only', '只读'),
-    'workspace-write': t('Write in its workspace', '可写工作区'),
-    'danger-full-access': t('Full access', '完全访问'),
-  }
+  const fullAccess = catalog.permissions.find(({ id }) => id === draft.value.permission)?.fullAccess
+  const runsCode = useCapabilities(draft).data?.runsCode
   return (
     <FormSection title={t('Model and permission', '模型与权限')}>
       <div className="co-pair">
@@ -92,7 +91,10 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
         >
           <ModelSelect catalog={catalog} none={t('None', '无')} {...draft.bind('fallbackModel')} />
         </Field>
-        <Field label={t('Base preset', '基础预设')}>
+        <Field
+          label={t('Base preset', '基础预设')}
+          hint={runsCode ? outsideRules("This preset's run_code", '此预设的 run_code ') : undefined}
+        >
           <Select
             options={catalog.presets.map(({ id, alias, name, builtin }) => [
               alias === draft.value.preset ? alias : id,
@@ -101,9 +103,9 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
             {...draft.bind('preset')}
           />
         </Field>
-        <Field label={t('Permission', '权限')}>
+        <Field label={t('Permission', '权限')} hint={fullAccess ? outsideRules('Full access', '完全访问') : undefined}>
           <Select
-            options={catalog.permissions.map(({ id, name }) => [id, permissions[id] ?? name])}
+            options={catalog.permissions.map(({ id, name }) => [id, permissionName(id, name)])}
             {...draft.bind('permission')}
           />
         </Field>

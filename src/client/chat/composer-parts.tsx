@@ -1,6 +1,7 @@
 // What Cohort adds to DSH's own conversation.
 import { ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { call } from '../api/call.ts'
 import { useAgents, useRead, useTask } from '../api/queries.ts'
 import { promptSession } from '../host/bridge.ts'
 import { inLanguage, t } from '../language.ts'
@@ -20,15 +21,23 @@ export function SessionNotice({ sessionId }: { sessionId: string }): ReactNode {
   )
 }
 
+/** One of DSH's commands is run, and gives its answer. Anything else, a skill too, goes to the model. */
+async function sendFirst(sessionId: string, chatId: string | null, text: string): Promise<string | null> {
+  const answer = chatId && text.trim().startsWith('/') ? (await call('chat.command', { chatId, text })).answer : null
+  if (answer === null) await promptSession(sessionId, text)
+  return answer
+}
+
 export function FirstMessage({ sessionId }: { sessionId: string }): ReactNode {
-  const agent = useAgents().byId.get(useRead('session.describe', { sessionId }).data?.agentId ?? '')
+  const session = useRead('session.describe', { sessionId }).data
+  const agent = useAgents().byId.get(session?.agentId ?? '')
   const draft = stored(`first.${sessionId}`, '')
   const text = draft.useValue()
   const sending = useTask(
-    () => promptSession(sessionId, text),
+    () => sendFirst(sessionId, session?.chatId ?? null, text),
     () => draft.set(''),
   )
-  const ready = text.trim() !== '' && !sending.isPending
+  const ready = session !== undefined && text.trim() !== '' && !sending.isPending
   const label = t(`Message ${agent?.name ?? ''}`, `给 ${agent?.name ?? ''} 发消息`)
   return (
     <div className="co-first co-column">
@@ -41,6 +50,11 @@ export function FirstMessage({ sessionId }: { sessionId: string }): ReactNode {
       )}
       <SessionNotice sessionId={sessionId} />
       <Problem error={sending.error} />
+      {sending.data && (
+        <p className="co-banner" data-tone="plain" role="status">
+          {sending.data}
+        </p>
+      )}
       <div className="co-composer">
         <textarea
           autoFocus

@@ -7,6 +7,7 @@ import { openSession } from '../host/bridge.ts'
 import { t } from '../language.ts'
 import { Avatar } from '../ui/avatar.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
+import { overridesText } from '../words.ts'
 import { openControlChat } from './actions.ts'
 
 interface Member {
@@ -18,9 +19,11 @@ interface Member {
 export function Face({ group, agentId, size = 30 }: Member & { size?: number }): ReactNode {
   const name = useAgents().nameOf(agentId)
   const isLead = agentId === group.leadId
-  const label = isLead
+  const opens = isLead
     ? t(`Control chat with ${name}`, `与 ${name} 的控制私聊`)
     : t(`Session of ${name}`, `${name} 的会话`)
+  const differs = overridesText(group.overrides[agentId])
+  const label = differs ? t(`${opens} (${differs})`, `${opens}（${differs}）`) : opens
   async function open(): Promise<void> {
     if (isLead) return openControlChat(group.id)
     const { sessionId } = await call('group.memberSession', { groupId: group.id, agentId })

@@ -1,10 +1,12 @@
-import { resolve } from 'node:path'
+import { readFile, stat } from 'node:fs/promises'
+import { basename, resolve } from 'node:path'
 import { Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
 import { Command, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { invalid, refused } from '../../contract/errors.ts'
+import { BODY_BYTES_MAX } from '../../contract/fields.ts'
 import { isOpen } from '../../contract/groups.ts'
 import { restoreBackup } from '../../store/backup.ts'
 import { decodeText } from '../../text/decode.ts'
@@ -138,6 +140,19 @@ export function createProgram(): Command {
     .action(async (group: string) => {
       const query = new URLSearchParams({ groupId: await idOf(group), format: options().json ? 'json' : 'markdown' })
       await pipeline((await remote().fetch(`export?${query}`)).body ?? Readable.from([]), process.stdout)
+    })
+
+  program
+    .command('import <file>')
+    .description('add the agents and groups of a team file, and say what access was taken from them')
+    .action(async (file: string) => {
+      if ((await stat(file)).size > BODY_BYTES_MAX) throw invalid(`"${file}" is over the limit of 4 MiB.`)
+      const text = decodeText(await readFile(file), file)
+      const value = await remote().call('team.import', { text, fileName: basename(file) })
+      show(value, () => [
+        `Imported agents: ${value.agents}; groups: ${value.groups}.`,
+        ...value.lowered.map(({ en }) => en),
+      ])
     })
 
   program

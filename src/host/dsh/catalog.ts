@@ -8,7 +8,7 @@ import { skillsInFolders } from './skills.ts'
 
 type CatalogPart = Pick<
   Host,
-  'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'skills' | 'modelInfo' | 'isReadOnly'
+  'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'runsCode' | 'skills' | 'modelInfo' | 'isReadOnly'
 >
 
 /** 0.2 marks no preset as its own. Like its page, this knows them by id and by their having no name. */
@@ -93,6 +93,7 @@ export function createCatalog(dsh: Dsh): CatalogPart {
           id,
           name: permissionPresets.optionOf(id).name ?? id,
           readOnly: isReadOnly(id),
+          fullAccess: permissionPresets.resolve(id).sandbox === 'danger-full-access',
         })),
         providers: await Promise.all(providers),
         defaults: {
@@ -122,6 +123,7 @@ export function createCatalog(dsh: Dsh): CatalogPart {
           .filter(({ name }) => name !== 'run_code')
           .map(described),
       ),
+    runsCode: (preset) => inScope(preset, (scope) => tools.get('run_code', scope) !== undefined),
     async skills(preset, cwd, folders) {
       const registry = ctx.get('skills')
       if (!registry) return []

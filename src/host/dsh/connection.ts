@@ -5,8 +5,9 @@ import { LogReader } from './log.ts'
 import { isFromCohort } from './messages.ts'
 import { Models } from './model.ts'
 import { serviceOf, type Dsh } from './probe.ts'
+import { Revisions } from './revise.ts'
 import { gateTurns, observeCall } from './turns.ts'
-import type { Agent, Dispose, LogEvent, ModelCall } from './types.ts'
+import type { Agent, Chunk, Dispose, LogEvent, ModelCall } from './types.ts'
 
 /** Attaches the rules to every session that is or becomes live, by whatever path, and tells them what happens there. */
 export class Connection {
@@ -35,12 +36,16 @@ export class Connection {
         if (message.source.kind === 'cohort') this.emit(agent.id, { type, deliveryId: message.id })
       })
     }
+    const revisions = new Revisions(dsh, hooks)
     // A call is held or refused here and no earlier: only now is the human's text in the log, on every DSH.
-    ctx.on('llm/stream', ({ sessionId = '', ...call }, next) =>
-      this.managed.has(sessionId) || this.broken.has(sessionId)
-        ? observeCall(() => this.admit(sessionId, call), next, dsh.report)
-        : next(),
-    )
+    ctx.on('llm/stream', (call, next) => {
+      if (revisions.isCopy(call)) return next()
+      const { sessionId = '' } = call
+      const send = (): AsyncIterable<Chunk> => revisions.send(call, next)
+      return this.managed.has(sessionId) || this.broken.has(sessionId)
+        ? observeCall(() => this.admit(sessionId, call), send, dsh.report)
+        : send()
+    })
     for (const agent of dsh.agents.list()) this.attach(agent)
   }
 
@@ -83,6 +88,8 @@ export class Connection {
       return this.emit(sessionId, { type: 'turn-started' })
     }
     if (event.type === 'compaction/summary') return this.emit(sessionId, { type: 'compacted' })
+    if (event.type === 'permission/preset' && this.managed.has(sessionId))
+      return this.emit(sessionId, { type: 'permission-set', permission: event.data.preset })
     const logged = this.readers.get(sessionId)?.read(event)
     if (event.type === 'turn/end') this.readers.delete(sessionId)
     if (logged) this.emit(sessionId, logged)

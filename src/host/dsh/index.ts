@@ -5,6 +5,7 @@ import { createCatalog } from './catalog.ts'
 import { Connection } from './connection.ts'
 import { createLifecycle } from './lifecycle.ts'
 import { cohortMessage, humanMessage, toBlocks } from './messages.ts'
+import { createPermissions } from './permissions.ts'
 import { essentialsOf, probe, serviceOf } from './probe.ts'
 import { Prompts } from './prompts.ts'
 import type { Agent, Context } from './types.ts'
@@ -27,6 +28,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
   return {
     ...createCatalog(dsh),
     ...createLifecycle(dsh, async (sessionId) => connection?.showModel(sessionId)),
+    ...createPermissions(dsh),
     features: () => probe(ctx),
     connect(hooks) {
       connection = new Connection(dsh, hooks)
@@ -74,7 +76,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
       const result = (
         await serviceOf(ctx, 'commands').execute(live(sessionId), line, [], AbortSignal.timeout(COMMAND_MS))
       )?.result
-      if (!result) throw refused(`This member's preset has no ${line}.`, `该成员的预设不支持 ${line}。`)
+      if (!result) return null
       if (result.kind === 'error') throw refused(result.text ?? `${line} failed.`)
       return result.text ?? ''
     },

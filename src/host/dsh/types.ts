@@ -14,6 +14,9 @@ export interface Block {
   type: string
   text?: string
   attachment?: unknown
+  /** Of a tool call. */
+  id?: string
+  name?: string
   /** 0.1 nests a tool's result in a block. */
   isError?: boolean
   content?: Block[]
@@ -45,6 +48,8 @@ interface NestedCall {
 export type LogEvent = { seq: number } & (
   | { type: 'turn/start' | 'compaction/summary'; data: unknown }
   | { type: 'turn/end'; data: { reason: { kind: string; error?: Failure } } }
+  | { type: 'request/header'; data: { header: { config: ModelRef } } }
+  | { type: 'permission/preset'; data: { preset: string } }
   | { type: 'user/message'; data: Message }
   | { type: 'assistant/message'; data: { message: Message } }
   | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
@@ -105,6 +110,8 @@ export interface Chunk {
   reason?: { failure?: Failure }
 }
 
+export type StreamedCall = ModelCall & { sessionId?: string; messages: Message[] }
+
 interface ToolExecution {
   name: string
   signal: AbortSignal
@@ -150,7 +157,7 @@ export interface Events {
   'session/event': (session: Session, event: LogEvent) => void
   'system-prompt/assemble': (assembly: Assembly, context: unknown, next: () => Promise<Assembly>) => Promise<Assembly>
   'tools/execute': Waterfall<ToolExecution, ToolResult>
-  'llm/stream': (options: ModelCall & { sessionId?: string }, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
+  'llm/stream': (options: StreamedCall, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>
   'approval/request': Waterfall<
     { agent: Agent; toolName: string; callId?: string; reason?: string; signal?: AbortSignal },
     string
@@ -204,7 +211,12 @@ export interface Services {
     resume(options: Opening & { resumeSessionId: string }): Promise<AgentHandle>
   }
   sessions: { flush(session: Session): Promise<unknown> }
-  sessionQuery: { readSession(id: string): Promise<{ events: LogEvent[] }> }
+  sessionQuery: {
+    /** 0.1 has `seedLength` in the header; 0.2, `inheritedEventCount`. */
+    readSession(
+      id: string,
+    ): Promise<{ session: { seedLength?: number }; events: LogEvent[]; inheritedEventCount?: number }>
+  }
   sessionProjections: {
     /** 0.2. Undefined if this DSH keeps no such state. */
     stateOf?(session: Session, key: string): unknown
@@ -238,6 +250,7 @@ export interface Services {
   }
   agentDefaultModel: { currentSelection(): ModelRef; saveSelection(model: ModelRef): Promise<void> }
   llm: {
+    stream(options: StreamedCall): AsyncIterable<Chunk>
     listProviders(): { id: string; name?: string }[]
     listModels(provider: string): Promise<{ id: string; name?: string }[]>
     resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
@@ -256,6 +269,7 @@ export interface Services {
     guard(guard: (execution: ToolExecution) => string | undefined): Dispose
     /** Until 0.2.1 */
     presentAs?(mode: 'native'): Dispose
+    get(name: string, scope: unknown): unknown
     schemas(scope: unknown): Described[]
   }
   systemPrompt: {
@@ -343,6 +357,13 @@ export interface Services {
         fetch(request: Request): Promise<Response>
       }): Dispose
     }
+  }
+  /** 0.2 */
+  deepseekLlmApiExtensions: {
+    prepare(request: { sessionId?: string }): Promise<{
+      fields: { dsh_session_log?: { events: LogEvent[] } }
+      accept(): Promise<void>
+    }>
   }
   /** 0.2 */
   profileContext: { dir: string }

@@ -1,4 +1,9 @@
+// The cards are drawn by DSH, which doesn't tell a plugin's server half the reader's language, so they have both.
 import type { Question } from '../../contract/groups.ts'
+import type { Phrase } from '../../contract/phrase.ts'
+import type { Order } from '../../team/groups/consent.ts'
+
+const APPROVE = 'Approve 批准'
 
 interface Proposal {
   target: string
@@ -9,25 +14,40 @@ interface Proposal {
   permission: string
 }
 
-/** The card is drawn by DSH, which doesn't tell a plugin's server half the reader's language, so it has both. */
-export function consentCard({ target, task, folder, foreign, permission }: Proposal): {
-  question: Question
-  approve: string
-} {
-  const approve = 'Approve 批准'
-  const detail = [
+export function delegationCard({ target, task, folder, foreign, permission }: Proposal): Question {
+  return card('delegation', `Delegate this task to ${target}? 是否把此任务委派给 ${target}？`, [
     `Folder 文件夹 (${permission}):\n\n${fenced(folder)}`,
     foreign && "**This folder is neither the caller's nor the target's. 此文件夹既不属于调用方，也不属于目标。**",
     `Task 任务:\n\n${fenced(task)}`,
-  ]
+  ])
+}
+
+export function controlCard(groupTitle: string, order: Order, reason: Phrase): Question {
+  return card('control', questionFor(order), [
+    `${reason.en} ${reason.zh}`,
+    `Group 群:\n\n${fenced(groupTitle)}`,
+    order.op === 'submit' && `Message 消息:\n\n${fenced(order.text)}`,
+  ])
+}
+
+export function isApproved(picked: string[]): boolean {
+  return picked.includes(APPROVE)
+}
+
+function questionFor(order: Order): string {
+  if (order.op === 'resume') return 'Resume this group? 是否恢复此群？'
+  if (order.op === 'submit') return 'Send this to the group in your name? 是否以你的名义发到此群？'
+  return order.mode === 'open'
+    ? 'Switch this group to open mode? 是否把此群切换为开放模式？'
+    : 'Switch this group to command mode? 是否把此群切换为指挥模式？'
+}
+
+function card(id: string, question: string, detail: (string | false)[]): Question {
   return {
-    approve,
-    question: {
-      id: 'delegation',
-      question: `Delegate this task to ${target}? 是否把此任务委派给 ${target}？`,
-      detail: detail.filter(Boolean).join('\n\n'),
-      options: [{ label: approve }, { label: 'Decline 拒绝' }],
-    },
+    id,
+    question,
+    detail: detail.filter(Boolean).join('\n\n'),
+    options: [{ label: APPROVE }, { label: 'Decline 拒绝' }],
   }
 }
 

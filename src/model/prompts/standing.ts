@@ -1,10 +1,10 @@
 // Messages that tell a session where it stands. Each is sent when it changes, and again after a compaction.
 import type { Agent } from '../../contract/agents.ts'
 import type { Group } from '../../contract/groups.ts'
-import type { Memory } from '../../contract/knowledge.ts'
 import type { RoutineSettings } from '../../contract/oversight.ts'
 import { groupOf, membersOf } from '../../team/groups/store.ts'
 import { preferencesOf } from '../../team/preferences.ts'
+import { asMember } from '../../team/sessions/overrides.ts'
 import type { Session } from '../../team/sessions/store.ts'
 import type { Team } from '../../team/team.ts'
 import { clip, headline } from '../../text/clip.ts'
@@ -40,15 +40,9 @@ function rosterLine(team: Team, group: Group, member: Agent, withRole: boolean):
   const traits = [
     member.name.toLowerCase() !== member.handle.toLowerCase() && oneLine(member.name),
     member.id === group.leadId && (group.mode === 'command' ? 'captain' : 'lead'),
-    team.host.isReadOnly(member.permission) && 'read-only',
+    team.host.isReadOnly(asMember(team, group.id, member).permission) && 'read-only',
   ].filter(Boolean)
   return `- #${member.handle}${traits.length > 0 ? ` (${traits.join(', ')})` : ''}${withRole ? `: ${headline(oneLine(member.role), 160)}` : ''}`
-}
-
-export function recalledMemories(memories: Memory[]): string {
-  return memories.length === 0
-    ? ''
-    : `Memories that the human has confirmed:\n${memories.map(({ text }) => `- ${oneLine(text)}`).join('\n')}`
 }
 
 export function routineMessage({ name, text }: RoutineSettings): string {

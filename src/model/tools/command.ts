@@ -3,6 +3,7 @@ import { refused } from '../../contract/errors.ts'
 import type { ToolReply } from '../../host/port.ts'
 import { digestOf, earlierAnswer, receipts } from '../../store/receipts.ts'
 import { groupOf, membersOf } from '../../team/groups/store.ts'
+import { asMember } from '../../team/sessions/overrides.ts'
 import { profileFor } from '../../team/sessions/profile.ts'
 import type { Team } from '../../team/team.ts'
 import { hasShell } from '../../team/work/evidence.ts'
@@ -101,7 +102,11 @@ async function membersWithShell(team: Team, groupId: string, ops: Operation[]): 
   if (!ops.some(({ op }) => op === 'assign' || op === 'draft')) return able
   for (const member of membersOf(team, groupOf(team, groupId))) {
     // A member whose preset is gone fails in its own dispatch, with the reason.
-    if (await hasShell(team, profileFor(team, member, 'worker', member.workspace)).catch(() => false))
+    if (
+      await hasShell(team, profileFor(team, asMember(team, groupId, member), 'worker', member.workspace)).catch(
+        () => false,
+      )
+    )
       able.add(member.id)
   }
   return able

@@ -2,17 +2,21 @@ import * as z from 'zod'
 import type { Actor } from '../../contract/action.ts'
 import { refused } from '../../contract/errors.ts'
 import { filledText, id } from '../../contract/fields.ts'
+import type { ActionName } from '../../contract/index.ts'
 import { mentionOf } from '../../team/agents/store.ts'
+import { whyAsk, type Order } from '../../team/groups/consent.ts'
 import { pageOfMessages } from '../../team/groups/messages.ts'
 import { statusOf } from '../../team/groups/status.ts'
 import { groupOf, groups, toGroup } from '../../team/groups/store.ts'
+import { overridesOf } from '../../team/sessions/overrides.ts'
 import { sessions } from '../../team/sessions/store.ts'
 import type { Team } from '../../team/team.ts'
 import { latestWork } from '../../team/work/store.ts'
 import { isOpen } from '../../contract/groups.ts'
+import { controlCard, isApproved } from '../prompts/consent.ts'
 import { oneLine, quoteMessage } from '../prompts/quote.ts'
 import { describeWork } from '../prompts/work.ts'
-import { defineTool, required, statusReply } from './define.ts'
+import { defineTool, required, statusReply, type ToolCall } from './define.ts'
 
 export const controlTool = defineTool({
   name: 'cohort_control',
@@ -34,13 +38,40 @@ export const controlTool = defineTool({
     if (!groups.find(team, groupId))
       throw refused(`There is no group "${groupId}". The groups are:\n${listGroups(team)}`)
     if (op === 'status') return statusReply(call, describeGroup(team, groupId))
-    const actor: Actor = { kind: 'relay', via: own ? 'control-chat' : 'session', groupId: own }
-    if (op === 'submit') await team.act(actor, 'group.send', { groupId, text: required(text, 'text') })
-    else if (op === 'mode') await team.act(actor, 'group.setMode', { groupId, mode: required(mode, 'mode') })
-    else await team.act(actor, `group.${op}`, { groupId })
+    if (op === 'submit') await relay(call, groupId, 'group.send', { op, text: required(text, 'text') })
+    else if (op === 'mode') await relay(call, groupId, 'group.setMode', { op, mode: required(mode, 'mode') })
+    else if (op === 'resume') await relay(call, groupId, 'group.resume', { op })
+    else await team.act(actorOf(call), `group.${op}`, { groupId })
     return op === 'submit' ? "Submitted. The group works on it by itself; don't poll." : 'Done.'
   },
 })
+
+/** A control chat is there to relay the human's orders, so only a restriction that the human put on it counts. */
+function actorOf({ team, sessionId }: ToolCall): Actor & { kind: 'relay' } {
+  const session = sessions.find(team, sessionId)
+  if (session?.groupId)
+    return {
+      kind: 'relay',
+      via: 'control-chat',
+      groupId: session.groupId,
+      permission: overridesOf(team, session).permission,
+    }
+  const permission = team.host.liveSession(sessionId)?.permission
+  return { kind: 'relay', via: 'session', permission }
+}
+
+async function relay(call: ToolCall, groupId: string, action: ActionName, order: Order): Promise<void> {
+  const { team, sessionId, signal } = call
+  const actor = actorOf(call)
+  const reason = whyAsk(team, actor, groupId, order)
+  if (
+    reason &&
+    !isApproved(await team.host.ask(sessionId, controlCard(groupOf(team, groupId).title, order, reason), signal))
+  )
+    throw refused('The human declined this. Nothing was changed. Do not try another way.')
+  const { op: _op, ...input } = order
+  await team.act({ ...actor, consented: reason !== null }, action, { groupId, ...input })
+}
 
 function listGroups(team: Team): string {
   const all = groups.where(team, 'NOT archived ORDER BY updatedAt DESC').map((row) => toGroup(team, row))

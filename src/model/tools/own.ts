@@ -12,7 +12,8 @@ import { profileFor } from '../../team/sessions/profile.ts'
 import { repairWorkspace } from '../../team/sessions/repair.ts'
 import { planRequest } from '../../team/sessions/gate.ts'
 import { clip } from '../../text/clip.ts'
-import { oneLine, quote } from '../prompts/quote.ts'
+import { listMemories, MEMORY_TOOL } from '../prompts/memories.ts'
+import { quote } from '../prompts/quote.ts'
 import { callingAgent, defineTool, required } from './define.ts'
 
 export const notesTool = defineTool({
@@ -73,7 +74,7 @@ export const knowledgeTool = defineTool({
 })
 
 export const memoryTool = defineTool({
-  name: 'cohort_memory',
+  name: MEMORY_TOOL,
   description:
     'Long-term memory. propose {text}: one lasting fact or preference; it counts once the human confirms it. search {query}.',
   input: z.object({ op: z.enum(['propose', 'search']), text: memoryText.optional(), query: query.optional() }),
@@ -82,11 +83,7 @@ export const memoryTool = defineTool({
     const { agent, session } = callingAgent(call)
     const scope = scopeOf(agent, memoryFolder(team, session))
     if (input.op === 'search') {
-      return (
-        searchMemories(team, scope, required(input.query, 'query'), 10)
-          .map((memory) => `- ${oneLine(memory.text)}`)
-          .join('\n') || 'Nothing found.'
-      )
+      return listMemories(searchMemories(team, scope, required(input.query, 'query'), 10)) || 'Nothing found.'
     }
     team.db.transact(() =>
       storeMemory(team, { scope, agentId: agent.id, text: required(input.text, 'text'), confirmed: false, sessionId }),

@@ -7,8 +7,10 @@ import { openDispatches } from '../dispatch/store.ts'
 import { leaveAllGroups } from '../groups/save.ts'
 import { groups } from '../groups/store.ts'
 import { preferencesOf, updatePreferences } from '../preferences.ts'
+import { capOverrides, isNarrower } from '../sessions/overrides.ts'
 import { isOffered, isOnByDefault, isReadingTool, mcpServerOf } from '../sessions/policy.ts'
 import type { Call, Handlers } from '../team.ts'
+import { lowerAccess } from './lower.ts'
 import { problemsOf } from './review.ts'
 import { handleTaken, prepareAgentUpdate, prepareNewAgent } from './save.ts'
 import { STARTER_TEAM } from './starter.ts'
@@ -22,7 +24,9 @@ export const agentHandlers = {
     async prepare(call, { agentId, ...patch }) {
       const save = await prepareAgentUpdate(call.team, agentId, patch)
       return () => {
+        const before = livingAgent(call.team, agentId)
         const agent = save()
+        if (isNarrower(call.team, agent.permission, before.permission)) capOverrides(call.team, agent)
         if (!agent.enabled) cancelAgentDispatches(call, agentId)
         return agent
       }
@@ -45,6 +49,7 @@ export const agentHandlers = {
         .filter((tool) => mcpServerOf(tool.name) === null && isOffered(tool.name))
         .map((tool) => ({ ...tool, reads: isReadingTool(tool.name), byDefault: isOnByDefault(tool.name) })),
       mcpServers: [...new Set(all.flatMap((tool) => mcpServerOf(tool.name) ?? []))],
+      runsCode: await team.host.runsCode(preset),
       skills: await team.host.skills(preset, workspace || team.config.dataRoot, folders),
     }
   },
@@ -58,10 +63,11 @@ export const agentHandlers = {
   'team.export': ({ team }) => ({ text: exportTeam(team) }),
   'team.import': {
     async prepare(call, { text, fileName }) {
-      const add = await prepareImport(call, readTeamFile(text, fileName ?? 'The team file'))
+      const { file, lowered } = await lowerAccess(call.team, readTeamFile(text, fileName ?? 'The team file'))
+      const add = await prepareImport(call, file)
       return () => {
         const { agentIds, groupIds } = add()
-        return { agents: agentIds.length, groups: groupIds.length }
+        return { agents: agentIds.length, groups: groupIds.length, lowered }
       }
     },
   },

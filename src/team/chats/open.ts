@@ -1,9 +1,10 @@
 import type { Agent, Chat } from '../../contract/agents.ts'
 import { agentOf } from '../agents/store.ts'
 import { chatFolder, fillSeat, openSeat, type Seat } from '../sessions/seats.ts'
+import { overridesOf } from '../sessions/overrides.ts'
 import type { Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
-import { insertChat } from './store.ts'
+import { chats, insertChat } from './store.ts'
 
 export interface NewChat {
   title?: string
@@ -15,7 +16,9 @@ export interface NewChat {
 /** Records a chat with its first session. `openChat` then brings the session to life. */
 export function createChat(team: Team, agent: Agent, { title = '', groupId, forkOf }: NewChat = {}): Chat {
   const chat = { id: team.newId('chat'), agentId: agent.id, title, groupId: groupId ?? null }
-  return insertChat(team, { ...chat, sessionId: fillSeat(team, seatOf(team, chat), forkOf).id })
+  // Its session is made from its overrides, so the chat comes first.
+  insertChat(team, { ...chat, sessionId: '', overrides: forkOf ? overridesOf(team, forkOf) : {} })
+  return chats.update(team, chat.id, { sessionId: fillSeat(team, seatOf(team, chat), forkOf).id })
 }
 
 export function openChat(team: Team, chat: Chat): Promise<Session> {

@@ -6,10 +6,14 @@ export const chats = new Table<Chat>({
   name: 'chats',
   noun: 'chat',
   topic: 'chats',
+  json: ['overrides'],
   flags: ['pinned', 'archived', 'unread'],
 })
 
-export function insertChat(team: Team, chat: Pick<Chat, 'id' | 'agentId' | 'sessionId' | 'title' | 'groupId'>): Chat {
+export function insertChat(
+  team: Team,
+  chat: Pick<Chat, 'id' | 'agentId' | 'sessionId' | 'title' | 'groupId' | 'overrides'>,
+): Chat {
   const now = team.clock.now()
   // A negative time puts the newest first in the manual order.
   return chats.insert(team, { ...chat, pinned: false, archived: false, unread: false, position: -now, updatedAt: now })

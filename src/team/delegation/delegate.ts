@@ -2,10 +2,11 @@ import { resolve } from 'node:path'
 import { messageOf, refused } from '../../contract/errors.ts'
 import { handleKey } from '../../contract/handles.ts'
 import type { Delegation } from '../../contract/oversight.ts'
-import { consentCard } from '../../model/prompts/consent.ts'
+import { delegationCard, isApproved } from '../../model/prompts/consent.ts'
 import { Table } from '../../store/table.ts'
 import { listAgents } from '../agents/store.ts'
 import { chosenFolder, realFolder } from '../files/folders.ts'
+import { asMember } from '../sessions/overrides.ts'
 import { profileFor } from '../sessions/profile.ts'
 import { requireSoundPreset } from '../sessions/seats.ts'
 import { sessions, type Profile } from '../sessions/store.ts'
@@ -42,7 +43,8 @@ export async function delegate(
 ): Promise<string> {
   const callerFolder = team.host.liveSession(callerSessionId)?.cwd ?? ''
   const folder = chosenFolder(cwd?.startsWith('~') ? cwd : resolve(callerFolder, cwd ?? ''))
-  const { label, agentId, profile, ownFolder } = await resolveTarget(team, preset.trim(), folder)
+  const groupId = team.turns.get(callerSessionId)?.groupId ?? null
+  const { label, agentId, profile, ownFolder } = await resolveTarget(team, preset.trim(), folder, groupId)
   const needs = {
     agentId,
     exclusive: agentId === null ? [] : [agentId],
@@ -77,8 +79,8 @@ export async function delegate(
   let declined = false
   try {
     const foreign = ![callerFolder, ownFolder].some((known) => known && realFolder(known) === realFolder(folder))
-    const card = consentCard({ target: label, task, folder, foreign, permission: profile.permission })
-    declined = !(await team.host.ask(callerSessionId, card.question, signal)).includes(card.approve)
+    const card = delegationCard({ target: label, task, folder, foreign, permission: profile.permission })
+    declined = !isApproved(await team.host.ask(callerSessionId, card, signal))
     if (declined) throw refused('The human declined this delegation. Nothing was started.')
     refuseEndlessWait()
     const onStart = (sessionId: string): void => void delegations.update(team, id, { state: 'running', sessionId })
@@ -103,7 +105,7 @@ export function interruptDelegations(team: Team): void {
     delegations.update(team, id, { state: 'interrupted' })
 }
 
-async function resolveTarget(team: Team, name: string, cwd: string): Promise<Resolved> {
+async function resolveTarget(team: Team, name: string, cwd: string, groupId: string | null): Promise<Resolved> {
   const { presets, defaults } = await team.host.catalog()
   const preset = presets.find(({ id }) => id === name)
   if (preset) {
@@ -133,7 +135,7 @@ async function resolveTarget(team: Team, name: string, cwd: string): Promise<Res
   return {
     label: `#${agent.handle}`,
     agentId: agent.id,
-    profile: profileFor(team, agent, 'delegate', cwd),
+    profile: profileFor(team, asMember(team, groupId, agent), 'delegate', cwd),
     ownFolder: agent.workspace,
   }
 }

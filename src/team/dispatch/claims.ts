@@ -3,9 +3,9 @@ import type { Hold } from '../../contract/groups.ts'
 import { agentOf } from '../agents/store.ts'
 import { realFolder } from '../files/folders.ts'
 import { groupOf, groups } from '../groups/store.ts'
-import { profileFor } from '../sessions/profile.ts'
+import { asMember, permissionOf } from '../sessions/overrides.ts'
 import type { Seat } from '../sessions/seats.ts'
-import { sessionAt, type Session } from '../sessions/store.ts'
+import type { Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
 import { lastClosedWork, works } from '../work/store.ts'
@@ -30,8 +30,8 @@ export function seatFor(team: Team, { groupId, agentId, kind, workId, assignment
 }
 
 /** It follows from the permission that the session has now, which `/permission` may have changed. */
-export function isWriter(team: Team, { id, profile }: Pick<Session, 'id' | 'profile'>): boolean {
-  return !profile.readOnly && !team.host.isReadOnly(team.host.liveSession(id)?.permission ?? profile.permission)
+export function isWriter(team: Team, session: Session): boolean {
+  return !session.profile.readOnly && !team.host.isReadOnly(permissionOf(team, session))
 }
 
 export function claimFor(team: Team, dispatch: DispatchRow): Claim {
@@ -43,9 +43,7 @@ export function claimFor(team: Team, dispatch: DispatchRow): Claim {
     return { id, agentId, group, allowance, exclusive: [`captain:${groupId}`], slot: false, workspace: null }
 
   const seat = seatFor(team, dispatch)
-  const profile = profileFor(team, seat.agent, seat.kind, seat.cwd)
-  const current = sessionAt(team, seat.key)
-  const writer = isWriter(team, current?.profile.digest === profile.digest ? current : { id: '', profile })
+  const writer = !team.host.isReadOnly(asMember(team, groupId, seat.agent).permission)
   const exclusive = kind === 'merge' ? [agentId, `merge:${dispatch.workId}`] : [agentId]
   const workspace = writer || !callsModel(dispatch) ? realFolder(seat.cwd) : null
   return { id, agentId, group, allowance, exclusive, slot: true, workspace }

@@ -5,12 +5,20 @@ import type { Call, Team } from '../team.ts'
 import { advanceWork, closeWork } from '../work/advance.ts'
 import { clearCaptainDesk, wakeCaptain } from '../work/captain.ts'
 import { currentWork } from '../work/store.ts'
+import { isPausedByHuman } from './consent.ts'
 import { postNotice } from './messages.ts'
 import { activeGroup, groups, isAvailable } from './store.ts'
 
+export function pauseGroup({ team, actor }: Call, groupId: string): void {
+  groups.update(team, groupId, {
+    paused: true,
+    pausedByModel: actor.kind === 'relay' && !isPausedByHuman(team, groupId),
+  })
+}
+
 export function stopGroup(call: Call, groupId: string): void {
-  const { team } = call
-  groups.update(team, groupId, { paused: false })
+  const { team, actor } = call
+  groups.update(team, groupId, { paused: actor.kind === 'relay' && isPausedByHuman(team, groupId) })
   const open = openDispatches(team, groupId)
   const work = currentWork(team, groupId)
   if (work || open.length > 0)

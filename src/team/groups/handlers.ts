@@ -4,7 +4,8 @@ import { chats } from '../chats/store.ts'
 import { openDispatches } from '../dispatch/store.ts'
 import { sessions } from '../sessions/store.ts'
 import type { Handlers } from '../team.ts'
-import { resumeGroup, stopGroup } from './controls.ts'
+import { requireConsent } from './consent.ts'
+import { pauseGroup, resumeGroup, stopGroup } from './controls.ts'
 import { findReferences, runMemberCommand } from './member-session.ts'
 import { pageOfMessages, searchMessages } from './messages.ts'
 import { needsOf } from './needs.ts'
@@ -25,15 +26,19 @@ export const groupHandlers = {
   }),
   'group.create': ({ team }, input) => createGroup(team, input),
   'group.update': (call, { groupId, ...patch }) => updateGroup(call, groupId, patch),
-  'group.setMode': (call, { groupId, mode }) => updateGroup(call, groupId, { mode }),
+  'group.setMode'(call, { groupId, mode }) {
+    requireConsent(call, groupId, { op: 'mode', mode })
+    return updateGroup(call, groupId, { mode })
+  },
   'group.archive'(call, { groupId, archived }) {
     if (archived) archiveGroup(call, groupId)
     else groups.update(call.team, groupId, { archived })
   },
   'group.markRead': ({ team }, { groupId }) => void groups.update(team, groupId, { unread: false }),
-  'group.send': ({ team, actor }, { groupId, text, attachments }) => ({
-    messageId: sendMessage(team, groupId, authorFor(actor), text, attachments).messageId,
-  }),
+  'group.send'(call, { groupId, text, attachments }) {
+    requireConsent(call, groupId, { op: 'submit', text })
+    return { messageId: sendMessage(call.team, groupId, authorFor(call.actor), text, attachments).messageId }
+  },
   'group.messages': ({ team }, { groupId, ...page }) => ({
     messages: pageOfMessages(team, groups.get(team, groupId).id, page),
   }),
@@ -43,8 +48,11 @@ export const groupHandlers = {
     messages: pageOfMessages(team, groupId, { after, limit: after === undefined ? 50 : 500 }),
     live: team.live.runsOf(groupId),
   }),
-  'group.pause': ({ team }, { groupId }) => void groups.update(team, groupId, { paused: true }),
-  'group.resume': ({ team }, { groupId }) => resumeGroup(team, groupId),
+  'group.pause': (call, { groupId }) => pauseGroup(call, groupId),
+  'group.resume'(call, { groupId }) {
+    requireConsent(call, groupId, { op: 'resume' })
+    resumeGroup(call.team, groupId)
+  },
   'group.stop': (call, { groupId }) => stopGroup(call, groupId),
   'group.memberSession': ({ team }, { groupId, agentId }) => ({
     sessionId:
@@ -61,7 +69,7 @@ export const groupHandlers = {
       return () => ({ references })
     },
   },
-  'group.command': { prepare: ({ team }, { groupId, text }) => runMemberCommand(team, groupId, text) },
+  'group.command': { prepare: (call, { groupId, text }) => runMemberCommand(call, groupId, text) },
   'message.search': ({ team }, { query }) => ({
     hits: searchMessages(team, query, null, 50).map(({ groupId, id, text, createdAt }) => ({
       groupId,

@@ -1,22 +1,33 @@
+import type { Agent } from '../../contract/agents.ts'
 import { invalid, refused } from '../../contract/errors.ts'
 import type { ModelRef } from '../../contract/fields.ts'
-import type { Reference } from '../../contract/groups.ts'
-import { say } from '../../contract/phrase.ts'
+import type { Group, Reference } from '../../contract/groups.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import { seatFor } from '../dispatch/claims.ts'
+import { applyPermission, override } from '../sessions/overrides.ts'
 import { openSeat } from '../sessions/seats.ts'
 import { sessions, type Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
+import type { Call, Team } from '../team.ts'
+import { isStoppedByBudget } from '../usage/totals.ts'
 import { currentWork } from '../work/store.ts'
 import { postNotice } from './messages.ts'
+import { HOLD_TEXT } from './needs.ts'
 import { namedMembers } from './send.ts'
-import { activeGroup, availableMember } from './store.ts'
+import { activeGroup, availableMember, groups } from './store.ts'
+
+/** After `/model` or `/permission`, it goes back to the agent's own. */
+const RESET = 'default'
+
+function isCaptain({ mode, leadId }: Group, agentId: string): boolean {
+  return mode === 'command' && agentId === leadId
+}
 
 /** Opens the session that the member's next dispatch would use. That calls no model. */
 function openMemberSession(team: Team, groupId: string, agentId: string): Promise<Session> {
   const group = activeGroup(team, groupId)
   availableMember(team, groupId, agentId)
   const workId = currentWork(team, groupId)?.id ?? null
-  const kind = group.mode === 'command' && agentId === group.leadId ? 'captain' : 'message'
+  const kind = isCaptain(group, agentId) ? 'captain' : 'message'
   return openSeat(team, seatFor(team, { groupId, agentId, kind, workId, assignmentId: null }))
 }
 
@@ -36,7 +47,8 @@ export async function findReferences(
 }
 
 /** Runs `/model`, `/permission` or `/compact` for the one member that `text` names, and returns the commit that says so. */
-export async function runMemberCommand(team: Team, groupId: string, text: string): Promise<() => void> {
+export async function runMemberCommand(call: Call, groupId: string, text: string): Promise<() => void> {
+  const { team } = call
   const words = text.trim().split(/\s+/)
   const [command, argument] = words.filter((word) => !/^[#＃]/.test(word))
   if (command !== '/model' && command !== '/permission' && command !== '/compact') {
@@ -49,17 +61,48 @@ export async function runMemberCommand(team: Team, groupId: string, text: string
   if (!member || others.length > 0) {
     throw invalid(`${command} needs exactly one #member.`, `${command} 需要恰好指定一名 #成员。`)
   }
+  availableMember(team, groupId, member.id)
+  const announce = ({ en, zh }: Phrase): void =>
+    void postNotice(team, groupId, say(`${command} #${member.handle}: ${en}`, `${command} #${member.handle}：${zh}`))
+  if (command === '/compact') {
+    const answer = await compact(team, groupId, member)
+    return () => announce(say(answer, answer))
+  }
+
+  const isReset = argument === RESET
+  const patch =
+    command === '/model'
+      ? { model: isReset ? undefined : await findModel(team, argument) }
+      : { permission: isReset ? undefined : await findPermission(team, argument) }
+  return () => {
+    override(team, { groupId, agentId: member.id }, patch)
+    const chosen = patch.model ? `${patch.model.provider}/${patch.model.model}` : patch.permission
+    announce(chosen ? say(chosen, chosen) : say("as in the agent's settings", '与 Agent 的设置一致'))
+    const group = activeGroup(team, groupId)
+    if (patch.permission && !team.host.isReadOnly(patch.permission) && isCaptain(group, member.id))
+      announce(say('as the captain it still only reads.', '担任队长时它仍然只读。'))
+    call.after(async () => {
+      for (const session of sessions.where(team, "groupId = ? AND agentId = ? AND state = 'ready'", groupId, member.id))
+        applyPermission(team, session)
+    })
+  }
+}
+
+async function compact(team: Team, groupId: string, member: Agent): Promise<string> {
+  if (isStoppedByBudget(team, groups.get(team, groupId))) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
   const session = await openMemberSession(team, groupId, member.id)
   if (team.turns.has(session.id))
     throw refused(`Wait until ${member.name} has finished.`, `请等 ${member.name} 运行结束。`)
-  const model = command === '/model' ? await findModel(team, argument) : null
-  const answer = model
-    ? `${model.provider}/${model.model}`
-    : await team.host.runSlashCommand(session.id, [command, argument].join(' ').trim())
-  return () => {
-    if (model) sessions.update(team, session.id, { model })
-    postNotice(team, groupId, say(`${command} #${member.handle}: ${answer}`, `${command} #${member.handle}：${answer}`))
-  }
+  const answer = await team.host.runSlashCommand(session.id, '/compact')
+  if (answer === null) throw refused("This member's preset has no /compact.", '该成员的预设不支持 /compact。')
+  return answer
+}
+
+async function findPermission(team: Team, typed = ''): Promise<string> {
+  const offered = (await team.host.catalog()).permissions.map(({ id }) => id)
+  if (offered.includes(typed)) return typed
+  const list = [...offered, RESET].join(', ')
+  throw invalid(`Name one permission after /permission: ${list}.`, `请在 /permission 后指定一个权限：${list}。`)
 }
 
 async function findModel(team: Team, typed = ''): Promise<ModelRef> {
@@ -67,6 +110,6 @@ async function findModel(team: Team, typed = ''): Promise<ModelRef> {
   const all = providers.flatMap((provider) => provider.models.map(({ id }) => ({ provider: provider.id, model: id })))
   const [found, ...others] = all.filter(({ provider, model }) => typed === model || typed === `${provider}/${model}`)
   if (found && others.length === 0) return found
-  const list = all.map(({ provider, model }) => `${provider}/${model}`).join(', ')
+  const list = [...all.map(({ provider, model }) => `${provider}/${model}`), RESET].join(', ')
   throw invalid(`Name one model after /model: ${list}.`, `请在 /model 后指定一个模型：${list}。`)
 }

@@ -24,7 +24,7 @@ export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
     handoffDepth: 3,
     concurrency: null,
     tokenBudget: 0,
-    stopAtBudget: false,
+    stopAtBudget: true,
     planApproval: false,
     worktrees: false,
     ...input,
@@ -32,7 +32,10 @@ export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
   const now = team.clock.now()
   const settings = checked(team, wanted, wanted)
   const row = { id: team.newId('group'), settings, paused: false, archived: false, unread: false, stall: null }
-  return toGroup(team, groups.insert(team, { ...row, position: -now, updatedAt: now }))
+  return toGroup(
+    team,
+    groups.insert(team, { ...row, pausedByModel: false, overrides: {}, position: -now, updatedAt: now }),
+  )
 }
 
 export function updateGroup(call: Call, groupId: string, patch: Partial<GroupSettings>): Group {

@@ -1,4 +1,4 @@
-import type { Agent } from '../../contract/agents.ts'
+import type { Agent, Overrides } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Group, GroupSettings } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
@@ -11,6 +11,9 @@ export interface GroupRow {
   id: string
   settings: GroupSettings
   paused: boolean
+  /** A model may lift its own pause, but not the human's. */
+  pausedByModel: boolean
+  overrides: Record<string, Overrides>
   archived: boolean
   unread: boolean
   /** Why the captain won't be woken again until the human says so. */
@@ -24,11 +27,11 @@ export const groups = new Table<GroupRow>({
   hot: true,
   noun: 'group',
   topic: 'groups',
-  json: ['settings', 'stall'],
-  flags: ['paused', 'archived', 'unread'],
+  json: ['settings', 'stall', 'overrides'],
+  flags: ['paused', 'pausedByModel', 'archived', 'unread'],
 })
 
-export function toGroup(team: Team, { settings, stall: _stall, ...row }: GroupRow): Group {
+export function toGroup(team: Team, { settings, stall: _stall, pausedByModel: _byModel, ...row }: GroupRow): Group {
   const title =
     settings.name ||
     membersOf(team, settings)

@@ -24,10 +24,7 @@ export const knowledgeHandlers = {
   },
   'memory.add': ({ team }, { agentId, text }) =>
     storeMemory(team, { agentId, text, scope: scopeOf(livingAgent(team, agentId)), confirmed: true, sessionId: null }),
-  'memory.confirm'({ team }, { memoryId, text, replaces }) {
-    if (replaces && replaces !== memoryId) forgetMemory(team, replaces)
-    confirmMemory(team, memoryId, text)
-  },
+  'memory.confirm': ({ team }, { memoryId, text, replaces }) => confirmMemory(team, memoryId, text, replaces),
   'memory.forget': ({ team }, { memoryId }) => forgetMemory(team, memoryId),
   'note.list': async ({ team }, { agentId }) => ({ paths: await listNotes(livingAgent(team, agentId)) }),
   'note.read': async ({ team }, { agentId, path }) => ({ text: await readNote(livingAgent(team, agentId), path) }),

@@ -1,6 +1,8 @@
 import type { Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Memory } from '../../contract/knowledge.ts'
+import { oneLine } from '../../model/prompts/quote.ts'
+import { digestOf } from '../../store/receipts.ts'
 import { Table } from '../../store/table.ts'
 import { indexText, matchQuery, searchTerms } from '../../text/full-text.ts'
 import { realFolder } from '../files/folders.ts'
@@ -33,8 +35,27 @@ export function storeMemory(team: Team, wanted: Omit<Memory, 'id' | 'createdAt'>
   return memory
 }
 
-export function confirmMemory(team: Team, id: string, text?: string): void {
+export function confirmMemory(team: Team, id: string, text?: string, replacedId?: string): void {
+  inheritWordings(team, id, id)
+  if (replacedId && replacedId !== id) {
+    inheritWordings(team, id, replacedId)
+    forgetMemory(team, replacedId)
+  }
   index(team, memories.update(team, id, { confirmed: true, text }))
+}
+
+/** An earlier wording is kept as a digest alone: enough to tell which memory a copy in a session's history stands for. */
+export function wordingDigest(text: string): string {
+  return digestOf(oneLine(text))
+}
+
+function inheritWordings(team: Team, heirId: string, fromId: string): void {
+  team.db.run(
+    'INSERT OR IGNORE INTO formerWordings SELECT ?1, ?2 UNION SELECT digest, ?2 FROM formerWordings WHERE memoryId = ?3',
+    wordingDigest(memories.get(team, fromId).text),
+    memories.get(team, heirId).id,
+    fromId,
+  )
 }
 
 export function forgetMemory(team: Team, id: string): void {

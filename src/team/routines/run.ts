@@ -133,7 +133,7 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
   const turn = new Turn(runId, { agentId: agent.id, groupId: null })
   const drive = async (): Promise<Phrase | null> => {
     const { workspace, permission } = agentOf(team, agent.id)
-    turn.beganAsReader = team.host.isReadOnly(permission)
+    turn.beganAsReader = team.host.isReadOnly(chat.overrides.permission ?? permission)
     const claim = { id: runId, agentId: agent.id, exclusive: [agent.id], slot: false, group: null }
     await team.scheduler.acquire(
       { ...claim, workspace: turn.beganAsReader ? null : realFolder(workspace) },

@@ -5,6 +5,7 @@ import { insertChat, chats } from '../chats/store.ts'
 import { isWriter } from '../dispatch/claims.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Team } from '../team.ts'
+import { overridesOf } from './overrides.ts'
 import { isReadingTool, toolRefusal } from './policy.ts'
 import { profileFor } from './profile.ts'
 import { SESSION_PREFIX, sessions, type Session } from './store.ts'
@@ -62,10 +63,11 @@ function adopt(team: Team, id: string, parent: { id: string; isChild: boolean })
       sessionId: id,
       groupId,
       title: title ? `${title} (2)` : '',
+      overrides: overridesOf(team, source),
     })
     const profile = source.chatId
       ? source.profile
-      : profileFor(team, agentOf(team, agentId), 'chat', source.profile.cwd)
+      : profileFor(team, agentOf(team, agentId), 'chat', source.profile.cwd, chat.overrides)
     const kind = groupId ? 'control' : 'chat'
     return sessions.insert(team, {
       ...inherited,

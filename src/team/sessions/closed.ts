@@ -10,6 +10,7 @@ export function refusingHooks(cause: Error): Hooks {
     attach: (sessionId, parent) =>
       [sessionId, parent?.id].some((id) => id?.startsWith(SESSION_PREFIX)) ? refuse() : [],
     onEvent() {},
+    reviser: () => (text) => text,
     beforeStep: refuse,
     planRequest: refuse,
     beforeRequest: refuse,

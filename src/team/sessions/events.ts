@@ -8,6 +8,7 @@ import { Turn } from '../dispatch/turn.ts'
 import { promptNeeds } from '../groups/needs.ts'
 import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
+import { onPermissionSet, override } from './overrides.ts'
 import { sessions } from './store.ts'
 
 /** A model that sends this many refused calls in a row is not going to find the right one. */
@@ -26,7 +27,9 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
     case 'compacted':
       return void team.briefed.delete(sessionId)
     case 'model-picked':
-      return void sessions.update(team, sessionId, { model: event.model })
+      return override(team, sessions.get(team, sessionId), { model: event.model })
+    case 'permission-set':
+      return onPermissionSet(team, sessionId, event.permission)
     case 'prompt-opened':
       team.prompts.set(event.prompt.id, event.prompt)
       return onPromptsChanged(team, sessionId, event.prompt.id)

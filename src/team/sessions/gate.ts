@@ -1,7 +1,8 @@
 // Every model call of a session of Cohort's passes here, whoever started the turn.
 import { refused } from '../../contract/errors.ts'
 import type { RequestPlan, Step } from '../../host/port.ts'
-import { recalledMemories, standingContext } from '../../model/prompts/standing.ts'
+import { recalledMemories } from '../../model/prompts/memories.ts'
+import { standingContext } from '../../model/prompts/standing.ts'
 import { headline } from '../../text/clip.ts'
 import { agentOf } from '../agents/store.ts'
 import { chats } from '../chats/store.ts'
@@ -14,7 +15,9 @@ import { HOLD_TEXT } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../knowledge/memory.ts'
 import type { Team } from '../team.ts'
+import { payingGroupId } from '../usage/meter.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
+import { applyPermission, modelOf } from './overrides.ts'
 import { sessionRefusal } from './seats.ts'
 import { sessions, type Session } from './store.ts'
 
@@ -33,13 +36,13 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
 
   const agent = agentOf(team, session.agentId)
   const standing = standingContext(team, session, agent)
-  const memoryIds = known?.memoryIds ?? new Set<string>()
+  const told = known?.memories ?? new Set<string>()
   const memories = session.profile.cohortTools.includes('memory')
     ? recall(team, agent, memoryFolder(team, session), step.humanText || turn.topic).filter(
-        ({ id }) => !memoryIds.has(id),
+        ({ text }) => !told.has(text),
       )
     : []
-  team.briefed.set(sessionId, { standing, memoryIds: memoryIds.union(new Set(memories.map(({ id }) => id))) })
+  team.briefed.set(sessionId, { standing, memories: told.union(new Set(memories.map(({ text }) => text))) })
   return [
     standing === known?.standing ? '' : standing,
     recalledMemories(memories),
@@ -48,11 +51,11 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
 }
 
 export function planRequest(team: Team, sessionId: string): RequestPlan {
-  const { model, profile } = sessions.get(team, sessionId)
+  const session = sessions.get(team, sessionId)
   return {
     model: {
-      reasoningEffort: profile.reasoningEffort,
-      ...(team.turns.get(sessionId)?.fallback ?? model ?? profile.model),
+      reasoningEffort: session.profile.reasoningEffort,
+      ...(team.turns.get(sessionId)?.fallback ?? modelOf(team, session)),
     },
     maxOutputTokens: team.config.maxOutputTokens,
   }
@@ -66,7 +69,10 @@ export async function beforeRequest(team: Team, sessionId: string, signal: Abort
 }
 
 export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
-  if (turn?.groupId && isStoppedByBudget(team, groups.get(team, turn.groupId))) {
+  const payer = groups.find(team, payingGroupId(session))
+  if (payer && isStoppedByBudget(team, payer)) {
+    // A compaction that the human asked for has no turn.
+    if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
     endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
   }
   if (turn?.verdict) throw refused(turn.verdict.reason?.en ?? `The turn of ${session.id} was ended.`)
@@ -78,6 +84,7 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
   if (refusal) throw refused(`${refusal.en} ${refusal.zh}`)
   const { agentId, kind, parentId } = session
 
+  applyPermission(team, session)
   turn.beganAsReader = !isWriter(team, session)
   if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
     const workspace = turn.beganAsReader ? null : realFolder(session.profile.cwd)

@@ -1,4 +1,5 @@
 import type { Hooks } from '../../host/port.ts'
+import { memoryReviser } from '../knowledge/copies.ts'
 import type { Team } from '../team.ts'
 import { meterCall } from '../usage/meter.ts'
 import { attachSession } from './attach.ts'
@@ -8,13 +9,15 @@ import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './gate.ts
 import { isGrantFailure, repairWorkspace } from './repair.ts'
 import { sessions } from './store.ts'
 
-export function createHooks(team: Team): Hooks {
+/** No request leaves before `upgraded`, which may yet restrict its session. */
+export function createHooks(team: Team, upgraded: Promise<void>): Hooks {
   return {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent),
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
     planRequest: (sessionId) => planRequest(team, sessionId),
-    beforeRequest: (sessionId, signal) => beforeRequest(team, sessionId, signal),
+    beforeRequest: (sessionId, signal) => upgraded.then(() => beforeRequest(team, sessionId, signal)),
+    reviser: (sessionId, isReply) => memoryReviser(team, sessionId, isReply),
     onProviderDown: (sessionId, fault) => onProviderDown(team, sessionId, fault),
     onModelCall(sessionId, model, isReply) {
       const session = sessions.get(team, sessionId)

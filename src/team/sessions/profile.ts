@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Agent } from '../../contract/agents.ts'
+import type { Agent, Overrides } from '../../contract/agents.ts'
 import { personaFor } from '../../model/prompts/persona.ts'
 import { digestOf } from '../../store/receipts.ts'
 import type { Team } from '../team.ts'
@@ -17,9 +17,20 @@ const TOOLS_OF_KIND: Record<SessionKind, CohortTool[]> = {
 
 const READ_ONLY_KINDS = new Set<SessionKind>(['captain', 'control', 'helper'])
 
-/** The profile that a new session of this agent would get. Name, handle and avatar are no part of it. */
-export function profileFor(team: Team, agent: Agent, kind: SessionKind, cwd: string): Profile {
-  const readOnly = READ_ONLY_KINDS.has(kind) || team.host.isReadOnly(agent.permission)
+/**
+ * The profile that a new session of this agent would get. Name, handle and avatar are no part of it.
+ * An override changes it only by raising a read-only agent, which then needs other tools.
+ */
+export function profileFor(
+  team: Team,
+  agent: Agent,
+  kind: SessionKind,
+  cwd: string,
+  overrides: Overrides = {},
+): Profile {
+  const readOnly =
+    READ_ONLY_KINDS.has(kind) ||
+    [agent.permission, overrides.permission ?? agent.permission].every((each) => team.host.isReadOnly(each))
   const allowed: Partial<Record<CohortTool, boolean>> = {
     knowledge: agent.knowledgeFolders.length + agent.libraryIds.length > 0,
     memory: agent.memory !== 'off',

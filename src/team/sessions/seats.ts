@@ -7,8 +7,9 @@ import { chats } from '../chats/store.ts'
 import { requireFolder } from '../files/folders.ts'
 import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
+import { applyPermission, modelOf, overridesAt, overridesOf, permissionOf } from './overrides.ts'
 import { profileFor } from './profile.ts'
-import { SESSION_PREFIX, sessionAt, sessions, type Session, type SessionKind } from './store.ts'
+import { SESSION_PREFIX, sessionAt, sessions, type Profile, type Session, type SessionKind } from './store.ts'
 
 export interface Seat {
   key: string
@@ -36,9 +37,13 @@ export async function openSeat(team: Team, seat: Seat): Promise<Session> {
   return session
 }
 
+function profileAt(team: Team, seat: Seat): Profile {
+  return profileFor(team, seat.agent, seat.kind, seat.cwd, overridesAt(team, { ...seat, agentId: seat.agent.id }))
+}
+
 /** Keeps the seat's session if it is current or in mid-turn; otherwise records a successor that inherits its history. */
 export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
-  const profile = profileFor(team, seat.agent, seat.kind, seat.cwd)
+  const profile = profileAt(team, seat)
   const current = sessionAt(team, seat.key)
   if (current && (current.profile.digest === profile.digest || team.turns.has(current.id))) return current
   if (current) sessions.update(team, current.id, { state: 'retired' })
@@ -64,18 +69,18 @@ export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
 
 export async function openSession(team: Team, session: Session, title: string): Promise<void> {
   const { id, profile, seedId, parentId } = session
-  const { cwd, preset, permission } = profile
-  const model = session.model ?? profile.model
+  const { cwd, preset } = profile
   await team.host.openSession({
     id,
     cwd,
     preset,
-    permission,
-    model,
+    permission: permissionOf(team, session),
+    model: modelOf(team, session),
     title,
     seedId,
     parentId,
   })
+  applyPermission(team, session)
   if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })
 }
 
@@ -85,7 +90,7 @@ export function chatFolder(team: Team, agent: Agent, groupId: string | null): st
 
 export function isOutdated(team: Team, session: Session, agent: Agent): boolean {
   const cwd = session.chatId ? chatFolder(team, agent, session.groupId) : session.profile.cwd
-  return profileFor(team, agent, session.kind, cwd).digest !== session.profile.digest
+  return profileFor(team, agent, session.kind, cwd, overridesOf(team, session)).digest !== session.profile.digest
 }
 
 /** Why a turn that Cohort didn't start may not begin in this session, if it may not. */
@@ -108,8 +113,8 @@ export function sessionRefusal(team: Team, session: Session): Phrase | null {
   }
   if (session.parentId === null && isOutdated(team, session, agentOf(team, session.agentId))) {
     return say(
-      "The agent's settings have changed. Open the chat again from My Agents to go on under them.",
-      'Agent 的设置已更改。请从“我的 Agent”重新打开私聊，以新设置继续。',
+      "The agent's settings or this chat's permission have changed. Open the chat again from My Agents to go on under them.",
+      'Agent 的设置或此私聊的权限已更改。请从“我的 Agent”重新打开私聊，以新设置继续。',
     )
   }
   return null

@@ -37,6 +37,11 @@ export function addUsage(team: Team, { groupId, agentId, model }: UsageKey, coun
   team.db.changed('usage', groupId || null)
 }
 
+/** A control chat is the human's own, and no part of its group's usage. */
+export function payingGroupId({ chatId, groupId }: Session): string | null {
+  return chatId ? null : groupId
+}
+
 /** A call is counted before it is made, so that one lost in a crash shows as unmetered and not as free. */
 export function meterCall(
   team: Team,
@@ -45,7 +50,7 @@ export function meterCall(
   turn: Turn | undefined,
   isReply: boolean,
 ): CallObserver {
-  const groupId = session.chatId ? null : session.groupId
+  const groupId = payingGroupId(session)
   const key = { groupId: groupId ?? '', agentId: session.agentId ?? '', model: `${ref.provider}/${ref.model}` }
   const dispatchId = (session.parentId ? team.turns.get(session.parentId) : turn)?.dispatchId ?? null
   team.db.transact(() => {

@@ -11,6 +11,7 @@ import { postMessage } from '../groups/messages.ts'
 import { authorFor } from '../groups/send.ts'
 import { availableMember, groupOf, groups } from '../groups/store.ts'
 import { createTask } from '../progress/tasks.ts'
+import { asMember } from '../sessions/overrides.ts'
 import { profileFor } from '../sessions/profile.ts'
 import { whileHolding } from '../dispatch/snapshots.ts'
 import type { Call, Handlers, Team } from '../team.ts'
@@ -103,7 +104,10 @@ export const workHandlers = {
     async prepare({ team }, { assignmentId, revision, ...patch }) {
       const { groupId, check, ownerId } = assignments.get(team, assignmentId)
       const owner = availableMember(team, groupId, patch.ownerId ?? ownerId)
-      if (check !== null && !(await hasShell(team, profileFor(team, owner, 'worker', owner.workspace)))) {
+      if (
+        check !== null &&
+        !(await hasShell(team, profileFor(team, asMember(team, groupId, owner), 'worker', owner.workspace)))
+      ) {
         throw refused(
           `${owner.name} has no shell tool, and so can't run the check.`,
           `${owner.name} 没有命令行工具，无法运行检查。`,
