@@ -21,7 +21,10 @@ export async function* knowledge(): AsyncIterable<Row> {
       Object.fromEntries(Array.from({ length: count }, (_, file) => [`${file % 100}/${file}.md`, textOf(file)])),
     )
     const index = createKnowledgeThread(new URL('../lib/knowledge-worker.js', import.meta.url), await host.folder())
-    return { search: (query) => index.search([{ name: 'docs', folder }], query), [Symbol.asyncDispose]: index.close }
+    return {
+      search: (query) => index.search([{ name: 'docs', folder, closed: [] }], query),
+      [Symbol.asyncDispose]: index.close,
+    }
   }
   await using large = await searcherOf(10_000)
   await using small = await searcherOf(1000)

@@ -8,11 +8,12 @@ import { UPLOAD_BYTES_MAX } from '../contract/fields.ts'
 import { Database } from '../store/database.ts'
 import { indexText } from '../text/full-text.ts'
 import { passagesOf } from './extract.ts'
+import { INDEX_FILE } from './protocol.ts'
 
 const PAGE_CHARACTERS = 12_000
 
 const SCHEMA = `
-PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS documents (id TEXT PRIMARY KEY, pages INTEGER NOT NULL) STRICT;
 CREATE TABLE IF NOT EXISTS passages (
   id INTEGER PRIMARY KEY, document TEXT NOT NULL, page INTEGER NOT NULL, place TEXT NOT NULL, text TEXT NOT NULL
@@ -29,7 +30,7 @@ CREATE INDEX IF NOT EXISTS files_unreadable ON files (folder) WHERE error IS NOT
 export function openIndex(folder: string): Database {
   const open = (): Database => {
     mkdirSync(folder, { recursive: true })
-    const connection = new DatabaseSync(join(folder, 'index-1.db'))
+    const connection = new DatabaseSync(join(folder, INDEX_FILE))
     connection.exec(SCHEMA)
     return new Database(connection)
   }
@@ -84,4 +85,13 @@ export function dropIfUnused(db: Database, document: string): void {
   db.run('DELETE FROM passages_text WHERE rowid IN (SELECT id FROM passages WHERE document = ?)', document)
   db.run('DELETE FROM passages WHERE document = ?', document)
   db.run('DELETE FROM documents WHERE id = ?', document)
+}
+
+/** Leaves no word of the documents in the file: the full-text index and the log keep what was merely deleted. */
+export function erase(db: Database, documents: string[]): void {
+  db.transact(() => {
+    for (const document of documents) dropIfUnused(db, document)
+    db.run("INSERT INTO passages_text (passages_text) VALUES ('optimize')")
+  })
+  db.get('PRAGMA wal_checkpoint(TRUNCATE)')
 }

@@ -4,7 +4,8 @@ import { imageTypeOf } from '../contract/fields.ts'
 import type { Database } from '../store/database.ts'
 import { confine } from '../team/files/confine.ts'
 import { excerpt, matchQuery } from '../text/full-text.ts'
-import { documentId, hashOf, indexFile, pagesOf } from './documents.ts'
+import { documentId, erase, hashOf, indexFile, pagesOf } from './documents.ts'
+import { Exclusions } from './exclusions.ts'
 import type { Hit, KnowledgeIndex, Source } from './protocol.ts'
 import { watchFolder } from './watch.ts'
 
@@ -35,7 +36,7 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
       }
       const folder = await realpath(source.folder).catch(() => skip("the folder doesn't exist."))
       if (!folder) continue
-      const caughtUp = watchers.get(folder) ?? watchFolder(db, folder)
+      const caughtUp = watchers.get(folder) ?? watchFolder(db, folder, source.closed)
       watchers.set(folder, caughtUp)
       const { problem } = await caughtUp()
       if (problem) skip(problem)
@@ -52,6 +53,11 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
 
   return {
     importFile: ({ path, name }) => indexFile(db, path, name).then(() => null, phraseOf),
+    forget: async (files) =>
+      erase(
+        db,
+        files.map(({ hash, name }) => documentId(hash, name)),
+      ),
     async list(sources, page) {
       const { folders, libraryPaths } = await view(sources)
       const inFolders = [...folders].flatMap(([folder, name]) =>
@@ -127,7 +133,14 @@ async function locate(sources: Source[], path: string): Promise<string> {
     throw invalid(
       `"${path}" is not in your knowledge. A path starts with one of: ${sources.map((each) => `${each.name}/`).join(', ')}`,
     )
-  if ('folder' in source) return confine(source.folder, rest.join('/'))
+  if ('folder' in source) {
+    const confined = await confine(source.folder, rest.join('/'))
+    // The rules know a file by its own name, not by a link's, another case or a short name of Windows.
+    const real = await realpath(confined).catch(() => confined)
+    if ((await Exclusions.of(await realpath(source.folder), source.closed)).has(real))
+      throw invalid(`"${path}" is not in your knowledge: it is ignored by its repository, or may hold secrets.`)
+    return real
+  }
   const file = source.files.find((candidate) => candidate.name === rest.join('/'))
   if (!file) throw invalid(`There is no file "${path}". Use "list" to see the files.`)
   return file.path

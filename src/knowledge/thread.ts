@@ -1,9 +1,12 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { createBirpc, type BirpcReturn } from 'birpc'
-import type { KnowledgeIndex } from './protocol.ts'
+import { INDEX_FILE, type KnowledgeIndex } from './protocol.ts'
 
 /** The index, in a thread that starts on first use. If a file kills the thread, that call fails and the next gets a new one. */
 export function createKnowledgeThread(script: URL, folder: string): KnowledgeIndex & { close(): Promise<void> } {
+  if (!existsSync(join(folder, INDEX_FILE))) rmSync(folder, { recursive: true, force: true })
   let running: { worker: Worker; index: BirpcReturn<KnowledgeIndex> } | undefined
 
   function index(): BirpcReturn<KnowledgeIndex> {
@@ -33,6 +36,7 @@ export function createKnowledgeThread(script: URL, folder: string): KnowledgeInd
 
   return {
     importFile: (file) => index().importFile(file),
+    forget: (files) => index().forget(files),
     list: (sources, page) => index().list(sources, page),
     search: (sources, query) => index().search(sources, query),
     read: (sources, path, page) => index().read(sources, path, page),

@@ -1,25 +1,48 @@
 import { once } from 'node:events'
 import { lstat } from 'node:fs/promises'
-import { basename, join, relative, sep } from 'node:path'
+import { join, relative, resolve, sep } from 'node:path'
 import { watch } from 'chokidar'
 import pLimit from 'p-limit'
 import { messageOf } from '../contract/errors.ts'
 import type { Database } from '../store/database.ts'
 import { dropIfUnused, indexFile } from './documents.ts'
+import { Exclusions } from './exclusions.ts'
 
-const SKIPPED_FOLDERS = new Set(['.git', 'node_modules'])
 /** The watcher drops a change that follows another this closely, so each file is looked at once more. */
 const SECOND_LOOK_MS = 200
 
+interface Watch {
+  exclusions: Exclusions
+  caughtUp(): Promise<{ problem: string | null }>
+  close(): Promise<void>
+}
+
 /** Keeps a folder's rows in step with the disk. The result waits until every change seen so far is indexed. */
-export function watchFolder(db: Database, folder: string): () => Promise<{ problem: string | null }> {
+export function watchFolder(db: Database, folder: string, closed: string[]): Watch['caughtUp'] {
+  const inTurn = pLimit(1)
+  let current: Watch | undefined
+  return () =>
+    inTurn(async () => {
+      // New rules can hide or uncover anything, and some are outside the folder, where nothing watches.
+      if (!current || current.exclusions.isOutdated) {
+        await current?.close()
+        current = startWatch(db, folder, await Exclusions.of(folder, closed))
+      }
+      return current.caughtUp()
+    })
+}
+
+function startWatch(db: Database, folder: string, exclusions: Exclusions): Watch {
   const queue = pLimit(1)
-  let problem: string | null = null
+  let isClosed = false
+  let problem = exclusions.has(folder, true) ? 'the whole folder is ignored by its repository, or private.' : null
   const fail = (error: unknown): void => void (problem = messageOf(error))
-  const look = (path: string): void => void queue(() => refresh(db, folder, path)).catch(fail)
+  const look = (path: string): void =>
+    void queue(() => (isClosed ? undefined : refresh(db, folder, path, exclusions))).catch(fail)
   const watcher = watch(folder, {
     followSymlinks: false,
-    ignored: (path) => path !== folder && SKIPPED_FOLDERS.has(basename(path)),
+    ignored: (path, stats) =>
+      resolve(path) !== folder && stats !== undefined && exclusions.has(resolve(path), stats.isDirectory()),
   })
   let scanned = false
   watcher.on('error', fail).on('all', (event, file) => {
@@ -28,18 +51,25 @@ export function watchFolder(db: Database, folder: string): () => Promise<{ probl
     look(path)
     if (scanned) setTimeout(look, SECOND_LOOK_MS, path)
   })
-  // What was deleted while nothing watched.
+  // What was deleted or came to be ignored while nothing watched.
   for (const { path } of db.all<{ path: string }>('SELECT path FROM files WHERE folder = ?', folder)) look(path)
   const ready = once(watcher, 'ready').then(() => (scanned = true), fail)
-  return async () => {
-    await ready
-    return queue(() => ({ problem }))
+  return {
+    exclusions,
+    async caughtUp() {
+      await ready
+      return queue(() => ({ problem }))
+    },
+    async close() {
+      isClosed = true
+      await Promise.all([watcher.close(), queue(() => {})])
+    },
   }
 }
 
-async function refresh(db: Database, folder: string, path: string): Promise<void> {
+async function refresh(db: Database, folder: string, path: string, exclusions: Exclusions): Promise<void> {
   const file = join(folder, path)
-  const stats = await lstat(file).catch(() => null)
+  const stats = exclusions.has(file) ? null : await lstat(file).catch(() => null)
   const stamp = stats?.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined
   const known = db.get<{ stamp: string; document: string | null }>(
     'SELECT stamp, document FROM files WHERE folder = ? AND path = ?',

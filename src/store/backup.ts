@@ -5,7 +5,7 @@ import { backup } from 'node:sqlite'
 import { invalid } from '../contract/errors.ts'
 import { isInside } from '../team/files/confine.ts'
 import type { Database } from './database.ts'
-import { DATABASE_FILE, lockDataRoot, readVersion } from './open.ts'
+import { DATABASE_FILE, lockDataRoot, OWNER_ONLY, readVersion } from './open.ts'
 
 /** The knowledge index is rebuilt, and snapshots and worktrees belong to folders that a backup doesn't hold. */
 const ASSET_FOLDERS = ['agents', 'files', 'permission-recovery']
@@ -21,7 +21,7 @@ export async function createBackup(db: Database, dataRoot: string, destination: 
     throw invalid(`A backup can't be inside ${dataRoot}.`, `备份不能放在 ${dataRoot} 之内。`)
   const partial = `${folder}.${Date.now()}.partial`
   try {
-    await mkdir(partial, { recursive: true })
+    await mkdir(partial, { recursive: true, mode: OWNER_ONLY })
     // Assets are copied second: all that the database's copy refers to is then on disk.
     await backup(db.connection, join(partial, DATABASE_FILE))
     await copyAssets(dataRoot, partial)

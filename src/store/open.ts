@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { CohortError, messageOf } from '../contract/errors.ts'
@@ -7,9 +7,12 @@ import { MIGRATIONS } from './schema.ts'
 
 export const DATABASE_FILE = 'cohort.db'
 
-/** Takes `dataRoot` for this process. The lock is the operating system's, so it ends with the process. */
+export const OWNER_ONLY = 0o700
+
+/** Takes `dataRoot` for this process, and closes it to other users. The lock is the operating system's, so it ends with the process. */
 export function lockDataRoot(dataRoot: string): () => void {
   mkdirSync(dataRoot, { recursive: true })
+  chmodSync(dataRoot, OWNER_ONLY)
   const lock = new DatabaseSync(join(dataRoot, 'cohort.lock'))
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')

@@ -4,6 +4,8 @@ import { phraseOf } from '../../contract/errors.ts'
 import type { Library, LibraryFile } from '../../contract/knowledge.ts'
 import type { Source } from '../../knowledge/protocol.ts'
 import { Table } from '../../store/table.ts'
+import { realFolder } from '../files/folders.ts'
+import { deleteAbandonedUploads, deleteIfUnused } from '../files/unused.ts'
 import { uploadPath } from '../files/uploads.ts'
 import type { Team } from '../team.ts'
 
@@ -23,22 +25,38 @@ export async function importFiles(team: Team, files: LibraryFile[]): Promise<voi
     const error = await team.knowledge
       .importFile({ ...file, path: uploadPath(team.config.dataRoot, file) })
       .catch(phraseOf)
-    if (team.closing.aborted || !libraryFiles.find(team, file.id)) continue
-    libraryFiles.update(team, file.id, { state: error === null ? 'draft' : 'failed', error })
+    if (team.closing.aborted) return
+    if (libraryFiles.find(team, file.id))
+      libraryFiles.update(team, file.id, { state: error === null ? 'draft' : 'failed', error })
+    else await erase(team, [file])
   }
 }
 
+/** The only way that a library loses files. What nothing else refers to then leaves the disk too. */
+function removeFiles(team: Team, clause: string, ...parameters: string[]): void {
+  const removed = libraryFiles.remove(team, clause, ...parameters)
+  if (removed.length > 0) team.db.afterCommit(() => team.background(erase(team, removed)))
+}
+
+async function erase(team: Team, files: LibraryFile[]): Promise<void> {
+  deleteIfUnused(team, files)
+  const inLibraries = new Set(libraryFiles.where(team, 'true').map(({ hash }) => hash))
+  const gone = files.filter(({ hash }) => !inLibraries.has(hash))
+  if (gone.length > 0) await team.knowledge.forget(gone)
+}
+
 export function resumeImports(team: Team): void {
+  team.background(Promise.resolve(team).then(deleteAbandonedUploads))
   team.background(importFiles(team, libraryFiles.where(team, "state = 'importing' ORDER BY rowid")))
 }
 
 export function publishLibrary(team: Team, libraryId: string): void {
   const { revision } = libraries.get(team, libraryId)
-  libraryFiles.remove(team, "libraryId = ? AND state = 'removed'", libraryId)
-  for (const { id, name } of libraryFiles.where(team, "libraryId = ? AND state = 'draft' ORDER BY rowid", libraryId)) {
-    libraryFiles.remove(team, "libraryId = ? AND name = ? AND state = 'published'", libraryId, name)
+  const replaced = `state IN ('published', 'draft') AND EXISTS (SELECT 1 FROM libraryFiles AS newer WHERE libraryId = ?1
+    AND state = 'draft' AND name = libraryFiles.name AND (libraryFiles.state = 'published' OR rowid > libraryFiles.rowid))`
+  removeFiles(team, `libraryId = ?1 AND (state = 'removed' OR ${replaced})`, libraryId)
+  for (const { id } of libraryFiles.where(team, "libraryId = ? AND state = 'draft'", libraryId))
     libraryFiles.update(team, id, { state: 'published' })
-  }
   libraries.update(team, libraryId, { revision: revision + 1 })
 }
 
@@ -52,8 +70,9 @@ export function sourcesOf(team: Team, agent: Agent): Source[] {
     taken.add(name)
     return name
   }
+  const closed = [team.config.dataRoot].map(realFolder)
   return [
-    ...agent.knowledgeFolders.map((folder) => ({ name: unique(basename(folder)), folder })),
+    ...agent.knowledgeFolders.map((folder) => ({ name: unique(basename(folder)), folder, closed })),
     ...agent.libraryIds.map((libraryId) => ({
       name: unique(libraries.get(team, libraryId).name),
       files: libraryFiles
