@@ -8,6 +8,7 @@ import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
 import { createDshHost } from './host/dsh/index.ts'
+import { mendWorkspaceController } from './host/dsh/mend.ts'
 import { addressOf, mountRoutes, profileFolder } from './host/dsh/mount.ts'
 import { ESSENTIAL_SERVICES, missingEssentials } from './host/dsh/probe.ts'
 import type { Context } from './host/dsh/types.ts'
@@ -16,7 +17,7 @@ import type { Team } from './team/team.ts'
 
 export const name = 'cohort'
 
-export function apply(ctx: Context, settings: unknown): void {
+export async function apply(ctx: Context, settings: unknown): Promise<void> {
   let state: Team | CohortError | undefined
 
   async function reach(): Promise<Team> {
@@ -31,6 +32,7 @@ export function apply(ctx: Context, settings: unknown): void {
     state = missingEssentials(scope) ?? start(scope, settings)
     if (state instanceof CohortError) report(state)
   })
+  await mendWorkspaceController(ctx).catch(report)
 }
 
 function start(ctx: Context, settings: unknown): Team | CohortError {

@@ -187,11 +187,16 @@ test("a private chat holds its agent, so the agent's group message waits and say
 test('a preset that has changed or gone is never replaced by another', async () => {
   const { groupId, ids } = await host.team({ dev: { preset: 'changing' } })
   const reasonOfNextRun = async () => (await host.say(groupId, 'go')).dispatches.at(-1).reason?.en
+  // 0.2 takes a moment to read its patch again.
+  const applied = (word) =>
+    expect.poll(async () => JSON.stringify(await host.call('agent.problems', { agentId: ids.dev }))).toContain(word)
   await host.configure({ presets: { ...presets, changing: [{ id: 'skills', name: '@deepseek-ai/dsh-tool-skill' }] } })
+  await applied('changed')
   expect(await reasonOfNextRun()).toContain('"changing" has changed')
   await host.call('agent.update', { agentId: ids.dev, preset: 'changing' })
   expect(await reasonOfNextRun()).toBeUndefined()
   await host.configure({ presets: { connected: presets.connected } })
+  await applied('gone')
   expect(await reasonOfNextRun()).toContain('"changing" is gone')
   expect(model.requests).toHaveLength(1)
 })

@@ -1,20 +1,16 @@
 import { execFile } from 'node:child_process'
-import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, onTestFinished, test } from 'vitest'
 import { command, gate, silence } from '../support/model.ts'
 import { assign, complete, plan, result, useHost } from '../support/suite.ts'
+import { IS_DSH_0_2 } from '../support/template.ts'
 
 const host = useHost()
 const { model } = host
-const env = () => ({
-  PATH: process.env.PATH,
-  DSH_HOME: host.home,
-  COHORT_TOKEN: new URL(host.entryUrl).searchParams.get('token') ?? '',
-})
+const env = () => ({ PATH: process.env.PATH, DSH_HOME: host.home })
 
 function run(file, args, input = '') {
   const { promise, resolve } = Promise.withResolvers()
@@ -128,23 +124,41 @@ test('help, doctor, and a clear word for wrong usage', async () => {
   })
 })
 
-test('behind a login like that of DSH 0.2, the token is traded for a cookie, and a missing or wrong one is named', async () => {
-  const { groupId } = await host.team(['lead'])
-  const login = createServer(async (request, response) => {
-    if (request.url === '/?token=right')
-      return response.writeHead(303, { location: './', 'set-cookie': 'dsh-auth=yes; Path=/; HttpOnly' }).end()
-    if (request.headers.cookie !== 'dsh-auth=yes') return response.writeHead(401).end()
-    const body = Buffer.concat(await request.toArray())
-    response.end(await (await host.fetch(request.url.replace('/api/cohort/', ''), { method: 'POST', body })).text())
-  })
-  await once(login.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => login.close().closeAllConnections())
-  const url = `http://127.0.0.1:${login.address().port}`
+test.runIf(IS_DSH_0_2)(
+  "DSH's login (0.1 has none) refuses a bare request, and lets the command in by itself",
+  async () => {
+    const { groupId } = await host.team(['lead'])
+    for (const route of ['call', 'mcp', 'upload']) {
+      const bare = await fetch(`${host.url}/api/cohort/${route}`, { method: 'POST', body: '{"action":"group.list"}' })
+      expect(bare.status).toBe(401)
+    }
+    expect((await fetch(`${host.url}/api/cohort/events`)).status).toBe(401)
+    expect((await stat(join(host.dataRoot, 'endpoint.json'))).mode & 0o777).toBe(0o600)
 
-  expect((await cohort('groups', '--url', url, '--token', 'right')).stdout).toContain(groupId)
-  expect((await cohort('groups', '--url', `${url}/?token=right`, '--token', '')).stdout).toContain(groupId)
-  expect((await cohort('groups', '--url', url, '--token', 'wrong')).stderr).toContain('refused the token')
-  expect((await cohort('groups', '--url', url, '--token', '')).stderr).toContain('wants a login')
+    const elsewhere = ['--data-root', await host.folder()]
+    const token = new URL(host.entryUrl).searchParams.get('token')
+    for (const way of [
+      [],
+      ['--url', host.url],
+      [...elsewhere, '--url', host.entryUrl],
+      [...elsewhere, '--url', host.url, `--token=${token}`],
+    ])
+      expect((await cohort('groups', ...way)).stdout).toContain(groupId)
+    expect((await cohort('groups', '--url', host.url, '--token', 'wrong')).stderr).toContain('refused the token')
+    expect((await cohort('groups', ...elsewhere, '--url', host.url)).stderr).toContain('wants a login')
+  },
+)
+
+test('an MCP client keeps working after DSH has restarted on another port', async () => {
+  const { groupId } = await host.team(['lead'])
+  const client = new Client({ name: 'test', version: '1' })
+  await client.connect(new StdioClientTransport({ command: bin(), args: ['mcp'], env: env() }))
+  onTestFinished(() => client.close())
+  const listed = async () => (await client.callTool({ name: 'group_list', arguments: {} })).content[0].text
+  expect(await listed()).toContain(groupId)
+  host.url = ''
+  await host.restart()
+  expect(await listed()).toContain(groupId)
 })
 
 test('a backup taken while the host runs restores messages and assets; with no host, the command says how to start one', async () => {

@@ -98,7 +98,7 @@ test('a second plugin, compiled against the packed declarations, gives a goal an
   async function run(answers) {
     await host.stop()
     await host.configure({
-      patch: [{ insert: [{ id: 'bridge', name: './bridge/bridge.mjs', config: { groupId, journal, answers } }] }],
+      patch: [{ insert: [{ id: 'bridge', name: join(folder, 'bridge.mjs'), config: { groupId, journal, answers } }] }],
     })
     await host.start()
   }

@@ -13,6 +13,8 @@ interface Block {
   id?: string
   name?: string
   input?: unknown
+  text?: string
+  source?: { media_type: string; data: string }
   content?: string | Block[]
 }
 
@@ -60,8 +62,9 @@ export const MESSAGES: Wire = {
   read(body) {
     const { system = '', messages, tools, ...rest } = JSON.parse(body) as MessagesRequest
     return JSON.stringify({
-      ...rest,
-      messages: [{ role: 'system', content: system }, ...messages.flatMap(asChatMessages)],
+      // DSH adds its log and its plugins' names for DeepSeek's service. No model reads them.
+      ...Object.fromEntries(Object.entries(rest).filter(([key]) => !key.startsWith('dsh_'))),
+      messages: [{ role: 'system', content: asChatContent(system) }, ...messages.flatMap(asChatMessages)],
       tools: tools?.map((tool) => ({ function: tool })),
     })
   },
@@ -104,10 +107,20 @@ function asChatMessages({ role, content }: MessagesRequest['messages'][number]):
   if (typeof content === 'string') return [{ role, content }]
   if (role !== 'assistant')
     return content.map((block) =>
-      block.type === 'tool_result' ? { role: 'tool', content: block.content } : { role, content: [block] },
+      block.type === 'tool_result'
+        ? { role: 'tool', content: asChatContent(block.content) }
+        : { role, content: asChatContent([block]) },
     )
   const calls = content
     .filter(({ type }) => type === 'tool_use')
     .map(({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } }))
-  return [{ role, content: content.filter(({ type }) => type === 'text'), tool_calls: calls }]
+  return [{ role, content: asChatContent(content.filter(({ type }) => type === 'text')), tool_calls: calls }]
+}
+
+function asChatContent(content: string | Block[] = ''): string | object[] {
+  if (typeof content === 'string') return content
+  if (content.every(({ type }) => type === 'text')) return content.map(({ text }) => text).join('')
+  return content.map(({ source, ...block }) =>
+    source ? { type: 'image_url', image_url: { url: `data:${source.media_type};base64,${source.data}` } } : block,
+  )
 }

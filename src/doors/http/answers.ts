@@ -1,12 +1,27 @@
+import { Readable } from 'node:stream'
 import { ERROR_STATUS, toCohortError } from '../../contract/errors.ts'
+
+const UNREAD_BODY_MS = 5000
 
 export function success(value: unknown): Response {
   return Response.json({ ok: true, value })
 }
 
-export function failure(cause: unknown): Response {
+/**
+ * Closing a connection with input unread resets it, and the client may lose the answer. So the answer leaves whole
+ * at once, and ends only when the rest of the request has come or has had its time.
+ */
+export function failure(cause: unknown, { body }: Request): Response {
   const error = toCohortError(cause)
-  return Response.json({ ok: false, error }, { status: ERROR_STATUS[error.code] })
+  const json = Buffer.from(JSON.stringify({ ok: false, error }))
+  async function* answer(): AsyncIterable<Uint8Array> {
+    yield json
+    await body?.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(UNREAD_BODY_MS) }).catch(() => {})
+  }
+  return new Response(Readable.toWeb(Readable.from(answer())) as ReadableStream, {
+    status: ERROR_STATUS[error.code],
+    headers: { 'content-type': 'application/json', 'content-length': String(json.length) },
+  })
 }
 
 /** A download. No browser may take it for a page of this origin. */

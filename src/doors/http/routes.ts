@@ -35,7 +35,7 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
         if (request.method !== method) throw invalid(`This route takes ${method}.`)
         return await serve(await reach(), request)
       } catch (error) {
-        return failure(error)
+        return failure(error, request)
       }
     },
   })
@@ -46,7 +46,7 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
     route('POST', 'upload', async ({ config }, request) => {
       const { name } = queryOf(request, storedFile.pick({ name: true }))
       if (Number(request.headers.get('content-length')) > UPLOAD_BYTES_MAX) throw uploadTooLarge(name)
-      return success(await storeUpload(config.dataRoot, name, request.body ?? Readable.from([])))
+      return success(await storeUpload(config.dataRoot, name, chunksOf(request)))
     }),
     route('GET', 'file', async ({ config }, request) => {
       const file = queryOf(request, storedFile)
@@ -73,13 +73,13 @@ async function call(team: Team, actor: Actor, request: Request): Promise<Respons
   return success(await team.act(actor, action, input, requestId))
 }
 
-async function readJson({ headers, body }: Request): Promise<unknown> {
+async function readJson(request: Request): Promise<unknown> {
   const tooLarge = (): CohortError =>
     new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
-  if (Number(headers.get('content-length')) > BODY_BYTES_MAX) throw tooLarge()
+  if (Number(request.headers.get('content-length')) > BODY_BYTES_MAX) throw tooLarge()
   const chunks: Uint8Array[] = []
   let size = 0
-  for await (const chunk of body ?? []) {
+  for await (const chunk of chunksOf(request)) {
     if ((size += chunk.length) > BODY_BYTES_MAX) throw tooLarge()
     chunks.push(chunk)
   }
@@ -88,6 +88,11 @@ async function readJson({ headers, body }: Request): Promise<unknown> {
   } catch (error) {
     throw invalid(`The request is not JSON in UTF-8: ${messageOf(error)}`)
   }
+}
+
+/** A reader that gives up leaves the connection open for the refusal. */
+function chunksOf({ body }: Request): AsyncIterable<Uint8Array> {
+  return body?.values({ preventCancel: true }) ?? Readable.from([])
 }
 
 function queryOf<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema> {

@@ -42,7 +42,10 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
   }: SessionSpec): Promise<AgentHandle> {
     const history = seedId ? await readLog(seedId) : []
     const seed = history.slice(0, history.findLastIndex(({ type }) => type === 'turn/end') + 1)
-    const inheritance = agentPresets.acquireScope ? { isSeeded: true } : { seedLength: seed.length }
+    // 0.2 takes a log for corrupt if it holds another session's events and names no parent.
+    const inheritance = agentPresets.acquireScope
+      ? { isSeeded: true, parentSession: seedId }
+      : { seedLength: seed.length }
     const lineage = parentId && {
       parentSession: parentId,
       origin: 'subagent',

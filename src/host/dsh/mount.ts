@@ -42,7 +42,7 @@ export function mountRoutes(ctx: Context, routes: Route[]): void {
 function mountUnfenced(ctx: Context, path: string, handle: Route['handle']): void {
   const guarded = (request: Request): Response | Promise<Response> =>
     isForeign(request.headers, ctx.get('webRuntime')?.trustedHosts ?? [])
-      ? failure(new CohortError('forbidden', 'This request comes from a foreign host name or origin.'))
+      ? failure(new CohortError('forbidden', 'This request comes from a foreign host name or origin.'), request)
       : handle(request)
   const handler = getRequestListener(guarded, { overrideGlobalObjects: false })
   ctx.effect(() => serviceOf(ctx, 'webServer').register({ kind: 'exact', path, handler }))

@@ -367,7 +367,11 @@ export interface Services {
   }
   /** 0.2 */
   profileContext: { dir: string }
-  loader: { await(): Promise<unknown> }
+  loader: {
+    await(): Promise<unknown>
+    /** A row that is enabled and has no `fiber` after a refresh couldn't be imported. */
+    entries(): Iterable<{ options: { name: string }; disabled: boolean; fiber?: unknown; refresh(): Promise<void> }>
+  }
 }
 
 export interface Context {
