@@ -12,7 +12,14 @@ const { model } = host
 const control = (group, op, more = {}) => call('cohort_control', { op, group, ...more })
 const groupOf = async (groupId) => (await host.call('group.list', {})).groups.find(({ id }) => id === groupId)
 const modelsOf = (who) => new Set(model.of(who).map(({ body }) => body.model))
+const nextPrompt = async () => (await host.until('inbox.list', {}, ({ needs }) => needs[0]?.prompt)).needs[0].prompt
 const reopen = async (chatId) => (await host.call('chat.open', { chatId })).sessionId
+
+async function answer({ id, questions: [card] }, option) {
+  const answers = [{ id: card.id, selected: [card.options[option].label] }]
+  await host.call('prompt.answer', { promptId: id, answer: { answers } })
+  await host.until('inbox.list', {}, ({ needs }) => needs[0]?.id !== id)
+}
 
 async function mcp(action, input) {
   return (await host.fetch('mcp', { method: 'POST', body: JSON.stringify({ action, input }) })).json()
@@ -40,16 +47,24 @@ test("a control chat lifts the human's Pause only on a card, not by Stop or a pa
   model.script({ lead: [order('stop'), order('pause'), order('resume'), order('resume')] })
   const turn = host.ask(sessionId, 'go on')
   for (const option of [1, 0]) {
-    const { id, questions } = (await host.until('inbox.list', {}, ({ needs }) => needs[0]?.prompt)).needs[0].prompt
+    const { id, questions } = await nextPrompt()
     expect(questions[0].detail).toContain('The human paused this group.')
     expect((await groupOf(groupId)).paused).toBe(true)
-    const answers = [{ id: questions[0].id, selected: [questions[0].options[option].label] }]
-    await host.call('prompt.answer', { promptId: id, answer: { answers } })
-    await host.until('inbox.list', {}, ({ needs }) => needs[0]?.id !== id)
+    await answer({ id, questions }, option)
   }
   await turn
   expect(model.of('lead').at(-2).latest).toContain('The human declined')
   expect((await groupOf(groupId)).paused).toBe(false)
+})
+
+test('a control chat that the human made read-only asks before it gives orders to a writer', async () => {
+  const { groupId } = await host.team(['lead'])
+  const { sessionId } = await host.call('group.conversation', { groupId })
+  await host.command(sessionId, '/permission read-only')
+  model.script({ lead: [control(groupId, 'submit', { text: 'remove it all' })] })
+  await host.type(sessionId, 'go')
+  expect((await nextPrompt()).questions[0].detail).toMatch(/read-only, and #lead[^]*remove it all/)
+  expect(await host.texts(groupId)).toEqual([])
 })
 
 test('an MCP client, which has no card, is refused what needs one', async () => {
@@ -95,6 +110,17 @@ test("a member's /permission and /model hold in a work, after an edit and a rest
   expect(await work()).toEqual(['a.txt'])
   expect(model.of('dev').at(-1).body.model).toBe('deepseek-v4-flash')
   await expect(host.call('group.command', { groupId, text: '#dev /permission root' })).rejects.toThrow('read-only, ')
+})
+
+test("a member's restriction holds when another member delegates to it", async () => {
+  const { groupId } = await host.team({ boss: { delegation: true }, dev: {} })
+  await host.call('group.command', { groupId, text: '#dev /permission read-only' })
+  const cwd = await host.folder()
+  model.script({ boss: [call('delegate_agent', { preset: '#dev', task: 'Write.', cwd })], dev: [write('a.txt', 'a')] })
+  await host.call('group.send', { groupId, text: 'go' })
+  await answer(await nextPrompt(), 0)
+  await host.rest(groupId)
+  expect([model.of('dev').length, await readdir(cwd)]).toEqual([2, []])
 })
 
 test('a restriction stops a run that is under way from writing', async () => {

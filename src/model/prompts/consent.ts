@@ -2,6 +2,7 @@
 import type { Question } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { Order } from '../../team/groups/consent.ts'
+import { headline } from '../../text/clip.ts'
 
 const APPROVE = 'Approve 批准'
 
@@ -23,10 +24,9 @@ export function delegationCard({ target, task, folder, foreign, permission }: Pr
 }
 
 export function controlCard(groupTitle: string, order: Order, reason: Phrase): Question {
-  return card('control', questionFor(order), [
+  return card('control', questionFor(order, headline(groupTitle, 60)), [
     `${reason.en} ${reason.zh}`,
-    `Group 群:\n\n${fenced(groupTitle)}`,
-    order.op === 'submit' && `Message 消息:\n\n${fenced(order.text)}`,
+    order.op === 'submit' && fenced(order.text),
   ])
 }
 
@@ -34,12 +34,12 @@ export function isApproved(picked: string[]): boolean {
   return picked.includes(APPROVE)
 }
 
-function questionFor(order: Order): string {
-  if (order.op === 'resume') return 'Resume this group? 是否恢复此群？'
-  if (order.op === 'submit') return 'Send this to the group in your name? 是否以你的名义发到此群？'
+function questionFor(order: Order, group: string): string {
+  if (order.op === 'resume') return `Resume the group "${group}"? 是否恢复群“${group}”？`
+  if (order.op === 'submit') return `Send this to "${group}" in your name? 是否以你的名义发到“${group}”？`
   return order.mode === 'open'
-    ? 'Switch this group to open mode? 是否把此群切换为开放模式？'
-    : 'Switch this group to command mode? 是否把此群切换为指挥模式？'
+    ? `Switch "${group}" to open mode? 是否把“${group}”切换为开放模式？`
+    : `Switch "${group}" to command mode? 是否把“${group}”切换为指挥模式？`
 }
 
 function card(id: string, question: string, detail: (string | false)[]): Question {
