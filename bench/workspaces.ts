@@ -1,32 +1,31 @@
-import { appendFile, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
-import { git as runGit } from '../src/workspace/git.ts'
-import { createSnapshots } from '../src/workspace/snapshots.ts'
-import { commitAll } from '../test/support/git.ts'
+import { commitAll, git } from '../test/support/git.ts'
 import type { TestHost } from '../test/support/host.ts'
 import { call, command, type Reply } from '../test/support/model.ts'
 import { referenceJobs } from './cost.ts'
-import { compare, launch, ratio, timed, type Row } from './measure.ts'
+import { compare, launch, median, ratio, timed, type Row } from './measure.ts'
 
 export async function* workspaces(): AsyncIterable<Row> {
   await using host = await launch()
   await using bare = await launch({ bare: true })
   const repository = commitAll(
     await host.folder(
-      Object.fromEntries(Array.from({ length: 20_000 }, (_, file) => [`${file % 200}/${file}.txt`, `file ${file}\n`])),
+      Object.fromEntries(Array.from({ length: 50_000 }, (_, file) => [`${file % 500}/${file}.txt`, `file ${file}\n`])),
     ),
   )
 
-  const snapshots = createSnapshots(await host.folder(), true)
-  const tasks: [() => Promise<unknown>, () => Promise<unknown>] = [
-    () => snapshots.take(repository),
-    () => runGit(['status', '--porcelain'], { cwd: repository }),
-  ]
-  const times = await compare(15, tasks, (task) =>
-    appendFile(join(repository, '0/0.txt'), 'more\n').then(() => timed(task)),
+  yield ratio(
+    'What snapshots add to one command in a repository of 50,000 files, against `git status`',
+    await snapshotCost(host, repository),
+    4,
   )
-  yield ratio('A snapshot of 20,000 files after one changed, against `git status`', times, 3)
+  yield ratio(
+    'Undoing a run that changed 5,000 files, against `git checkout` of them',
+    await undoCost(host, repository),
+    10,
+  )
 
   const { handOff } = await referenceJobs(host, bare, async () => {
     for (const name of ['a.txt', 'b.txt']) await rm(join(repository, name), { force: true })
@@ -41,6 +40,48 @@ export async function* workspaces(): AsyncIterable<Row> {
     await compare(3, owners, (each) => parallelWorkMs(host, Object.values(ids), each)),
     1.5,
   )
+}
+
+/** The same command on a host with snapshots and on one without, each from the model's call to its next request. */
+async function snapshotCost(host: TestHost, workspace: string): Promise<[number, number]> {
+  await using without = await launch({ config: { workspaceSnapshots: false } })
+  const commandTimer = async (each: TestHost): Promise<() => Promise<number>> => {
+    const { groupId } = await each.team(['timed'], { workspace })
+    return async () => {
+      const append = call('bash', { command: 'echo more >> 0/0.txt', description: 'Append' })
+      each.model.script({ timed: [append, append, 'Done.'] })
+      await each.say(groupId, 'Append twice.')
+      // The first command also waits for the snapshot that is taken while a real model thinks.
+      const [second, third] = each.model.of('timed').slice(-2)
+      return (third?.at ?? Number.NaN) - (second?.at ?? Number.NaN)
+    }
+  }
+  const [withMs, withoutMs] = await compare(9, [await commandTimer(host), await commandTimer(without)], (run) => run())
+  return [withMs - withoutMs, await timedStatus(workspace)]
+}
+
+async function timedStatus(repository: string): Promise<number> {
+  const samples: number[] = []
+  while (samples.length < 15) samples.push(await timed(() => git(repository, 'status', '--porcelain')))
+  return median(samples)
+}
+
+async function undoCost(host: TestHost, workspace: string): Promise<[number, number]> {
+  const { groupId } = await host.team(['undone'], { workspace })
+  const folders = Array.from({ length: 50 }, (_, folder) => `${folder + 1}`)
+  const change = `for file in ${folders.map((folder) => `${folder}/*`).join(' ')}; do echo changed >> $file; done`
+  const ways: [(dispatchId: string) => unknown, () => unknown] = [
+    async (dispatchId) => {
+      const { restored } = await host.call('dispatch.undo', { dispatchId })
+      if (restored.length !== 5000) throw new Error(`${restored.length} files were restored.`)
+    },
+    () => git(workspace, 'checkout', '--', ...folders),
+  ]
+  return compare(3, ways, async (putBack) => {
+    host.model.script({ undone: [call('bash', { command: change, description: 'Change files' }), 'Done.'] })
+    const { dispatches } = await host.say(groupId, 'Change them.')
+    return timed(() => putBack(dispatches.at(-1)?.id ?? ''))
+  })
 }
 
 async function parallelWorkMs(host: TestHost, memberIds: string[], owners: string[]): Promise<number> {

@@ -30,6 +30,7 @@ export async function buildPackage(directory: string): Promise<void> {
     buildForNode('src/index.ts', join(directory, 'index.js')),
     buildForNode('src/doors/cli/main.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
     buildForNode('src/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
+    buildForNode('src/workspace/snapshots/reader-worker.ts', join(directory, 'snapshot-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
     promisify(execFile)(
       process.execPath,

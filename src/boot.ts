@@ -9,7 +9,7 @@ import { lockDataRoot, openDatabase } from './store/open.ts'
 import { startTeam } from './team/start.ts'
 import type { Clock, Team } from './team/team.ts'
 import { windowsFolderAccess } from './workspace/folder-access.ts'
-import { createSnapshots } from './workspace/snapshots.ts'
+import { createSnapshots } from './workspace/snapshots/index.ts'
 import { createWorktrees } from './workspace/worktrees.ts'
 
 /** Throws, having changed nothing, if the data can't be used. */
@@ -28,6 +28,7 @@ export function boot(
     throw error
   }
   const knowledge = createKnowledgeThread(new URL('knowledge-worker.js', import.meta.url), join(dataRoot, 'knowledge'))
+  const snapshots = createSnapshots(dataRoot, new URL('snapshot-worker.js', import.meta.url), report)
   const { team, stop } = startTeam({
     db,
     config,
@@ -35,7 +36,7 @@ export function boot(
     knowledge,
     report,
     clock: systemClock(report),
-    snapshots: createSnapshots(dataRoot, config.workspaceSnapshots),
+    snapshots,
     worktrees: createWorktrees(),
     folderAccess: windowsFolderAccess,
     newId: (prefix) => `${prefix}-${randomBytes(6).toString('hex')}`,
@@ -44,6 +45,7 @@ export function boot(
     team,
     async stop() {
       await Promise.all([stop(), knowledge.close()])
+      await snapshots.close()
       db.close()
       unlock()
     },

@@ -4,6 +4,7 @@ import type { Activity, Overrides } from './agents.ts'
 import type { LiveRun } from './events.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
+import type { UndoState } from './undo.ts'
 import type { WorkState } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
@@ -107,7 +108,9 @@ export interface Dispatch {
   endedAt: number | null
   wait: Wait | null
   canContinue: boolean
-  undo: 'none' | 'available' | 'undone'
+  undo: UndoState
+  /** Why changes may be missing, if its snapshots were off or failed. */
+  snapshotFailure: Phrase | null
 }
 
 export interface Question {
@@ -160,12 +163,6 @@ export interface GroupStatus {
   discussions: { id: string; used: number; allowance: number }[]
   work: { id: string; state: WorkState; goal: string } | null
   needs: Need[]
-}
-
-export interface UndoReport {
-  restored: string[]
-  /** Files that have changed since the run, and are left alone. */
-  left: string[]
 }
 
 export interface Reference {
@@ -251,8 +248,6 @@ export const groupActions = {
   'dispatch.sendNow': change()("Deliver a queued message into its member's running turn.", dispatch),
   'dispatch.continue': change()('Continue a reply that stopped at the output limit.', dispatch),
   'dispatch.confirm': change()('Confirm that unknown side effects were looked at, and let the member go on.', dispatch),
-  'dispatch.previewUndo': read<UndoReport>()('Say what dispatch.undo would restore and leave.', dispatch, []),
-  'dispatch.undo': change<UndoReport>()('Restore the files that a run changed. On an undone run, redo it.', dispatch),
   'prompt.answer': change()(
     "Answer a running turn's approval request or question.",
     z.strictObject({ promptId: id, answer: promptAnswer }),

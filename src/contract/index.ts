@@ -5,11 +5,13 @@ import { groupActions } from './groups.ts'
 import { knowledgeActions } from './knowledge.ts'
 import { oversightActions } from './oversight.ts'
 import { progressActions } from './progress.ts'
+import { undoActions } from './undo.ts'
 import { workActions } from './work.ts'
 
 export const actions = {
   ...agentActions,
   ...groupActions,
+  ...undoActions,
   ...progressActions,
   ...workActions,
   ...knowledgeActions,

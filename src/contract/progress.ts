@@ -58,6 +58,8 @@ export interface Preview {
   after: string
   cut: boolean
   binary: boolean
+  /** Git ignores the file, so its text may be a secret, and is left out. */
+  ignored?: true
 }
 
 const points = z.array(text).max(100)

@@ -155,6 +155,8 @@ export interface Hooks {
     run: () => Promise<string | null>,
     signal: AbortSignal,
   ): Promise<string | null>
+  /** Wraps a tool call's wait for the human's approval. */
+  aroundApproval<Outcome>(sessionId: string, ask: () => Promise<Outcome>): Promise<Outcome>
 }
 
 export interface HostSession {
@@ -201,6 +203,8 @@ export interface Host {
   /** Ends the running turn, discards queued input, and waits until the session is idle. */
   cancel(sessionId: string): Promise<void>
   stopJobs(sessionId: string): Promise<void>
+  /** Resolves once the session has no background job running. Null if it has none now. */
+  whenJobsEnd(sessionId: string): Promise<void> | null
   /** The logged turn that took up a delivery, or null if none did. */
   readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
   /** Runs a command in the session's folder and sandbox. Never prompts. */

@@ -187,5 +187,23 @@ export const MIGRATIONS: readonly string[] = [
     digest TEXT NOT NULL, memoryId TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE, PRIMARY KEY (digest, memoryId)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX formerWordings_memory ON formerWordings (memoryId);
+
+  CREATE TABLE changedRuns (
+    id TEXT PRIMARY KEY, groupId TEXT, agentId TEXT, seat TEXT NOT NULL, workspace TEXT NOT NULL, state TEXT NOT NULL,
+    fileCount INTEGER NOT NULL, paths TEXT NOT NULL, skipped TEXT NOT NULL, snapshotFailure TEXT, trees TEXT,
+    untold TEXT, createdAt INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX changedRuns_group ON changedRuns (groupId);
+  CREATE INDEX changedRuns_seat ON changedRuns (seat);
+  CREATE INDEX changedRuns_running ON changedRuns (state) WHERE state = 'running';
+  CREATE INDEX changedRuns_untold ON changedRuns (agentId) WHERE untold IS NOT NULL;
+  INSERT INTO changedRuns SELECT
+    id, groupId, agentId, coalesce((SELECT seat FROM sessions WHERE id = sessionId), ''), workspace,
+    iif(snapshots ->> 'undone', 'undone', 'available'),
+    (SELECT count(DISTINCT path) FROM artifacts WHERE dispatchId = dispatches.id),
+    (SELECT json_group_array(path) FROM (SELECT DISTINCT path FROM artifacts WHERE dispatchId = dispatches.id LIMIT 5)),
+    '[]', NULL, json_remove(snapshots, '$.undone'), NULL, coalesce(startedAt, createdAt)
+  FROM dispatches WHERE workspace IS NOT NULL AND snapshots ->> 'after' <> snapshots ->> 'before' ORDER BY rowid;
+  ALTER TABLE dispatches DROP COLUMN snapshots;
   `,
 ]

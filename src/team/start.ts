@@ -20,6 +20,7 @@ import { startRoutines } from './routines/run.ts'
 import { createHooks } from './sessions/hooks.ts'
 import { carryOverSettings } from './sessions/upgrade.ts'
 import type { Handlers, Ports, Team } from './team.ts'
+import { undoHandlers } from './undo/handlers.ts'
 import { workHandlers } from './work/handlers.ts'
 
 const ACTIVITY_DELAY_MS = 100
@@ -29,6 +30,7 @@ const handlers: Handlers = {
   ...chatHandlers,
   ...groupHandlers,
   ...dispatchHandlers,
+  ...undoHandlers,
   ...progressHandlers,
   ...workHandlers,
   ...knowledgeHandlers,

@@ -9,7 +9,7 @@ export interface GitOptions {
   input?: string
   /** Exit statuses that are answers, not failures. */
   accept?: number[]
-  maxBuffer?: number
+  timeoutMs?: number
 }
 
 export interface GitOutput {
@@ -31,10 +31,7 @@ const SETTINGS = [
   'commit.gpgSign=false',
 ]
 
-export function git(
-  args: string[],
-  { cwd, env, input, accept = [], maxBuffer = 2 ** 30 }: GitOptions,
-): Promise<GitOutput> {
+export function git(args: string[], { cwd, env, input, accept = [], timeoutMs }: GitOptions): Promise<GitOutput> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name)))
   return new Promise((resolve, reject) => {
     const child = execFile(
@@ -45,14 +42,16 @@ export function git(
         cwd: dirname(process.execPath),
         env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
         encoding: 'buffer',
-        maxBuffer,
+        maxBuffer: 2 ** 30,
+        timeout: timeoutMs,
         windowsHide: true,
       },
       (error, bytes, stderr) => {
         const status = error ? error.code : 0
         if (typeof status === 'number' && (status === 0 || accept.includes(status)))
           return resolve(toOutput(status, bytes))
-        const message = `git ${args[0]} failed: ${stderr.toString().trim() || error?.message}`
+        const cause = error?.killed ? 'it took too long' : stderr.toString().trim() || error?.message
+        const message = `git ${args[0]} failed: ${cause}`
         reject(Object.assign(new Error(message), { code: error?.code }))
       },
     )

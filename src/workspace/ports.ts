@@ -1,25 +1,5 @@
 // What the rules need of git and of the operating system.
-import type { UndoReport } from '../contract/groups.ts'
-import type { Phrase } from '../contract/phrase.ts'
 import type { Kept } from '../contract/work.ts'
-
-export interface FileChange {
-  path: string
-  change: 'added' | 'changed' | 'deleted'
-  /** Empty for the side on which the file is absent; null if it is binary or too large to show. */
-  before: string | null
-  after: string | null
-}
-
-export interface Snapshots {
-  /** The id of the workspace's present content, or null where snapshots are off. */
-  take(workspace: string): Promise<string | null>
-  /** What snapshots of this workspace can't see. */
-  blindSpot(workspace: string): Phrase | null
-  diff(workspace: string, before: string, after: string): Promise<FileChange[]>
-  /** Takes each file that differs between two snapshots from one to the other, unless it has changed since. */
-  restore(workspace: string, from: string, to: string, mode: 'preview' | 'apply'): Promise<UndoReport>
-}
 
 export interface Worktree {
   repository: string

@@ -51,6 +51,7 @@ test("what a command changes is an artifact, and the person's repository is neit
     '旧 名.txt': 'deleted',
     '新 名.txt': 'added',
     'd/bin': 'added',
+    ignored: 'added',
   })
   expect(
     await host.call('artifact.preview', { artifactId: artifacts.find(({ path }) => path === 'd/bin').id }),
@@ -58,7 +59,7 @@ test("what a command changes is an artifact, and the person's repository is neit
 
   const after = await contentOf(workspace)
   await host.call('dispatch.undo', { dispatchId })
-  expect(await contentOf(workspace)).toEqual({ ...before, ignored: '' })
+  expect(await contentOf(workspace)).toEqual(before)
   await host.call('dispatch.undo', { dispatchId })
   expect(await contentOf(workspace)).toEqual(after)
   expect(existsSync(join(host.root, 'spied'))).toBe(false)
@@ -77,7 +78,7 @@ test('undo spares what the human has edited, waits for no writer, and finishes a
   await host.stop('SIGKILL')
   await writeFiles(workspace, { a: 'a0', b: 'by hand' })
   await host.start()
-  const report = { restored: ['a', 'c'], left: ['b'] }
+  const report = { restored: ['a', 'c'], deleted: [], left: ['b'], stuck: [], notes: [] }
   expect(await host.call('dispatch.previewUndo', { dispatchId })).toEqual(report)
   expect(await host.call('dispatch.undo', { dispatchId })).toEqual(report)
   expect(await contentOf(workspace)).toEqual({ a: 'a0', b: 'by hand', c: 'c0' })

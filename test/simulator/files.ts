@@ -1,26 +1,46 @@
 // Workspaces in memory, behind the ports for snapshots and worktrees. Each method is first given the process's host.
 import { mkdirSync } from 'node:fs'
+import { previewOf } from '../../src/text/preview.ts'
 
 export function createFiles({ withSnapshots, conflicts }) {
   const folders = new Map()
   const filesIn = (folder) => folders.get(folder) ?? folders.set(folder, {}).get(folder)
   const differing = (a, b) => Object.keys({ ...a, ...b }).filter((path) => a[path] !== b[path])
 
+  /** Each run's files at its first watch and at its end. */
+  const runs = new Map()
+  const take = async (host, folder) => {
+    await host.pause()
+    if (!withSnapshots) throw new Error('git is not installed.')
+    return { ...filesIn(folder) }
+  }
+
   const snapshots = {
-    take: (host, folder) => host.pause().then(() => (withSnapshots ? JSON.stringify(filesIn(folder)) : null)),
-    blindSpot: () => null,
-    async diff(_host, _folder, from, to) {
-      const [before, after] = [JSON.parse(from), JSON.parse(to)]
-      return differing(before, after).map((path) => ({
+    prepare: take,
+    async watch(host, { id, workspace }) {
+      const before = await take(host, workspace)
+      if (!runs.has(id)) runs.set(id, { before })
+      return () => host.pause()
+    },
+    async finish(host, { id, workspace }) {
+      const now = await take(host, workspace)
+      const run = runs.get(id) ?? { before: now }
+      const { before, after } = Object.assign(run, { after: run.after ?? now })
+      const files = differing(before, after).map((path) => ({
         path,
         change: 'changed',
-        before: before[path] ?? '',
-        after: after[path] ?? '',
+        byCommand: true,
+        preview: previewOf(path, before[path] ?? '', after[path] ?? ''),
       }))
+      return { files, undoable: files.length > 0, skipped: [] }
     },
-    async restore(host, folder, from, to) {
-      const [expected, wanted, now] = [JSON.parse(from), JSON.parse(to), filesIn(folder)]
-      const report = { restored: [], left: [] }
+    fingerprint: async (host, folder) => JSON.stringify(await take(host, folder)),
+    isIgnored: async () => false,
+    async restore(host, { id, workspace: folder }, direction) {
+      const { before, after } = runs.get(id)
+      const [expected, wanted] = direction === 'undo' ? [after, before] : [before, after]
+      const now = filesIn(folder)
+      const report = { restored: [], deleted: [], left: [], stuck: [], notes: [] }
       for (const path of differing(expected, wanted)) {
         await host.pause()
         host.world.onUndo?.(folder)

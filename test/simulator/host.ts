@@ -99,6 +99,7 @@ export class SimulatedHost {
   runsCode = async () => false
   modelInfo = () => this.pause().then(() => ({ images: false, contextTokens: null, efforts: [] }))
   stopJobs = () => this.pause()
+  whenJobsEnd = () => null
   rename() {}
 
   catalog = async () => ({

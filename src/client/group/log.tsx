@@ -1,12 +1,12 @@
-import { Redo2, Undo2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Dispatch, Group, GroupStatus } from '../../contract/groups.ts'
+import { noSnapshots } from '../../contract/undo.ts'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
 import { openSession } from '../host/bridge.ts'
 import { formatDuration, formatTime, inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
-import { confirmUndo } from '../progress/undo.tsx'
+import { UndoButton } from '../progress/undo.tsx'
 import { Who } from '../ui/avatar.tsx'
 import { Button, StateTag } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
@@ -74,6 +74,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
     endedAt,
     canContinue,
     undo,
+    snapshotFailure,
   } = run
   const { nameOf } = useAgents()
   const cause = subject ? `${causeOf(kind)} · ${subject}` : causeOf(kind)
@@ -85,6 +86,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
           startedAt && endedAt && formatDuration(endedAt - startedAt),
           costOf(run),
           reason && inLanguage(reason),
+          snapshotFailure && inLanguage(noSnapshots(snapshotFailure)),
         ]
   return (
     <li>
@@ -110,11 +112,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
       {canContinue && (
         <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>
       )}
-      {undo !== 'none' && (
-        <Button icon={undo === 'undone' ? Redo2 : Undo2} onClick={() => confirmUndo(dispatchId, undo === 'undone')}>
-          {undo === 'undone' ? t('Redo', '重做') : t('Undo this run', '撤销这次运行')}
-        </Button>
-      )}
+      <UndoButton runId={dispatchId} undo={undo} />
     </li>
   )
 }

@@ -6,6 +6,7 @@ import { t, useLanguage } from '../language.ts'
 import { MemoryTab } from '../memory/page.tsx'
 import { go, place } from '../navigation.ts'
 import { Pages } from '../pages.tsx'
+import { ChangedRuns } from '../progress/undo.tsx'
 import { Entry } from '../sidebar/entry.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
 import { Root } from '../ui/root.tsx'
@@ -75,6 +76,7 @@ export function mountShell(ctx: BrowserContext): void {
   lendPicker(ctx, FOLDER_SLOT)
   always({ name: 'sidebar.footer.action', id: 'cohort', order: 10 }, Entry)
   always({ name: 'conversation.input.dock', id: 'cohort-notice', order: 0 }, SessionNotice)
+  always({ name: 'conversation.input.dock', id: 'cohort-undo', order: 1 }, ChangedRuns)
   sometimes(place, () => place.get().listed, { name: 'sidebar.workspaces', priority: IN_FRONT }, Sidebar)
   sometimes(
     useCurrent,

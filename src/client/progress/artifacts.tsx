@@ -1,13 +1,14 @@
 import { diffLines } from 'diff'
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
-import { PREVIEW_CHARACTERS_MAX, type Artifact, type Preview } from '../../contract/progress.ts'
+import type { Artifact, Preview } from '../../contract/progress.ts'
 import { useRead } from '../api/queries.ts'
-import { formatNumber, inLanguage, t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { Button, Empty, Loaded } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import type { Label } from '../words.ts'
 import { ProgressCard, SourceButton, type ListProps } from './card.tsx'
+import { ChangedRuns } from './undo.tsx'
 
 const PAGE = 50
 
@@ -17,12 +18,13 @@ export function Artifacts({ group, search, before }: ListProps & { before?: numb
     <Loaded query={useRead('group.artifacts', { groupId: group.id, query: search, before, limit: PAGE }, 'smooth')}>
       {({ artifacts, blindSpots }) => (
         <>
+          {!before && <ChangedRuns group={group} />}
           {!before && (
             <p className="co-muted">
               {[
                 t(
-                  'Changes outside the workspace, or to files that git ignores, are seen only when a write or edit tool made them.',
-                  '工作区之外或被 git 忽略的文件，只有通过写入、编辑工具改动时才能看到。',
+                  'Changes outside the workspace, or in ignored dependency and build folders, are seen only when a write or edit tool made them.',
+                  '工作区之外，或被忽略的依赖、构建目录中的文件，只有通过写入、编辑工具改动时才能看到。',
                 ),
                 ...blindSpots.map(inLanguage),
               ].join(' ')}
@@ -84,19 +86,23 @@ function ArtifactCard({ group, artifact }: { group: Group; artifact: Artifact })
 
 function ArtifactPreview({ artifact: { id, path, origin } }: { artifact: Artifact }): ReactNode {
   const isMarkdown = origin === 'message' || /\.(?:md|markdown)$/i.test(path)
-  const limit = formatNumber(PREVIEW_CHARACTERS_MAX)
   return (
     <Loaded query={useRead('artifact.preview', { artifactId: id })}>
       {(preview) =>
-        preview.binary ? (
+        preview.ignored ? (
+          <p className="co-muted">
+            {t(
+              "Git ignores this file. It may hold secrets, so it isn't shown.",
+              '此文件被 git 忽略，可能含有机密，因此不显示内容。',
+            )}
+          </p>
+        ) : preview.binary ? (
           <p className="co-muted">{t('Binary, or too large to show.', '二进制文件，或太大无法显示。')}</p>
         ) : (
           <>
             {isMarkdown && <Markdown text={preview.after} />}
             {(!isMarkdown || preview.before !== '') && <Diff {...preview} />}
-            {preview.cut && (
-              <p className="co-muted">{t(`Cut at ${limit} characters a side.`, `每侧只显示前 ${limit} 个字符。`)}</p>
-            )}
+            {preview.cut && <p className="co-muted">{t('The rest is too long to show.', '其余内容过长，未显示。')}</p>}
           </>
         )
       }

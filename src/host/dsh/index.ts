@@ -3,6 +3,7 @@ import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
 import { createCatalog } from './catalog.ts'
 import { Connection } from './connection.ts'
+import { createJobs } from './jobs.ts'
 import { createLifecycle } from './lifecycle.ts'
 import { cohortMessage, humanMessage, toBlocks } from './messages.ts'
 import { createPermissions } from './permissions.ts'
@@ -10,7 +11,6 @@ import { essentialsOf, probe, serviceOf } from './probe.ts'
 import { Prompts } from './prompts.ts'
 import type { Agent, Context } from './types.ts'
 
-const JOB_EXIT_MS = 30_000
 const COMMAND_MS = 600_000
 const LOOKUP_MS = 5000
 
@@ -48,17 +48,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
       await agent?.whenIdle()
       if (agent?.status !== 'running') connection?.noteIdle(sessionId)
     },
-    async stopJobs(sessionId) {
-      const agent = dsh.agents.get(sessionId)
-      const jobs = agent?.ctx.get('jobs')
-      if (!agent || !jobs) return
-      const caller = jobs.events ? sessionId : agent
-      const running = jobs
-        .list(caller)
-        .filter(({ ownerSession, owner = ownerSession, finishedAt }) => owner === sessionId && finishedAt === undefined)
-      for (const { id } of running) jobs.kill(id, caller, 'Its run has ended.')
-      await Promise.all(running.map(({ id }) => jobs.wait(id, JOB_EXIT_MS, caller)))
-    },
+    ...createJobs(dsh),
     async runCheck(sessionId, command, timeoutMs, signal) {
       const { session } = live(sessionId)
       const shell = serviceOf(ctx, 'shell')

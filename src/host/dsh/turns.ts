@@ -50,6 +50,8 @@ export function gateTurns(models: Models, hooks: Hooks, agent: Agent, keep: (dis
     ),
   )
 
+  keep(ctx.on('approval/request', (_request, next) => hooks.aroundApproval(id, next), FIRST))
+
   keep(
     ctx.on(
       'tools/execute',

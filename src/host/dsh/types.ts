@@ -288,7 +288,9 @@ export interface Services {
   attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
   jobs: {
     /** 0.2, which knows a caller by its session id and calls a job's session `owner`. */
-    events?: unknown
+    events?: { subscribe(filter: { owner: string }, listener: () => void): Dispose }
+    /** 0.1. */
+    onJobsChanged?(listener: () => void): Dispose
     list(caller: Agent | string): { id: string; ownerSession?: string; owner?: string; finishedAt?: number }[]
     kill(id: string, caller: Agent | string, reason: string): unknown
     wait(id: string, timeoutMs: number, caller: Agent | string): Promise<unknown>

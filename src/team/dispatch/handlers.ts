@@ -1,15 +1,12 @@
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { composeDelivery } from '../../model/prompts/delivery.ts'
-import { postNotice } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
-import { agentOf } from '../agents/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import type { Handlers, Team } from '../team.ts'
-import { goOnAfterInspection, outdateEvidence } from '../work/settle.ts'
+import { goOnAfterInspection } from '../work/settle.ts'
 import { cancelDispatches } from './cancel.ts'
 import { holdOf } from './claims.ts'
-import { restoreRun } from './snapshots.ts'
 import { dispatches, followUp, moveDispatch, spendReply, type DispatchRow } from './store.ts'
 import type { Turn } from './turn.ts'
 import { canContinue } from './view.ts'
@@ -55,31 +52,6 @@ export const dispatchHandlers = {
     if (dispatch.assignmentId) return goOnAfterInspection(team, dispatch.assignmentId)
     const inspection = dispatches.first(team, "followsId = ? AND inspectOnly AND state <> 'cancelled'", dispatchId)
     if (inspection && isAvailable(team, dispatch.groupId, dispatch.agentId)) followUp(team, inspection, 'resume')
-  },
-  'dispatch.previewUndo': ({ team }, { dispatchId }) => restoreRun(team, dispatches.get(team, dispatchId), 'preview'),
-  'dispatch.undo': {
-    // The files go first: after a crash between the two steps, asking again finishes the job.
-    async prepare({ team }, { dispatchId }) {
-      const dispatch = dispatches.get(team, dispatchId)
-      const report = await restoreRun(team, dispatch, 'apply')
-      return () => {
-        const { snapshots, groupId, agentId, workspace } = dispatch
-        dispatches.update(team, dispatchId, { snapshots: snapshots && { ...snapshots, undone: !snapshots.undone } })
-        if (workspace && report.restored.length > 0) outdateEvidence(team, workspace, report.restored)
-        const { name } = agentOf(team, agentId)
-        const [restored, left] = [report.restored.length, report.left.length]
-        const verb = snapshots?.undone ? say('redid', '重做') : say('undid', '撤销')
-        postNotice(
-          team,
-          groupId,
-          say(
-            `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Left alone: ${left}.`,
-            `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，保留 ${left} 个。`,
-          ),
-        )
-        return report
-      }
-    },
   },
 } satisfies Partial<Handlers>
 

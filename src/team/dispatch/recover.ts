@@ -4,6 +4,7 @@ import { interruptedDiscussions } from '../groups/controls.ts'
 import { HOLD_TEXT } from '../groups/needs.ts'
 import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
+import { changedRuns } from '../undo/store.ts'
 import { holdOf } from './claims.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
@@ -22,6 +23,8 @@ export async function recoverDispatches(team: Team): Promise<void> {
       else requeue(team, dispatch.id)
     })
   }
+  // Those that are left were no dispatches, such as a chat's turn.
+  for (const { id } of changedRuns.where(team, "state = 'running'")) await changesOf(team, id)
   team.db.transact(() => {
     for (const dispatch of openDispatches(team)) {
       dispatches.update(team, dispatch.id, { free: false })
@@ -39,7 +42,7 @@ export async function recoverDispatches(team: Team): Promise<void> {
 async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | null> {
   const { id, state, sessionId, verdict } = dispatch
   const record = new TurnRecord()
-  if (!callsModel(dispatch)) return { outcome: INTERRUPTED }
+  if (!callsModel(dispatch)) return { outcome: INTERRUPTED, changes: await changesOf(team, id) }
   try {
     const events = sessionId ? await team.host.readTurn(sessionId, id) : null
     if (events === null && (state === 'delivered' || hasJoinedTurn(dispatch)))
@@ -51,10 +54,10 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
       `DSH stopped, and the session's log can't be read: ${cause}`,
       `DSH 已停止，且会话日志无法读取：${cause}`,
     )
-    return { outcome: { state: 'interrupted', reason } }
+    return { outcome: { state: 'interrupted', reason }, changes: await changesOf(team, id) }
   }
   const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
   // A message sent into another dispatch's turn shares that turn's end; the reply is the other's.
   if (hasJoinedTurn(dispatch)) return { outcome: { ...outcome, quiet: true } }
-  return { outcome, record, changes: await changesOf(team, id, record.effects.length > 0 || dispatch.handIn !== null) }
+  return { outcome, record, changes: await changesOf(team, id, record) }
 }

@@ -12,7 +12,7 @@ import { seatFor } from './claims.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
 import type { Claim } from './pick.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
-import { RunSnapshots } from './snapshots.ts'
+import { fingerprintOf, RunSnapshots } from './snapshots.ts'
 import {
   STORE_RETRY_MS,
   callsModel,
@@ -54,9 +54,8 @@ function mustInspectFirst(team: Team, { kind, groupId, agentId, discussionId, as
 
 async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const findings: Findings = { outcome: COMPLETED, record: turn.record }
-  const snapshots = (turn.snapshots = new RunSnapshots(team, dispatch, turn.record))
+  if (dispatch.workspace !== null) turn.snapshots = new RunSnapshots(team, turn, dispatch.workspace)
   let session: Session | undefined
-  let ranCommands = false
   try {
     findings.conflicts = await prepareAssignment(team, dispatch)
 
@@ -66,15 +65,14 @@ async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void>
       findings.outcome = outcomeOf(turn)
     } else moveDispatch(team, dispatch.id, 'running', { sessionId: session.id })
     if (findings.outcome.state === 'completed' && !turn.verdict) {
-      ranCommands = dispatch.kind !== 'review' && Boolean(assignments.find(team, dispatch.assignmentId)?.check)
-      if (ranCommands) await snapshots.before()
       await gatherEvidence(team, dispatch.id, turn, session, findings)
+      if (findings.checkRun) findings.checkedTree = await fingerprintOf(team, dispatch.workspace)
     }
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
   turn.over.abort()
-  findings.changes = await snapshots.after(ranCommands)
+  findings.changes = await turn.snapshots?.finish()
   await noteKept(team, dispatch)
   findings.partialText = turn.text
   await storeEnd(team, dispatch.id, () => {

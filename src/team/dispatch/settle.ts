@@ -36,6 +36,8 @@ export interface Findings {
   partialText?: string
   changes?: Changes
   checkRun?: CheckRun
+  /** The workspace's fingerprint as its check left it. */
+  checkedTree?: string | null
   /** Files that conflict with the work's branch. */
   conflicts?: string[]
 }
@@ -58,12 +60,11 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
     reason: outcome.reason,
     unknownCalls: outcome.state === 'completed' ? [] : record?.unknownCalls,
     toolLog: record?.toolLog,
-    snapshots: open.snapshots && { ...open.snapshots, after: changes?.tree },
   })
   const { groupId, agentId, startedAt, endedAt } = dispatch
   const text = (outcome.state === 'completed' ? record?.reply : findings.partialText || record?.reply)?.trim() ?? ''
   const messageId = postReply(team, dispatch, text)
-  const paths = recordArtifacts(team, dispatch, findings, messageId ?? dispatch.sourceMessageId)
+  const paths = recordArtifacts(team, dispatch, changes, messageId ?? dispatch.sourceMessageId)
   if (startedAt !== null && endedAt !== null) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })
   }
@@ -98,7 +99,6 @@ export function requeue(team: Team, dispatchId: string): void {
   const dispatch = moveDispatch(team, dispatchId, 'queued', {
     startedAt: null,
     sessionId: null,
-    snapshots: null,
     followsId,
   })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)

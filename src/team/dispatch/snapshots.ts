@@ -1,85 +1,244 @@
-import { refused } from '../../contract/errors.ts'
-import type { UndoReport } from '../../contract/groups.ts'
-import type { FileChange } from '../../workspace/ports.ts'
+// Which of a workspace's changes are a run's: what its file tools write, and what happens while its commands run.
+import { relative, resolve, sep } from 'node:path'
+import { phraseOf, refused } from '../../contract/errors.ts'
+import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
+import type { FileChange } from '../../workspace/snapshots/port.ts'
 import { agentOf } from '../agents/store.ts'
+import { isInside } from '../files/confine.ts'
+import { realFolder } from '../files/folders.ts'
+import { sessions, type Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
-import { dispatches, type DispatchRow } from './store.ts'
-import type { TurnRecord } from './turn.ts'
+import { changedRuns, seatOfSession } from '../undo/store.ts'
+import { mayHaveEffects, type Turn, type TurnRecord } from './turn.ts'
 
-/** Unlike a command, these can leave nothing running that writes later. */
-const FILE_TOOLS = new Set(['write', 'edit'])
+const PATHS_NAMED = 5
 
 export interface Changes {
-  tree: string
-  files: FileChange[]
+  /** `tool` is null for what changed during a command. */
+  files: (FileChange & { tool: string | null })[]
+  /** Whether the workspace may differ now. Where snapshots failed, that is more than `files` shows. */
+  wrote: boolean
 }
 
-/** The snapshots around one run, taken while it waits for its model wherever that is exact. One that fails costs the run its undo, and nothing else. */
+interface Watch {
+  /** Null is the whole workspace. */
+  file: string | null
+  end?: () => Promise<void>
+}
+
+/** The snapshots of one writer's turn. They hold back tool calls, never a request, and a failure costs only the undo. */
 export class RunSnapshots {
+  readonly workspace: string
   private readonly team: Team
-  private readonly dispatch: DispatchRow
-  private readonly record: TurnRecord
-  private first: Promise<void> | undefined
-  private early: { effects: number; changes: Promise<Changes | undefined> } | undefined
+  private readonly turn: Turn
+  /** Those of calls that are under way. */
+  private readonly watches = new Set<Watch>()
+  private readonly sessionsWithJobs = new Set<string>()
+  private prepared: Promise<void> | undefined
+  private finished = false
 
-  constructor(team: Team, dispatch: DispatchRow, record: TurnRecord) {
+  constructor(team: Team, turn: Turn, workspace: string) {
     this.team = team
-    this.dispatch = dispatch
-    this.record = record
+    this.turn = turn
+    this.workspace = workspace
   }
 
-  /** Tool calls and checks wait for this. */
-  before(): Promise<void> {
-    const { id, workspace } = this.dispatch
-    if (workspace === null) return Promise.resolve()
-    return (this.first ??= this.team.snapshots
-      .take(workspace)
-      .then((before) => void (before !== null && dispatches.update(this.team, id, { snapshots: { before } })))
-      .catch(this.team.report))
-  }
-
+  /** A failure is told by the first call that has to do without. */
   whileModelThinks(): void {
-    const { effects } = this.record
-    if (effects.length === 0) return void this.before()
-    if (
-      effects.length === this.early?.effects ||
-      !effects.every(({ name, outcome }) => FILE_TOOLS.has(name) && outcome !== 'running')
-    )
-      return
-    this.early = { effects: effects.length, changes: changesOf(this.team, this.dispatch.id) }
+    this.team.background(this.prepare().catch(() => {}))
   }
 
-  async after(ranCommands: boolean): Promise<Changes | undefined> {
-    await this.first
-    const { effects } = this.record
-    const early = await this.early?.changes
-    if (!ranCommands && effects.length === this.early?.effects) return early
-    return changesOf(this.team, this.dispatch.id, ranCommands || effects.length > 0)
+  /** Credits the run with what `call` does: to these files or, with none named, anywhere in the workspace. */
+  async during<Value>(sessionId: string, files: string[], call: () => Promise<Value>): Promise<Value> {
+    if (this.finished) return call()
+    this.record(sessionId)
+    const watches = (files.length > 0 ? files : [null]).map((file): Watch => ({ file }))
+    for (const watch of watches) {
+      this.watches.add(watch)
+      await this.start(watch)
+    }
+    try {
+      return await call()
+    } finally {
+      for (const watch of watches) {
+        this.watches.delete(watch)
+        if (watch.file !== null || !this.leaveToJobs(sessionId, watch)) await this.end(watch)
+      }
+    }
+  }
+
+  /** A call that waits for approval hasn't begun, so what happens meanwhile is the person's. */
+  async whileAsking<Value>(ask: () => Promise<Value>): Promise<Value> {
+    for (const watch of this.watches) await this.end(watch)
+    try {
+      return await ask()
+    } finally {
+      for (const watch of this.watches) await this.start(watch)
+    }
+  }
+
+  finish(): Promise<Changes> {
+    this.finished = true
+    return changesOf(this.team, this.turn.id, this.turn.record)
+  }
+
+  private prepare(): Promise<void> {
+    const { config, snapshots } = this.team
+    return (this.prepared ??= config.workspaceSnapshots
+      ? snapshots.prepare(this.workspace)
+      : Promise.reject(refused('Snapshots are turned off (workspaceSnapshots).', '快照已关闭（workspaceSnapshots）。')))
+  }
+
+  private record(sessionId: string): void {
+    const { team, workspace } = this
+    const { id, groupId, agentId } = this.turn
+    if (changedRuns.find(team, id)) return
+    changedRuns.insert(team, {
+      id,
+      groupId,
+      agentId,
+      workspace,
+      seat: seatOfSession(team, sessionId),
+      state: 'running',
+      fileCount: 0,
+      paths: [],
+      skipped: [],
+      snapshotFailure: null,
+      trees: null,
+      untold: null,
+      createdAt: team.clock.now(),
+    })
+  }
+
+  private async start(watch: Watch): Promise<void> {
+    const { team, turn, workspace } = this
+    try {
+      await this.prepare()
+      if (!this.finished) watch.end ??= await team.snapshots.watch({ id: turn.id, workspace }, watch.file)
+    } catch (error) {
+      noteFailure(team, turn.id, error)
+    }
+  }
+
+  private async end(watch: Watch): Promise<void> {
+    const { end } = watch
+    watch.end = undefined
+    if (!this.finished) await end?.().catch((error: unknown) => noteFailure(this.team, this.turn.id, error))
+  }
+
+  /** A command runs for as long as its background jobs do. One watch serves all the jobs of a session. */
+  private leaveToJobs(sessionId: string, watch: Watch): boolean {
+    const ended = this.sessionsWithJobs.has(sessionId) ? null : this.team.host.whenJobsEnd(sessionId)
+    if (!ended) return false
+    this.sessionsWithJobs.add(sessionId)
+    void ended.then(() => {
+      this.sessionsWithJobs.delete(sessionId)
+      this.team.background(this.end(watch))
+    })
+    return true
   }
 }
 
-/** What the workspace looks like now against the run's start, or undefined if that can't be known. */
-export async function changesOf(team: Team, dispatchId: string, mayHaveWritten = true): Promise<Changes | undefined> {
-  const { workspace, snapshots } = dispatches.get(team, dispatchId)
-  if (workspace === null || snapshots === null) return undefined
-  if (!mayHaveWritten) return { tree: snapshots.before, files: [] }
+/** Those of the session's present turn, if it is a writer's. A child that works in its caller's workspace shares the caller's. */
+export function snapshotsOf(team: Team, { id, parentId, profile }: Session): RunSnapshots | null {
+  const turn = team.turns.get(id)
+  if (!turn || turn.beganAsReader) return null
+  if (turn.snapshots) return turn.snapshots
+  const workspace = realFolder(profile.cwd)
+  const parent = sessions.find(team, parentId)
+  const callers = parent && snapshotsOf(team, parent)
+  if (callers && isInside(callers.workspace, workspace)) return callers
+  return (turn.snapshots = new RunSnapshots(team, turn, workspace))
+}
+
+export function watchTool<Value>(
+  team: Team,
+  sessionId: string,
+  tool: string,
+  call: () => Promise<Value>,
+): Promise<Value> {
+  const session = sessions.get(team, sessionId)
+  const snapshots = mayHaveEffects(tool) ? snapshotsOf(team, session) : null
+  if (!snapshots) return call()
+  const files = (team.turns.get(sessionId)?.record.effects ?? []).flatMap(({ name, outcome, file }) =>
+    name === tool && outcome === 'running' && file !== null ? resolve(session.profile.cwd, file) : [],
+  )
+  return snapshots.during(sessionId, files, call)
+}
+
+/** Ends a run's snapshots, also after a crash, and gives its net changes. */
+export async function changesOf(team: Team, runId: string, record?: TurnRecord): Promise<Changes> {
+  const run = changedRuns.find(team, runId)
+  if (!run) return { files: [], wrote: false }
+  const seen = team.config.workspaceSnapshots
+    ? await team.snapshots.finish(run).catch((error: unknown) => noteFailure(team, runId, error))
+    : undefined
+  const failed = changedRuns.get(team, runId).snapshotFailure !== null
+  const written = writtenFiles(run.workspace, record)
+  const files: Changes['files'] = (seen?.files ?? []).map((file) => ({
+    ...file,
+    tool: file.byCommand ? null : (written.get(file.path)?.tool ?? 'write'),
+  }))
+  // Where no snapshot looked, the tools' own account is all there is.
+  for (const [path, { file, tool, before, after }] of written) {
+    if ((!failed && isInside(run.workspace, file)) || files.some((known) => known.path === path)) continue
+    const ignored = await team.snapshots.isIgnored(run.workspace, file)
+    const preview = ignored
+      ? IGNORED_PREVIEW
+      : previewOf(path, before.map((text) => text ?? '').join('\n…\n'), after.join('\n…\n'))
+    files.push({ path, tool, byCommand: false, preview, change: before[0] === null ? 'added' : 'changed' })
+  }
   try {
-    const tree = await team.snapshots.take(workspace)
-    return tree === null ? undefined : { tree, files: await team.snapshots.diff(workspace, snapshots.before, tree) }
+    if (!failed && !seen?.undoable && files.length === 0) changedRuns.remove(team, 'id = ?', runId)
+    else {
+      changedRuns.update(team, runId, {
+        state: seen?.undoable ? 'available' : 'none',
+        fileCount: files.length,
+        paths: files.slice(0, PATHS_NAMED).map(({ path }) => path),
+        skipped: seen?.skipped.slice(0, PATHS_NAMED),
+      })
+    }
   } catch (error) {
+    // The run must still end, on a full disk too. The next start-up records this.
     team.report(error)
-    return undefined
   }
+  return { files, wrote: failed || files.length > 0 }
 }
 
-/** Puts back what a run changed or, if it was undone, what it had written. Running it twice is harmless. */
-export async function restoreRun(team: Team, dispatch: DispatchRow, mode: 'preview' | 'apply'): Promise<UndoReport> {
-  const { workspace, snapshots } = dispatch
-  if (workspace === null || !snapshots?.after) {
-    throw refused("This run has no snapshots, so it can't be undone.", '这次运行没有快照，无法撤销。')
+/** Null where snapshots are off or fail. */
+export async function fingerprintOf(team: Team, workspace: string | null): Promise<string | null> {
+  if (workspace === null || !team.config.workspaceSnapshots) return null
+  return team.snapshots.fingerprint(workspace).catch(() => null)
+}
+
+interface Written {
+  file: string
+  tool: string
+  before: (string | null)[]
+  after: string[]
+}
+
+/** By the path that is shown: relative inside the workspace, and absolute outside it. */
+function writtenFiles(workspace: string, record: TurnRecord | undefined): Map<string, Written> {
+  const written = new Map<string, Written>()
+  for (const { name: tool, outcome, diffs } of record?.calls.values() ?? []) {
+    for (const diff of outcome === 'ok' ? diffs : []) {
+      const file = realFolder(resolve(workspace, diff.path))
+      const path = isInside(workspace, file) ? relative(workspace, file).replaceAll(sep, '/') : file
+      const { before = [], after = [] } = written.get(path) ?? {}
+      written.set(path, { file, tool, before: [...before, diff.before], after: [...after, diff.after] })
+    }
   }
-  const [from, to] = snapshots.undone ? [snapshots.before, snapshots.after] : [snapshots.after, snapshots.before]
-  return whileHolding(team, workspace, () => team.snapshots.restore(workspace, from, to, mode))
+  return written
+}
+
+function noteFailure(team: Team, runId: string, error: unknown): undefined {
+  try {
+    if (changedRuns.find(team, runId)?.snapshotFailure === null)
+      changedRuns.update(team, runId, { snapshotFailure: phraseOf(error) })
+  } catch (unstored) {
+    team.report(unstored)
+  }
 }
 
 /** Runs `change` as the workspace's only writer, or refuses if it has one. */

@@ -18,7 +18,7 @@ export interface Outcome {
 /** What a turn handed in. It counts only if the turn then ends well. */
 export type HandIn = { result: Result } | { assessment: Assessment } | { report: string }
 
-export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'undo'> {
+export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'undo' | 'snapshotFailure'> {
   /** How many hand-offs lie between the human's message and this. */
   depth: number
   /** A captain's turn for the human's message: it uses no reply and ignores a pause. */
@@ -35,7 +35,6 @@ export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'un
   /** How it must end, decided while it ran. Stored first, so that a Stop survives a crash. */
   verdict: Outcome | null
   toolLog: string[]
-  snapshots: { before: string; after?: string; undone?: boolean } | null
 }
 
 export interface Discussion {
@@ -53,7 +52,7 @@ export const dispatches = new Table<DispatchRow>({
   hot: true,
   noun: 'dispatch',
   topic: 'dispatches',
-  json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog', 'snapshots'],
+  json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog'],
   flags: ['free', 'inspectOnly'],
 })
 
@@ -100,7 +99,6 @@ export function enqueue(
     reason: null,
     unknownCalls: [],
     toolLog: [],
-    snapshots: null,
     modelCalls: 0,
     tokens: null,
     createdAt: team.clock.now(),

@@ -6,9 +6,14 @@ import { isReadingTool } from '../sessions/policy.ts'
 import type { Outcome } from './store.ts'
 import type { RunSnapshots } from './snapshots.ts'
 
+/** These change the one file that they name, and leave nothing running. */
+const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor'])
+
 export interface ToolCall {
   name: string
   arguments: string
+  /** The path that a file tool names. */
+  file: string | null
   outcome: 'running' | 'ok' | 'error' | 'unknown'
   diffs: FileDiff[]
 }
@@ -24,13 +29,14 @@ export class TurnRecord {
     if (event.type === 'reply') this.reply = event.text
     else if (event.type === 'turn-ended') this.end = event.end
     else if (event.type === 'tool-started') {
-      this.calls.set(event.callId, { name: event.name, arguments: event.arguments, outcome: 'running', diffs: [] })
+      const { callId, name, arguments: input } = event
+      const file = FILE_TOOLS.has(name) ? pathIn(input) : null
+      this.calls.set(callId, { name, arguments: input, file, outcome: 'running', diffs: [] })
     } else Object.assign(this.calls.get(event.callId) ?? {}, { outcome: event.outcome, diffs: event.diffs })
   }
 
-  /** Calls that could have changed something. Cohort's own tools commit atomically, so they are never in doubt. */
   get effects(): ToolCall[] {
-    return [...this.calls.values()].filter(({ name }) => !isReadingTool(name) && !name.startsWith('cohort_'))
+    return [...this.calls.values()].filter(({ name }) => mayHaveEffects(name))
   }
 
   get unknownCalls(): string[] {
@@ -42,8 +48,24 @@ export class TurnRecord {
   }
 }
 
-function describeCall(call: ToolCall): string {
-  return `${call.name} ${headline(call.arguments, 300)}`
+/** Whether a call could change something. Cohort's own tools commit atomically, so they are never in doubt. */
+export function mayHaveEffects(tool: string): boolean {
+  return !isReadingTool(tool) && !tool.startsWith('cohort_')
+}
+
+/** Others read this, so a file tool's call is told without the file's text, which may be a secret. */
+function describeCall({ name, arguments: input, file }: ToolCall): string {
+  return `${name} ${headline(FILE_TOOLS.has(name) ? (file ?? '') : input, 300)}`
+}
+
+function pathIn(input: string): string | null {
+  try {
+    const { file_path: filePath, path } = JSON.parse(input) as Record<string, unknown>
+    const named = filePath ?? path
+    return typeof named === 'string' ? named : null
+  } catch {
+    return null
+  }
 }
 
 interface Owner {
@@ -86,6 +108,7 @@ export class Turn {
   topic = ''
   /** The orders to repeat if compaction takes them away in mid-turn. */
   orders = ''
+  /** Its own, as opposed to a caller's that it shares. */
   snapshots: RunSnapshots | null = null
   fallback: ModelRef | null = null
   /** The latest run of refused calls. */

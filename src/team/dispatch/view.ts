@@ -3,12 +3,14 @@ import { isAvailable } from '../groups/store.ts'
 import { profileFor } from '../sessions/profile.ts'
 import { sessionAt } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
+import { changedRuns, undoStateOf } from '../undo/store.ts'
 import { holdOf, seatFor } from './claims.ts'
 import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
 
 export function toDispatch(team: Team, row: DispatchRow): Dispatch {
   const { id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason } = row
-  const { unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt, snapshots } = row
+  const { unknownCalls, modelCalls, tokens, createdAt, startedAt, endedAt } = row
+  const changed = changedRuns.find(team, id)
   const hold = state === 'queued' ? holdOf(team, row) : null
   return {
     id,
@@ -29,8 +31,8 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
     endedAt,
     wait: hold ? { for: hold } : team.scheduler.waitOf(id),
     canContinue: canContinue(team, row),
-    undo:
-      !snapshots?.after || snapshots.after === snapshots.before ? 'none' : snapshots.undone ? 'undone' : 'available',
+    undo: undoStateOf(team, changed),
+    snapshotFailure: changed?.snapshotFailure ?? null,
   }
 }
 

@@ -1,11 +1,11 @@
-import { relative, resolve, sep } from 'node:path'
-import { PREVIEW_CHARACTERS_MAX, type Artifact, type Preview } from '../../contract/progress.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import type { Artifact, Preview } from '../../contract/progress.ts'
+import { noSnapshots } from '../../contract/undo.ts'
 import { Table } from '../../store/table.ts'
-import type { Findings } from '../dispatch/settle.ts'
+import type { Changes } from '../dispatch/snapshots.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
-import { isInside } from '../files/confine.ts'
-import { sessions } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
+import { changedRuns } from '../undo/store.ts'
 
 export const artifacts = new Table<Artifact>({ name: 'artifacts', noun: 'artifact', topic: 'progress' })
 export const previews = new Table<{ id: number; preview: Preview }>({
@@ -14,53 +14,43 @@ export const previews = new Table<{ id: number; preview: Preview }>({
   json: ['preview'],
 })
 
-/** Null content is a file that is binary, or too large to show. */
-export function addArtifact(
-  team: Team,
-  artifact: Omit<Artifact, 'id' | 'createdAt'>,
-  before: string | null,
-  after: string | null,
-): void {
+export function addArtifact(team: Team, artifact: Omit<Artifact, 'id' | 'createdAt'>, preview: Preview): void {
   const { id } = artifacts.insert(team, { ...artifact, createdAt: team.clock.now() })
-  const side = (text: string | null): string => (text ?? '').slice(0, PREVIEW_CHARACTERS_MAX).toWellFormed()
-  const cut = Math.max(before?.length ?? 0, after?.length ?? 0) > PREVIEW_CHARACTERS_MAX
-  previews.insert(team, {
-    id,
-    preview: { before: side(before), after: side(after), cut, binary: before === null || after === null },
-  })
+  previews.insert(team, { id, preview })
 }
 
-/** Stores a run's successful writes and edits, then whatever else changed meanwhile. Returns the paths. */
+/** Stores an artifact for each file that a run changed. Returns their paths, but for ignored files that commands left, such as logs. */
 export function recordArtifacts(
   team: Team,
-  dispatch: DispatchRow,
-  { record, changes }: Findings,
+  { id: dispatchId, groupId, agentId }: DispatchRow,
+  changes: Changes | undefined,
   messageId: number | null,
 ): string[] {
-  const source = { groupId: dispatch.groupId, dispatchId: dispatch.id, agentId: dispatch.agentId, messageId }
-  const cwd = sessions.find(team, dispatch.sessionId)?.profile.cwd ?? ''
-  const paths = new Set<string>()
-  for (const { name, outcome, diffs } of record?.calls.values() ?? []) {
-    if (outcome !== 'ok') continue
-    for (const [file, hunks] of Map.groupBy(diffs, (diff) => diff.path)) {
-      const path = displayPath(cwd, file)
-      const change = hunks.every((hunk) => hunk.before === null) ? 'added' : 'changed'
-      const side = (key: 'before' | 'after'): string => hunks.map((hunk) => hunk[key] ?? '').join('\n…\n')
-      addArtifact(team, { ...source, origin: 'tool', tool: name, change, path }, side('before'), side('after'))
-      paths.add(path)
-    }
+  const files = changes?.files ?? []
+  // Artifacts are listed newest first.
+  for (const { path, change, tool, preview } of files.toReversed()) {
+    const origin = tool === null ? 'snapshot' : 'tool'
+    addArtifact(team, { groupId, dispatchId, agentId, messageId, origin, tool, change, path }, preview)
   }
-  for (const { path, change, before, after } of changes?.files ?? []) {
-    if (!paths.has(path) || change === 'deleted')
-      addArtifact(team, { ...source, origin: 'snapshot', tool: null, change, path }, before, after)
-    paths.add(path)
-  }
-  return [...paths]
+  return files.filter(({ tool, preview }) => tool !== null || !preview.ignored).map(({ path }) => path)
 }
 
-function displayPath(cwd: string, file: string): string {
-  const path = resolve(cwd, file)
-  return isInside(cwd, path) ? relative(cwd, path).replaceAll(sep, '/') : path
+/** What the snapshots of a group's latest writing run could not see. */
+export function blindSpotsOf(team: Team, groupId: string): Phrase[] {
+  const latest = changedRuns.first(team, "groupId = ? AND state <> 'running' ORDER BY rowid DESC", groupId)
+  const failure = latest?.snapshotFailure
+  const skipped = latest?.skipped.join(', ')
+  return [
+    ...(failure ? [noSnapshots(failure)] : []),
+    ...(skipped
+      ? [
+          say(
+            `No copy is kept of files that are too large or can't be read: ${skipped}`,
+            `过大或无法读取的文件没有保留副本：${skipped}`,
+          ),
+        ]
+      : []),
+  ]
 }
 
 export function pageOfArtifacts(

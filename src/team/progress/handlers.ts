@@ -1,15 +1,15 @@
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
+import { previewOf } from '../../text/preview.ts'
 import { enqueue, openDispatches, startDiscussion } from '../dispatch/store.ts'
-import { realFolder } from '../files/folders.ts'
 import { messages, postNotice } from '../groups/messages.ts'
 import { namedMembers } from '../groups/send.ts'
-import { activeGroup, availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
+import { activeGroup, availableMember, groupOf, groups } from '../groups/store.ts'
 import { writeSetting } from '../preferences.ts'
 import type { Handlers } from '../team.ts'
 import { groupUsage, pricesOf, usageByAgent } from '../usage/totals.ts'
-import { addArtifact, artifacts, pageOfArtifacts, previews } from './artifacts.ts'
+import { addArtifact, artifacts, blindSpotsOf, pageOfArtifacts, previews } from './artifacts.ts'
 import { listConclusions } from './conclusions.ts'
 import { createTask, listTasks, moveTask, requireMove, tasks, toTask } from './tasks.ts'
 
@@ -36,15 +36,13 @@ export const progressHandlers = {
   },
   'task.move': ({ team }, { taskId, move }) => moveTask(team, tasks.get(team, taskId), move),
   'group.artifacts'({ team }, { groupId, limit, before, query }) {
-    const group = groupOf(team, groupId)
-    const workspaces = group.workspace ? [group.workspace] : membersOf(team, group).map((member) => member.workspace)
-    const blindSpots = workspaces.flatMap((workspace) => team.snapshots.blindSpot(realFolder(workspace)) ?? [])
+    const blindSpots = blindSpotsOf(team, groups.get(team, groupId).id)
     return {
       artifacts: pageOfArtifacts(team, groupId, limit, before, query),
       total:
         team.db.get<{ total: number }>('SELECT count(*) AS total FROM artifacts WHERE groupId = ?', groupId)?.total ??
         0,
-      blindSpots: [...new Map(blindSpots.map((phrase) => [phrase.en, phrase])).values()],
+      blindSpots,
     }
   },
   'artifact.preview': ({ team }, { artifactId }) => previews.get(team, artifactId).preview,
@@ -56,8 +54,7 @@ export const progressHandlers = {
     addArtifact(
       team,
       { groupId, dispatchId: null, agentId, origin: 'message', tool: null, change: 'added', path, messageId },
-      '',
-      text,
+      previewOf('message.md', '', text),
     )
   },
   'conclusion.list': ({ team }, { groupId }) => ({

@@ -16,6 +16,7 @@ export function refusingHooks(cause: Error): Hooks {
     beforeRequest: refuse,
     onModelCall: refuse,
     onProviderDown: refuse,
+    aroundApproval: (_sessionId, ask) => ask(),
     aroundTool: refuse,
   }
 }

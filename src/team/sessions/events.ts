@@ -111,10 +111,14 @@ function closeTurn(team: Team, sessionId: string, turn: Turn): void {
   team.turns.delete(sessionId)
   turn.over.abort()
   turn.ended.resolve()
-  if (!team.runs.has(turn.id)) {
+  const release = (): void => {
+    if (team.runs.has(turn.id)) return
     team.scheduler.release(turn.id)
     turn.settled.resolve()
   }
+  // A dispatch's runner finishes its snapshots, after its checks.
+  if (turn.snapshots && turn.dispatchId === null) team.background(turn.snapshots.finish().finally(release))
+  else release()
   const { chatId } = sessions.get(team, sessionId)
   if (chatId) chats.update(team, chatId, { unread: true, updatedAt: team.clock.now() })
 }

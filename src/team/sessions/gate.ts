@@ -16,6 +16,7 @@ import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../knowledge/memory.ts'
 import type { Team } from '../team.ts'
 import { payingGroupId } from '../usage/meter.ts'
+import { takeUndoNews } from '../undo/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
 import { applyPermission, modelOf } from './overrides.ts'
 import { sessionRefusal } from './seats.ts'
@@ -46,6 +47,7 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   return [
     standing === known?.standing ? '' : standing,
     recalledMemories(memories),
+    takeUndoNews(team, sessionId),
     step.first ? '' : turn.orders,
   ].filter(Boolean)
 }

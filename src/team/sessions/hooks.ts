@@ -1,4 +1,5 @@
 import type { Hooks } from '../../host/port.ts'
+import { snapshotsOf, watchTool } from '../dispatch/snapshots.ts'
 import { memoryReviser } from '../knowledge/copies.ts'
 import type { Team } from '../team.ts'
 import { meterCall } from '../usage/meter.ts'
@@ -27,8 +28,8 @@ export function createHooks(team: Team, upgraded: Promise<void>): Hooks {
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)
-      await turn?.snapshots?.before()
-      const error = await run()
+      const watched = (): Promise<string | null> => watchTool(team, sessionId, tool, run)
+      const error = await watched()
       if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair)
         return null
       const session = sessions.get(team, sessionId)
@@ -36,8 +37,9 @@ export function createHooks(team: Team, upgraded: Promise<void>): Hooks {
       turn.repair = 'needed'
       const { repaired, text } = await repairWorkspace(team, session, turn, signal)
       // The command never started, so running it again repeats nothing.
-      if (repaired) await run()
+      if (repaired) await watched()
       return text
     },
+    aroundApproval: (sessionId, ask) => snapshotsOf(team, sessions.get(team, sessionId))?.whileAsking(ask) ?? ask(),
   }
 }

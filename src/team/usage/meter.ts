@@ -1,5 +1,6 @@
 import type { ModelRef } from '../../contract/fields.ts'
 import type { CallObserver } from '../../host/port.ts'
+import { snapshotsOf } from '../dispatch/snapshots.ts'
 import { dispatches } from '../dispatch/store.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { HOLD_TEXT } from '../groups/needs.ts'
@@ -65,7 +66,7 @@ export function meterCall(
     team.live.touch(shown)
     team.clock.after(REQUEST_LEAVES_MS, () => {
       shown.requested.resolve()
-      if (!shown.over.signal.aborted) shown.snapshots?.whileModelThinks()
+      if (!shown.over.signal.aborted) snapshotsOf(team, session)?.whileModelThinks()
     })
   }
   return {

@@ -4,6 +4,7 @@ import type { CheckRun } from '../../contract/work.ts'
 import { clipStart } from '../../text/clip.ts'
 import { seatFor } from '../dispatch/claims.ts'
 import type { Findings } from '../dispatch/settle.ts'
+import { fingerprintOf } from '../dispatch/snapshots.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { isAvailable } from '../groups/store.ts'
@@ -89,12 +90,9 @@ async function runCheck(team: Team, turn: Turn, session: Session, command: strin
     throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
   turn.phase = 'finishing'
   team.live.touch(turn)
-  const { exitCode, output } = await team.host.runCheck(
-    session.id,
-    command,
-    team.config.memberTimeoutMs,
-    turn.abort.signal,
-  )
+  const run = (): Promise<CheckRun> =>
+    team.host.runCheck(session.id, command, team.config.memberTimeoutMs, turn.abort.signal)
+  const { exitCode, output } = await (turn.snapshots?.during(session.id, [], run) ?? run())
   return { exitCode, output: clipStart(output, OUTPUT_CHARACTERS_MAX) }
 }
 
@@ -103,7 +101,7 @@ async function outdateChecksByDisk(team: Team, workId: string): Promise<void> {
   if (works.get(team, workId).repository !== null) return
   const checked = assignmentsOf(team, workId).filter(({ checkRun }) => checkRun && !checkRun.outdated)
   for (const [workspace, inWorkspace] of Map.groupBy(checked, (assignment) => assignment.workspace)) {
-    const tree = workspace === null ? null : await team.snapshots.take(workspace).catch(() => null)
+    const tree = await fingerprintOf(team, workspace)
     for (const { id } of inWorkspace) {
       const { checkRun, checkedTree } = assignments.get(team, id)
       if (checkRun && tree !== checkedTree) assignments.update(team, id, { checkRun: { ...checkRun, outdated: true } })

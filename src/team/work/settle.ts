@@ -28,8 +28,7 @@ type Ending = Findings & { text: string; paths: string[] }
 
 export function settleInWork(team: Team, dispatch: DispatchRow, ending: Ending): void {
   const { kind, workspace, workId, groupId } = dispatch
-  const wrote = ending.changes ? ending.paths.length > 0 : Boolean(ending.record?.effects.length)
-  if (workspace !== null && wrote && kind !== 'check' && kind !== 'merge')
+  if (workspace !== null && ending.changes?.wrote && kind !== 'check' && kind !== 'merge')
     outdateEvidence(team, workspace, ending.paths)
   const assignment = assignments.find(team, dispatch.assignmentId)
   if (kind === 'captain') settleCaptain(team, dispatch)
@@ -197,12 +196,12 @@ function recordCheck(
   dispatch: DispatchRow,
   assignment: AssignmentRow,
   run: CheckRun,
-  { changes }: Ending,
+  { checkedTree = null }: Ending,
 ): boolean {
   const { id, key, groupId } = assignment
   const checked = assignments.update(team, id, {
     checkRun: { ...run, outdated: false },
-    checkedTree: changes?.tree ?? null,
+    checkedTree,
     workspace: dispatch.workspace,
   })
   const status = run.exitCode ?? 'none'

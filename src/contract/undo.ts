@@ -1,0 +1,62 @@
+import * as z from 'zod'
+import { change, read } from './action.ts'
+import { id } from './fields.ts'
+import { say, type Phrase } from './phrase.ts'
+
+export const SNAPSHOTS_KEPT_MS = 30 * 86_400_000
+
+export type UndoState = 'none' | 'available' | 'undone'
+
+/** A folder's path ends in `/`. */
+export interface UndoReport {
+  restored: string[]
+  deleted: string[]
+  /** Left alone, because they have changed since the run or are `stuck`. */
+  left: string[]
+  /** Those of `left` of which no copy is kept, or that the disk won't let be replaced. */
+  stuck: string[]
+  /** What the run did to branches, which stays. */
+  notes: Phrase[]
+}
+
+/** A writer's turn that changed its workspace, or whose snapshots failed. */
+export interface ChangedRun {
+  /** A dispatch's id, or that of a turn that was none. */
+  id: string
+  agentId: string | null
+  undo: UndoState
+  fileCount: number
+  /** The first few. */
+  paths: string[]
+  /** Why changes may be missing, if snapshots were off or failed. */
+  snapshotFailure: Phrase | null
+  /** Files of the workspace that were too large to keep a copy of; the first few. */
+  skipped: string[]
+  createdAt: number
+}
+
+export function noSnapshots(failure: Phrase): Phrase {
+  return say(
+    `Changes may be missing, and beyond undo. ${failure.en}`,
+    `部分改动可能未被记录，也无法撤销。${failure.zh}`,
+  )
+}
+
+const run = z.strictObject({ dispatchId: id })
+
+export const undoActions = {
+  'run.list': read<{ runs: ChangedRun[] }>()(
+    'List the runs of a group, or of a chat by its session, that changed files, newest first. Each id is a dispatchId for dispatch.undo.',
+    z
+      .strictObject({
+        groupId: id.optional(),
+        sessionId: id.optional(),
+        before: id.optional(),
+        limit: z.int().min(1).max(500).default(50),
+      })
+      .refine(({ groupId, sessionId }) => !groupId !== !sessionId, 'needs either groupId or sessionId'),
+    ['progress'],
+  ),
+  'dispatch.previewUndo': read<UndoReport>()('Say what dispatch.undo would restore, delete and leave.', run, []),
+  'dispatch.undo': change<UndoReport>()('Restore the files that a run changed. On an undone run, redo it.', run),
+}

@@ -1,0 +1,148 @@
+// One workspace's snapshots. Whatever a look finds is credited to the runs that watch, or else is the person's.
+import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { basename, dirname, join, relative, sep } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { isInside } from '../../team/files/confine.ts'
+import { realFolder } from '../../team/files/folders.ts'
+import {
+  ancestorsOf,
+  childOf,
+  hasContent,
+  isFolder,
+  nameOf,
+  parentOf,
+  sameVersion,
+  shown,
+  stampAt,
+  toBytes,
+  toEntry,
+  type Difference,
+  type Entry,
+} from './entries.ts'
+import { FILE_BYTES_MAX, look, type Sight, type Tools } from './look.ts'
+import type { Snapshot, Watch } from './store.ts'
+
+/** Its methods are called one at a time. */
+export class Ledger {
+  /** As of the latest look. */
+  skipped: string[] = []
+  private readonly tools: Tools
+  private readonly workspace: string
+  private snapshot: Snapshot | undefined
+
+  constructor(tools: Tools, workspace: string) {
+    this.tools = tools
+    this.workspace = workspace
+  }
+
+  async prepare(): Promise<void> {
+    await this.look(this.watchers().size === 0)
+  }
+
+  /** Null for a file outside the workspace. */
+  async startWatch(runId: string, file: string | null): Promise<number | null> {
+    const { store } = this.tools
+    // What a running command has done so far must be told apart from what the file tool is about to do.
+    if (file === null || this.watchers().size > 0) await this.look(false)
+    if (file === null) return store.addWatch(runId, this.workspace, null)
+    const real = realPath(file)
+    if (!isInside(this.workspace, real) || real === this.workspace) return null
+    const path = toBytes(relative(this.workspace, real).replaceAll(sep, '/'))
+    return store.addWatch(runId, this.workspace, await this.inspect([...ancestorsOf(path), path]))
+  }
+
+  /** The watches end even if the last look fails, or the person's later edits would be credited to them. */
+  async endWatches(matches: (watch: Watch) => boolean): Promise<void> {
+    const { store } = this.tools
+    const ending = store.watchesOf(this.workspace).filter(matches)
+    try {
+      for (const { runId, file } of ending) {
+        const differences = file ? await this.differencesFrom(file) : []
+        store.transact(() => store.credit(runId, differences, false))
+      }
+      if (ending.length > 0 && this.watchers().size > 0) await this.look(false)
+    } finally {
+      for (const { id } of ending) store.removeWatch(id)
+    }
+  }
+
+  async fingerprint(): Promise<string> {
+    const { snapshot, visible } = await this.look(false)
+    const digest = createHash('sha256')
+    for (const folder of [...snapshot.folders.keys()].toSorted()) {
+      const lines = [...(snapshot.folders.get(folder) ?? [])].flatMap(([name, entry]) => {
+        const path = childOf(folder, name)
+        if (isFolder(entry) || !visible.has(path)) return []
+        return `${path}\0${entry.mode} ${entry.chunks?.join() ?? `${entry.size} ${entry.mtimeMs}`}\0`
+      })
+      digest.update(lines.toSorted().join(''))
+    }
+    return digest.digest('hex')
+  }
+
+  private watchers(): Set<string> {
+    return new Set(this.tools.store.watchesOf(this.workspace).flatMap(({ runId, file }) => (file ? [] : runId)))
+  }
+
+  private async look(fresh: boolean): Promise<Sight> {
+    const { store } = this.tools
+    const last = await this.last()
+    const sight = await look(this.tools, this.workspace, last, fresh)
+    const moves = [...sight.snapshot.heads].flatMap(([root, after]) => {
+      const before = last.heads.get(root)
+      return before?.gitDirectory === after.gitDirectory && !isDeepStrictEqual(before, after)
+        ? { root, before, after }
+        : []
+    })
+    store.transact(() => {
+      store.save(this.workspace, last, sight.snapshot)
+      for (const runId of this.watchers()) {
+        store.credit(runId, sight.differences, true)
+        store.creditMoves(runId, moves)
+      }
+    })
+    this.snapshot = sight.snapshot
+    this.skipped = sight.skipped.filter((path) => !path.split('/').includes('.git')).map(shown)
+    return sight
+  }
+
+  async last(): Promise<Snapshot> {
+    return (this.snapshot ??= await this.tools.store.load(this.workspace))
+  }
+
+  /** Each path lies in the one before it. A file tool's file is covered wherever in the workspace it is. */
+  private async inspect(paths: string[]): Promise<[string, Entry | null][]> {
+    const found: [string, Entry | null][] = []
+    for (const path of paths) {
+      const stamp = found.every(([, entry]) => isFolder(entry)) ? stampAt(this.workspace, path) : null
+      if (stamp && hasContent(stamp) && stamp.size <= FILE_BYTES_MAX)
+        found.push([path, await this.tools.store.read(this.workspace, path, stamp, 'keep')])
+      else found.push([path, stamp && toEntry(stamp, isFolder(stamp) ? [] : null, false)])
+    }
+    return found
+  }
+
+  private async differencesFrom(file: [string, Entry | null][]): Promise<Difference[]> {
+    const now = new Map(await this.inspect(file.map(([path]) => path)))
+    const differences: Difference[] = []
+    for (const [path, before] of file) {
+      const after = now.get(path) ?? null
+      if (sameVersion(before, after)) continue
+      const ignored = !isFolder(after) && (await this.isPrivate(path))
+      differences.push({ path, before: before && { ...before, ignored }, after: after && { ...after, ignored } })
+    }
+    return differences
+  }
+
+  private async isPrivate(path: string): Promise<boolean> {
+    const known = (await this.last()).folders.get(parentOf(path))?.get(nameOf(path))
+    if (known?.ignored && !isFolder(known)) return true
+    return this.tools.repositories.isIgnored(this.workspace, join(this.workspace, shown(path)))
+  }
+}
+
+/** Where a write to `file` lands, though the file and its folders may not exist yet. */
+function realPath(file: string): string {
+  return existsSync(file) || dirname(file) === file ? realFolder(file) : join(realPath(dirname(file)), basename(file))
+}

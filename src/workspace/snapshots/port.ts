@@ -1,0 +1,48 @@
+// What the rules need of snapshots. A method that can't do its job rejects with a reason for the human.
+import type { Preview } from '../../contract/progress.ts'
+import type { UndoReport } from '../../contract/undo.ts'
+
+export interface FileChange {
+  path: string
+  change: 'added' | 'changed' | 'deleted'
+  /** False if a file tool alone changed it. */
+  byCommand: boolean
+  preview: Preview
+}
+
+export interface RunChanges {
+  /** One per file, with its net change. */
+  files: FileChange[]
+  /** Whether an undo would have anything to take back. */
+  undoable: boolean
+  /** Files that snapshots would cover, but that are too large or can't be read. */
+  skipped: string[]
+}
+
+export interface SnapshotRun {
+  id: string
+  /** A real path. */
+  workspace: string
+}
+
+export interface Snapshots {
+  /** Takes the snapshot that a run starts from. */
+  prepare(workspace: string): Promise<void>
+  /**
+   * Credits a run with what happens to one file, or with a null `file` to the whole workspace, until the returned
+   * function is called or the run is finished. A watch survives a crash.
+   */
+  watch(run: SnapshotRun, file: string | null): Promise<() => Promise<void>>
+  /** Ends the run's watches, and gives all that it is credited with. */
+  finish(run: SnapshotRun): Promise<RunChanges>
+  /** Differs whenever the files that git tracks, or would offer to add, do. */
+  fingerprint(workspace: string): Promise<string>
+  /** Works for a file outside the workspace too, and while snapshots are off. */
+  isIgnored(workspace: string, file: string): Promise<boolean>
+  /** `trees` are the two git trees that format version 1 recorded for a run. Running it twice is harmless. */
+  restore(
+    run: SnapshotRun & { createdAt: number; trees: { before: string; after: string } | null },
+    direction: 'undo' | 'redo',
+    mode: 'preview' | 'apply',
+  ): Promise<UndoReport>
+}
