@@ -4,7 +4,7 @@ import { useHost } from '../support/suite.ts'
 
 const host = useHost()
 const { model } = host
-const last = () => model.requests.at(-1).raw
+const last = () => model.requests.at(-1).sent
 
 async function chatWithMemories(...texts) {
   const { id: agentId } = await host.agent('dev')

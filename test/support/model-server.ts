@@ -29,7 +29,8 @@ async function serve(model: ScriptedModel, request: IncomingMessage, response: S
   if (!wire) return void response.writeHead(404).end()
   const { 'x-deepseek-harness-session-id': sessionId, 'x-deepseek-harness-compact': compact } = request.headers
   const closed = once(response, 'close').then(() => !response.writableEnded)
-  const answer = await model.answer(String(sessionId), wire.read(await readText(request)), closed, Boolean(compact))
+  const sent = await readText(request)
+  const answer = await model.answer(String(sessionId), wire.read(sent), closed, Boolean(compact), sent)
   const { error, finish } = answer
   if (error)
     return void response
@@ -37,7 +38,7 @@ async function serve(model: ScriptedModel, request: IncomingMessage, response: S
       .end(JSON.stringify({ error: { message: error[1] } }))
 
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  for await (const event of wire.events(answer)) await new Promise((sent) => response.write(event, sent))
+  for await (const event of wire.events(answer)) await new Promise((written) => response.write(event, written))
   if (finish === 'cut') response.destroy()
   else response.end()
 }

@@ -11,6 +11,8 @@ export interface ModelRequest {
   /** A handle; or `ordinary`, `helper`, `delegate`, `compaction` or `title` where no agent is named. */
   who: string
   raw: string
+  /** The body as it came, with whatever DSH attached for the provider alone. */
+  sent: string
   body: { model: string; max_tokens?: number; messages: WireMessage[]; tools?: { function: { name: string } }[] }
   system: string
   tools: string[]
@@ -84,8 +86,14 @@ export class ScriptedModel {
   }
 
   /** `raw` is the body of a chat completion request. */
-  async answer(sessionId: string, raw: string, closed: Promise<boolean>, isCompaction = false): Promise<Answer> {
-    const request = { ...describe(sessionId, raw), closed, ...(isCompaction && { who: 'compaction' }) }
+  async answer(
+    sessionId: string,
+    raw: string,
+    closed: Promise<boolean>,
+    isCompaction = false,
+    sent = raw,
+  ): Promise<Answer> {
+    const request = { ...describe(sessionId, raw), closed, sent, ...(isCompaction && { who: 'compaction' }) }
     this.requests.push(request)
     let reply = this.queues.get(request.who)?.shift() ?? this.otherwise
     this.arrivals.emit('request')
@@ -94,7 +102,7 @@ export class ScriptedModel {
   }
 }
 
-function describe(sessionId: string, raw: string): Omit<ModelRequest, 'closed'> {
+function describe(sessionId: string, raw: string): Omit<ModelRequest, 'closed' | 'sent'> {
   const at = performance.now()
   const body = JSON.parse(raw) as ModelRequest['body']
   const texts = body.messages.map(({ content }) =>
