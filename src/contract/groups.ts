@@ -27,6 +27,10 @@ export const groupSettings = z.strictObject({
   stopAtBudget: z.boolean(),
   planApproval: z.boolean(),
   worktrees: z.boolean(),
+  /** Variables that members' commands and checks get although they hold a credential. */
+  passEnv: z
+    .array(z.string().regex(/^[A-Za-z_]\w{0,199}$/, "must be a variable's name, such as DATABASE_URL"))
+    .max(100),
 })
 export type GroupSettings = z.infer<typeof groupSettings>
 const newGroup = groupSettings.partial().required({ memberIds: true })

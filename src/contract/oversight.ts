@@ -72,6 +72,13 @@ export interface HostFeature {
   present: boolean
 }
 
+export interface SandboxStatus {
+  /** Null where DSH has none, or one that Cohort doesn't know. */
+  name: string | null
+  /** The rules of confinement that it can't keep. */
+  gaps: Phrase[]
+}
+
 const routine = z.strictObject({ routineId: id })
 
 export const oversightActions = {
@@ -115,8 +122,8 @@ export const oversightActions = {
   'routine.update': change<Routine>()("Replace a routine's settings.", routineSettings.extend({ routineId: id })),
   'routine.delete': change()('Delete a routine.', routine),
   'routine.run': change()('Run a routine now.', routine),
-  'host.status': read<{ dataRoot: string; schemaVersion: number; features: HostFeature[] }>()(
-    'Report where the data is and which features of DSH were found.',
+  'host.status': read<{ dataRoot: string; schemaVersion: number; features: HostFeature[]; sandbox: SandboxStatus }>()(
+    'Report where the data is, which features of DSH were found, and what its sandbox leaves open.',
     nothing,
     [],
   ),

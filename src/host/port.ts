@@ -2,7 +2,7 @@
 import type { Catalog } from '../contract/agents.ts'
 import type { ModelRef } from '../contract/fields.ts'
 import type { Prompt, PromptAnswer, Question, Reference } from '../contract/groups.ts'
-import type { HostFeature } from '../contract/oversight.ts'
+import type { HostFeature, SandboxStatus } from '../contract/oversight.ts'
 import type { CheckRun } from '../contract/work.ts'
 
 export interface Described {
@@ -67,6 +67,8 @@ export type SessionEvent =
   | { type: 'turn-started' }
   | { type: 'claimed' | 'discarded'; deliveryId: string }
   | { type: 'compacted' }
+  /** One of its commands or tools called the host's own address, and was refused. */
+  | { type: 'called-host' }
   /** The human chose it in DSH's own picker. */
   | { type: 'model-picked'; model: ModelRef }
   | { type: 'permission-set'; permission: string }
@@ -104,6 +106,19 @@ export interface Attachment {
   skills: string[] | null
 }
 
+/** What a session's file tools and commands may reach, unless it has full access. */
+export interface Bounds {
+  /** Nothing in these is in reach, but for what follows. */
+  closed: string[]
+  /** Left to the session's permission. */
+  own: string[]
+  readable: string[]
+  /** Writable folders for package managers. */
+  caches: { commands: string; checks: string }
+  /** Variables that its commands get although they hold a credential. */
+  passEnv: string[]
+}
+
 export interface Step {
   first: boolean
   /** What the human typed into this session for this step. */
@@ -132,10 +147,12 @@ export type Reviser = (text: string, tool: string | null) => string
 /** What a permission lets a session write: nothing, its workspace, or everything. */
 export type Reach = 0 | 1 | 2
 
-/** How the host calls the rules. Only `attach`, `onEvent` and `reviser` are called for sessions that aren't Cohort's. */
+/** How the host calls the rules. Only `attach`, `boundsOf`, `onEvent` and `reviser` are called for ordinary sessions. */
 export interface Hooks {
   /** An ordinary session gets tools alone. Throws to keep the session from running. */
   attach(sessionId: string, parent: { id: string; isChild: boolean } | null): Attachment | HostTool[]
+  /** Null for an ordinary session. */
+  boundsOf(sessionId: string): Bounds | null
   onEvent(sessionId: string, event: SessionEvent): void
   /** Messages to put before the step's input, or `end` to end the turn without a model call. */
   beforeStep(sessionId: string, step: Step): string[] | 'end'
@@ -170,7 +187,10 @@ export interface HostSession {
 }
 
 export interface Host {
+  /** Where it keeps its keys, settings and session logs. */
+  home: string
   features(): HostFeature[]
+  sandbox(): Promise<SandboxStatus>
   /** Starts calling `hooks`, for sessions that are already live too. */
   connect(hooks: Hooks): void
   catalog(): Promise<Catalog>
@@ -202,6 +222,7 @@ export interface Host {
   deliver(sessionId: string, delivery: Delivery, how: 'turn' | 'steer', signal: AbortSignal): Promise<void>
   /** Ends the running turn, discards queued input, and waits until the session is idle. */
   cancel(sessionId: string): Promise<void>
+  /** Ends its background jobs, and all else that its commands have left running. */
   stopJobs(sessionId: string): Promise<void>
   /** Resolves once the session has no background job running. Null if it has none now. */
   whenJobsEnd(sessionId: string): Promise<void> | null

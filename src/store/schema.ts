@@ -205,5 +205,7 @@ export const MIGRATIONS: readonly string[] = [
     '[]', NULL, json_remove(snapshots, '$.undone'), NULL, coalesce(startedAt, createdAt)
   FROM dispatches WHERE workspace IS NOT NULL AND snapshots ->> 'after' <> snapshots ->> 'before' ORDER BY rowid;
   ALTER TABLE dispatches DROP COLUMN snapshots;
+  UPDATE groups SET settings = json_set(settings, '$.passEnv', json('[]'));
+  CREATE INDEX messages_attached ON messages (groupId) WHERE attachments <> '[]';
   `,
 ]

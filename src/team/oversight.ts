@@ -44,10 +44,11 @@ export const oversightHandlers = {
   'session.adopted': ({ team }) => ({
     sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),
   }),
-  'host.status': ({ team }) => ({
+  'host.status': async ({ team }) => ({
     dataRoot: team.config.dataRoot,
     schemaVersion: MIGRATIONS.length,
     features: team.host.features(),
+    sandbox: await team.host.sandbox(),
   }),
   'backup.create': {
     async prepare({ team }, { path }) {

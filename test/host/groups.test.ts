@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -185,13 +185,13 @@ test('a background job is stopped with its run, and starts no turn of its own', 
   const { groupId, workspace } = await host.team(['dev'])
   model.script({
     dev: [
-      bash('echo $$ > pid; exec sleep 600', { run_in_background: true }),
-      bash('until [ -s pid ]; do sleep 0.05; done'),
+      bash("exec flock lock sh -c 'touch started; exec sleep 600'", { run_in_background: true }),
+      bash('until [ -e started ]; do sleep 0.05; done'),
       'Started.',
     ],
   })
   await host.say(groupId, 'serve')
-  expect(existsSync(`/proc/${(await readFile(join(workspace, 'pid'), 'utf8')).trim()}`)).toBe(false)
+  expect(spawnSync('flock', ['--nonblock', join(workspace, 'lock'), 'true']).status).toBe(0)
   await host.say(groupId, 'next')
   expect(model.requests).toHaveLength(4)
   expect(model.requests[3].latest).toContain('next')

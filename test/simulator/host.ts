@@ -89,7 +89,9 @@ export class SimulatedHost {
 
   // The port.
 
+  home = '/simulated/dsh'
   features = () => []
+  sandbox = async () => ({ name: null, gaps: [] })
   connect = (hooks) => void (this.hooks = hooks)
   defaultModel = () => MODEL
   isReadOnly = (permission) => permission === 'read-only'

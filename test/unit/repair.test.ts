@@ -72,13 +72,18 @@ test.for([
   ],
   ['the error is another', { failure: 'Access is denied.' }, /denied\.$/],
   ['the workspace is a link', { workspace: linked }, /linked folder/],
-  ['the workspace is the root of a volume', { workspace: () => '/' }, /root of a volume/],
   ['the workspace is the home folder', { workspace: homedir }, /home folder/],
-  ["the workspace holds Cohort's data", { workspace: (host) => host.root }, /Cohort's data/],
 ])('nothing is changed when %s', async ([, options, told]) => {
   const { steps, turn } = await onWindows(options)
   expect(await turn(pwsh())).toMatch(told)
   expect(steps).toEqual(['pwsh'])
+})
+
+test.for([
+  ['the root of its volume', () => '/'],
+  ['its parent', (host) => host.root],
+])("there is no run to repair in a folder that holds Cohort's data: %s", async ([, workspace]) => {
+  await expect(onWindows({ workspace })).rejects.toThrow("can't be a workspace")
 })
 
 test("a model's word is not enough, and another permission is refused", async () => {

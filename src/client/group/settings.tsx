@@ -26,6 +26,7 @@ import { modeName } from '../words.ts'
 export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const { id: groupId } = group
   const { value, changes, set, bind } = useDraft(group)
+  const [typedNames, setTypedNames] = useState<string>()
   const { all, nameOf } = useAgents()
   const folders = useRead('catalog.get', {}).data?.folders ?? []
   const saving = useChange('group.update', () => go({ name: 'group', groupId }))
@@ -75,6 +76,23 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
               known={[...new Set([...folders, ...all.map(({ workspace }) => workspace)])]}
               placeholder={t('Each member works in its own', '各成员使用自己的工作区')}
               {...bind('workspace')}
+            />
+          </Field>
+          <Field
+            label={t('Credentials for commands', '传给命令的凭据')}
+            hint={t(
+              'Commands get no variable that holds a credential, except those named here. Members can read their values.',
+              '除了在此列出的变量，命令不会得到任何含有凭据的环境变量。成员可以读到这些变量的值。',
+            )}
+          >
+            <TextInput
+              placeholder={t('Such as DATABASE_URL, NPM_TOKEN', '例如 DATABASE_URL, NPM_TOKEN')}
+              spellCheck={false}
+              value={typedNames ?? value.passEnv.join(', ')}
+              onChange={(typed) => {
+                setTypedNames(typed)
+                set({ passEnv: typed.match(/[^\s,，、;；]+/g) ?? [] })
+              }}
             />
           </Field>
           {isCommand && (

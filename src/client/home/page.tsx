@@ -8,6 +8,7 @@ import { addConversationItem } from '../sidebar/add-conversation.tsx'
 import { Avatar } from '../ui/avatar.tsx'
 import { ActivityMark, Button, Empty, Loaded, PageFrame, Problem, Section, Tag } from '../ui/basics.tsx'
 import { modeName, tokenSummary } from '../words.ts'
+import { SandboxGaps } from './gaps.tsx'
 import { Profile } from './profile.tsx'
 import { MessageSearch } from './search.tsx'
 
@@ -27,11 +28,12 @@ export function HomePage(): ReactNode {
       }
     >
       <Loaded query={useRead('host.status', {})}>
-        {({ features }) => (
+        {({ features, sandbox }) => (
           <>
             <MissingFeatures
               names={features.filter(({ present }) => !present).map(({ name, nameZh }) => t(name, nameZh))}
             />
+            <SandboxGaps gaps={sandbox.gaps} />
             {needs.length > 0 && (
               <Section title={t('Needs you', '需要你处理')}>
                 {needs.map((need) => (

@@ -6,7 +6,7 @@ import { useRead } from '../api/queries.ts'
 import { openSession, useCurrent } from '../host/bridge.ts'
 import { inLanguage, t } from '../language.ts'
 import { go, place, toggleCohort } from '../navigation.ts'
-import { attempt, Overlays } from '../ui/overlays.tsx'
+import { attempt, Overlays, toast } from '../ui/overlays.tsx'
 
 export function Entry({ wide }: { wide: boolean }): ReactNode {
   const count = useRead('inbox.list', {}).data?.needs.length ?? 0
@@ -66,6 +66,9 @@ function useBrowserNotifications(): void {
     if (!data) return
     const fresh = data.notifications.filter(({ id }) => id > (seen.current ?? Infinity))
     seen.current = data.cursor
+    // A group shows its own failures in its chat. Others have no such place.
+    const failure = fresh.findLast(({ kind, groupId }) => kind === 'failure' && groupId === null)
+    if (failure) toast(inLanguage(failure.text))
     if (document.hasFocus() || !('Notification' in window) || Notification.permission !== 'granted') return
     for (const { id, text, groupId } of fresh) {
       // The tag makes one notification of every tab's.

@@ -180,6 +180,8 @@ export function createProgram(): Command {
       const status = await remote().call('host.status', {})
       show(status, () => [
         `Data: ${status.dataRoot} (schema ${status.schemaVersion})`,
+        `Sandbox: ${status.sandbox.name ?? 'none that Cohort knows'}`,
+        ...status.sandbox.gaps.map(({ en }) => `  not kept: ${en}`),
         ...status.features.map(
           ({ name, essential, present }) =>
             `${present ? 'ok     ' : 'missing'}  ${essential ? 'essential' : 'optional '}  ${name}`,

@@ -30,6 +30,7 @@ export class Connection {
     })
     const { ctx } = dsh
     ctx.on('agent/created', ({ agent }) => this.attach(agent))
+    ctx.on('agent/status', ({ agent }) => agent.status === 'idle' && this.noteIdle(agent.id))
     ctx.on('session/event', (session, event) => this.onLogged(session.id, event))
     for (const type of ['claimed', 'discarded'] as const) {
       ctx.on(`agent/inbox/${type}`, ({ agent, message }) => {
@@ -71,7 +72,10 @@ export class Connection {
     }
   }
 
-  /** While the plugin unloads, its listeners are gone before its turns have ended. */
+  /**
+   * A turn's end can go unheard: 0.1 fails to log it after a Stop during a model request, and while the plugin
+   * unloads, its listeners are gone first.
+   */
   noteIdle(sessionId: string): void {
     if (this.readers.delete(sessionId)) this.emit(sessionId, { type: 'turn-ended', end: { kind: 'aborted' } })
   }

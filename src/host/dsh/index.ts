@@ -2,6 +2,7 @@
 import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
 import { createCatalog } from './catalog.ts'
+import { confine } from './confine/index.ts'
 import { Connection } from './connection.ts'
 import { createJobs } from './jobs.ts'
 import { createLifecycle } from './lifecycle.ts'
@@ -25,7 +26,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
     return agent
   }
 
-  return {
+  return confine(ctx, report, {
     ...createCatalog(dsh),
     ...createLifecycle(dsh, async (sessionId) => connection?.showModel(sessionId)),
     ...createPermissions(dsh),
@@ -100,5 +101,5 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
         throw error
       }
     },
-  }
+  })
 }

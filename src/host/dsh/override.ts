@@ -6,7 +6,10 @@ type Method = (...args: never[]) => unknown
 export function override<Name extends string, Target extends Record<Name, Method>>(
   target: Target,
   name: Name,
-  around: (proceed: () => ReturnType<Target[Name]>, ...args: Parameters<Target[Name]>) => ReturnType<Target[Name]>,
+  around: (
+    proceed: (...instead: Parameters<Target[Name]> | []) => ReturnType<Target[Name]>,
+    ...args: Parameters<Target[Name]>
+  ) => ReturnType<Target[Name]>,
 ): Dispose {
   // Cordis hands services out behind proxies that rebind what is read from them, so this goes by descriptors.
   const own = Object.getOwnPropertyDescriptor(target, name)
@@ -15,7 +18,10 @@ export function override<Name extends string, Target extends Record<Name, Method
     configurable: true,
     writable: true,
     value(this: Target, ...args: Parameters<Target[Name]>) {
-      return around(() => Reflect.apply(original, this, args) as ReturnType<Target[Name]>, ...args)
+      return around(
+        (...instead) => Reflect.apply(original, this, instead.length > 0 ? instead : args) as ReturnType<Target[Name]>,
+        ...args,
+      )
     },
   })
   return () => (own ? Object.defineProperty(target, name, own) : Reflect.deleteProperty(target, name))

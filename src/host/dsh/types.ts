@@ -149,6 +149,7 @@ export interface Answers {
 
 export interface Events {
   'agent/created': (payload: { agent: Agent }) => void
+  'agent/status': (payload: { agent: Agent }) => void
   'agent/inbox/claimed': (payload: { agent: Agent; message: Message }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
   'agent/pre-step': Waterfall<{ messages: Message[]; step: number }, StepDecision>

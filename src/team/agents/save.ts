@@ -8,6 +8,7 @@ import { handleKey, RESERVED_HANDLES, suggestHandle } from '../../contract/handl
 import type { Parsed } from '../../contract/index.ts'
 import { chosenFolder } from '../files/folders.ts'
 import { requireUpload } from '../files/uploads.ts'
+import { chosenWorkspace } from '../files/workspace.ts'
 import { libraries } from '../knowledge/libraries.ts'
 import { preferencesOf } from '../preferences.ts'
 import type { Team } from '../team.ts'
@@ -119,7 +120,7 @@ function checkLocally(
     if (changed[field]) settings[field] = [...new Set(settings[field].map(chosenFolder))]
   }
   const home = join(team.config.dataRoot, 'agents', id)
-  if (changed.workspace) settings.workspace = chosenFolder(changed.workspace)
+  if (changed.workspace) settings.workspace = chosenWorkspace(team, changed.workspace)
   if (changed.storage) settings.storage = chosenFolder(changed.storage)
   if (!settings.workspace) mkdirSync((settings.workspace = join(home, 'workspace')), { recursive: true })
   settings.storage ||= home

@@ -16,7 +16,7 @@ const portableAgent = newAgent
   .omit({ workspace: true, storage: true, skillFolders: true, knowledgeFolders: true, libraryIds: true })
   .extend({ avatar: z.enum(ANIMALS).optional().catch(undefined) })
 const portableGroup = groupSettings
-  .omit({ memberIds: true, leadId: true, workspace: true, worktrees: true })
+  .omit({ memberIds: true, leadId: true, workspace: true, worktrees: true, passEnv: true })
   .partial()
   .extend({ members: z.array(z.string()).min(1), lead: z.string().optional() })
 const teamFile = z.strictObject({

@@ -2,7 +2,7 @@ import type { Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { stopTurns } from '../dispatch/cancel.ts'
-import { requireFolder } from '../files/folders.ts'
+import { requireWorkspace } from '../files/workspace.ts'
 import { groupOf } from '../groups/store.ts'
 import { chatFolder, isOutdated, requireSoundPreset } from '../sessions/seats.ts'
 import { sessions } from '../sessions/store.ts'
@@ -77,7 +77,7 @@ async function prepareChat(
   madeMeanwhile?: () => string | undefined,
 ): Promise<() => Opened> {
   const { team } = call
-  requireFolder(chatFolder(team, agent, wanted.groupId ?? null))
+  requireWorkspace(team, chatFolder(team, agent, wanted.groupId ?? null))
   await requireSoundPreset(team, agent)
   return () => {
     const chat = chats.find(team, madeMeanwhile?.() ?? null) ?? createChat(team, agent, wanted)

@@ -5,7 +5,8 @@ import type { Delegation } from '../../contract/oversight.ts'
 import { delegationCard, isApproved } from '../../model/prompts/consent.ts'
 import { Table } from '../../store/table.ts'
 import { listAgents } from '../agents/store.ts'
-import { chosenFolder, realFolder } from '../files/folders.ts'
+import { realFolder } from '../files/folders.ts'
+import { chosenWorkspace } from '../files/workspace.ts'
 import { asMember } from '../sessions/overrides.ts'
 import { profileFor } from '../sessions/profile.ts'
 import { requireSoundPreset } from '../sessions/seats.ts'
@@ -42,7 +43,7 @@ export async function delegate(
   signal: AbortSignal,
 ): Promise<string> {
   const callerFolder = team.host.liveSession(callerSessionId)?.cwd ?? ''
-  const folder = chosenFolder(cwd?.startsWith('~') ? cwd : resolve(callerFolder, cwd ?? ''))
+  const folder = chosenWorkspace(team, cwd?.startsWith('~') ? cwd : resolve(callerFolder, cwd ?? ''))
   const groupId = team.turns.get(callerSessionId)?.groupId ?? null
   const { label, agentId, profile, ownFolder } = await resolveTarget(team, preset.trim(), folder, groupId)
   const needs = {

@@ -58,10 +58,7 @@ export function outcomeOf({ verdict, concluded, record }: Pick<Turn, 'verdict' |
 export const COMPLETED: Outcome = { state: 'completed', reason: null }
 export const INTERRUPTED: Outcome = {
   state: 'interrupted',
-  reason: say(
-    'DSH stopped during this run. A command that it started may still be running.',
-    'DSH 在运行途中停止。它启动的命令可能仍在运行。',
-  ),
+  reason: say('DSH stopped during this run.', 'DSH 在运行途中停止。'),
 }
 
 function outcomeOfEnd(end: TurnEnd): Outcome {

@@ -5,7 +5,7 @@ import { say } from '../../contract/phrase.ts'
 import { livingAgent } from '../agents/store.ts'
 import { cancelDispatches } from '../dispatch/cancel.ts'
 import { dispatches, openDispatches } from '../dispatch/store.ts'
-import { chosenFolder } from '../files/folders.ts'
+import { chosenWorkspace } from '../files/workspace.ts'
 import type { Call, Team } from '../team.ts'
 import { advanceWork } from '../work/advance.ts'
 import { assignmentsOf, currentWork } from '../work/store.ts'
@@ -27,6 +27,7 @@ export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
     stopAtBudget: true,
     planApproval: false,
     worktrees: false,
+    passEnv: [],
     ...input,
   }
   const now = team.clock.now()
@@ -97,7 +98,7 @@ function checked(team: Team, wanted: GroupSettings, changed: Partial<GroupSettin
   ) {
     throw invalid('Command mode needs two enabled members.', '指挥模式需要至少两名已启用的成员。')
   }
-  if (changed.workspace) settings.workspace = chosenFolder(changed.workspace)
+  if (changed.workspace) settings.workspace = chosenWorkspace(team, changed.workspace)
   if (settings.worktrees && !team.worktrees.isRepository(settings.workspace)) {
     throw invalid(
       "Isolated worktrees need the group's workspace to be the top folder of a git repository.",

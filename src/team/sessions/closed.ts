@@ -9,6 +9,7 @@ export function refusingHooks(cause: Error): Hooks {
   return {
     attach: (sessionId, parent) =>
       [sessionId, parent?.id].some((id) => id?.startsWith(SESSION_PREFIX)) ? refuse() : [],
+    boundsOf: () => null,
     onEvent() {},
     reviser: () => (text) => text,
     beforeStep: refuse,

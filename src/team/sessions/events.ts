@@ -9,6 +9,7 @@ import { promptNeeds } from '../groups/needs.ts'
 import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
 import { onPermissionSet, override } from './overrides.ts'
+import { showHostCall } from './bounds.ts'
 import { sessions } from './store.ts'
 
 /** A model that sends this many refused calls in a row is not going to find the right one. */
@@ -30,6 +31,8 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
       return override(team, sessions.get(team, sessionId), { model: event.model })
     case 'permission-set':
       return onPermissionSet(team, sessionId, event.permission)
+    case 'called-host':
+      return showHostCall(team, sessionId)
     case 'prompt-opened':
       team.prompts.set(event.prompt.id, event.prompt)
       return onPromptsChanged(team, sessionId, event.prompt.id)
@@ -116,10 +119,14 @@ function closeTurn(team: Team, sessionId: string, turn: Turn): void {
     team.scheduler.release(turn.id)
     turn.settled.resolve()
   }
-  // A dispatch's runner finishes its snapshots, after its checks.
-  if (turn.snapshots && turn.dispatchId === null) team.background(turn.snapshots.finish().finally(release))
-  else release()
   const { chatId } = sessions.get(team, sessionId)
+  // A run stops its own jobs. In a private chat a job, such as a server, is the human's to keep until they press Stop.
+  const endsJobs = !team.runs.has(turn.id) && (chatId === null || turn.record.end?.kind === 'aborted')
+  // A dispatch's runner finishes its snapshots, after its checks.
+  const snapshots = turn.dispatchId === null ? turn.snapshots : null
+  const tidying = endsJobs ? team.host.stopJobs(sessionId).finally(() => snapshots?.finish()) : snapshots?.finish()
+  if (tidying) team.background(tidying.finally(release))
+  else release()
   if (chatId) chats.update(team, chatId, { unread: true, updatedAt: team.clock.now() })
 }
 

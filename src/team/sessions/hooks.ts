@@ -4,6 +4,7 @@ import { memoryReviser } from '../knowledge/copies.ts'
 import type { Team } from '../team.ts'
 import { meterCall } from '../usage/meter.ts'
 import { attachSession } from './attach.ts'
+import { boundsOf } from './bounds.ts'
 import { onSessionEvent } from './events.ts'
 import { onProviderDown } from './fallback.ts'
 import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './gate.ts'
@@ -14,6 +15,7 @@ import { sessions } from './store.ts'
 export function createHooks(team: Team, upgraded: Promise<void>): Hooks {
   return {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent),
+    boundsOf: (sessionId) => boundsOf(team, sessionId),
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
     planRequest: (sessionId) => planRequest(team, sessionId),

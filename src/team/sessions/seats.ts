@@ -4,7 +4,7 @@ import { say, type Phrase } from '../../contract/phrase.ts'
 import { presetProblem } from '../agents/review.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { chats } from '../chats/store.ts'
-import { requireFolder } from '../files/folders.ts'
+import { requireWorkspace, workspaceProblem } from '../files/workspace.ts'
 import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
 import { applyPermission, modelOf, overridesAt, overridesOf, permissionOf } from './overrides.ts'
@@ -30,7 +30,7 @@ export async function requireSoundPreset(team: Team, agent: Agent): Promise<void
 
 /** The seat's session, live and under the agent's present configuration. */
 export async function openSeat(team: Team, seat: Seat): Promise<Session> {
-  requireFolder(seat.cwd)
+  requireWorkspace(team, seat.cwd)
   await requireSoundPreset(team, seat.agent)
   const session = team.db.transact(() => fillSeat(team, seat))
   await openSession(team, session, seat.title)
@@ -117,5 +117,5 @@ export function sessionRefusal(team: Team, session: Session): Phrase | null {
       'Agent 的设置或此私聊的权限已更改。请从“我的 Agent”重新打开私聊，以新设置继续。',
     )
   }
-  return null
+  return workspaceProblem(team, session.profile.cwd)
 }

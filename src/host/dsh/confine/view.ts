@@ -1,0 +1,49 @@
+// What one session sees of the closed folders: its bounds, plus what DSH itself keeps for it in its home.
+import { globSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { ClosedFolders } from '../../../workspace/closed-folders.ts'
+import type { Bounds } from '../../port.ts'
+import type { ConfiningContext } from './types.ts'
+
+/** Skills, the plugins that may bring more, and the interpreters that those use. None of it is private. */
+const SHARED_IN_HOME = [
+  'skills',
+  '.agent-presets/*/skills',
+  'profiles/node_modules',
+  'profiles/*/node_modules',
+  'dsh-runtimes',
+]
+
+export interface View {
+  closed: ClosedFolders
+  /** These are real paths. */
+  own: string[]
+  /** Includes `own`. */
+  readable: string[]
+}
+
+/** By DSH's own rule. */
+export function dshHome(): string {
+  const named = process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh'
+  return resolve(named.replace(/^~(?=$|[\\/])/, homedir))
+}
+
+export function viewOf(ctx: ConfiningContext, sessionId: string, bounds: Bounds): View {
+  const closed = new ClosedFolders(bounds.closed)
+  const own = closed.openable(bounds.own)
+  const shared = globSync(SHARED_IN_HOME, { cwd: dshHome() }).map((path) => join(dshHome(), path))
+  const lent = closed.openable([...bounds.readable, ...shared, ...nativeAttachments(ctx, sessionId)])
+  return { closed, own, readable: [...new Set([...own, ...lent])] }
+}
+
+/** What the human attached in DSH's own composer. */
+function nativeAttachments(ctx: ConfiningContext, sessionId: string): string[] {
+  const store = ctx.get('attachments')
+  if (!store?.fileHostPath) return []
+  return (ctx.get('agents')?.get(sessionId)?.session.deriveMessages() ?? [])
+    .flatMap(({ content }) => content)
+    .flatMap(({ type, attachment }) =>
+      attachment ? (store[type === 'file' ? 'fileHostPath' : 'imageHostPath']?.(attachment) ?? []) : [],
+    )
+}

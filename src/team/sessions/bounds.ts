@@ -1,0 +1,71 @@
+// What a session may reach of the closed folders, and what happens when it reaches for the host.
+import { join } from 'node:path'
+import type { StoredFile } from '../../contract/fields.ts'
+import { say } from '../../contract/phrase.ts'
+import type { Bounds } from '../../host/port.ts'
+import { agentOf } from '../agents/store.ts'
+import { uploadPath } from '../files/uploads.ts'
+import { closedFolders } from '../files/workspace.ts'
+import { postNotice } from '../groups/messages.ts'
+import { groups } from '../groups/store.ts'
+import { notify } from '../notifications.ts'
+import type { Team } from '../team.ts'
+import { assignmentsOf, currentWork } from '../work/store.ts'
+import { worktreeOf } from '../work/worktrees.ts'
+import { sessions, type Session } from './store.ts'
+
+/** Each file is a mount of a command's sandbox, which takes only so many. */
+const ATTACHMENTS_IN_REACH = 200
+
+export function boundsOf(team: Team, sessionId: string): Bounds | null {
+  const session = sessions.find(team, sessionId)
+  if (!session) return null
+  const { agentId, groupId, profile } = session
+  const agent = agentId === null ? null : agentOf(team, agentId)
+  const caches = join(team.config.dataRoot, 'caches', agentId ?? 'presets')
+  return {
+    closed: closedFolders(team),
+    own: [
+      profile.cwd,
+      ...(agent ? [agent.workspace, join(agent.storage, 'skills'), join(agent.storage, 'storage')] : []),
+    ],
+    readable: [...profile.skillFolders, ...attachmentsOf(team, groupId), ...foldersOfWork(team, session)],
+    caches: { commands: join(caches, 'commands'), checks: join(caches, 'checks') },
+    passEnv: groups.find(team, groupId)?.settings.passEnv ?? [],
+  }
+}
+
+export function showHostCall(team: Team, sessionId: string): void {
+  const { agentId, groupId, chatId } = sessions.get(team, sessionId)
+  const name = agentId === null ? null : agentOf(team, agentId).name
+  const notice = say(
+    `${name ?? 'A delegate'} tried to call DSH or Cohort in your name, from a command or a tool. That was refused.`,
+    `${name ?? '一位受委派者'} 试图通过命令或工具，以你的名义调用 DSH 或 Cohort，已被拒绝。`,
+  )
+  team.db.transact(() => {
+    if (groupId && !chatId) postNotice(team, groupId, notice, 'error')
+    notify(team, chatId ? null : groupId, 'failure', notice)
+  })
+}
+
+function attachmentsOf(team: Team, groupId: string | null): string[] {
+  return team.db
+    .all<{ attachments: string }>(
+      `SELECT attachments FROM messages WHERE groupId = ? AND attachments <> '[]' ORDER BY id DESC LIMIT ${ATTACHMENTS_IN_REACH}`,
+      groupId,
+    )
+    .flatMap(({ attachments }) => JSON.parse(attachments) as StoredFile[])
+    .slice(0, ATTACHMENTS_IN_REACH)
+    .map((file) => uploadPath(team.config.dataRoot, file))
+}
+
+/** A captain, an owner and a reviewer read each other's results where they are, and so do their helpers. */
+function foldersOfWork(team: Team, { kind, groupId, parentId }: Session): string[] {
+  if (kind === 'helper' && parentId) return foldersOfWork(team, sessions.get(team, parentId))
+  const work = groupId !== null && (kind === 'captain' || kind === 'worker') && currentWork(team, groupId)
+  if (!work) return []
+  const shared = groups.get(team, work.groupId).settings.workspace
+  return assignmentsOf(team, work.id).flatMap(({ id, ownerId }) =>
+    [shared || agentOf(team, ownerId).workspace, worktreeOf(team, work, id)?.path ?? []].flat(),
+  )
+}
