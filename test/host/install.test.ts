@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
-import { managePlugin, ROOT } from '../../scripts/dsh.ts'
+import { install, managePlugin, ROOT } from '../../scripts/dsh.ts'
 import { commitAll, git } from '../support/git.ts'
 import { writeFiles } from '../support/driver.ts'
 import { command } from '../support/model.ts'
@@ -50,7 +50,7 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
   ])
 
   await host.stop()
-  await managePlugin(host.installation, 'add', TARBALL)
+  await install(host.installation, TARBALL)
   await host.start()
   expect(await host.texts(groupId)).toEqual(['#dev write hello.txt', 'Written.'])
 })

@@ -1,28 +1,29 @@
 // DSH's own HTTP API, as its page calls it. Tests name methods as 0.1 does.
 import { randomUUID } from 'node:crypto'
 import { on, once } from 'node:events'
-import { IS_DSH_0_2 } from './template.ts'
 
 const WHOLE_LOG = { maxMessages: 1000 }
 
 export class DshApi {
   private readonly url: string
   private readonly cookie: string
+  private readonly isDsh02: boolean
 
-  constructor(url: string, cookie: string) {
+  constructor(url: string, cookie: string, isDsh02: boolean) {
     this.url = url
     this.cookie = cookie
+    this.isDsh02 = isDsh02
   }
 
   async call<Answer>(name: string, request: object): Promise<Answer> {
-    const method = IS_DSH_0_2 ? name.replace('.', '/') : name
-    const payload = IS_DSH_0_2 ? { args: { [name === 'session.list' ? '_request' : 'request']: request } } : request
+    const method = this.isDsh02 ? name.replace('.', '/') : name
+    const payload = this.isDsh02 ? { args: { [name === 'session.list' ? '_request' : 'request']: request } } : request
     return this.post(method, payload)
   }
 
   command(sessionId: string, line: string): Promise<unknown> {
     return this.post('commands/execute', {
-      args: { agentId: sessionId, line, [IS_DSH_0_2 ? 'submittedAttachments' : 'images']: [] },
+      args: { agentId: sessionId, line, [this.isDsh02 ? 'submittedAttachments' : 'images']: [] },
     })
   }
 
@@ -42,13 +43,13 @@ export class DshApi {
 
   async prompt(sessionId: string, text: string): Promise<void> {
     const request = { sessionId, mode: 'queue', content: [{ type: 'text', text }] }
-    await this.call('session.prompt', IS_DSH_0_2 ? { ...request, requestId: randomUUID() } : request)
+    await this.call('session.prompt', this.isDsh02 ? { ...request, requestId: randomUUID() } : request)
   }
 
   /** What DSH's page would show of a session; of a child, under its parent. Starts no agent. */
   async log(sessionId: string, parentSessionId?: string): Promise<unknown> {
     const child = { parentSessionId, childSessionId: sessionId, mode: 'one-shot' }
-    if (!IS_DSH_0_2) {
+    if (!this.isDsh02) {
       return parentSessionId
         ? this.call('subagent.history', { ...child, ...WHOLE_LOG })
         : this.call('session.history', { sessionId, ...WHOLE_LOG })
@@ -60,13 +61,13 @@ export class DshApi {
 
   /** Waits for the end of the turn that `start` sets off. */
   async turn(sessionId: string, start: () => Promise<void>): Promise<void> {
-    const path = IS_DSH_0_2 ? 'remote.mux' : 'events.mux'
+    const path = this.isDsh02 ? 'remote.mux' : 'events.mux'
     const options = { headers: { cookie: this.cookie } } as unknown as string[]
     const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/${path}`, options)
     const frames = on(socket, 'message', { close: ['close'] }) as AsyncIterableIterator<[MessageEvent<string>]>
     try {
       await once(socket, 'open')
-      if (IS_DSH_0_2) {
+      if (this.isDsh02) {
         const payload = { args: { request: { address: { kind: 'session', sessionId }, maxMessages: 1 } } }
         socket.send(JSON.stringify({ type: 'open', streamId: sessionId, endpoint: 'session/follow', payload }))
         // The first frame is the past.

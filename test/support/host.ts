@@ -1,9 +1,8 @@
 // A real `dsh web` with the packed package, in a home of its own and with a scripted model.
-import type { ChildProcess } from 'node:child_process'
-import { once } from 'node:events'
 import { cp, mkdtemp, realpath, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import type { ResultPromise } from 'execa'
 import writeFileAtomic from 'write-file-atomic'
 import { spawnWeb, type Installation } from '../../scripts/dsh.ts'
 import type { StoredFile } from '../../src/contract/fields.ts'
@@ -15,7 +14,7 @@ import { DshApi } from './dsh-api.ts'
 import { serveModel } from './model-server.ts'
 import { declarePresets, type Presets } from './presets.ts'
 import { writeSettings, type Settings } from './settings.ts'
-import { TEMPLATE_HOME, TEST_DSH } from './template.ts'
+import { IS_DSH_0_2, TEMPLATE_HOME, TEST_DSH } from './template.ts'
 
 export interface HostOptions {
   /** The `cohort` row's configuration. */
@@ -26,6 +25,8 @@ export interface HostOptions {
   presets?: Presets
   /** Starts without Cohort installed. */
   bare?: boolean
+  /** Runs the pinned DSH, whichever is under test. */
+  pinned?: boolean
   flags?: string[]
   env?: NodeJS.ProcessEnv
 }
@@ -41,7 +42,7 @@ export class TestHost extends Driver {
   /** When the latest text was typed into a session. */
   typedAt = 0
   private modelServer: { url: string; close(): void } | undefined
-  private child: ChildProcess | undefined
+  private child: ResultPromise | undefined
   private remote = new Remote({})
   private following: Promise<void> | undefined
 
@@ -57,8 +58,11 @@ export class TestHost extends Driver {
   get modelUrl(): string | undefined {
     return this.modelServer?.url
   }
+  private get isDsh02(): boolean {
+    return IS_DSH_0_2 && !this.options.pinned
+  }
   private get api(): DshApi {
-    return new DshApi(this.url, this.cookie)
+    return new DshApi(this.url, this.cookie, this.isDsh02)
   }
   get pid(): number {
     return this.child?.pid ?? 0
@@ -71,7 +75,7 @@ export class TestHost extends Driver {
       DSH_AGENTS_HOME: join(this.root, 'agents'),
     }
     // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
-    return { home: this.home, dsh: TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
+    return { home: this.home, dsh: this.options.pinned ? undefined : TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
   }
 
   /** Options that need the model's address are given as a function of it. */
@@ -80,7 +84,8 @@ export class TestHost extends Driver {
     this.modelServer = await serveModel(this.model)
     const options = typeof given === 'function' ? given(this.modelServer.url) : given
     if (!options.bare) await cp(TEMPLATE_HOME, this.home, { recursive: true, verbatimSymlinks: true })
-    await writeSettings(this.home, options.settings)
+    this.options = options
+    await writeSettings(this.home, this.isDsh02, options.settings)
     await this.configure(options)
     await this.start()
     return this
@@ -105,11 +110,7 @@ export class TestHost extends Driver {
 
   async start(): Promise<void> {
     const port = this.url ? new URL(this.url).port : '0'
-    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], [
-      'ignore',
-      'pipe',
-      'pipe',
-    ]))
+    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], 'pipe'))
     this.log = ''
     this.entryUrl = await new Promise((resolve, reject) => {
       const read = (data: Buffer): void => {
@@ -118,7 +119,7 @@ export class TestHost extends Driver {
       }
       child.stdout?.on('data', read)
       child.stderr?.on('data', read)
-      child.on('exit', () => reject(new Error(`DSH exited:\n${this.log}`)))
+      void child.then(() => reject(new Error(`DSH exited:\n${this.log}`)))
     })
     const entry = new URL(this.entryUrl)
     const token = entry.searchParams.get('token')
@@ -128,7 +129,8 @@ export class TestHost extends Driver {
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    if (this.child?.kill(signal)) await once(this.child, 'exit')
+    this.child?.kill(signal)
+    await this.child
     await this.following
   }
 

@@ -1,0 +1,67 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { install } from '../../scripts/dsh.ts'
+import { call } from '../support/model.ts'
+import { HAS_RELEASE, packRelease } from '../support/released.ts'
+import { assign, complete, ownHost, plan, result, statesOf, write } from '../support/suite.ts'
+import { TARBALL } from '../support/template.ts'
+
+test.runIf(HAS_RELEASE)(
+  'a home that the first release made on the pinned DSH opens here with its agents, groups and chats',
+  { timeout: 300_000 },
+  async () => {
+    const host = await ownHost({ bare: true, pinned: true })
+    const { model } = host
+    await host.stop()
+    await install(host.installation, await packRelease(host.root))
+    await host.start()
+
+    const talk = await host.team({ lead: { helper: true }, 小明: { preset: 'code' } })
+    const job = await host.team(['captain', 'dev'], { mode: 'command' })
+    const chat = await host.call('chat.create', { agentId: talk.ids.lead })
+    model.script({
+      lead: [call('cohort_helper', { task: 'Look.' }), 'An early answer.', 'A later answer.', 'In the group.'],
+      小明: ['早先的回答。'],
+      captain: [plan(assign('a', 'dev', { check: 'test -f a.txt' })), complete()],
+      dev: [write('a.txt', 'a'), result()],
+    })
+    await host.ask(chat.sessionId, 'An early question')
+    await host.call('agent.update', { agentId: talk.ids.lead, role: 'A new role.' })
+    await host.ask((await host.call('chat.open', { chatId: chat.id })).sessionId, 'A later question')
+    await host.say(talk.groupId, '#all 你们好')
+    await host.say(job.groupId, 'Write a.txt')
+    const stored = async () => ({
+      ...(await host.call('agent.list', {})),
+      ...(await host.call('chat.list', {})),
+      groups: (await host.call('group.list', {})).groups.map(({ id, title, memberIds }) => ({ id, title, memberIds })),
+      texts: [await host.texts(talk.groupId), await host.texts(job.groupId)],
+      work: (await host.call('group.status', { groupId: job.groupId })).work.state,
+    })
+    const before = await stored()
+
+    await host.stop()
+    host.options.pinned = false
+    await install(host.installation, TARBALL)
+    await host.start()
+    model.reset()
+    expect(await stored()).toMatchObject({ ...before, work: 'completed' })
+    for (const { id: agentId, reasoningEffort } of (await host.call('agent.list', {})).agents) {
+      expect(reasoningEffort).toBeNull()
+      expect(await host.call('agent.problems', { agentId })).toEqual({ problems: [] })
+    }
+
+    const { sessionId } = await host.call('chat.open', { chatId: chat.id })
+    expect(await host.ask(sessionId, 'And now?')).toMatch(/An early answer\..*A later answer\..*And now\?/)
+    expect(model.requests[0].text).toMatch(/A new role\.[^]*An early answer\.[^]*A later answer\./)
+    expect(statesOf(await host.say(talk.groupId, '#all again'))).toEqual(Array(4).fill('completed'))
+    expect(model.of('小明')[0].text).toContain('早先的回答。')
+
+    model.script({ captain: [plan(assign('b', 'dev')), complete()], dev: [write('b.txt', 'b'), result()] })
+    expect((await host.say(job.groupId, 'Write b.txt')).work.state).toBe('completed')
+    expect(await readFile(join(job.workspace, 'b.txt'), 'utf8')).toBe('b')
+    await host.restart()
+    expect(await host.ask(sessionId, 'Still there?')).toMatch(/And now\?.*Still there\?/)
+    expect(host.log).not.toContain('cohort:')
+  },
+)
