@@ -50,5 +50,12 @@ export async function install(installation: Installation, tarball: string): Prom
 
 export function spawnWeb(installation: Installation, flags: string[], stdio: 'inherit' | 'pipe'): ResultPromise {
   const [command, args, options] = commandFor(installation, ['web', ...flags])
-  return execa(command, args, { ...options, cwd: installation.home, stdio, buffer: false, reject: false, forceKillAfterDelay: false })
+  return execa(command, args, {
+    ...options,
+    cwd: installation.home,
+    stdio,
+    buffer: false,
+    reject: false,
+    forceKillAfterDelay: false,
+  })
 }

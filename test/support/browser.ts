@@ -49,6 +49,6 @@ export async function openTab(context: BrowserContext, url: string, page: Cohort
     JSON.stringify({ listed: page !== null, page }),
   )
   await tab.goto(url)
-  await tab.locator(page ? '.co-main h1' : '.co-entry').waitFor()
+  await tab.locator(page ? '.co-main h1' : '.co-entry, .co-panel-icon').waitFor()
   return tab
 }

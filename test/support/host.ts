@@ -75,7 +75,11 @@ export class TestHost extends Driver {
       DSH_AGENTS_HOME: join(this.root, 'agents'),
     }
     // Over SSH, DSH browses folders in the page and opens no dialog on the desktop.
-    return { home: this.home, dsh: this.options.pinned ? undefined : TEST_DSH, env: { ...env, SSH_TTY: 'test', ...this.options.env } }
+    return {
+      home: this.home,
+      dsh: this.options.pinned ? undefined : TEST_DSH,
+      env: { ...env, SSH_TTY: 'test', ...this.options.env },
+    }
   }
 
   /** Options that need the model's address are given as a function of it. */
@@ -110,7 +114,11 @@ export class TestHost extends Driver {
 
   async start(): Promise<void> {
     const port = this.url ? new URL(this.url).port : '0'
-    const child = (this.child = spawnWeb(this.installation, this.options.flags ?? ['--port', port, '--no-open'], 'pipe'))
+    const child = (this.child = spawnWeb(
+      this.installation,
+      this.options.flags ?? ['--port', port, '--no-open'],
+      'pipe',
+    ))
     this.log = ''
     this.entryUrl = await new Promise((resolve, reject) => {
       const read = (data: Buffer): void => {

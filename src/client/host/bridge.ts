@@ -1,7 +1,7 @@
 // What Cohort's pages ask of DSH's.
 import { create } from 'zustand'
 import { go } from '../navigation.ts'
-import type { BrowserContext, SessionList } from './types.ts'
+import type { BrowserContext } from './types.ts'
 
 /** Below this width an open sidebar leaves no room for a page. */
 const NARROW_PX = 700
@@ -17,10 +17,6 @@ export function bindHost(context: BrowserContext): void {
   ctx = context
 }
 
-export function currentOf({ current, byId }: SessionList): string | undefined {
-  return current ?? Object.values(byId).find((row) => row.retainedBy?.mainView)?.id
-}
-
 /** Shows a session in DSH's own conversation; a child, under its parent. */
 export async function openSession(sessionId: string, parentSessionId?: string): Promise<void> {
   const { sessions } = ctx
@@ -34,7 +30,10 @@ export async function openSession(sessionId: string, parentSessionId?: string): 
     // DSH opens only what it has listed. A listing that was under way may predate the session.
     for (let tries = 0; tries < 2 && !sessions.list.getSnapshot().byId[sessionId]; tries++) await sessions.refresh()
     if (sessions.open) sessions.open(sessionId)
-    else ctx.get('uiWorkspace')?.openSession(sessionId)
+    else {
+      const address = parentSessionId && { parentSessionId, childSessionId: sessionId, mode: 'unknown' }
+      ctx.get('uiWorkspace')?.openSession(address || sessionId)
+    }
   }
   go(null)
 }
@@ -53,6 +52,7 @@ export function pickFolder(): Promise<string | null> {
   return request.promise.finally(() => useFolderRequest.setState({ request: undefined }))
 }
 
+export const NATIVE_FOLDER_SLOT = 'sidebar.workspaces.directoryFlow'
 export const FOLDER_SLOT = 'cohort.page.directoryFlow'
 
 /** Called from the open sidebar, after it has led somewhere. */

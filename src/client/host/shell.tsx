@@ -1,30 +1,32 @@
 // Where Cohort's parts sit in DSH's page.
-import { Users } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import { FirstMessage, SessionNotice } from '../chat/composer-parts.tsx'
 import { t, useLanguage } from '../language.ts'
 import { MemoryTab } from '../memory/page.tsx'
-import { go, place } from '../navigation.ts'
+import { place } from '../navigation.ts'
 import { Pages } from '../pages.tsx'
 import { ChangedRuns } from '../progress/undo.tsx'
-import { Entry } from '../sidebar/entry.tsx'
+import { Entry, entryLabel, PanelIcon } from '../sidebar/entry.tsx'
+import { Resident } from '../sidebar/resident.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
 import { Root } from '../ui/root.tsx'
-import { bindHost, currentOf, FOLDER_SLOT, useCurrent, useFolderRequest } from './bridge.ts'
-import { filterNativeList, lendPicker } from './native-list.tsx'
+import { bindHost, FOLDER_SLOT, NATIVE_FOLDER_SLOT, useCurrent, useFolderRequest } from './bridge.ts'
+import { mirrorSlot } from './mirror.ts'
+import { filterNativeList } from './native-list.tsx'
+import { follow, followPanels, followSessions, PANEL } from './selection.ts'
 import type { BrowserContext, Dispose, SlotProps } from './types.ts'
 
-const PANEL = 'cohort'
 /** The lowest priority in a slot is the one that shows. */
 const IN_FRONT = -20
 
 export function mountShell(ctx: BrowserContext): void {
   const { slots, layout } = ctx
   bindHost(ctx)
-  follow(ctx, ctx.locale, () =>
-    useLanguage.setState(ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en', true),
+  ctx.effect(() =>
+    follow(ctx.locale, () =>
+      useLanguage.setState(ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en', true),
+    ),
   )
-  followSelection(ctx)
 
   const put = <Props extends object>(
     options: { name: string } & Record<string, unknown>,
@@ -48,8 +50,7 @@ export function mountShell(ctx: BrowserContext): void {
         if (when()) dispose ??= put(options, Part)
         else dispose = void dispose?.()
       }
-      sync()
-      const unsubscribe = source.subscribe(sync)
+      const unsubscribe = follow(source, sync)
       return () => {
         unsubscribe()
         dispose?.()
@@ -57,24 +58,28 @@ export function mountShell(ctx: BrowserContext): void {
     })
 
   const children = { [FOLDER_SLOT]: { kind: 'single', scope: 'root' } }
-  if (layout.selectPanel) {
-    slots.inject('sidebar.panellist', () =>
-      slots.register(
-        { name: 'sidebar.panellist', id: PANEL, order: 50, label: () => t('My Agents', '我的 Agent') },
-        PanelIcon,
-      ),
-    )
-    always({ name: 'main', key: PANEL, children }, PageSlot)
+  if ('selectPanel' in layout) {
+    always({ name: 'sidebar.panellist', id: PANEL, order: 50, label: entryLabel }, PanelIcon)
+    slots.inject('main', () => {
+      const remove = put({ name: 'main', key: PANEL, children }, PageSlot)
+      const unfollow = followPanels(ctx, layout)
+      return () => {
+        unfollow()
+        remove()
+      }
+    })
   } else {
+    always({ name: 'sidebar.footer.action', id: 'cohort', order: 10 }, Entry)
     sometimes(place, () => place.get().page !== null, { name: 'conversation', priority: IN_FRONT, children }, PageSlot)
-    filterNativeList(ctx)
-    // DSH locks its own composer in a blank session that belongs to no workspace.
-    const select = ({ session }: { session?: { blank: boolean; sessionId: string } }): object | null =>
-      session?.blank && session.sessionId.startsWith('cohort-') ? {} : null
-    always({ name: 'conversation.composer', priority: 5, select }, FirstMessage)
+    ctx.effect(() => followSessions(ctx))
   }
-  lendPicker(ctx, FOLDER_SLOT)
-  always({ name: 'sidebar.footer.action', id: 'cohort', order: 10 }, Entry)
+  mirrorSlot(ctx, NATIVE_FOLDER_SLOT, FOLDER_SLOT)
+  filterNativeList(ctx)
+  always({ name: 'sidebar.footer.action', id: 'cohort-resident', order: 11 }, Resident)
+  // DSH locks its own composer in a blank session that belongs to no workspace.
+  const select = ({ session }: { session?: { blank: boolean; sessionId: string } }): object | null =>
+    session?.blank && session.sessionId.startsWith('cohort-') ? {} : null
+  always({ name: 'conversation.composer', priority: 5, select }, FirstMessage)
   always({ name: 'conversation.input.dock', id: 'cohort-notice', order: 0 }, SessionNotice)
   always({ name: 'conversation.input.dock', id: 'cohort-undo', order: 1 }, ChangedRuns)
   sometimes(place, () => place.get().listed, { name: 'sidebar.workspaces', priority: IN_FRONT }, Sidebar)
@@ -84,48 +89,6 @@ export function mountShell(ctx: BrowserContext): void {
     { name: 'conversation.view', id: 'cohort-memory', order: 50, label: () => t('Memory', '记忆') },
     MemoryTab,
   )
-}
-
-function follow(ctx: BrowserContext, source: { subscribe(listener: () => void): Dispose }, sync: () => void): void {
-  sync()
-  ctx.effect(() => source.subscribe(sync))
-}
-
-/** A page of Cohort's and a selected session exclude each other, so that whichever the human picks is what shows. */
-function followSelection(ctx: BrowserContext): void {
-  const { sessions, layout } = ctx
-  let touchedDsh = false
-  ctx.effect(() => {
-    const stop = new AbortController()
-    const note = ({ target }: Event): void => void (touchedDsh = !(target instanceof Element && target.closest('.co')))
-    for (const type of ['pointerdown', 'keydown'])
-      document.addEventListener(type, note, { capture: true, signal: stop.signal })
-    return () => stop.abort()
-  })
-
-  let shown: unknown
-  follow(ctx, place, () => {
-    const { page } = place.get()
-    if (page === shown) return
-    const hadPage = Boolean(shown)
-    shown = page
-    if (page || hadPage) layout.selectPanel?.(page && PANEL)
-    if (page) sessions.clear?.()
-  })
-
-  follow(ctx, sessions.list, () => {
-    const sessionId = currentOf(sessions.list.getSnapshot())
-    if (sessionId === useCurrent.getState().sessionId) return
-    useCurrent.setState({ sessionId })
-    if (!sessionId || !place.get().page) return
-    // DSH also selects a session by itself as it starts, and that must not close the page.
-    if (touchedDsh) go(null)
-    else queueMicrotask(() => place.get().page && sessions.clear?.())
-  })
-}
-
-function PanelIcon({ size }: { size: number }): ReactNode {
-  return <Users size={size} />
 }
 
 function PageSlot({ renderSlot }: SlotProps): ReactNode {

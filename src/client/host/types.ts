@@ -11,6 +11,7 @@ export interface Observable<Snapshot> {
 export interface SessionList {
   /** 0.1 */
   current?: string
+  ids: string[]
   /** `retainedBy` is 0.2's. */
   byId: Record<string, { id: string; retainedBy?: { mainView?: unknown } }>
   subagentsByParent?: Record<string, { entries: { id: string; mode: string }[] }>
@@ -22,16 +23,32 @@ export interface SlotEntry {
   store?: unknown
   locale?: unknown
   inject?: unknown
+  /** The slots that it declares. */
+  children?: Record<string, unknown>
 }
 
 export interface SlotProps {
-  renderSlot(name: string, owner: unknown): ReactNode
+  renderSlot(name: string, ...owner: unknown[]): ReactNode
+}
+
+interface ChildAddress {
+  parentSessionId: string
+  childSessionId: string
+  mode: string
+}
+
+/** 0.2's layout */
+export interface Panels {
+  selectPanel(id: string | null): void
+  panelInfo: Observable<{ activePanelId: string | null }>
 }
 
 export interface BrowserContext {
   effect(setup: () => Dispose): Dispose
   /** 0.2 has this service. */
-  get(name: 'uiWorkspace'): { openSession(id: string): void; pickDirectory(): Promise<string | null> } | undefined
+  get(
+    name: 'uiWorkspace',
+  ): { openSession(target: string | ChildAddress): void; pickDirectory(): Promise<string | null> } | undefined
   slots: {
     inject(name: string, setup: () => Dispose): Dispose
     register<Props>(options: { name: string } & Record<string, unknown>, component: ComponentType<Props>): Dispose
@@ -49,14 +66,8 @@ export interface BrowserContext {
     open?(id: string): void
     clear?(): void
     refreshSubagents?(parentId: string): Promise<unknown>
-    openSubagent?(address: { parentSessionId: string; childSessionId: string; mode: string }): void
+    openSubagent?(address: ChildAddress): void
   }
-  layout: {
-    toggleSidebar(): void
-    /** 0.1 */
-    closeDetails?(): void
-    /** 0.2 */
-    selectPanel?(id: string | null): void
-  }
+  layout: { toggleSidebar(): void } | ({ toggleSidebar(): void } & Panels)
   locale: Observable<{ active: string }>
 }
