@@ -36,8 +36,8 @@ const living = (folder, names = LOOPS) =>
   })
 const appears = (folder, name) => expect.poll(() => existsSync(join(folder, name))).toBe(true)
 
-function setUp(sandbox, under) {
-  const host = useSandboxedHost(sandbox, under)
+function setUp(under, ...lacking) {
+  const host = useSandboxedHost(under, ...lacking)
   const { model } = host
 
   /** What each of these calls gives `who`, one after the other, in a run in the group. */
@@ -75,7 +75,10 @@ const ALL = [
 const CASES = ALL.filter(([sandbox]) => sandbox === 'bubblewrap' || !IS_DSH_0_2)
 
 describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
-  const { host, model, results, plantSecrets, pause, notices } = setUp(sandbox, under)
+  const { host, model, results, plantSecrets, pause, notices } = setUp(
+    under,
+    ...(sandbox === 'Landlock' ? ['bwrap'] : []),
+  )
 
   test("a command can't read or change DSH's home or Cohort's data, and keeps what is its agent's", async () => {
     const secrets = await plantSecrets()
@@ -404,6 +407,32 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     expect(existsSync(spied)).toBe(false)
   })
 
+  test.runIf(IS_DSH_0_2)("a file attached in DSH's own composer is in reach of that chat alone", async () => {
+    const { id: agentId } = await host.agent('dev')
+    const [{ sessionId }, other] = [
+      await host.call('chat.create', { agentId }),
+      await host.call('chat.create', { agentId }),
+    ]
+    const response = await fetch(`${host.url}/api/session/uploadFileBinary?sessionId=${sessionId}&name=a.csv`, {
+      method: 'POST',
+      headers: { cookie: host.cookie, 'content-type': 'application/octet-stream' },
+      body: 'attached-text',
+    })
+    const { receiptId } = (await response.json()).value
+    const path = () => model.requests[0].text.match(/\/[^\s"]+\/a\.csv/)[0]
+    const look = [() => call('read', { file_path: path() }), () => bash(`cat ${path()}`), 'ok']
+    model.script({ dev: [...look, ...look] })
+    const content = [
+      { type: 'text', text: 'see this' },
+      { type: 'file', receiptId },
+    ]
+    await host.dsh('session.prompt', { sessionId, mode: 'queue', content, requestId: crypto.randomUUID() })
+    await model.asked('dev', 3)
+    await host.ask(other.sessionId, 'and you')
+    const seen = model.of('dev').map(({ latest }) => latest.includes('attached-text'))
+    expect(seen).toEqual([false, true, true, false, false, false])
+  })
+
   test('full access is outside these rules', async () => {
     const [secret] = await plantSecrets()
     const { groupId } = await host.team({ dev: { permission: 'danger-full-access' } })
@@ -443,8 +472,23 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
   })
 })
 
+describe("where processes can't be traced, as on macOS", () => {
+  const { host, results, pause, notices } = setUp('/var/tmp', 'prlimit', ...(IS_DSH_0_2 ? [] : ['bwrap']))
+
+  test("a command that spells out the host's address is refused, leftovers end, and the status names the rest", async () => {
+    const { groupId, workspace } = await host.team(['dev'])
+    const leave = `nohup ${loop('nohup')} >/dev/null 2>&1 & setsid ${loop('setsid')} >/dev/null 2>&1 &
+      until [ -s nohup.log -a -s setsid.log ]; do sleep 0.02; done`
+    const [answer] = await results(groupId, 'dev', bash(pause(groupId)), bash(leave))
+    expect(answer).toContain(REFUSED)
+    expect(await notices(groupId)).toHaveLength(1)
+    expect(living(workspace, ['nohup', 'setsid'])).toEqual([])
+    expect((await host.call('host.status', {})).sandbox.gaps.at(-1).en).toContain('Install prlimit')
+  })
+})
+
 describe.runIf(IS_DSH_0_2)('with no sandbox', () => {
-  const { host, results } = setUp('Landlock', '/var/tmp')
+  const { host, results } = setUp('/var/tmp', 'bwrap')
 
   test('no command runs, and the status says why', async () => {
     const { groupId, workspace } = await host.team(['dev'])

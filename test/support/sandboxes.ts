@@ -13,15 +13,15 @@ const PLANTED_VARIABLES = {
   SSH_AUTH_SOCK: '/planted/agent.sock',
 }
 
-/** DSH's sandboxes treat `/tmp` specially, so `/var/tmp` stands in for a real home folder. */
-export function useSandboxedHost(sandbox: 'bubblewrap' | 'Landlock', under: '/tmp' | '/var/tmp') {
+/** DSH's sandboxes treat `/tmp` specially, so `/var/tmp` stands in for a real home. Without `bwrap`, DSH takes Landlock. */
+export function useSandboxedHost(under: '/tmp' | '/var/tmp', ...lacking: ('bwrap' | 'prlimit')[]) {
   const options = { env: {} }
   let person = ''
   beforeAll(() => {
     person = realpathSync(mkdtempSync(join(under, 'cohort-person-')))
     const bin = join(person, 'bin')
     mkdirSync(bin)
-    if (sandbox === 'Landlock') writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
+    for (const program of lacking) writeFileSync(join(bin, program), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
     const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter)
     options.env = { ...PLANTED_VARIABLES, HOME: person, TMPDIR: undefined, PATH, BUILD_FLAVOUR: 'plain' }
     // A test host makes its folder there.

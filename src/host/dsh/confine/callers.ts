@@ -16,6 +16,12 @@ interface Watch {
   report(error: unknown): void
 }
 
+/** For systems where a connection can't be traced. It stops a model that overreaches, not one that hides what it does. */
+export function spellsOutHost(command: string, port: number | undefined): boolean {
+  const address = String.raw`(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1]):${port}\b`
+  return new RegExp(String.raw`(?:\$\{?(?:env:)?|%)DSH_WEB_URL\b|${address}`, 'i').test(command)
+}
+
 /** On Linux. It is synchronous, so that DSH reads nothing from a connection before the verdict. */
 export function refuseCommandsCalls({ port, commands, report }: Watch): Dispose {
   function onConnection(message: unknown): void {

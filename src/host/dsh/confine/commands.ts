@@ -5,7 +5,7 @@ import { isInside } from '../../../workspace/closed-folders.ts'
 import type { Bounds, Hooks } from '../../port.ts'
 import { textOf } from '../log.ts'
 import { override } from '../override.ts'
-import { refuseCommandsCalls } from './callers.ts'
+import { HOST_IS_THE_HUMANS, refuseCommandsCalls, spellsOutHost } from './callers.ts'
 import { cacheVariables, makeCache, withoutCredentials } from './environment.ts'
 import { hideRepository } from './host-git.ts'
 import { BY_LIMIT, findMarking, newMark, startReaper } from './processes.ts'
@@ -98,6 +98,16 @@ export class Commands {
     const sessionId = policy.sessionId ?? checked
     const bounds = sessionId === undefined ? null : hooks.boundsOf(sessionId)
     if (sessionId === undefined || !bounds) return confined
+    let hasCalled = false
+    const onCalledHost = (): void => {
+      if (!hasCalled) hooks.onEvent(sessionId, { type: 'called-host' })
+      hasCalled = true
+    }
+    const hostPort = this.ctx.get('webServer')?.port
+    if (this.marking !== BY_LIMIT && spellsOutHost(command.join(' '), hostPort)) {
+      onCalledHost()
+      throw new Error(HOST_IS_THE_HUMANS)
+    }
     const runner = confined.argv.slice(0, -command.length - 1)
     const { closed, readable } = viewOf(this.ctx, sessionId, bounds)
     const cache = policy.mode === 'read-only' ? null : cacheFor(runner, bounds, checked === sessionId)
@@ -107,7 +117,7 @@ export class Commands {
         closed: closed.roots,
         readable: [...readable, ...workspace],
         writable: cache ? [...workspace, ...closed.openable([cache])] : [],
-        hostPort: this.ctx.get('webServer')?.port,
+        hostPort,
       }),
       '--',
       ...command,
@@ -117,11 +127,6 @@ export class Commands {
       ...(cache && cacheVariables(cache, policy.workspaceRoot)),
       ...(cache && losesTmp && { TMPDIR: join(cache, 'tmp') }),
       ...withoutCredentials(process.env, bounds.passEnv),
-    }
-    let hasCalled = false
-    const onCalledHost = (): void => {
-      if (!hasCalled) hooks.onEvent(sessionId, { type: 'called-host' })
-      hasCalled = true
     }
     this.launches.set(argv, { sessionId, env, onCalledHost })
     return { ...confined, argv }

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { spellsOutHost } from './callers.ts'
 import { holdsCredential } from './environment.ts'
 import { BY_VARIABLE, newMark, startReaper } from './processes.ts'
 import { sandboxOf, tighten } from './sandboxes.ts'
@@ -46,6 +47,17 @@ test.for([
   'NODE_OPTIONS=--max-old-space-size=4096',
 ])('%s is none', (line) => {
   expect(holdsCredential(...line.split(/=(.*)/, 2))).toBe(false)
+})
+
+test("a command spells out the host's address by its variable or its port, in any shell", () => {
+  const calls = [
+    'curl ${DSH_WEB_URL}/api',
+    'irm "$env:DSH_WEB_URL/api"',
+    'curl %DSH_WEB_URL%',
+    'curl LOCALHOST:3080/api',
+  ]
+  const others = ['grep DSH_WEB_URL src', 'curl localhost:30801', 'curl 127.0.0.1:3000', 'curl site.invalid:3080']
+  expect([...calls, ...others].filter((command) => spellsOutHost(command, 3080))).toEqual(calls)
 })
 
 test('paths are found in lists, in nested arguments and in a patch, but not in text', () => {

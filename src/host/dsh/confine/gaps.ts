@@ -11,8 +11,8 @@ const READS_DATA = say(
   '成员的命令可以读取 DSH 主目录和 Cohort 的数据，包括你的模型密钥；其文件工具则不能。',
 )
 const CALLS_HOST = say(
-  "A member's command can call DSH and Cohort in your name.",
-  '成员的命令可以用你的名义调用 DSH 和 Cohort。',
+  "A member's command can call DSH and Cohort in your name. Only one that spells out DSH's address is refused.",
+  '成员的命令可以用你的名义调用 DSH 和 Cohort；只有直接写出 DSH 地址的命令会被拒绝。',
 )
 const OUTLIVES = say(
   'A process that a command detaches on purpose can outlive its run.',
@@ -27,8 +27,8 @@ const NO_COMMANDS = say(
   'DSH 没有可用的沙箱，成员只有在完全访问权限下才能运行命令和检查。在 Linux 上请安装 bubblewrap 并重启 DSH。',
 )
 const NO_PRLIMIT = say(
-  "Without a working prlimit (util-linux), a member's command can call DSH and Cohort in your name.",
-  '没有可用的 prlimit（util-linux）时，成员的命令可以用你的名义调用 DSH 和 Cohort。',
+  `${CALLS_HOST.en} Install prlimit (util-linux) and restart DSH to refuse them all.`,
+  `${CALLS_HOST.zh}安装 prlimit（util-linux）并重启 DSH 后，此类调用都会被拒绝。`,
 )
 
 const GAPS: Record<SandboxName, Phrase[]> = {
@@ -41,8 +41,8 @@ const GAPS: Record<SandboxName, Phrase[]> = {
   ],
   Seatbelt: [
     say(
-      "A command's attempt to call DSH is refused, but you aren't told of it.",
-      '命令调用 DSH 的尝试会被拒绝，但不会通知你。',
+      "A command's attempt to call DSH is refused, but you are told only if it spells out DSH's address.",
+      '命令调用 DSH 的尝试会被拒绝，但只有它直接写出 DSH 地址时才会通知你。',
     ),
     READS_VARIABLES,
     OUTLIVES,
