@@ -87,7 +87,8 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
   const { agentId, kind, parentId } = session
 
   applyPermission(team, session)
-  turn.beganAsReader = !isWriter(team, session)
+  // A run that was claimed as a reader stays one, even if its permission has been raised since.
+  turn.beganAsReader ||= !isWriter(team, session)
   if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
     const workspace = turn.beganAsReader ? null : realFolder(session.profile.cwd)
     await team.scheduler.acquire(
