@@ -1,6 +1,9 @@
 // Puts the team together from the real ports.
 import { randomBytes } from 'node:crypto'
 import { join } from 'node:path'
+import { createBackup } from './backup/create.ts'
+import type { SessionLogs } from './backup/port.ts'
+import { finishRestore } from './backup/restore.ts'
 import type { Config } from './contract/config.ts'
 import type { Host } from './host/port.ts'
 import { createKnowledgeThread } from './knowledge/thread.ts'
@@ -16,6 +19,7 @@ import { createWorktrees } from './workspace/worktrees.ts'
 export function boot(
   config: Config,
   host: Host,
+  logs: SessionLogs,
   report: (error: unknown) => void,
 ): { team: Team; stop(): Promise<void> } {
   const { dataRoot } = config
@@ -38,6 +42,10 @@ export function boot(
     clock: systemClock(report),
     snapshots,
     worktrees: createWorktrees(),
+    backups: {
+      create: (destination) => createBackup(db, dataRoot, logs, destination),
+      finishRestore: () => finishRestore(dataRoot, logs),
+    },
     folderAccess: windowsFolderAccess,
     newId: (prefix) => `${prefix}-${randomBytes(6).toString('hex')}`,
   })

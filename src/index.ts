@@ -11,6 +11,7 @@ import { createDshHost } from './host/dsh/index.ts'
 import { mendWorkspaceController } from './host/dsh/mend.ts'
 import { addressOf, mountRoutes, profileFolder } from './host/dsh/mount.ts'
 import { ESSENTIAL_SERVICES, missingEssentials } from './host/dsh/probe.ts'
+import { createSessionLogs } from './host/dsh/session-logs.ts'
 import type { Context } from './host/dsh/types.ts'
 import { refusingHooks } from './team/sessions/closed.ts'
 import type { Team } from './team/team.ts'
@@ -39,7 +40,7 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
   const host = createDshHost(ctx, report)
   let running: ReturnType<typeof boot>
   try {
-    running = boot(readConfig(ctx, settings), host, report)
+    running = boot(readConfig(ctx, settings), host, createSessionLogs(ctx), report)
   } catch (error) {
     const { en, zh } = phraseOf(error)
     const cause = new CohortError('unavailable', `Cohort is off. ${en}`, `Cohort 已停用。${zh}`)

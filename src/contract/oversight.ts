@@ -127,8 +127,8 @@ export const oversightActions = {
     nothing,
     [],
   ),
-  'backup.create': change<{ path: string }>()(
-    'Copy the database and all assets into a new folder, consistently.',
+  'backup.create': change<{ path: string; leftOut: string[] }>()(
+    'Copy the data, session logs and worktrees into a new folder.',
     z.strictObject({ path: path.min(1) }),
   ),
 }

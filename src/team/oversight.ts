@@ -1,6 +1,5 @@
 import type { Need } from '../contract/groups.ts'
 import { say } from '../contract/phrase.ts'
-import { createBackup } from '../store/backup.ts'
 import { MIGRATIONS } from '../store/schema.ts'
 import { delegations } from './delegation/delegate.ts'
 import { deskRows } from './desk.ts'
@@ -52,8 +51,8 @@ export const oversightHandlers = {
   }),
   'backup.create': {
     async prepare({ team }, { path }) {
-      const made = await createBackup(team.db, team.config.dataRoot, path)
-      return () => ({ path: made })
+      const made = await team.backups.create(path)
+      return () => made
     },
   },
 } satisfies Partial<Handlers>

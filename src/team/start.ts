@@ -92,6 +92,7 @@ export function startTeam(ports: Ports): RunningTeam {
 }
 
 async function recover(team: Team): Promise<void> {
+  await team.backups.finishRestore()
   // Every effect either follows from the stored state or is made good on next use, so the committed answer stands.
   for (const { id } of receipts.where(team, 'pending')) receipts.update(team, id, { pending: false })
   interruptDelegations(team)

@@ -1,3 +1,4 @@
+import type { Backups } from '../backup/port.ts'
 import type { Actor } from '../contract/action.ts'
 import type { Config } from '../contract/config.ts'
 import type { Prompt } from '../contract/groups.ts'
@@ -25,6 +26,7 @@ export interface Ports {
   clock: Clock
   snapshots: Snapshots
   worktrees: Worktrees
+  backups: Backups
   folderAccess: FolderAccess
   knowledge: KnowledgeIndex
   newId(prefix: string): string

@@ -6,7 +6,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 export interface GitOptions {
   cwd: string
   env?: Record<string, string>
-  input?: string
+  input?: string | Buffer
   /** Exit statuses that are answers, not failures. */
   accept?: number[]
   timeoutMs?: number

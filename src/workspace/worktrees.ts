@@ -12,6 +12,7 @@ import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
 
 /** Windows holds a file for a moment after its last reader has ended. */
 const WHOLE_FOLDER = { recursive: true, force: true, maxRetries: 5 }
+export const RECORD_SUFFIX = '.gitdir'
 
 export function createWorktrees(): Worktrees {
   const inTurn = createQueues()
@@ -33,17 +34,23 @@ export function createWorktrees(): Worktrees {
 }
 
 /** Holds the worktree's git directory. It is written last, so it also says that the checkout is whole. */
-function recordOf({ path }: Worktree): string {
-  return `${path}.gitdir`
+export function recordOf(path: string): string {
+  return path + RECORD_SUFFIX
 }
 
 function isCheckedOut(worktree: Worktree): boolean {
-  return existsSync(recordOf(worktree)) && existsSync(worktree.path)
+  return existsSync(recordOf(worktree.path)) && existsSync(worktree.path)
 }
 
 /** A member can rewrite the worktree's `.git` file, so git is never left to follow it. */
 async function enter(worktree: Worktree): Promise<{ run: Git; gitDir: string }> {
-  const gitDir = await readFile(recordOf(worktree), 'utf8')
+  const gitDir = await readFile(recordOf(worktree.path), 'utf8')
+  if (!existsSync(gitDir)) {
+    throw refused(
+      `${worktree.repository} no longer knows the worktree ${worktree.path}. Its files are untouched.`,
+      `${worktree.repository} 中已没有工作树 ${worktree.path} 的记录。其中的文件未作改动。`,
+    )
+  }
   return { gitDir, run: await gitIn(worktree.path, { GIT_DIR: gitDir, GIT_WORK_TREE: worktree.path }) }
 }
 
@@ -51,18 +58,18 @@ async function open(worktree: Worktree): Promise<void> {
   const { repository, path, branch, workBranch } = worktree
   if (isCheckedOut(worktree)) {
     // The caller holds the worktree, so a lock here is a killed process's.
-    return rm(join(await readFile(recordOf(worktree), 'utf8'), 'index.lock'), { force: true })
+    return rm(join(await readFile(recordOf(worktree.path), 'utf8'), 'index.lock'), { force: true })
   }
   const run = await gitIn(repository)
   if (!(await resolves(run, `refs/heads/${workBranch}`))) await run(['branch', '--no-track', workBranch, 'HEAD'])
   if (!(await resolves(run, `refs/heads/${branch}`))) await run(['branch', '--no-track', branch, workBranch])
-  await rm(recordOf(worktree), { force: true })
+  await rm(recordOf(worktree.path), { force: true })
   await rm(path, WHOLE_FOLDER)
   // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
   await run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', path, branch])
   const inWorktree = await gitIn(path)
   await inWorktree(['reset', '--quiet', '--hard'])
-  await writeFileAtomic(recordOf(worktree), (await inWorktree(['rev-parse', '--absolute-git-dir'])).text)
+  await writeFileAtomic(recordOf(worktree.path), (await inWorktree(['rev-parse', '--absolute-git-dir'])).text)
 }
 
 async function catchUp(worktree: Worktree): Promise<string[]> {
@@ -124,12 +131,12 @@ async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
   }
   if (kept.length > 0) return kept
   // `git worktree remove` would look into the worktree by its `.git` file.
-  await rm(recordOf(worktree))
+  await rm(recordOf(worktree.path))
   await rm(path, WHOLE_FOLDER)
   await rm(gitDir, WHOLE_FOLDER)
   await (
     await gitIn(repository)
-  )(['branch', '--delete', '--force', branch])
+  )(['update-ref', '-d', `refs/heads/${branch}`])
   return []
 }
 

@@ -76,6 +76,13 @@ test("a worktree as knowledge obeys the main repository's excludes and the user'
   expect(await (await knowledgeOf(join(host.root, 'linked'))).seen()).toEqual(['a.md'])
 })
 
+test("a knowledge folder that contains DSH's home leaves it out", async () => {
+  await host.call('note.write', { agentId: (await host.agent('other')).id, path: 'a.md', text: 'database hunter2' })
+  const knowledge = await knowledgeOf(host.root)
+  expect(await knowledge.ask({ op: 'search', query: 'hunter2' })).not.toContain('/home/')
+  expect(await knowledge.read('home/cordis.patch.yml')).toContain('not in your knowledge')
+})
+
 test('start-up closes an existing data folder, and drops the first index and abandoned uploads', async () => {
   const [old, recent] = [await host.upload('old.md', 'abandoned'), await host.upload('new.md', 'unsent')]
   const avatar = await host.upload('avatar.png', PNG)
@@ -91,4 +98,31 @@ test('start-up closes an existing data folder, and drops the first index and aba
   for (const folder of [host.dataRoot, path]) expect((await stat(folder)).mode & 0o777).toBe(0o700)
   expect(existsSync(join(host.dataRoot, 'knowledge'))).toBe(false)
   expect([old, recent, avatar].map(pathOf).map(existsSync)).toEqual([false, true, true])
+})
+test('a library takes its files and their text with it, but for those that something else refers to', async () => {
+  const { groupId } = await host.team(['dev'])
+  const [alone, replaced, shared, attached] = await Promise.all([
+    host.upload('alone.md', 'zebracorn'),
+    host.upload('alone.md', 'quokkafin'),
+    host.upload('shared.md', 'shared'),
+    host.upload('attached.md', 'attached'),
+  ])
+  await host.call('group.send', { groupId, text: 'see', attachments: [attached] })
+  await host.rest(groupId)
+  async function publish(libraryId, files) {
+    await host.call('library.import', { libraryId, files })
+    await host.until('library.list', {}, (value) => !JSON.stringify(value).includes('"importing"'))
+    await host.call('library.publish', { libraryId })
+  }
+  const [doomed, other] = await Promise.all(['a', 'b'].map((name) => host.call('library.create', { name })))
+  await publish(other.id, [shared])
+  await publish(doomed.id, [replaced, shared, attached])
+  await publish(doomed.id, [alone])
+  await expect.poll(() => holding(host.dataRoot, 'quokkafin')).toEqual([])
+  expect(await holding(host.dataRoot, 'zebracorn')).toContain('alone.md')
+
+  await host.call('library.delete', { libraryId: doomed.id })
+  await expect.poll(() => holding(host.dataRoot, 'zebracorn')).toEqual([])
+  const stored = await readdir(join(host.dataRoot, 'files'))
+  expect([alone, shared, attached].map(({ hash }) => stored.includes(hash))).toEqual([false, true, true])
 })

@@ -55,6 +55,7 @@ export function startProcess(world, connection, { config, ...ports }) {
     },
     snapshots: alive(ports.snapshots),
     worktrees: alive(ports.worktrees),
+    backups: { finishRestore: async () => {} },
     report: (error) => host.fault(error),
   })
   return {

@@ -5,10 +5,11 @@ import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
 import { Command, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
+import type { Move } from '../../backup/relocate.ts'
+import { restoreBackup } from '../../backup/restore.ts'
 import { invalid, refused } from '../../contract/errors.ts'
 import { BODY_BYTES_MAX } from '../../contract/fields.ts'
 import { isOpen } from '../../contract/groups.ts'
-import { restoreBackup } from '../../store/backup.ts'
 import { decodeText } from '../../text/decode.ts'
 import { sendAndFollow } from './follow.ts'
 import { serveMcp } from './mcp.ts'
@@ -157,20 +158,28 @@ export function createProgram(): Command {
 
   program
     .command('backup <folder>')
-    .description('copy the database and all assets into a new folder')
+    .description('copy the data, session logs and worktrees into a new folder')
     .action(async (folder: string) => {
       const value = await remote().call('backup.create', { path: resolve(folder) })
-      show(value, () => [`Backed up to ${value.path}.`])
+      show(value, () => [`Backed up to ${value.path}.`, ...value.leftOut.map((what) => `Left out: ${what}`)])
     })
 
   program
     .command('restore <folder>')
     .description('replace the data with a backup, while DSH is stopped')
-    .action(async (folder: string) => {
+    .option('--move <folders...>', "pairs of a folder's old path and its path here")
+    .action(async (folder: string, { move = [] }: { move?: string[] }) => {
+      if (move.length % 2 !== 0) throw invalid('--move takes pairs: the old path of a folder, then its new one.')
+      const moves = move.flatMap((from, index): Move[] =>
+        index % 2 === 0 ? [[from, resolve(move[index + 1] ?? '')]] : [],
+      )
       const [dataRoot, ...others] = dataRoots(options())
       if (!dataRoot || others.length > 0) throw invalid('Say where to restore to, with --data-root.')
-      const replaced = await restoreBackup(resolve(folder), resolve(dataRoot))
-      show({ dataRoot, replaced }, () => [`Restored into ${dataRoot}. What was there is now in ${replaced}.`])
+      const { replaced, problems } = await restoreBackup(resolve(folder), resolve(dataRoot), moves)
+      show({ dataRoot, replaced, problems }, () => [
+        `Restored into ${dataRoot}. What was there is now in ${replaced}.`,
+        ...problems,
+      ])
     })
 
   program

@@ -286,7 +286,12 @@ export interface Services {
   }
   sessionTitle: { rename(session: Session, title: string): unknown }
   workspaceRegistry: { list(): { path: string }[] }
-  attachments: { saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]> }
+  sessionPersistence: { locate(header: { id: string; cwd?: string }): { path: string } | undefined }
+  attachments: {
+    /** Of the local store, which is the default. */
+    root?: string
+    saveImages(images: { data: Uint8Array; mediaType: string; name: string }[]): Promise<unknown[]>
+  }
   jobs: {
     /** 0.2, which knows a caller by its session id and calls a job's session `owner`. */
     events?: { subscribe(filter: { owner: string }, listener: () => void): Dispose }

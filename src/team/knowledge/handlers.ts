@@ -2,7 +2,7 @@ import { matchQuery } from '../../text/full-text.ts'
 import { agents, listAgents, livingAgent } from '../agents/store.ts'
 import { requireUpload } from '../files/uploads.ts'
 import type { Handlers } from '../team.ts'
-import { importFiles, libraries, libraryFiles, publishLibrary } from './libraries.ts'
+import { importFiles, libraries, libraryFiles, publishLibrary, removeFiles } from './libraries.ts'
 import { confirmMemory, forgetMemory, memories, scopeOf, similarMemory, storeMemory } from './memory.ts'
 import { deleteNote, listNotes, readNote, writeNote } from './notes.ts'
 
@@ -47,6 +47,7 @@ export const knowledgeHandlers = {
   }),
   'library.create': ({ team }, { name }) => libraries.insert(team, { id: team.newId('library'), name, revision: 0 }),
   'library.delete'({ team }, { libraryId }) {
+    removeFiles(team, 'libraryId = ?', libraryId)
     libraries.remove(team, 'id = ?', libraries.get(team, libraryId).id)
     for (const { id, libraryIds } of listAgents(team, true)) {
       if (!libraryIds.includes(libraryId)) continue
@@ -59,7 +60,7 @@ export const knowledgeHandlers = {
     libraries.get(team, libraryId)
     const rows = files.map((file) => {
       requireUpload(team.config.dataRoot, file)
-      libraryFiles.remove(team, "libraryId = ? AND name = ? AND state IN ('failed', 'draft')", libraryId, file.name)
+      removeFiles(team, "libraryId = ? AND name = ? AND state IN ('failed', 'draft')", libraryId, file.name)
       return libraryFiles.insert(team, { id: team.newId('file'), libraryId, ...file, state: 'importing', error: null })
     })
     team.db.afterCommit(() => team.background(importFiles(team, rows)))
@@ -67,7 +68,7 @@ export const knowledgeHandlers = {
   'library.removeFile'({ team }, { fileId }) {
     const { state } = libraryFiles.get(team, fileId)
     if (state === 'published' || state === 'removed') libraryFiles.update(team, fileId, { state: 'removed' })
-    else libraryFiles.remove(team, 'id = ?', fileId)
+    else removeFiles(team, 'id = ?', fileId)
   },
   'library.publish': ({ team }, { libraryId }) => publishLibrary(team, libraryId),
 } satisfies Partial<Handlers>

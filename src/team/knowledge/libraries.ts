@@ -7,6 +7,7 @@ import { Table } from '../../store/table.ts'
 import { realFolder } from '../files/folders.ts'
 import { deleteAbandonedUploads, deleteIfUnused } from '../files/unused.ts'
 import { uploadPath } from '../files/uploads.ts'
+import { closedFolders } from '../files/workspace.ts'
 import type { Team } from '../team.ts'
 
 export const libraries = new Table<Library>({ name: 'libraries', noun: 'library', topic: 'knowledge' })
@@ -33,7 +34,7 @@ export async function importFiles(team: Team, files: LibraryFile[]): Promise<voi
 }
 
 /** The only way that a library loses files. What nothing else refers to then leaves the disk too. */
-function removeFiles(team: Team, clause: string, ...parameters: string[]): void {
+export function removeFiles(team: Team, clause: string, ...parameters: string[]): void {
   const removed = libraryFiles.remove(team, clause, ...parameters)
   if (removed.length > 0) team.db.afterCommit(() => team.background(erase(team, removed)))
 }
@@ -70,7 +71,7 @@ export function sourcesOf(team: Team, agent: Agent): Source[] {
     taken.add(name)
     return name
   }
-  const closed = [team.config.dataRoot].map(realFolder)
+  const closed = closedFolders(team).map(realFolder)
   return [
     ...agent.knowledgeFolders.map((folder) => ({ name: unique(basename(folder)), folder, closed })),
     ...agent.libraryIds.map((libraryId) => ({
