@@ -5,7 +5,7 @@ import { commitAll, git } from '../test/support/git.ts'
 import type { TestHost } from '../test/support/host.ts'
 import { call, command, type Reply } from '../test/support/model.ts'
 import { referenceJobs } from './cost.ts'
-import { compare, launch, median, ratio, timed, type Row } from './measure.ts'
+import { compare, launch, ratio, timed, type Row } from './measure.ts'
 
 export async function* workspaces(): AsyncIterable<Row> {
   await using host = await launch()
@@ -56,14 +56,12 @@ async function snapshotCost(host: TestHost, workspace: string): Promise<[number,
       return (third?.at ?? Number.NaN) - (second?.at ?? Number.NaN)
     }
   }
-  const [withMs, withoutMs] = await compare(9, [await commandTimer(host), await commandTimer(without)], (run) => run())
-  return [withMs - withoutMs, await timedStatus(workspace)]
-}
-
-async function timedStatus(repository: string): Promise<number> {
-  const samples: number[] = []
-  while (samples.length < 15) samples.push(await timed(() => git(repository, 'status', '--porcelain')))
-  return median(samples)
+  const [withSnapshots, bare] = [await commandTimer(host), await commandTimer(without)]
+  const ways: [() => Promise<number>, () => Promise<number>] = [
+    async () => (await withSnapshots()) - (await bare()),
+    () => timed(() => git(workspace, 'status', '--porcelain')),
+  ]
+  return compare(15, ways, (measure) => measure())
 }
 
 async function undoCost(host: TestHost, workspace: string): Promise<[number, number]> {

@@ -12,7 +12,7 @@ test("a private chat's run is undone from the chat, with deletions listed apart"
   host.model.script({ dev: [bash('rm *.md; touch stray.txt')] })
   await host.ask(sessionId, 'Tidy up')
   const tab = await open({ name: 'home' })
-  await button(tab.locator('.co-sidebar'), 'Tidy up').click()
+  await tab.locator('.co-sidebar').getByText('Tidy up').click()
   await tab.getByText('the latest run changed 3 files').click()
   await button(tab, 'Undo this run').click()
   await shown(tab, 'These are deleted:')

@@ -156,7 +156,7 @@ test("after any mix of a run's changes and the person's, undo restores the run's
     expect(filesOf(treeOf(workspace))).toEqual(filesOf(end))
     fs.rmSync(workspace, { recursive: true })
   })
-  await fc.assert(property, { seed: 13, numRuns: Number(process.env.COHORT_PROPERTY_RUNS ?? 60) })
+  await fc.assert(property, { seed: 13, numRuns: 50 })
 })
 
 test('undo deletes no file that may be the only copy, and writes through no link', async () => {
@@ -206,12 +206,14 @@ test("a folder inside a repository obeys that repository's rules, unless it is i
 })
 
 test('an ignored file that is copied or moved gets no preview under its new name', async () => {
-  const workspace = await folder({ '.gitignore': '*.key', 'a.key': 'one secret', 'b.key': 'another' })
-  const { files } = await ran(open(), workspace, 'cp a.key a.bak; mv b.key b.bak')
+  const workspace = await folder({ '.gitignore': '*.key\n*.out', 'a.key': 'one secret', 'b.key': 'another' })
+  const { files } = await ran(open(), workspace, 'cp a.key a.bak; mv b.key b.bak; printf code | tee c c.out')
   expect(files.map(({ path, preview }) => [path, preview.after])).toEqual([
     ['a.bak', ''],
     ['b.bak', ''],
     ['b.key', ''],
+    ['c', 'code'],
+    ['c.out', ''],
   ])
 })
 

@@ -30,7 +30,11 @@ export function ChangedRuns(scope: Scope): ReactNode {
   const [latest] = useRead('run.list', { ...filterOf(scope), limit: 1 }).data?.runs ?? []
   return (
     latest && (
-      <details className="co-log co-column" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <details
+        className={'group' in scope ? 'co-log' : 'co-log co-column'}
+        open={open}
+        onToggle={(event) => setOpen(event.currentTarget.open)}
+      >
         <summary className="co-summary co-muted">
           {t('Changes and undo', '改动与撤销')} · {summaryOf(latest)}
         </summary>
@@ -88,7 +92,7 @@ function RunRow({ run, group }: { run: ChangedRun; group: Group | null }): React
       <span className="co-muted">{formatTime(createdAt)}</span>
       {undo === 'undone' && <Tag>{t('Undone', '已撤销')}</Tag>}
       <span className="co-grow co-text">
-        {files}
+        <span className="co-clamp">{files}</span>
         {gap && <span className="co-block co-muted">{gap}</span>}
       </span>
       <UndoButton runId={id} undo={undo} />

@@ -170,9 +170,11 @@ export function watchTool<Value>(
 export async function changesOf(team: Team, runId: string, record?: TurnRecord): Promise<Changes> {
   const run = changedRuns.find(team, runId)
   if (!run) return { files: [], wrote: false }
-  const seen = team.config.workspaceSnapshots
-    ? await team.snapshots.finish(run).catch((error: unknown) => noteFailure(team, runId, error))
-    : undefined
+  // Snapshots may have been turned off since a crash, and this run's watches must end all the same.
+  const seen =
+    team.config.workspaceSnapshots || !run.snapshotFailure
+      ? await team.snapshots.finish(run).catch((error: unknown) => noteFailure(team, runId, error))
+      : undefined
   const failed = changedRuns.get(team, runId).snapshotFailure !== null
   const written = writtenFiles(run.workspace, record)
   const files: Changes['files'] = (seen?.files ?? []).map((file) => ({
@@ -186,7 +188,7 @@ export async function changesOf(team: Team, runId: string, record?: TurnRecord):
     const preview = ignored
       ? IGNORED_PREVIEW
       : previewOf(path, before.map((text) => text ?? '').join('\n…\n'), after.join('\n…\n'))
-    files.push({ path, tool, byCommand: false, preview, change: before[0] === null ? 'added' : 'changed' })
+    files.push({ path, tool, byCommand: false, ignored, preview, change: before[0] === null ? 'added' : 'changed' })
   }
   try {
     if (!failed && !seen?.undoable && files.length === 0) changedRuns.remove(team, 'id = ?', runId)

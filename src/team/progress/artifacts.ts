@@ -32,7 +32,7 @@ export function recordArtifacts(
     const origin = tool === null ? 'snapshot' : 'tool'
     addArtifact(team, { groupId, dispatchId, agentId, messageId, origin, tool, change, path }, preview)
   }
-  return files.filter(({ tool, preview }) => tool !== null || !preview.ignored).map(({ path }) => path)
+  return files.filter(({ tool, ignored }) => tool !== null || !ignored).map(({ path }) => path)
 }
 
 /** What the snapshots of a group's latest writing run could not see. */

@@ -1,9 +1,8 @@
 // What a run's recorded changes mean to the human.
 import { isUtf8 } from 'node:buffer'
 import { MIB } from '../../contract/fields.ts'
-import type { Preview } from '../../contract/progress.ts'
 import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
-import { createPacer, isFolder, nameOf, shown, type Entry } from './entries.ts'
+import { childOf, createPacer, isFolder, nameOf, shown, type Entry } from './entries.ts'
 import type { FileChange } from './port.ts'
 import type { Change, Snapshot, SnapshotStore } from './store.ts'
 
@@ -43,16 +42,13 @@ export function isUndoable({ ordinary, repositories }: Sorted): boolean {
   )
 }
 
-/** An ignored file's text is left out, also where it is the content of another file, such as a copy. */
+/** An ignored file's text is left out, also where the run copied or moved it to a new file. */
 export async function describeFiles(
   store: SnapshotStore,
   changes: Change[],
-  { folders }: Snapshot,
+  snapshot: Snapshot,
 ): Promise<FileChange[]> {
-  const known = [...folders.values().flatMap((folder) => folder.values()), ...changes.map(({ before }) => before)]
-  const secrets = new Set(known.flatMap((entry) => (entry?.ignored && entry.chunks?.join()) || []))
-  const isPrivate = (entry: Entry | null): boolean =>
-    !!entry && (entry.ignored || secrets.has(entry.chunks?.join() ?? ''))
+  const secrets = ignoredAtStart(changes, snapshot)
   const pace = createPacer()
   const files: FileChange[] = []
   let room = PREVIEW_CHARACTERS_MAX
@@ -65,11 +61,29 @@ export async function describeFiles(
   for (const { path, byCommand, ...sides } of changes) {
     const [before = null, after = null] = [sides.before, sides.after].map((side) => (isFolder(side) ? null : side))
     if (!before && !after) continue
-    const preview: Preview =
-      isPrivate(before) || isPrivate(after) ? IGNORED_PREVIEW : previewOf(path, textOf(before), textOf(after))
+    const ignored = Boolean(before?.ignored || after?.ignored)
+    const isCopy = !before && secrets.has(after?.chunks?.join() ?? '')
+    const preview = ignored || isCopy ? IGNORED_PREVIEW : previewOf(path, textOf(before), textOf(after))
     room -= preview.before.length + preview.after.length
-    files.push({ path: shown(path), change: before ? (after ? 'changed' : 'deleted') : 'added', byCommand, preview })
+    files.push({
+      path: shown(path),
+      change: before ? (after ? 'changed' : 'deleted') : 'added',
+      byCommand,
+      ignored,
+      preview,
+    })
     await pace()
   }
   return files
+}
+
+/** The contents that ignored files had before the run. What it built from other files is not among them. */
+function ignoredAtStart(changes: Change[], { folders }: Snapshot): Set<string> {
+  const entries = new Map<string, Entry | null>()
+  for (const [folder, known] of folders)
+    for (const [name, entry] of known) if (entry.ignored) entries.set(childOf(folder, name), entry)
+  for (const { path, before } of changes) entries.set(path, before)
+  return new Set(
+    entries.values().flatMap((entry) => (entry?.ignored && entry.chunks?.length ? [entry.chunks.join()] : [])),
+  )
 }

@@ -7,6 +7,7 @@ export interface FileChange {
   change: 'added' | 'changed' | 'deleted'
   /** False if a file tool alone changed it. */
   byCommand: boolean
+  ignored: boolean
   preview: Preview
 }
 

@@ -1,6 +1,6 @@
 // The snapshots of all workspaces, in a database of their own: contents, what was last seen, and who changed what.
 import { hash } from 'node:crypto'
-import { closeSync, constants, mkdirSync, openSync, readlinkSync, readSync } from 'node:fs'
+import { closeSync, constants, existsSync, mkdirSync, openSync, readlinkSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { MIB } from '../../contract/fields.ts'
@@ -68,13 +68,15 @@ export interface Watch {
 }
 
 export class SnapshotStore {
+  private readonly file: string
   private readonly db: Database
   private readonly unsaved = new Map<string, Buffer>()
   private unsavedBytes = 0
 
   constructor(folder: string) {
     mkdirSync(folder, { recursive: true, mode: 0o700 })
-    const connection = new DatabaseSync(join(folder, 'snapshots.db'))
+    this.file = join(folder, 'snapshots.db')
+    const connection = new DatabaseSync(this.file)
     try {
       connection.exec(SCHEMA)
     } catch (error) {
@@ -243,19 +245,40 @@ export class SnapshotStore {
   async prune(now: number): Promise<void> {
     const pace = createPacer()
     this.db.run('DELETE FROM runs WHERE createdAt < ?', now - SNAPSHOTS_KEPT_MS)
-    this.db.run('DELETE FROM workspaces WHERE seenAt < ?', now - SNAPSHOTS_KEPT_MS)
-    const unused = this.db.all<{ id: string }>(
-      `SELECT id FROM chunks
-       EXCEPT SELECT piece.value FROM folders, json_each(entries) entry, json_each(entry.value, '$[1].chunks') piece
-       EXCEPT SELECT piece.value FROM watches, json_each(file) entry, json_each(entry.value, '$[1].chunks') piece
-       EXCEPT SELECT piece.value FROM changes, json_each(change, '$.before.chunks') piece
-       EXCEPT SELECT piece.value FROM changes, json_each(change, '$.after.chunks') piece`,
-    )
-    for (const { id } of unused) {
+    const sql = 'SELECT path, seenAt FROM workspaces WHERE seenAt < ?'
+    for (const { path, seenAt } of this.db.all<{ path: string; seenAt: number }>(sql, now - DAY_MS)) {
+      if (seenAt < now - SNAPSHOTS_KEPT_MS || !existsSync(path))
+        this.db.run('DELETE FROM workspaces WHERE path = ? AND seenAt = ?', path, seenAt)
+      await pace()
+    }
+    for (const id of await this.unusedChunks()) {
       this.db.run('DELETE FROM chunks WHERE id = ? AND usedAt < ?', id, now - DAY_MS)
       this.db.connection.exec('PRAGMA incremental_vacuum')
       await pace()
     }
+  }
+
+  /** On a connection of its own, which sees one moment however long this takes. */
+  private async unusedChunks(): Promise<Set<string>> {
+    const pace = createPacer()
+    using moment = new DatabaseSync(this.file, { readOnly: true })
+    moment.exec('BEGIN')
+    const unused = new Set<string>()
+    for (const { id } of moment.prepare('SELECT id FROM chunks').iterate()) {
+      unused.add(String(id))
+      await pace()
+    }
+    const holders = moment.prepare(
+      'SELECT entries AS json FROM folders UNION ALL SELECT change FROM changes UNION ALL SELECT file FROM watches',
+    )
+    for (const { json } of holders.iterate()) {
+      JSON.parse(String(json), (key, value: string[] | null) => {
+        if (key === 'chunks') for (const id of value ?? []) unused.delete(id)
+        return value
+      })
+      await pace()
+    }
+    return unused
   }
 
   private keep(piece: Buffer): string {
