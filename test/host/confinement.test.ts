@@ -23,7 +23,7 @@ const skill = (name) => ({
 })
 
 /** Loops that each hold a lock on their file while they live, so that a test can tell at once whether they do. */
-const loop = (name) => `flock ${name}.log sh -c 'while :; do echo x >> ${name}.log; sleep 0.05; done'`
+const loop = (name) => `flock ${name}.log sh -c 'while [ -e ${name}.log ]; do echo x >> ${name}.log; sleep 0.05; done'`
 const LOOPS = ['nohup', 'setsid', 'bare']
 const DETACH = `nohup ${loop('nohup')} >/dev/null 2>&1 &
   setsid ${loop('setsid')} >/dev/null 2>&1 &
@@ -34,7 +34,7 @@ const living = (folder, names = LOOPS) =>
     expect(existsSync(join(folder, `${name}.log`))).toBe(true)
     return spawnSync('flock', ['--nonblock', join(folder, `${name}.log`), 'true']).status !== 0
   })
-const appears = (folder, name) => expect.poll(() => existsSync(join(folder, name))).toBe(true)
+const appears = async (folder, name) => await expect.poll(() => existsSync(join(folder, name))).toBe(true)
 
 function setUp(under, ...lacking) {
   const host = useSandboxedHost(under, ...lacking)
@@ -138,8 +138,22 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
       bash(`(env -i setsid ${pause(groupId)} > answer &); until [ -s answer ]; do sleep 0.02; done; cat answer`),
     )
     for (const answer of [cohorts, dshs, detached]) expect(answer).toContain(REFUSED)
-    expect((await host.call('group.status', { groupId })).paused).toBe(false)
     expect(await notices(groupId)).toHaveLength(3)
+
+    // This one has hung up and gone before DSH gets to its connection.
+    const body = JSON.stringify({ action: 'group.pause', input: { groupId } })
+    const { host: address, port } = new URL(host.url)
+    const headers = `Host: ${address}\r\nCookie: ${host.cookie}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}`
+    await writeFiles(workspace, { request: `POST /api/cohort/call HTTP/1.1\r\n${headers}\r\n\r\n${body}` })
+    const go = 'touch ready; until [ -e go ]; do sleep 0.02; done'
+    model.script({ dev: [bash(`${go}; cat request > /dev/tcp/127.0.0.1/${port}; touch sent`)] })
+    await host.call('group.send', { groupId, text: 'again' })
+    await appears(workspace, 'ready')
+    const { pid } = JSON.parse(await readFile(join(host.dataRoot, 'endpoint.json'), 'utf8'))
+    process.kill(pid, 'SIGSTOP')
+    await writeFiles(workspace, { go: '' })
+    await appears(workspace, 'sent').finally(() => process.kill(pid, 'SIGCONT'))
+    expect((await host.rest(groupId)).paused).toBe(false)
 
     model.script({ dev: [bash('touch started; until [ -e done ]; do sleep 0.02; done')] })
     await host.call('group.send', { groupId, text: 'wait' })
@@ -189,10 +203,10 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     const [secret] = await plantSecrets()
     const registry = await serveRegistry(
       await host.folder({
-        'package/package.json': '{ "name": "double", "version": "1.0.0" }',
+        'package/package.json': '{ "name": "double", "version": "1.0.0", "bin": { "double": "cli.js" } }',
+        'package/cli.js': '#!/usr/bin/env node\nconsole.log(`doubled ${2 * process.argv[2]}`)',
         'package/index.js': 'module.exports = (n) => 2 * n',
       }),
-      'double',
     )
     const scripts = { build: 'cp main.js built.js', test: 'node -e "process.exit(require(\'./built.js\') - 42)"' }
     const workspace = commitAll(
@@ -215,7 +229,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
         complete(),
       ],
       dev: [
-        bash('npm install double && npm run build && npm test && echo passed; echo cache $npm_config_cache'),
+        bash('npx --yes double 4 && npm install double && npm run build && npm test && echo passed; echo cache $npm_config_cache'),
         bash('node serve.js', { run_in_background: true }),
         bash('until [ -s port ]; do sleep 0.02; done; curl -s http://127.0.0.1:$(cat port)'),
         bash('pwd; git status --short; git log --format=%s; git diff --stat'),
@@ -225,7 +239,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     })
     const { work } = await host.say(groupId, 'Add the dependency.')
     const [, built, , served, git] = model.of('dev').map(({ latest }) => latest)
-    expect(built).toContain('passed')
+    expect(built).toMatch(/doubled 8[^]*passed/)
     expect(served).toContain('served 42')
     expect(git).toMatch(/M package\.json[^]*Start[^]*1 file changed/)
     expect(work.state).toBe('completed')

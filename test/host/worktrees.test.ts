@@ -6,10 +6,8 @@ import { writeFiles } from '../support/driver.ts'
 import { commitAll, git } from '../support/git.ts'
 import { gate } from '../support/model.ts'
 import { assign, bash, complete, plan, result, useHost } from '../support/suite.ts'
-import { IS_DSH_0_2 } from '../support/template.ts'
 
-// DSH 0.2 runs git itself for its changed-files card, with the repository's own configuration.
-const host = useHost({ patch: IS_DSH_0_2 ? [{ id: 'workspace-changes', disabled: true }] : [] })
+const host = useHost()
 const { model } = host
 
 const GIT = 'git -c user.name=a -c user.email=a@example.invalid'
