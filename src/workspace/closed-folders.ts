@@ -39,7 +39,7 @@ export class ClosedFolders {
 
   /**
    * The real paths of those that can be opened to an agent. An agent may have put a link where its folder was, so a
-   * link that leads to another place in a closed folder opens nothing.
+   * link that leads to another place in a closed folder, or to the host's processes, opens nothing.
    */
   openable(paths: string[]): string[] {
     return [...new Set(paths)].flatMap((path) => {
@@ -47,7 +47,8 @@ export class ClosedFolders {
       const isAsNamed = this.named.some(({ given, real }) =>
         [given, real].some((name) => isInside(name, path) && !relative(join(real, relative(name, path)), located)),
       )
-      return identityOf(located) && !this.under(located) && (isAsNamed || !this.around(located)) ? [located] : []
+      const isPublic = !this.around(located) && !isInside('/proc', located)
+      return identityOf(located) && !this.under(located) && (isAsNamed || isPublic) ? [located] : []
     })
   }
 }

@@ -229,7 +229,9 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
         complete(),
       ],
       dev: [
-        bash('npx --yes double 4 && npm install double && npm run build && npm test && echo passed; echo cache $npm_config_cache'),
+        bash(
+          'npx --yes double 4 && npm install double && npm run build && npm test && echo passed; echo cache $npm_config_cache',
+        ),
         bash('node serve.js', { run_in_background: true }),
         bash('until [ -s port ]; do sleep 0.02; done; curl -s http://127.0.0.1:$(cat port)'),
         bash('pwd; git status --short; git log --format=%s; git diff --stat'),
@@ -321,11 +323,12 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     const [, byCommand, byTool] = await results(
       groupId,
       'dev',
-      bash(`rmdir storage && ln -s ${dirname(note)} storage`),
-      bash('cat storage/note.md'),
+      bash(`rmdir storage skills && ln -s ${dirname(note)} storage && ln -s /proc skills`),
+      bash(`cat storage/note.md; test -e /proc/${host.pid} && echo sees-the-host`),
       call('read', { file_path: note }),
     )
     expect(byCommand).toContain('No such file')
+    expect(byCommand).not.toContain('sees-the-host')
     expect(byTool).toMatch(CLOSED)
   })
 
