@@ -34,8 +34,14 @@ test("what version 1 held in a session's row and log becomes the chat's or the m
   const pro = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
   await host.dsh('session.selectModel', { sessionId: chat.sessionId, ...pro })
   await host.ask(chat.sessionId, 'hello')
+  const lost = await host.call('chat.create', { agentId: ids.lead })
   await host.stop()
-  await storeAsVersion1(host, `UPDATE sessions SET model = '${JSON.stringify(pro)}' WHERE kind = 'member'`)
+  // A backup of version 1 has no logs, so a session may be without one.
+  await storeAsVersion1(
+    host,
+    `UPDATE sessions SET model = '${JSON.stringify(pro)}' WHERE kind = 'member';
+     UPDATE sessions SET id = 'cohort-no-log' WHERE id = '${lost.sessionId}'`,
+  )
   await host.start()
 
   model.script({ dev: [write('chat.txt', 'x')] })

@@ -112,7 +112,7 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
   }
 }
 
-function orIfNotFound<Value>(value: Value): (error: unknown) => Value {
+export function orIfNotFound<Value>(value: Value): (error: unknown) => Value {
   return (error) => {
     if (NOT_FOUND.test(messageOf(error))) return value
     throw error

@@ -1,5 +1,6 @@
 // A session's permission: how far it reaches, and setting and reading it.
 import type { Host, Reach } from '../port.ts'
+import { orIfNotFound } from './lifecycle.ts'
 import type { Dsh } from './probe.ts'
 
 const REACH_OF_SANDBOX: Record<string, Reach> = { 'read-only': 0, 'workspace-write': 1, 'danger-full-access': 2 }
@@ -19,7 +20,9 @@ export function createPermissions({
       if (session) permissionPresets.set(session, permission)
     },
     async loggedSettings(sessionId) {
-      const { session, events, inheritedEventCount = session.seedLength } = await sessionQuery.readSession(sessionId)
+      const log = await sessionQuery.readSession(sessionId).catch(orIfNotFound(null))
+      if (!log) return {}
+      const { session, events, inheritedEventCount = session.seedLength } = log
       const route = events.slice(inheritedEventCount).findLast((event) => event.type === 'request/header')?.data
         .header.config
       return {
