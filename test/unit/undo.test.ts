@@ -111,6 +111,7 @@ test("after any mix of a run's changes and the person's, undo restores the run's
     const start = treeOf(workspace)
     // Each path as the person last left it.
     const theirs = { ...start }
+    const lastChange = {}
     let personEdited = false
     await snapshots.prepare(workspace)
     for (const { by, edits } of [{ by: 'command', edits: [] }, ...all]) {
@@ -122,10 +123,13 @@ test("after any mix of a run's changes and the person's, undo restores the run's
       for (const each of byTool ? [{ ...edits[0], does: 'write' }] : edits) apply(workspace, each)
       await end?.()
       const after = treeOf(workspace)
-      for (const name of by === 'person' ? Object.keys({ ...before, ...after }) : []) {
+      for (const name of Object.keys({ ...before, ...after })) {
         if (before[name] === after[name]) continue
-        theirs[name] = after[name]
-        personEdited = true
+        personEdited ||= by === 'person'
+        const last = lastChange[name]
+        // Edits of the person's that cancel out leave the file the run's.
+        if (by === 'person') theirs[name] = last && last.left === after[name] ? last.theirs : after[name]
+        else lastChange[name] = { left: after[name], theirs: theirs[name] }
       }
     }
     await snapshots.finish(run)
@@ -156,7 +160,28 @@ test("after any mix of a run's changes and the person's, undo restores the run's
     expect(filesOf(treeOf(workspace))).toEqual(filesOf(end))
     fs.rmSync(workspace, { recursive: true })
   })
-  await fc.assert(property, { seed: 13, numRuns: 50 })
+  const step = (by, does, path, content = '') => ({ by, edits: [{ path, does, content, mode: 0o644 }] })
+  const examples = [
+    [[step('command', 'write', 'd/e'), step('person', 'remove', 'd/e')]],
+    [[step('command', 'write', 'd/e/y'), step('person', 'write', 'd/e/y', 'mine'), step('command', 'write', 'd')]],
+    [[step('command', 'remove', 'a'), step('person', 'write', 'a', 'mine'), step('command', 'remove', 'a')]],
+    [[step('command', 'link', 'd'), step('person', 'remove', 'd')]],
+    [[step('tool', 'write', 'a'), step('person', 'write', 'a', 'mine'), step('tool', 'write', 'a')]],
+  ]
+  await fc.assert(property, { seed: 13, numRuns: 50, examples, endOnFailure: true })
+})
+
+test('a write that a file tool and a running command both see counts once', async () => {
+  const snapshots = open()
+  const workspace = await folder({ a: 'start' })
+  const run = newRun(workspace)
+  const endJob = await snapshots.watch(run, null)
+  sh(workspace, 'printf job > a')
+  const endTool = await snapshots.watch(run, join(workspace, 'a'))
+  sh(workspace, 'printf tool > a')
+  await endTool()
+  await endJob()
+  expect((await snapshots.finish(run)).files).toMatchObject([{ preview: { before: 'start', after: 'tool' } }])
 })
 
 test('undo deletes no file that may be the only copy, and writes through no link', async () => {

@@ -67,7 +67,7 @@ export async function restore(how: Restoring, { ordinary, repositories }: Sorted
   const { store, runId, direction, mode } = how
   const undone = store.undonePaths(runId)
   const wanted = ordinary.filter(({ path }) => direction === 'undo' || !undone || undone.has(path)).map(stepOf)
-  // What the person has already taken back by hand is no part of the undo. A first attempt's share is.
+  // What the person has changed since is no part of the undo. A first attempt's share is.
   if (mode === 'apply' && direction === 'undo')
     store.setUndonePaths(runId, [...(undone ?? []), ...(await restorer.pending(wanted))])
   const results = await restorer.run(wanted)
@@ -133,10 +133,11 @@ class Restorer {
     return results
   }
 
+  /** The paths that are still as the run left them. */
   async pending(steps: Step[]): Promise<string[]> {
     const paths: string[] = []
-    for (const { path, from, to } of steps) {
-      if (!sameVersion(await this.inspect(path, from), to)) paths.push(path)
+    for (const { path, from } of steps) {
+      if (sameVersion(await this.inspect(path, from), from)) paths.push(path)
       await this.pace()
     }
     return paths

@@ -7,9 +7,11 @@ import { MIB } from '../../contract/fields.ts'
 import { SNAPSHOTS_KEPT_MS } from '../../contract/undo.ts'
 import { Database } from '../../store/database.ts'
 import {
+  ancestorsOf,
   createPacer,
   isLink,
   onDisk,
+  sameStamp,
   sameVersion,
   toEntry,
   type Difference,
@@ -187,22 +189,26 @@ export class SnapshotStore {
   }
 
   /** Adds to a run's net change. Where someone else changed a file in between, it starts anew from their version. */
-  credit(runId: string, differences: Difference[], byCommand: boolean): void {
+  credit(runId: string, seen: Difference[], byCommand: boolean): void {
+    // Two watches that overlap see the very same write.
+    const differences = seen.filter(({ path, after }) => {
+      const known = this.changeAt(runId, path)?.after
+      return !(known && after && sameVersion(known, after) && sameStamp(known, after))
+    })
+    // A folder that the run made is no longer only the run's once it holds a file of someone else's.
+    const foreign = differences.filter(
+      ({ path, before }) => before && !sameVersion(this.changeAt(runId, path)?.after ?? null, before),
+    )
+    for (const folder of new Set(foreign.flatMap(({ path }) => ancestorsOf(path))))
+      if (this.changeAt(runId, folder)?.before === null) this.dropChange(runId, folder)
+
     for (const { path, before, after } of differences) {
-      const row = this.db.get<{ change: string }>(
-        'SELECT change FROM changes WHERE runId = ? AND path = ?',
-        runId,
-        path,
-      )
-      const earlier = row && (JSON.parse(row.change) as Change)
-      // Two watches that overlap see the same change.
-      if (earlier && sameVersion(earlier.after, after)) continue
+      const earlier = this.changeAt(runId, path)
       const net =
         earlier && sameVersion(earlier.after, before)
           ? { path, before: earlier.before, after, byCommand: byCommand || earlier.byCommand }
           : { path, before, after, byCommand }
-      if (sameVersion(net.before, net.after))
-        this.db.run('DELETE FROM changes WHERE runId = ? AND path = ?', runId, path)
+      if (sameVersion(net.before, net.after)) this.dropChange(runId, path)
       else this.db.run('REPLACE INTO changes VALUES (?, ?, ?)', runId, path, JSON.stringify(net))
     }
   }
@@ -279,6 +285,15 @@ export class SnapshotStore {
       await pace()
     }
     return unused
+  }
+
+  private changeAt(runId: string, path: string): Change | undefined {
+    const row = this.db.get<{ change: string }>('SELECT change FROM changes WHERE runId = ? AND path = ?', runId, path)
+    return row && (JSON.parse(row.change) as Change)
+  }
+
+  private dropChange(runId: string, path: string): void {
+    this.db.run('DELETE FROM changes WHERE runId = ? AND path = ?', runId, path)
   }
 
   private keep(piece: Buffer): string {
