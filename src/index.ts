@@ -8,8 +8,9 @@ import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
 import { createDshHost } from './host/dsh/index.ts'
-import { mendWorkspaceController } from './host/dsh/mend.ts'
+import { mendExecutable } from './host/dsh/mend.ts'
 import { addressOf, mountRoutes, profileFolder } from './host/dsh/mount.ts'
+import { openOldLogs } from './host/dsh/old-logs.ts'
 import { ESSENTIAL_SERVICES, missingEssentials } from './host/dsh/probe.ts'
 import { createSessionLogs } from './host/dsh/session-logs.ts'
 import type { Context } from './host/dsh/types.ts'
@@ -28,12 +29,13 @@ export async function apply(ctx: Context, settings: unknown): Promise<void> {
     throw state ?? missingEssentials(ctx) ?? new CohortError('unavailable', 'Cohort is starting.', 'Cohort 正在启动。')
   }
 
+  openOldLogs(ctx)
   ctx.inject(['connection'], (scope) => mountRoutes(scope, createRoutes(reach)))
   ctx.inject(ESSENTIAL_SERVICES, (scope) => {
     state = missingEssentials(scope) ?? start(scope, settings)
     if (state instanceof CohortError) report(state)
   })
-  await mendWorkspaceController(ctx).catch(report)
+  await mendExecutable(ctx).catch(report)
 }
 
 function start(ctx: Context, settings: unknown): Team | CohortError {

@@ -207,5 +207,7 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE dispatches DROP COLUMN snapshots;
   UPDATE groups SET settings = json_set(settings, '$.passEnv', json('[]'));
   CREATE INDEX messages_attached ON messages (groupId) WHERE attachments <> '[]';
+
+  UPDATE agents SET settings = json_insert(settings, '$.reasoningEffort', NULL);
   `,
 ]

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { call, silence } from '../support/model.ts'
 import { button, shown, useBrowser } from '../support/pages.ts'
@@ -17,11 +16,12 @@ async function sessionOn(agentPreset, title) {
 test('the desk counts running, waiting, failed, idle and old sessions, and opens a delegated child with its lineage', async () => {
   // DSH dates a session by its own clock. It may stop before it has listed that session's title.
   await host.stop()
-  host.options.env = { NODE_OPTIONS: `--import=${join(import.meta.dirname, '../support/ten-days-ago.ts')}` }
+  const clock = 'const { now } = Date; Date.now = () => now() - 10 * 86_400_000; export function apply() {}'
+  await host.configure({ plugins: { clock } })
   await host.start()
   await host.ask(await sessionOn('alpha', 'Old one'), 'hello')
   await host.stop()
-  host.options.env = {}
+  await host.configure({})
   await host.start()
 
   const [dev] = [await host.agent('dev'), await host.agent('qa')]

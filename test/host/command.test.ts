@@ -6,6 +6,7 @@ import { playDemo } from '../../scripts/demo-model.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { costOf, REFERENCE_GOAL, REFERENCE_SCRIPT, REFERENCE_TEAM } from '../support/reference-job.ts'
 import { assess, assign, bash, complete, plan, result, statesOf, useHost, write } from '../support/suite.ts'
+import { IS_DSH_0_2 } from '../support/template.ts'
 
 const host = useHost()
 const { model } = host
@@ -189,13 +190,18 @@ test('near-miss name and argument shape: the unambiguous is forgiven, and the re
   expect(model.of('lead')[2].latest).toContain('circle: a → a')
 })
 
-test('argument shape: JSON that is cut off for ever gets a usable error, and then the turn is ended', async () => {
+test('argument shape: JSON that is cut off for ever is named as the cause, and the turn is ended', async () => {
   const { groupId } = await team()
   model.otherwise = call('cohort_command', '{"ops":[{"op":"open","goal":"cut')
-  const status = await host.say(groupId, 'go')
-  expect(model.requests[1].latest).toContain('not valid JSON')
-  expect(model.requests).toHaveLength(4)
-  expect(status).toMatchObject({ dispatches: [{ state: 'blocked' }], needs: [{ kind: 'stall' }] })
+  const { dispatches, needs } = await host.say(groupId, 'go')
+  // 0.2's DeepSeek provider refuses such a reply itself, so no tool gets to answer it.
+  expect(model.requests.slice(1).map(({ latest }) => latest)).toEqual(
+    Array(IS_DSH_0_2 ? 0 : 3).fill(expect.stringContaining('not valid JSON')),
+  )
+  expect(dispatches).toMatchObject([
+    { state: IS_DSH_0_2 ? 'failed' : 'blocked', reason: { en: expect.stringMatching(/valid JSON/) } },
+  ])
+  expect(needs).toMatchObject([{ kind: 'stall' }])
 })
 
 test('forgotten role: after a compaction the captain still has its role, roster, goal and assignments', async () => {

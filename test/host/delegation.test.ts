@@ -114,3 +114,19 @@ test('a delegation that a kill cut off is interrupted, and not repeated', async 
   expect(statesOf(await host.rest(groupId))).toEqual(['interrupted'])
   expect(model.requests).toHaveLength(2)
 })
+
+test("a helper's and a delegate's transcript opens under its caller, also after a restart", async () => {
+  const { groupId } = await host.team({ boss: { delegation: true, helper: true } })
+  model.script({
+    boss: [call('cohort_helper', { task: 'Look.' }), delegate('custom')],
+    helper: ['The helper answers.'],
+    delegate: ['The delegate answers.'],
+  })
+  await host.call('group.send', { groupId, text: 'go' })
+  await approve()
+  await host.rest(groupId)
+  await host.restart()
+  const sessionOf = (who) => model.of(who)[0].sessionId
+  for (const who of ['helper', 'delegate'])
+    expect(await host.transcript(sessionOf(who), sessionOf('boss'))).toContain(`The ${who} answers.`)
+})

@@ -95,7 +95,11 @@ test('with ordinarySessionTools off, an ordinary request is byte for byte that o
   const cwd = await host.folder()
   const request = async () => {
     await host.ask((await host.dsh('session.create', { cwd })).sessionId, 'hello')
-    return host.model.of('ordinary').at(-1).raw
+    // 0.2 tells the model the time.
+    return host.model
+      .of('ordinary')
+      .at(-1)
+      .raw.replaceAll(/\d{4}-\d\d-\d\dT[\d:]+/g, '')
   }
   const withCohort = await request()
   await host.stop()

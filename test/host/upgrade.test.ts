@@ -20,6 +20,7 @@ test.runIf(HAS_RELEASE)(
     const talk = await host.team({ lead: { helper: true }, 小明: { preset: 'code' } })
     const job = await host.team(['captain', 'dev'], { mode: 'command' })
     const chat = await host.call('chat.create', { agentId: talk.ids.lead })
+    const memory = await host.call('memory.add', { agentId: talk.ids.lead, text: 'The port is 7001.' })
     model.script({
       lead: [call('cohort_helper', { task: 'Look.' }), 'An early answer.', 'A later answer.', 'In the group.'],
       小明: ['早先的回答。'],
@@ -29,7 +30,8 @@ test.runIf(HAS_RELEASE)(
     await host.ask(chat.sessionId, 'An early question')
     await host.call('agent.update', { agentId: talk.ids.lead, role: 'A new role.' })
     await host.ask((await host.call('chat.open', { chatId: chat.id })).sessionId, 'A later question')
-    await host.say(talk.groupId, '#all 你们好')
+    await host.say(talk.groupId, `#all 你们好${'。'.repeat(9000)}`)
+    await host.call('group.command', { groupId: talk.groupId, text: '/compact #lead' })
     await host.say(job.groupId, 'Write a.txt')
     const stored = async () => ({
       ...(await host.call('agent.list', {})),
@@ -39,6 +41,9 @@ test.runIf(HAS_RELEASE)(
       work: (await host.call('group.status', { groupId: job.groupId })).work.state,
     })
     const before = await stored()
+
+    const [caller, helper] = model.requests.map(({ sessionId }) => sessionId)
+    expect(model.of('lead')[2].text).toContain('7001')
 
     await host.stop()
     host.options.pinned = false
@@ -51,9 +56,12 @@ test.runIf(HAS_RELEASE)(
       expect(await host.call('agent.problems', { agentId })).toEqual({ problems: [] })
     }
 
+    await host.call('memory.forget', { memoryId: memory.id })
     const { sessionId } = await host.call('chat.open', { chatId: chat.id })
     expect(await host.ask(sessionId, 'And now?')).toMatch(/An early answer\..*A later answer\..*And now\?/)
     expect(model.requests[0].text).toMatch(/A new role\.[^]*An early answer\.[^]*A later answer\./)
+    expect(model.requests[0].text).not.toContain('7001')
+    expect(await host.transcript(helper, caller)).toContain('Look.')
     expect(statesOf(await host.say(talk.groupId, '#all again'))).toEqual(Array(4).fill('completed'))
     expect(model.of('小明')[0].text).toContain('早先的回答。')
 

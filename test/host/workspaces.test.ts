@@ -87,7 +87,7 @@ test('undo spares what the human has edited, waits for no writer, and finishes a
 
 test('a workspace that is deleted in mid-run fails the next run by name, and loses no message', async () => {
   const { groupId, workspace } = await host.team(['dev'])
-  model.script({ dev: [() => rm(workspace, { recursive: true }).then(() => bash('ls')), 'It is gone.'] })
+  model.script({ dev: [() => rm(workspace, { recursive: true }).then(() => 'It is gone.')] })
   await host.say(groupId, 'one')
   expect(statesOf(await host.say(groupId, 'two'))).toEqual(['completed', 'failed'])
   expect(await host.texts(groupId)).toEqual([

@@ -4,6 +4,11 @@ import { on, once } from 'node:events'
 
 const WHOLE_LOG = { maxMessages: 1000 }
 
+interface Stream extends Disposable {
+  frames: AsyncIterableIterator<[MessageEvent<string>]>
+  past?: unknown
+}
+
 export class DshApi {
   private readonly url: string
   private readonly cookie: string
@@ -46,7 +51,7 @@ export class DshApi {
     await this.call('session.prompt', this.isDsh02 ? { ...request, requestId: randomUUID() } : request)
   }
 
-  /** What DSH's page would show of a session; of a child, under its parent. Starts no agent. */
+  /** What DSH's page would show of a session; of a child, under its parent. */
   async log(sessionId: string, parentSessionId?: string): Promise<unknown> {
     const child = { parentSessionId, childSessionId: sessionId, mode: 'one-shot' }
     if (!this.isDsh02) {
@@ -54,30 +59,37 @@ export class DshApi {
         ? this.call('subagent.history', { ...child, ...WHOLE_LOG })
         : this.call('session.history', { sessionId, ...WHOLE_LOG })
     }
-    const { asOfSeq } = await this.call<{ asOfSeq: number }>('session.projections', { sessionId })
-    const address = parentSessionId ? { kind: 'subagent', ...child } : { kind: 'session', sessionId }
-    return this.call('session.page', { address, throughSeq: asOfSeq, ...WHOLE_LOG })
+    using stream = await this.follow(parentSessionId ? { kind: 'subagent', ...child } : { kind: 'session', sessionId })
+    return stream.past
   }
 
   /** Waits for the end of the turn that `start` sets off. */
   async turn(sessionId: string, start: () => Promise<void>): Promise<void> {
-    const path = this.isDsh02 ? 'remote.mux' : 'events.mux'
+    using stream = await this.follow({ kind: 'session', sessionId })
+    await start()
+    for await (const [{ data }] of stream.frames) if (data.includes(sessionId) && data.includes('"turn/end"')) return
+    throw new Error('DSH went away before the turn ended.')
+  }
+
+  /** 0.1 streams every session. 0.2 streams the one that is asked for, starting with its past. */
+  private async follow(address: object): Promise<Stream> {
     const options = { headers: { cookie: this.cookie } } as unknown as string[]
-    const socket = new WebSocket(`${this.url.replace('http', 'ws')}/api/${path}`, options)
-    const frames = on(socket, 'message', { close: ['close'] }) as AsyncIterableIterator<[MessageEvent<string>]>
-    try {
-      await once(socket, 'open')
-      if (this.isDsh02) {
-        const payload = { args: { request: { address: { kind: 'session', sessionId }, maxMessages: 1 } } }
-        socket.send(JSON.stringify({ type: 'open', streamId: sessionId, endpoint: 'session/follow', payload }))
-        // The first frame is the past.
-        await frames.next()
-      }
-      await start()
-      for await (const [{ data }] of frames) if (data.includes(sessionId) && data.includes('"turn/end"')) return
-      throw new Error('DSH went away before the turn ended.')
-    } finally {
-      socket.close()
-    }
+    const socket = new WebSocket(
+      `${this.url.replace('http', 'ws')}/api/${this.isDsh02 ? 'remote' : 'events'}.mux`,
+      options,
+    )
+    const frames = on(socket, 'message', { close: ['close'] }) as Stream['frames']
+    const stream = { frames, [Symbol.dispose]: () => socket.close() }
+    await once(socket, 'open')
+    if (!this.isDsh02) return stream
+    const payload = { args: { request: { address, ...WHOLE_LOG } } }
+    socket.send(
+      JSON.stringify({ type: 'open', streamId: JSON.stringify(address), endpoint: 'session/follow', payload }),
+    )
+    const [{ data }] = (await frames.next()).value as [MessageEvent<string>]
+    const { value: past, error } = JSON.parse(data) as { value?: unknown; error?: { message: string } }
+    if (!error) return { ...stream, past }
+    socket.close()
+    throw new Error(error.message)
   }
 }

@@ -9,7 +9,7 @@ import type { StoredFile } from '../../src/contract/fields.ts'
 import type { CallAction } from '../../src/contract/index.ts'
 import { logIn } from '../../src/doors/cli/login.ts'
 import { Remote } from '../../src/doors/cli/remote.ts'
-import { Driver } from './driver.ts'
+import { Driver, writeFiles } from './driver.ts'
 import { DshApi } from './dsh-api.ts'
 import { serveModel } from './model-server.ts'
 import { declarePresets, type Presets } from './presets.ts'
@@ -21,6 +21,8 @@ export interface HostOptions {
   config?: object
   /** More rows for the home's patch. */
   patch?: object[]
+  /** The source text of more plugins, by id. */
+  plugins?: Record<string, string>
   settings?: Settings
   presets?: Presets
   /** Starts without Cohort installed. */
@@ -100,12 +102,15 @@ export class TestHost extends Driver {
     const {
       config,
       patch = [],
+      plugins = {},
       presets = {},
-    } = (this.options = { ...this.options, config: undefined, patch: undefined, ...options })
+    } = (this.options = { ...this.options, config: undefined, patch: undefined, plugins: undefined, ...options })
+    for (const [id, source] of Object.entries(plugins)) await writeFiles(this.root, { [`${id}.mjs`]: source })
     const rows = [
       { id: 'web-search-deepseek', disabled: true },
       ...(config ? [{ id: 'cohort', config }] : []),
       ...(await declarePresets(this.home, presets)),
+      ...Object.keys(plugins).map((id) => ({ insert: [{ id, name: join(this.root, `${id}.mjs`) }] })),
       ...patch,
     ]
     // DSH may read the file in mid-write, and then miss the rest.

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { writeFiles } from './driver.ts'
 
 /** DSH's settings, by the id of the plugin that they belong to. */
@@ -19,7 +20,9 @@ export async function writeSettings(home: string, isDsh02: boolean, own: Setting
   // The welcome dialog has been read.
   const welcome = { welcomeNoticeVersion: isDsh02 ? '2026-09-28.1' : '2026-08-13.1' }
   const settings = { ...DEFAULTS, [isDsh02 ? 'ui-settings-general' : 'ui-onboarding']: welcome, ...own }
-  const rows = Object.entries(settings).map(([id, config]) => ({ id, config }))
+  // 0.2 makes a first workspace, by default among the real user's documents.
+  const documents = { 'workspace-controller': { documentsDirectory: join(home, '..', 'Documents') } }
+  const rows = Object.entries({ ...documents, ...settings }).map(([id, config]) => ({ id, config }))
   await writeFiles(
     home,
     isDsh02 ? { 'profiles/web/cordis.patch.yml': JSON.stringify(rows) } : { 'settings.yaml': JSON.stringify(settings) },

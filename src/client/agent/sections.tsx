@@ -91,6 +91,8 @@ export function ModelSection({ draft, catalog }: SectionProps): ReactNode {
         >
           <ModelSelect catalog={catalog} none={t('None', '无')} {...draft.bind('fallbackModel')} />
         </Field>
+      </div>
+      <div className="co-pair">
         <Field
           label={t('Base preset', '基础预设')}
           hint={runsCode ? outsideRules("This preset's run_code", '此预设的 run_code ') : undefined}

@@ -21,8 +21,13 @@ export function humanMessage(text: string, deliveryId: string): Message {
   return { id: deliveryId + WORDS_SUFFIX, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
 }
 
+/** The second kind is what 0.2 makes of the first when it migrates a log. */
+export function isCohortSource(source: Message['source'] | undefined): boolean {
+  return source?.kind === 'cohort' || source?.kind === 'plugin:cohort'
+}
+
 export function isFromCohort({ id, source }: Message): boolean {
-  return source.kind === 'cohort' || id.endsWith(WORDS_SUFFIX)
+  return isCohortSource(source) || id.endsWith(WORDS_SUFFIX)
 }
 
 /** An image that DSH refuses, as one that is too large, becomes a sentence saying so. */

@@ -2,6 +2,7 @@
 // Replacing it in the log, as compaction does, would miss a request that is already built and waits for its turn,
 // and DSH allows a tool's result to be replaced only during a turn.
 import type { Hooks, Reviser } from '../port.ts'
+import { isCohortSource } from './messages.ts'
 import { override } from './override.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import type { Block, Chunk, Dispose, LogEvent, Message, StreamedCall } from './types.ts'
@@ -68,7 +69,7 @@ function revised(messages: Message[], revise: Reviser): Message[] | null {
     const { source, content } = message
     for (const { type, id, name } of content) if (type === 'tool-call') toolOfCall.set(id, name)
     // DSH's own calls, such as the one for a summary, have messages with no source.
-    const tool = source?.kind === 'cohort' ? null : toolOfCall.get(source?.callId)
+    const tool = isCohortSource(source) ? null : toolOfCall.get(source?.callId)
     return tool === undefined ? message : { ...message, content: content.map((block) => reviseBlock(block, tool)) }
   })
   return changed ? all : null

@@ -3,24 +3,18 @@
 import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readdir, readFile, rm } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, sep } from 'node:path'
-import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib'
 import writeFileAtomic from 'write-file-atomic'
 import { copyTree, copyWhole } from '../../backup/copy.ts'
 import type { SessionLogs } from '../../backup/port.ts'
 import { messageOf } from '../../contract/errors.ts'
+import { joinLog, splitLog, type Header } from './log-file.ts'
 import { serviceOf } from './probe.ts'
 import type { Context } from './types.ts'
 
 const LOG_FILE = /\.jsonl(?:\.zstd)?$/
-const ZSTD_FRAME = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
 const ATTACHMENT = /"attachmentId":"sha256:([0-9a-f]{64})"/g
 /** Images, and on 0.2 files by content and by name. */
 const ATTACHMENT_FOLDERS = ['objects', 'file-objects', 'files']
-
-interface Header {
-  id: string
-  cwd?: string
-}
 
 export function createSessionLogs(ctx: Context): SessionLogs {
   function folderOf(header: Header): string {
@@ -113,21 +107,6 @@ async function restoreAttachments(from: string, to: string): Promise<void> {
     await mkdir(dirname(target), { recursive: true, mode: 0o700 })
     await writeFileAtomic(target, await readFile(source), { mode: 0o600 })
   }
-}
-
-/** The header is the first line, and in a compressed log a frame of its own. */
-function splitLog(file: string, bytes: Buffer): { header: Header; events: Buffer } {
-  const isCompressed = file.endsWith('.zstd')
-  const next = isCompressed ? bytes.indexOf(ZSTD_FRAME, 1) : bytes.indexOf('\n') + 1
-  const head = bytes.subarray(0, next > 0 ? next : undefined)
-  const header = JSON.parse((isCompressed ? zstdDecompressSync(head) : head).toString()) as Header
-  return { header, events: bytes.subarray(head.length) }
-}
-
-function joinLog(file: string, header: Header, events: Buffer): Buffer {
-  const line = Buffer.from(`${JSON.stringify(header)}\n`)
-  const params = { [constants.ZSTD_c_checksumFlag]: 1 }
-  return Buffer.concat([file.endsWith('.zstd') ? zstdCompressSync(line, { params }) : line, events])
 }
 
 async function logsIn(folder: string): Promise<string[]> {

@@ -202,6 +202,10 @@ interface ShellResult {
   stderr: { text: string }
 }
 
+interface LogStore {
+  locate(header: { id: string; cwd?: string }): { path: string } | undefined
+}
+
 export interface Services {
   agents: {
     get(id: string): Agent | undefined
@@ -286,7 +290,8 @@ export interface Services {
   }
   sessionTitle: { rename(session: Session, title: string): unknown }
   workspaceRegistry: { list(): { path: string }[] }
-  sessionPersistence: { locate(header: { id: string; cwd?: string }): { path: string } | undefined }
+  /** `open` is 0.2's. */
+  sessionPersistence: LogStore | (LogStore & { open(id: string): Promise<unknown> })
   attachments: {
     /** Of the local store, which is the default. */
     root?: string
