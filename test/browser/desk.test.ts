@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { call, silence } from '../support/model.ts'
 import { button, shown, useBrowser } from '../support/pages.ts'
@@ -14,12 +16,13 @@ async function sessionOn(agentPreset, title) {
 }
 
 test('the desk counts running, waiting, failed, idle and old sessions, and opens a delegated child with its lineage', async () => {
-  // DSH dates a session by its own clock. It may stop before it has listed that session's title.
+  // DSH dates a session by its own clock, and lists a cold one from a summary that it saves after each turn.
   await host.stop()
   const clock = 'const { now } = Date; Date.now = () => now() - 10 * 86_400_000; export function apply() {}'
   await host.configure({ plugins: { clock } })
   await host.start()
   await host.ask(await sessionOn('alpha', 'Old one'), 'hello')
+  await expect.poll(() => spawnSync('grep', ['-rq', 'Old one', join(host.home, 'storages')]).status).toBe(0)
   await host.stop()
   await host.configure({})
   await host.start()
@@ -54,7 +57,7 @@ test('the desk counts running, waiting, failed, idle and old sessions, and opens
   await expect
     .poll(() => lines(tab.locator('details li')))
     .toEqual(
-      [/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle .+ 10 days ago/].map((line) =>
+      [/^Waiting for you Waiting one/, /^Error Failed one/, /^Idle Idle one/, /^Idle Old one 10 days ago/].map((line) =>
         expect.stringMatching(line),
       ),
     )

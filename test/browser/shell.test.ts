@@ -40,6 +40,7 @@ test("an agent's model and effort show in its chat, and a pick there leaves DSH'
 
 test('a reload returns to the page, and New Session leaves it and never lands in a blank chat', async () => {
   await host.agent('dev')
+  await host.dsh('workspace.create', { path: await host.folder() })
   const tab = await open({ name: 'routines' })
   await tab.reload()
   await heading(tab, 'Routines').waitFor()

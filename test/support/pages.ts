@@ -24,7 +24,7 @@ export function useBrowser(host) {
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
 export const field = (scope, name) => scope.getByLabel(name, { exact: true })
 export const composer = (tab) => tab.locator('.co-composer textarea')
-export const shown = (scope, text) => scope.getByText(text).first().waitFor()
+export const shown = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor()
 
 export async function pickFromMenu(tab, menu, item) {
   // A dialog that closes takes the focus back, which would close the menu.

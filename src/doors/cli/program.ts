@@ -32,9 +32,7 @@ export function createProgram(): Command {
     .option('--url <url>', 'the address of DSH, instead of looking for it')
     .option('--data-root <folder>', "Cohort's data folder, if it isn't the default")
     .addOption(
-      new Option('--token <token>', 'the token in the address that DSH printed, where it has a login').env(
-        'COHORT_TOKEN',
-      ),
+      new Option('--token <token>', 'the login token of a host whose data folder is out of reach').env('COHORT_TOKEN'),
     )
     .addHelpText('after', EXIT_HELP)
     .showHelpAfterError('Run "cohort --help" for usage.')
