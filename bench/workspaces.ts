@@ -61,7 +61,7 @@ async function snapshotCost(host: TestHost, workspace: string): Promise<[number,
     async () => (await withSnapshots()) - (await bare()),
     () => timed(() => git(workspace, 'status', '--porcelain')),
   ]
-  return compare(15, ways, (measure) => measure())
+  return await compare(15, ways, (measure) => measure())
 }
 
 async function undoCost(host: TestHost, workspace: string): Promise<[number, number]> {

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { childOf, onDisk, stampAt, type Stamp } from './entries.ts'
+import { childOf, isFolder, onDisk, sameStamp, stampAt, type Entry, type Stamp } from './entries.ts'
 
 /** A folder's entries, in a form that is cheap to pass between threads. */
 export interface Listing {
@@ -47,4 +47,16 @@ export function entriesOf({ names, stamps }: Listing): { name: string; stamp: St
       birthtimeMs: at(index, 5),
     },
   }))
+}
+
+/** Whether a folder still has exactly these entries. What is inside its subfolders is no part of that. */
+export function isUnchanged(listing: Listing, known: Map<string, Entry>): boolean {
+  const found = entriesOf(listing)
+  return (
+    found.length === known.size &&
+    found.every(({ name, stamp }) => {
+      const entry = known.get(name)
+      return entry && (isFolder(entry) ? entry.mode === stamp.mode : !entry.racy && sameStamp(entry, stamp))
+    })
+  )
 }

@@ -20,7 +20,7 @@ import {
   type Difference,
   type Entry,
 } from './entries.ts'
-import { FILE_BYTES_MAX, look, type Sight, type Tools } from './look.ts'
+import { FILE_BYTES_MAX, look, type Manner, type Sight, type Tools } from './look.ts'
 import type { Snapshot, Watch } from './store.ts'
 
 /** Its methods are called one at a time. */
@@ -37,14 +37,14 @@ export class Ledger {
   }
 
   async prepare(): Promise<void> {
-    await this.look(this.watchers().size === 0)
+    await this.look(this.watchers().size === 0 ? 'fresh' : 'thorough')
   }
 
   /** Null for a file outside the workspace. */
   async startWatch(runId: string, file: string | null): Promise<number | null> {
     const { store } = this.tools
     // What a running command has done so far must be told apart from what the file tool is about to do.
-    if (file === null || this.watchers().size > 0) await this.look(false)
+    if (file === null || this.watchers().size > 0) await this.look('quick')
     if (file === null) return store.addWatch(runId, this.workspace, null)
     const real = realPath(file)
     if (!isInside(this.workspace, real) || real === this.workspace) return null
@@ -61,14 +61,14 @@ export class Ledger {
         const differences = file ? await this.differencesFrom(file) : []
         store.transact(() => store.credit(runId, differences, false))
       }
-      if (ending.length > 0 && this.watchers().size > 0) await this.look(false)
+      if (ending.length > 0 && this.watchers().size > 0) await this.look('quick')
     } finally {
       for (const { id } of ending) store.removeWatch(id)
     }
   }
 
   async fingerprint(): Promise<string> {
-    const { snapshot, visible } = await this.look(false)
+    const { snapshot, visible } = await this.look('thorough')
     const digest = createHash('sha256')
     for (const folder of [...snapshot.folders.keys()].toSorted()) {
       const lines = [...(snapshot.folders.get(folder) ?? [])].flatMap(([name, entry]) => {
@@ -85,10 +85,10 @@ export class Ledger {
     return new Set(this.tools.store.watchesOf(this.workspace).flatMap(({ runId, file }) => (file ? [] : runId)))
   }
 
-  private async look(fresh: boolean): Promise<Sight> {
+  private async look(manner: Manner): Promise<Sight> {
     const { store } = this.tools
     const last = await this.last()
-    const sight = await look(this.tools, this.workspace, last, fresh)
+    const sight = await look(this.tools, this.workspace, last, manner)
     const moves = [...sight.snapshot.heads].flatMap(([root, after]) => {
       const before = last.heads.get(root)
       return before?.gitDirectory === after.gitDirectory && !isDeepStrictEqual(before, after)
@@ -103,7 +103,8 @@ export class Ledger {
       }
     })
     this.snapshot = sight.snapshot
-    this.skipped = sight.skipped.filter((path) => !path.split('/').includes('.git')).map(shown)
+    if (sight.snapshot.folders !== last.folders)
+      this.skipped = sight.skipped.filter((path) => !path.split('/').includes('.git')).map(shown)
     return sight
   }
 

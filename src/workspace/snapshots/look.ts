@@ -18,7 +18,7 @@ import {
   type Entry,
   type Stamp,
 } from './entries.ts'
-import { entriesOf, listFolder, namesIn, type Listing } from './folders.ts'
+import { entriesOf, isUnchanged, listFolder, namesIn, type Listing } from './folders.ts'
 import type { FolderReader } from './reader.ts'
 import type { Repositories } from './repositories.ts'
 import type { Folder, Snapshot, SnapshotStore } from './store.ts'
@@ -65,10 +65,13 @@ interface Unread {
 
 /**
  * A `fresh` look decides anew what is covered and what is ignored. Any other keeps covering what was covered, and
- * keeps private what was private, so that a run can't change either by rewriting the ignore rules.
+ * keeps private what was private, so that a run can't change either by rewriting the ignore rules. A `quick` one
+ * that finds no file changed ends there, with nothing `visible` or `skipped`.
  */
-export function look(tools: Tools, workspace: string, last: Snapshot, fresh: boolean): Promise<Sight> {
-  return new Look(tools, workspace, last, fresh).take()
+export type Manner = 'fresh' | 'thorough' | 'quick'
+
+export function look(tools: Tools, workspace: string, last: Snapshot, manner: Manner): Promise<Sight> {
+  return new Look(tools, workspace, last, manner === 'fresh').take(manner === 'quick')
 }
 
 class Look {
@@ -86,6 +89,7 @@ class Look {
   private readonly unread: Unread[] = []
   private readonly pace = createPacer()
   private listings = new Map<string, Listing | null>()
+  private readonly unchanged = new Set<string>()
   private entries = 0
   private keptBytes = 0
 
@@ -96,8 +100,13 @@ class Look {
     this.fresh = fresh
   }
 
-  async take(): Promise<Sight> {
-    await Promise.all([this.askGit(''), this.listKnownFolders()])
+  async take(quick: boolean): Promise<Sight> {
+    const { folders, heads } = this.last
+    const asked = quick ? Array.from(new Set(['', ...heads.keys()]), (root) => this.askHead(root)) : [this.askGit('')]
+    await Promise.all([...asked, this.listKnownFolders()])
+    if (quick && folders.size > 0 && this.unchanged.size === folders.size)
+      return { ...this.sight, snapshot: { ...this.sight.snapshot, folders } }
+    if (quick) await this.askGit('')
     const root = this.list('')
     if (!root) throw refused(`${this.workspace} can't be read.`, `无法读取 ${this.workspace}。`)
     await this.walk('', root, 'project', this.last.folders.has(''))
@@ -109,19 +118,30 @@ class Look {
     const { folders } = this.last
     if (folders.values().reduce((sum, folder) => sum + folder.size, 0) >= THREADED_FROM_ENTRIES)
       this.listings = await this.tools.reader.list(this.workspace, [...folders.keys()])
+    for (const [folder, known] of this.fresh ? [] : folders) {
+      const listing = this.list(folder)
+      if (listing && isUnchanged(listing, known)) this.unchanged.add(folder)
+      await this.pace()
+    }
   }
 
   private list(folder: string): Listing | null {
-    return this.listings.get(folder) ?? listFolder(this.workspace, folder)
+    const listing = this.listings.get(folder) ?? listFolder(this.workspace, folder)
+    this.listings.set(folder, listing)
+    return listing
+  }
+
+  private async askHead(root: string): Promise<void> {
+    if (this.sight.snapshot.heads.has(root)) return
+    const head = await this.tools.repositories.headOf(join(this.workspace, shown(root)))
+    if (head) this.sight.snapshot.heads.set(root, head)
   }
 
   private async askGit(root: string): Promise<void> {
-    const { repositories } = this.tools
     const folder = join(this.workspace, shown(root))
     // Git can't be started in a folder whose name isn't text, so all in it counts as ignored.
     if (!existsSync(folder)) return
-    const [paths, head] = await Promise.all([repositories.visibleIn(folder), repositories.headOf(folder)])
-    if (head) this.sight.snapshot.heads.set(root, head)
+    const [paths] = await Promise.all([this.tools.repositories.visibleIn(folder), this.askHead(root)])
     for (const listed of paths) {
       const path = childOf(root, listed.endsWith('/') ? listed.slice(0, -1) : listed)
       this.sight.visible.add(path)
@@ -133,14 +153,20 @@ class Look {
   /** `complete`: whatever the last snapshot lacks here did not exist then. */
   private async walk(folder: string, listing: Listing, area: Area, complete: boolean): Promise<void> {
     const known = this.last.folders.get(folder)
-    const found = entriesOf(listing)
-    if ((this.entries += found.length) > WORKSPACE_MAX.entries) {
+    const unchanged = known && this.unchanged.has(folder)
+    const found = unchanged ? [] : entriesOf(listing)
+    if ((this.entries += unchanged ? known.size : found.length) > WORKSPACE_MAX.entries) {
       throw refused(
         `The workspace has over ${WORKSPACE_MAX.entries} files, not counting ignored dependency and build folders.`,
         `不计被忽略的依赖和构建目录，工作区仍有超过 ${WORKSPACE_MAX.entries} 个文件。`,
       )
     }
     this.sight.snapshot.folders.set(folder, known ?? new Map())
+    // Of an unchanged folder, only the subfolders and the files without a copy need a visit.
+    for (const [name, entry] of unchanged ? known : []) {
+      if (entry.chunks && !isFolder(entry)) this.keptBytes += entry.size
+      else found.push({ name, stamp: entry })
+    }
     let met = 0
     for (const { name, stamp } of found) {
       const path = childOf(folder, name)
@@ -149,7 +175,7 @@ class Look {
       if (isFolder(stamp)) await this.visitFolder(path, stamp, before, area)
       else this.visitFile(path, stamp, before, area)
     }
-    if (known && met < known.size) {
+    if (known && !unchanged && met < known.size) {
       const names = new Set(found.map(({ name }) => name))
       for (const [name, before] of known) if (!names.has(name)) this.note(childOf(folder, name), before, null)
     }
@@ -196,7 +222,6 @@ class Look {
     for (const folder of folders) {
       if ((entries -= namesIn(this.workspace, folder)?.length ?? 0) < 0) return false
       const listing = this.list(folder)
-      this.listings.set(folder, listing)
       for (const { name, stamp } of listing ? entriesOf(listing) : []) {
         if (!isFolder(stamp)) bytes -= stamp.size <= IGNORED_FILE_BYTES_MAX ? stamp.size : 0
         else if (!GENERATED.has(name)) folders.push(childOf(folder, name))
