@@ -64,6 +64,9 @@ export function causeOf(kind: DispatchKind): string {
     review: t('Review', '审查'),
     check: t('Check', '检查'),
     merge: t('Merge', '合并'),
+    revert: t('Undo on the branch', '在分支上撤销'),
+    apply: t('Apply', '应用到我的分支'),
+    cleanup: t('Worktree clean-up', '清理工作树'),
   }[kind]
 }
 

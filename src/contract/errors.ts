@@ -61,6 +61,10 @@ export function phraseOf(error: unknown): Phrase {
   return say(messageOf(error), error instanceof CohortError ? error.messageZh : messageOf(error))
 }
 
+export function isStorageFull(error: unknown): boolean {
+  return toCohortError(error).code === 'storage-full'
+}
+
 /** Any failure as a caller should see it. */
 export function toCohortError(error: unknown): CohortError {
   if (error instanceof CohortError) return error

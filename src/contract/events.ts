@@ -20,6 +20,8 @@ export type Topic =
 export interface Change {
   topic: Topic
   groupId: string | null
+  /** Set if it concerns one work alone. */
+  workId?: string
 }
 
 /** The whole reply of a member that has nothing to add. It is neither shown nor posted. */

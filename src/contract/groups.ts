@@ -73,7 +73,15 @@ export function isOpen(state: DispatchState): state is OpenState {
   return state === 'queued' || state === 'delivered' || state === 'running'
 }
 
-/** Why a dispatch exists. `check` and `merge` run commands and call no model. */
+/** What Cohort does itself. A job is queued like any dispatch, but calls no model and holds no agent. */
+const JOB_KINDS = ['check', 'merge', 'revert', 'apply', 'cleanup'] as const
+export type JobKind = (typeof JOB_KINDS)[number]
+
+export function isJob(kind: DispatchKind): kind is JobKind {
+  return (JOB_KINDS as readonly string[]).includes(kind)
+}
+
+/** Why a dispatch exists. */
 export type DispatchKind =
   | 'message'
   | 'handoff'
@@ -84,8 +92,7 @@ export type DispatchKind =
   | 'captain'
   | 'assignment'
   | 'review'
-  | 'check'
-  | 'merge'
+  | JobKind
 
 export type Hold = 'paused' | 'allowance' | 'budget' | 'interrupted'
 export type Wait = { for: Hold | 'slot' } | { for: 'agent' | 'workspace'; agentId: string | null }
@@ -141,7 +148,7 @@ export type NeedKind =
   | Hold
   | 'prompt'
   | 'question'
-  | 'stall'
+  | 'halted'
   | 'plan'
   | 'acceptance'
   | 'assignment'
@@ -224,7 +231,15 @@ export const groupActions = {
     group,
     ANYONE,
   ),
-  'group.stop': change()('Cancel what is queued or running, and wait until it has ended.', group, ANYONE),
+  'group.continue': change()(
+    'Refill a spent allowance and wake a halted captain, leaving a pause as it is. With `needId`, only while that need lasts.',
+    group.extend({ needId: id.optional() }),
+  ),
+  'group.stop': change<{ saved: boolean }>()(
+    'Cancel what is queued or running, and wait until it has ended. On a full disk, that is saved once there is room.',
+    group,
+    ANYONE,
+  ),
   'group.conversation': change<{ id: string; sessionId: string }>()(
     "Return the group's control chat, made on first use.",
     group,

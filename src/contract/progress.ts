@@ -115,6 +115,7 @@ export const progressActions = {
   'task.list': read<{ tasks: Task[] }>()("List a group's tasks, last touched first.", group, [
     'progress',
     'dispatches',
+    'work',
   ]),
   'task.create': change<Task>()('Make a task of a message.', message),
   'task.update': change()(

@@ -11,6 +11,7 @@ export type AssignmentState =
   /** To run, once its predecessors are done and nothing holds it. */
   | 'pending'
   | 'running'
+  | 'checking'
   | 'reviewing'
   | 'merging'
   | 'done'
@@ -18,9 +19,16 @@ export type AssignmentState =
   | 'needs-decision'
   /** Its repeats are spent, or side effects are unknown: the human decides. */
   | 'needs-human'
+  /** The human has put back the files of one of its runs. */
+  | 'undone'
+  /** The captain has taken it out of the plan. */
+  | 'dropped'
 
 export type Evidence = 'claimed' | 'changed-files' | 'reviewed' | 'check-passed' | 'accepted'
-export type Lock = 'requirements' | 'ownerId' | 'reviewerId'
+export type Lock = 'requirements' | 'check' | 'ownerId' | 'reviewerId'
+
+const move = z.enum(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete'])
+export type Move = z.infer<typeof move>
 
 export interface Result {
   status: 'done' | 'partial' | 'blocked'
@@ -45,6 +53,23 @@ export interface Kept {
   name: string
 }
 
+/** What a run or job hands to its work. A member's word counts only if its turn then ends well. */
+export interface HandIn {
+  result?: Result
+  assessment?: Assessment
+  /** The captain's final report. */
+  report?: string
+  checkRun?: CheckRun & { command: string }
+  /** Fingerprints by folder: of the one that a check ran in or, with a report, of all that checks have run in. */
+  trees?: Record<string, string | null>
+  /** Files that conflict with the work's branch. */
+  conflicts?: string[]
+  /** What worktrees alone hold, by assignment id. */
+  kept?: Record<string, Kept[]>
+  /** The files that Apply brought. */
+  applied?: string[]
+}
+
 export interface Assignment {
   id: string
   groupId: string
@@ -61,10 +86,10 @@ export interface Assignment {
   held: boolean
   accepted: boolean
   repeats: number
-  /** Counts changes to the orders. A run under an older number completes nothing. */
+  /** Changes with whatever a form on this assignment relies on. */
   revision: number
   result: (Result & { agentId: string }) | null
-  checkRun: (CheckRun & { outdated: boolean }) | null
+  checkRun: (CheckRun & { command: string; outdated: boolean }) | null
   review: (Assessment & { agentId: string; outdated: boolean }) | null
   /** The files that its runs changed. */
   paths: string[]
@@ -134,9 +159,10 @@ export const workActions = {
   'work.saveAsTask': change()("Keep a work's goal as a task.", work),
   'work.apply': change<{ files: string[] }>()("Merge a work's branch into the branch that is checked out.", work),
   'assignment.update': change()(
-    'Set the requirements, owner or reviewer, and lock them against the captain.',
+    'Set the requirements, check, owner or reviewer, and lock them against the captain.',
     assignment.extend({
       requirements: filledText.optional(),
+      check: filledText.nullable().optional(),
       ownerId: id.optional(),
       reviewerId: id.nullable().optional(),
     }),
@@ -144,7 +170,7 @@ export const workActions = {
   'assignment.move': change()(
     'Hold, release, send back, interrupt, accept, hand back or delete an assignment.',
     assignment.extend({
-      move: z.enum(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete']),
+      move,
       reason: text.optional(),
     }),
   ),

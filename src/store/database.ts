@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
+import { isStorageFull } from '../contract/errors.ts'
 import type { Change, Topic } from '../contract/events.ts'
 
 export interface Commit {
@@ -9,13 +10,11 @@ export interface Commit {
 /** How many commits a disconnected client may miss before it has to read everything again. */
 const EVENTS_KEPT = 4096
 
-const CACHE_ENTRIES_MAX = 2000
-
 /** One connection, with transactions that store what they changed and tell listeners afterwards. */
 export class Database {
   readonly connection: DatabaseSync
   private readonly statements = new Map<string, StatementSync>()
-  private readonly caches = new Map<string, Map<unknown, unknown>>()
+  private readonly deferred: (() => void)[] = []
   private readonly listeners = new Set<(commit: Commit) => void>()
   private open: { changes: Map<string, Change>; afterwards: (() => void)[] } | null = null
 
@@ -35,16 +34,30 @@ export class Database {
     this.statement(sql).run(...parameters)
   }
 
-  /** A bounded cache that a rollback empties. This process is the only writer, so nothing else can outdate it. */
-  cache<Value>(name: string): Map<unknown, Value> {
-    let cache = this.caches.get(name)
-    if (!cache || cache.size > CACHE_ENTRIES_MAX) this.caches.set(name, (cache = new Map()))
-    return cache as Map<unknown, Value>
-  }
-
   /** Runs `body` atomically. Inside another transaction it is part of that one. */
   transact<Value>(body: () => Value): Value {
     if (this.open) return body()
+    this.flush()
+    return this.commit(body)
+  }
+
+  /** Keeps a change that the disk has no room for. It is committed before any later one. */
+  defer(body: () => void): void {
+    this.deferred.push(body)
+  }
+
+  flush(): void {
+    for (let body; (body = this.deferred.shift());) {
+      try {
+        this.commit(body)
+      } catch (error) {
+        if (isStorageFull(error)) this.deferred.unshift(body)
+        throw error
+      }
+    }
+  }
+
+  private commit<Value>(body: () => Value): Value {
     this.run('BEGIN IMMEDIATE')
     const open = (this.open = { changes: new Map<string, Change>(), afterwards: [] as (() => void)[] })
     let value: Value
@@ -54,7 +67,6 @@ export class Database {
       commit = this.record([...open.changes.values()])
       this.run('COMMIT')
     } catch (error) {
-      this.caches.clear()
       if (this.connection.isTransaction) this.run('ROLLBACK')
       throw error
     } finally {
@@ -66,8 +78,9 @@ export class Database {
   }
 
   /** Notes that views of `topic` are out of date. */
-  changed(topic: Topic, groupId: string | null = null): void {
-    this.transact(() => this.open?.changes.set(`${topic} ${groupId}`, { topic, groupId }))
+  changed(topic: Topic, groupId: string | null = null, workId: string | null = null): void {
+    const change = { topic, groupId, ...(workId !== null && { workId }) }
+    this.transact(() => this.open?.changes.set(`${topic} ${groupId} ${workId}`, change))
   }
 
   /** Runs `effect` once the present transaction has committed, and never if it rolls back. */

@@ -7,7 +7,7 @@ interface Receipt {
   id: string
   digest: string
   answer: Answer<unknown>
-  /** The change is committed, but its effect outside the database hasn't finished. */
+  /** The change is committed, but not finished. Until then the answer holds only what finishing needs. */
   pending: boolean
 }
 
@@ -23,8 +23,8 @@ export function digestOf(content: unknown): string {
   return hash('sha256', sorted)
 }
 
-/** The answer that this request already got, if any. */
-export function earlierAnswer(db: Database, id: string, digest: string): Answer<unknown> | undefined {
+/** The receipt that this request already got, if any. */
+export function earlierReceipt(db: Database, id: string, digest: string): Receipt | undefined {
   const receipt = receipts.find({ db }, id)
   if (receipt && receipt.digest !== digest) {
     throw new CohortError(
@@ -33,5 +33,5 @@ export function earlierAnswer(db: Database, id: string, digest: string): Answer<
       '此请求 ID 已用于其他内容。新的请求请使用新的 ID。',
     )
   }
-  return receipt?.answer
+  return receipt
 }

@@ -11,10 +11,10 @@ interface Shape<Row> {
   name: string
   /** What a row is called in an error. */
   noun: string
-  /** Every write announces this topic, for the row's group if it has one. */
+  /** Every write announces this topic, for the row's group and work if it has them. */
   topic?: Topic
-  /** The scheduler reads it again and again, so its rows are cached and shared: never mutate one. */
-  hot?: boolean
+  /** The column that holds the work's id, if that isn't `workId`. */
+  work?: keyof Row & string
   json?: (keyof Row & string)[]
   flags?: (keyof Row & string)[]
 }
@@ -24,39 +24,23 @@ type RawRow = Record<string, unknown>
 /** Typed rows of one table. Clauses are SQL written in the source; values only ever travel as parameters. */
 export class Table<Row extends { id: string | number }> {
   private readonly shape: Shape<Row>
-  /** The name of the cache of its queries. That of its rows is the table's own. */
-  private readonly answers: string
 
   constructor(shape: Shape<Row>) {
     this.shape = shape
-    this.answers = `${shape.name} queries`
   }
 
   where({ db }: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
-    const { name, hot } = this.shape
-    if (!hot) return this.select(db, clause, parameters)
-    const answers = db.cache<Row[]>(this.answers)
-    const key = parameters.length > 0 ? clause + JSON.stringify(parameters) : clause
-    const rows =
-      answers.get(key) ??
-      db
-        .all<Pick<Row, 'id'>>(`SELECT id FROM ${name} WHERE ${clause}`, ...parameters)
-        .map(({ id }) => this.get({ db }, id))
-    // A subquery can depend on another table.
-    if (!clause.includes('SELECT')) answers.set(key, rows)
-    return [...rows]
+    return db
+      .all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
+      .map((row) => this.decode(row))
   }
 
   first(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row | undefined {
     return this.where(stored, `${clause} LIMIT 1`, ...parameters)[0]
   }
 
-  find({ db }: Stored, id: Row['id'] | null): Row | undefined {
-    if (id === null) return undefined
-    const known = this.shape.hot ? db.cache<Row>(this.shape.name) : undefined
-    const row = known?.get(id) ?? this.select(db, 'id = ?', [id])[0]
-    if (row) known?.set(id, row)
-    return row
+  find(stored: Stored, id: Row['id'] | null): Row | undefined {
+    return id === null ? undefined : this.where(stored, 'id = ?', id)[0]
   }
 
   get(stored: Stored, id: Row['id'] | null): Row {
@@ -82,6 +66,11 @@ export class Table<Row extends { id: string | number }> {
     )[0] as Row
   }
 
+  /** Inserts the row, or replaces the one with its id. */
+  save(stored: Stored, row: Row): Row {
+    return this.find(stored, row.id) ? this.update(stored, row.id, row) : this.insert(stored, row as never)
+  }
+
   /** Fields that are undefined keep their value. */
   update(stored: Stored, id: Row['id'], patch: Partial<Row>): Row {
     const entries = this.encode(patch)
@@ -94,22 +83,12 @@ export class Table<Row extends { id: string | number }> {
     return this.write(stored, `DELETE FROM ${this.shape.name} WHERE ${clause}`, parameters)
   }
 
-  private select(db: Database, clause: string, parameters: SQLInputValue[]): Row[] {
-    return db
-      .all<RawRow>(`SELECT * FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
-      .map((row) => this.decode(row))
-  }
-
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {
     return db.transact(() => {
-      const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters).map((row) => this.decode(row))
-      const { name, topic, hot } = this.shape
-      db.cache(this.answers).clear()
-      for (const row of rows) {
-        if (hot) db.cache(name).set(row.id, sql.startsWith('DELETE') ? undefined : row)
-        if (topic) db.changed(topic, 'groupId' in row && typeof row.groupId === 'string' ? row.groupId : null)
-      }
-      return rows
+      const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters)
+      const { topic, work = 'workId' } = this.shape
+      if (topic) for (const row of rows) db.changed(topic, row.groupId as string | null, row[work] as string | null)
+      return rows.map((row) => this.decode(row))
     })
   }
 

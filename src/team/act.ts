@@ -1,15 +1,22 @@
 import type { ActionSpec, Actor } from '../contract/action.ts'
-import { CohortError, toCohortError, type Answer } from '../contract/errors.ts'
+import { CohortError, isStorageFull, toCohortError, type Answer } from '../contract/errors.ts'
 import { actions, type ActionName } from '../contract/index.ts'
 import { parse } from '../contract/parse.ts'
-import { digestOf, earlierAnswer, receipts } from '../store/receipts.ts'
+import { digestOf, earlierReceipt, receipts } from '../store/receipts.ts'
 import type { Call, Handlers, Team } from './team.ts'
 
 type Commit = (call: Call, input: unknown) => unknown
-type AnyHandler = Commit | { prepare(call: Call, input: unknown): Promise<() => unknown> }
+
+/** Every form of `Handler`, as one. */
+interface Steps {
+  prepare?(call: Call, input: unknown): Promise<() => unknown>
+  commit?: Commit
+  finish?(team: Team, id: unknown): Promise<unknown>
+  onFullDisk?(call: Call, input: unknown): Promise<unknown>
+}
 
 /** The one path of every action: validate, authorise, commit with the receipt, then finish the effects. */
-export function createActionPath(team: Team, handlers: Handlers, ready: Promise<void>): Team['act'] {
+export function createActionPath(team: Team, handlers: Handlers, ready: () => Promise<void>): Team['act'] {
   const inFlight = new Map<string, Promise<unknown>>()
 
   return async (actor, name, rawInput, requestId) => {
@@ -17,10 +24,13 @@ export function createActionPath(team: Team, handlers: Handlers, ready: Promise<
       throw new CohortError('unknown-action', `There is no action "${name.slice(0, 80)}".`)
     }
     const spec: ActionSpec = actions[name as ActionName]
-    const handler = handlers[name as ActionName] as AnyHandler
+    const handler = handlers[name as ActionName] as Commit | Steps
     authorise(actor, name, spec, rawInput ?? {})
     const input = parse(spec.input, rawInput ?? {}, `The input of ${name}`)
-    await ready
+    // Looking needs no room on the disk.
+    await ready().catch((error: unknown) => {
+      if (!isStorageFull(error) || !('watches' in spec)) throw toCohortError(error)
+    })
     if (team.closing.aborted) throw new CohortError('unavailable', 'Cohort is shutting down.', 'Cohort 正在关闭。')
     if ('watches' in spec) return (handler as Commit)({ team, actor, after: () => {} }, input)
 
@@ -28,7 +38,8 @@ export function createActionPath(team: Team, handlers: Handlers, ready: Promise<
       requestId === undefined ? null : { id: `${actor.kind}:${requestId}`, digest: digestOf([name, input]) }
     // A repeat waits for the first attempt, and then finds its receipt.
     const first = receipt && inFlight.get(receipt.id)
-    const perform = (): Promise<unknown> => change(team, actor, handler, input, receipt)
+    const perform = (): Promise<unknown> =>
+      change(team, actor, typeof handler === 'function' ? { commit: handler } : handler, input, receipt)
     const answer = first ? first.then(perform, perform) : perform()
     if (receipt) inFlight.set(receipt.id, answer)
     team.background(answer.catch(() => {}))
@@ -43,28 +54,44 @@ export function createActionPath(team: Team, handlers: Handlers, ready: Promise<
 async function change(
   team: Team,
   actor: Actor,
-  handler: AnyHandler,
+  steps: Steps,
   input: unknown,
   receipt: { id: string; digest: string } | null,
 ): Promise<unknown> {
-  const earlier = receipt && earlierAnswer(team.db, receipt.id, receipt.digest)
-  if (earlier) return unwrap(earlier)
+  const earlier = receipt && earlierReceipt(team.db, receipt.id, receipt.digest)
+  const value = earlier ? unwrap(earlier.answer) : await commit(team, actor, steps, input, receipt)
+  if (!steps.finish || earlier?.pending === false) return value
 
+  const answer = await steps.finish(team, value).then(
+    (finished): Answer<unknown> => ({ ok: true, value: finished ?? null }),
+    (error: unknown): Answer<unknown> => ({ ok: false, error: toCohortError(error).toJSON() }),
+  )
+  if (receipt && !team.closing.aborted) receipts.update(team, receipt.id, { answer, pending: false })
+  return unwrap(answer)
+}
+
+async function commit(
+  team: Team,
+  actor: Actor,
+  steps: Steps,
+  input: unknown,
+  receipt: { id: string; digest: string } | null,
+): Promise<unknown> {
   const effects: (() => Promise<unknown>)[] = []
   const call: Call = { team, actor, after: (effect) => void effects.push(effect) }
-  const commit = typeof handler === 'function' ? () => handler(call, input) : await handler.prepare(call, input)
-  let answer = team.db.transact((): Answer<unknown> => {
-    const done = { ok: true, value: commit() ?? null } as const
-    if (receipt) receipts.insert(team, { ...receipt, answer: done, pending: effects.length > 0 })
-    return done
-  })
+  const body = steps.prepare ? await steps.prepare(call, input) : () => steps.commit?.(call, input)
+  let value: unknown
   try {
-    for (const effect of effects) await effect()
+    team.db.transact(() => {
+      value = body() ?? null
+      if (receipt) receipts.insert(team, { ...receipt, answer: { ok: true, value }, pending: 'finish' in steps })
+    })
   } catch (error) {
-    answer = { ok: false, error: toCohortError(error).toJSON() }
+    if (steps.onFullDisk && isStorageFull(error)) return steps.onFullDisk(call, input)
+    throw error
   }
-  if (receipt && effects.length > 0) receipts.update(team, receipt.id, { answer, pending: false })
-  return unwrap(answer)
+  for (const effect of effects) await effect()
+  return value
 }
 
 function unwrap(answer: Answer<unknown>): unknown {

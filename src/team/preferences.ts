@@ -4,7 +4,6 @@ import type { Team } from './team.ts'
 
 const settings = new Table<{ id: string; value: object }>({
   name: 'settings',
-  hot: true,
   noun: 'setting',
   topic: 'settings',
   json: ['value'],

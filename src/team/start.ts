@@ -1,4 +1,4 @@
-import { receipts } from '../store/receipts.ts'
+import { isStorageFull } from '../contract/errors.ts'
 import { createActionPath } from './act.ts'
 import { agentHandlers } from './agents/handlers.ts'
 import { chatHandlers } from './chats/handlers.ts'
@@ -7,10 +7,12 @@ import { stopTurns } from './dispatch/cancel.ts'
 import { INTERRUPTED } from './dispatch/drive.ts'
 import { dispatchHandlers } from './dispatch/handlers.ts'
 import { LiveBoard } from './dispatch/live.ts'
-import { recoverDispatches } from './dispatch/recover.ts'
+import { holdQueue, recoverDispatches } from './dispatch/recover.ts'
 import { startDispatch } from './dispatch/runner.ts'
 import { Scheduler } from './dispatch/scheduler.ts'
+import { openDispatches, STORE_RETRY_MS } from './dispatch/store.ts'
 import { groupHandlers } from './groups/handlers.ts'
+import { discussionRuns } from './groups/runs.ts'
 import { knowledgeHandlers } from './knowledge/handlers.ts'
 import { resumeImports } from './knowledge/libraries.ts'
 import { oversightHandlers } from './oversight.ts'
@@ -22,6 +24,9 @@ import { carryOverSettings } from './sessions/upgrade.ts'
 import type { Handlers, Ports, Team } from './team.ts'
 import { undoHandlers } from './undo/handlers.ts'
 import { workHandlers } from './work/handlers.ts'
+import { workJobs } from './work/jobs.ts'
+import { workRuns } from './work/runs.ts'
+import { changeGroup } from './work/shell.ts'
 
 const ACTIVITY_DELAY_MS = 100
 
@@ -40,8 +45,6 @@ const handlers: Handlers = {
 
 export interface RunningTeam {
   team: Team
-  /** Resolves once what the last process left open is settled. Actions wait for it by themselves. */
-  ready: Promise<void>
   /** Interrupts every run and waits until its end is stored. The ports are the caller's to close. */
   stop(): Promise<void>
 }
@@ -53,6 +56,7 @@ export function startTeam(ports: Ports): RunningTeam {
   // The scheduler, the board and the action path each need the team that they are part of.
   const team = {
     ...ports,
+    kinds: { ...discussionRuns, ...workRuns, ...workJobs },
     turns: new Map(),
     runs: new Map(),
     prompts: new Map(),
@@ -74,15 +78,14 @@ export function startTeam(ports: Ports): RunningTeam {
   } as Team
   team.live = new LiveBoard(team)
   team.scheduler = new Scheduler(team, (dispatch, claim) => startDispatch(team, dispatch, claim))
-  const upgraded = carryOverSettings(team)
+  const upgraded = untilThereIsRoom(team, () => carryOverSettings(team))
   team.host.connect(createHooks(team, upgraded))
-  const ready = upgraded.then(() => recover(team))
+  const ready = untilThereIsRoom(team, () => upgraded().then(() => recover(team)))
   team.act = createActionPath(team, handlers, ready)
-  team.background(ready)
+  team.background(ready())
 
   return {
     team,
-    ready,
     async stop() {
       closing.abort()
       await stopTurns(team, () => true, INTERRUPTED)
@@ -91,13 +94,32 @@ export function startTeam(ports: Ports): RunningTeam {
   }
 }
 
+/** Settles what the last process left open. Until the scheduler starts, all of it is safe to do again. */
 async function recover(team: Team): Promise<void> {
   await team.backups.finishRestore()
-  // Every effect either follows from the stored state or is made good on next use, so the committed answer stands.
-  for (const { id } of receipts.where(team, 'pending')) receipts.update(team, id, { pending: false })
   interruptDelegations(team)
   await recoverDispatches(team)
+  team.db.transact(() => {
+    for (const groupId of new Set(openDispatches(team).map((dispatch) => dispatch.groupId)))
+      changeGroup(team, groupId, { type: 'restarted' })
+    holdQueue(team)
+  })
+  startRoutines(team)
   team.scheduler.start()
   resumeImports(team)
-  startRoutines(team)
+}
+
+/** Does `work` once. If the disk is full, it is tried again a while later, or when it is next asked for. */
+function untilThereIsRoom(team: Team, work: () => Promise<void>): () => Promise<void> {
+  let attempt: Promise<void> | undefined
+  let cancelRetry: (() => void) | undefined
+  const ensure = (): Promise<void> =>
+    (attempt ??= work().catch((error: unknown) => {
+      if (!isStorageFull(error)) throw error
+      attempt = undefined
+      cancelRetry?.()
+      cancelRetry = team.clock.after(STORE_RETRY_MS, () => team.closing.aborted || team.background(ensure()))
+      throw error
+    }))
+  return ensure
 }

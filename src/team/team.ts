@@ -8,6 +8,7 @@ import type { KnowledgeIndex } from '../knowledge/protocol.ts'
 import type { Database } from '../store/database.ts'
 import type { FolderAccess, Worktrees } from '../workspace/ports.ts'
 import type { Snapshots } from '../workspace/snapshots/port.ts'
+import type { Kinds } from './dispatch/kinds.ts'
 import type { LiveBoard } from './dispatch/live.ts'
 import type { Scheduler } from './dispatch/scheduler.ts'
 import type { Turn } from './dispatch/turn.ts'
@@ -36,6 +37,7 @@ export interface Ports {
 
 /** The ports, plus what is only true of this process: the turns in flight. None of it has to survive a crash. */
 export interface Team extends Ports {
+  kinds: Kinds
   scheduler: Scheduler
   live: LiveBoard
   /** The running turn of each of Cohort's sessions. */
@@ -58,16 +60,32 @@ export interface Team extends Ports {
 export interface Call {
   team: Team
   actor: Actor
-  /** Runs `effect` after the commit. The caller's answer waits for it. */
+  /** Runs `effect` after the commit, and has the answer wait for it. It is for what a crash would see to as well. */
   after(effect: () => Promise<unknown>): void
 }
 
 type Answered<Name extends ActionName> = Value<Name> extends null ? void : Value<Name>
 
-/** A change is one synchronous commit, or a `prepare` that looks around first and returns that commit. */
+type Commit<Name extends ActionName> = (call: Call, input: Parsed<Name>) => Answered<Name>
+
+/** A change is one synchronous commit. */
+type ChangeHandler<Name extends ActionName> =
+  | Commit<Name>
+  /** `prepare` looks around first, and returns the commit. */
+  | { prepare(call: Call, input: Parsed<Name>): Promise<() => Answered<Name>> }
+  /**
+   * The commit gives an id, from which `finish` does what lies outside the database, and answers. A request that is
+   * repeated after a crash between the two is finished then.
+   */
+  | {
+      prepare(call: Call, input: Parsed<Name>): Promise<() => string>
+      finish(team: Team, id: string): Promise<Answered<Name>>
+    }
+  /** What has to happen even when nothing can be stored. */
+  | { commit: Commit<Name>; onFullDisk(call: Call, input: Parsed<Name>): Promise<Answered<Name>> }
+
 export type Handler<Name extends ActionName> = Name extends ChangeName
-  ? | ((call: Call, input: Parsed<Name>) => Answered<Name>)
-    | { prepare(call: Call, input: Parsed<Name>): Promise<() => Answered<Name>> }
+  ? ChangeHandler<Name>
   : (call: Call, input: Parsed<Name>) => Value<Name> | Promise<Value<Name>>
 
 export type Handlers = { [Name in ActionName]: Handler<Name> }

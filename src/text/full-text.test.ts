@@ -36,9 +36,9 @@ describe('matching', () => {
     expect(matchQuery('"*" -()', 'all')).toBeNull()
   })
 
-  test('no query is a syntax error, and a text with a word finds itself', () => {
+  test('no query is a syntax error, and a text with a word finds itself', async () => {
     const piece = fc.constantFrom('"', '*', '(', ':', '^', '-', ' ', '\0', 'NOT', 'a', 'É', '知', '识', '。', '😀')
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: piece }), fc.constantFrom('all', 'any'), (text, mode) => {
         expect(finds(text, text, mode)).toBe(/\p{L}/u.test(text))
       }),

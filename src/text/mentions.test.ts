@@ -30,8 +30,8 @@ const mention = fc
     fc.tuple(fc.constant(key), spelling(key), fc.constantFrom(' ', '，', '、', '\n', '）请', ' and ', ' C# ', ' #12 ')),
   )
 
-test('every mention is found, once, in any spelling and any prose', () => {
-  fc.assert(
+test('every mention is found, once, in any spelling and any prose', async () => {
+  await fc.assert(
     fc.property(fc.array(mention), (mentions) => {
       expect(findMentions(mentions.map(([, typed, after]) => typed + after).join(''), KEYS)).toEqual({
         known: [...new Set(mentions.map(([key]) => key))],
@@ -41,8 +41,8 @@ test('every mention is found, once, in any spelling and any prose', () => {
   )
 })
 
-test('nothing inside a code block is a mention', () => {
-  fc.assert(
+test('nothing inside a code block is a mention', async () => {
+  await fc.assert(
     fc.property(fc.array(mention), fc.string({ unit: 'grapheme' }), (mentions, noise) => {
       expect(known(`~~~~~~~~~~~~\n${noise}${mentions.map(([, typed]) => typed).join(' ')}\n~~~~~~~~~~~~`)).toEqual([])
     }),

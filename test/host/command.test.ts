@@ -106,7 +106,7 @@ test('a rejected review goes back to the owner, and an outdated check runs again
       complete(),
       complete(),
     ],
-    dev: [write('a.txt', 'a'), result(), result(), bash('rm a.txt'), result(), bash('touch a.txt'), result()],
+    dev: [write('a.txt', 'a'), result(), result(), bash('rm a.txt'), result(), bash('touch a.txt'), result(), result()],
     qa: [assess('reject', 'Too short.'), assess(), assess()],
   })
   expect((await host.say(groupId, 'go')).work.state).toBe('completed')
@@ -201,7 +201,7 @@ test('argument shape: JSON that is cut off for ever is named as the cause, and t
   expect(dispatches).toMatchObject([
     { state: IS_DSH_0_2 ? 'failed' : 'blocked', reason: { en: expect.stringMatching(/valid JSON/) } },
   ])
-  expect(needs).toMatchObject([{ kind: 'stall' }])
+  expect(needs).toMatchObject([{ kind: 'halted' }])
 })
 
 test('forgotten role: after a compaction the captain still has its role, roster, goal and assignments', async () => {

@@ -53,7 +53,7 @@ test(
 
     async function attendToNeeds() {
       const { needs, work } = await host.call('group.status', { groupId })
-      if (needs.some(({ kind }) => kind === 'interrupted' || kind === 'stall'))
+      if (needs.some(({ kind }) => kind === 'interrupted' || kind === 'halted'))
         await host.call('group.resume', { groupId })
       if (!needs.some(({ kind }) => kind === 'assignment')) return
       const { assignments } = await host.call('work.get', { workId: work.id })

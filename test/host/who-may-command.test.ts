@@ -10,6 +10,7 @@ const OPERATIONS = [
   { op: 'acknowledge' },
   { ...assign('x', 'dev'), op: 'draft' },
   assign('x', 'dev'),
+  { op: 'drop', key: 'x' },
   { op: 'brief', progress: 'x' },
   { op: 'report', report: 'x' },
   { op: 'ask', question: 'x' },
@@ -19,7 +20,7 @@ const OPERATIONS = [
   { op: 'read' },
 ]
 const TABLE = {
-  captain: ['open', 'classify', 'acknowledge', 'draft', 'assign', 'brief', 'report', 'ask', 'complete', 'read'],
+  captain: ['open', 'classify', 'acknowledge', 'draft', 'assign', 'drop', 'brief', 'report', 'ask', 'complete', 'read'],
   owner: ['result', 'read'],
   reviewer: ['assess', 'read'],
   'a member that was not dispatched': [],

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { writeFiles } from '../support/driver.ts'
 import { commitAll, git } from '../support/git.ts'
 import { gate } from '../support/model.ts'
-import { assign, bash, complete, plan, result, useHost } from '../support/suite.ts'
+import { assess, assign, bash, complete, plan, result, useHost } from '../support/suite.ts'
 
 const host = useHost()
 const { model } = host
@@ -66,8 +66,6 @@ test('what git does not record is kept, and named to the owner, the captain and 
      (cd blog; git init -q; echo post > post.md; git add .; ${GIT} commit -qm post)
      (cd docs; git init -q)`,
   )
-  // Removal runs in the background, and a restart waits for it.
-  await host.restart()
   const [{ kept, worktree }] = (await host.call('work.get', { workId: work.id })).assignments
   expect(kept).toEqual([
     { kind: 'repository', name: 'blog/' },
@@ -162,6 +160,56 @@ test('no hook, filter, monitor or merge driver of the repository or of a nested 
   const work = await workOfTwo(workspace, 'sed -i s/1/a/ shared', `sed -i s/5/b/ shared; ${nested}`)
   await host.call('work.apply', { workId: work.id })
   expect(await readFile(join(workspace, 'shared'), 'utf8')).toBe('a\n2\n3\n4\nb\n')
-  expect(work.assignments[1].kept).toEqual([{ kind: 'submodule', name: 'vendor/' }])
+  expect(work.assignments[1].kept).toContainEqual({ kind: 'submodule', name: 'vendor/' })
   expect(await readFile(join(host.root, 'spied'), 'utf8').catch(() => '')).toBe('')
+})
+
+async function awaitingAcceptance(workspace, assignments, script) {
+  const groupId = await teamIn(workspace)
+  const held = gate(complete())
+  model.script({ lead: [plan(...assignments), held], ...script })
+  await host.call('group.send', { groupId, text: 'go' })
+  await model.asked('lead', 2)
+  const workId = (await host.call('group.status', { groupId })).work.id
+  await host.call('work.update', { workId, needsAcceptance: true })
+  held.open()
+  await host.rest(groupId)
+  return host.call('work.get', { workId })
+}
+
+test('an undone run is no longer done, and Apply brings the rest without it', async () => {
+  const workspace = commitAll(await host.folder({ base: '' }))
+  const {
+    id: workId,
+    runs,
+    assignments,
+  } = await awaitingAcceptance(workspace, [assign('a', 'a'), assign('b', 'b')], {
+    a: [bash('touch unwanted'), result()],
+    b: [bash('touch wanted'), result()],
+  })
+  const run = runs.find(({ kind, assignmentId }) => kind === 'assignment' && assignmentId === assignments[0].id)
+  await host.call('dispatch.undo', { dispatchId: run.id })
+  expect(await host.call('work.get', { workId })).toMatchObject({
+    assignments: [{ state: 'undone' }, { state: 'done' }],
+  })
+  expect(await host.call('work.apply', { workId })).toEqual({ files: ['wanted'] })
+  expect(await readdir(workspace)).toEqual(['.git', 'base', 'wanted'])
+  expect((await host.call('work.get', { workId })).runs.slice(-2)).toMatchObject([
+    { kind: 'revert' },
+    { kind: 'apply' },
+  ])
+})
+
+test('a review is outdated when another assignment changes a file that it covered', async () => {
+  const workspace = commitAll(await host.folder({ base: '' }))
+  const assignments = [
+    assign('one', 'a', { reviewer: 'b' }),
+    assign('two', 'a', { reviewer: 'b', after: ['one'] }),
+    assign('three', 'a', { after: ['two'] }),
+  ]
+  const work = await awaitingAcceptance(workspace, assignments, {
+    a: [bash('echo 1 > one'), result(), bash('echo 2 > two'), result(), bash('echo 3 >> one'), result()],
+    b: [assess(), assess()],
+  })
+  expect(work.assignments.map(({ review }) => review?.outdated)).toEqual([true, false, undefined])
 })

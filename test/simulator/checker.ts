@@ -1,15 +1,15 @@
 // The rules that must hold. It keeps its own account of what the host and the human saw, and compares.
 import { overlaps } from '../../src/team/files/folders.ts'
-import { holdOf } from '../../src/team/dispatch/claims.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
-import { needsOf } from '../../src/team/groups/needs.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
-import { assignments, assignmentsOf, currentWork, works } from '../../src/team/work/store.ts'
+import { assignments, assignmentsOf, works } from '../../src/team/work/store.ts'
+import { Starts } from './starts.ts'
 
 /** After Stop or a start-up, only one of these may set a group going. */
-const MAY_START = /^(group\.(send|resume|update|setMode)|dispatch\.(continue|confirm|sendNow)|work\.|assignment\.)/
-const LOCKS = ['requirements', 'ownerId', 'reviewerId']
+const MAY_START =
+  /^(group\.(send|resume|continue|update|setMode)|dispatch\.(continue|confirm|sendNow)|work\.|assignment\.)/
+const LOCKS = ['requirements', 'check', 'ownerId', 'reviewerId']
 
 export class Checker {
   acknowledged = new Set()
@@ -26,23 +26,26 @@ export class Checker {
   humanSet = new Map()
   mayBeAccepted = new Set()
   completed = new Set()
+  starts = new Starts(this)
   run
 
   constructor(run) {
     this.run = run
   }
 
-  require(holds, rule, detail = '') {
+  require = (holds, rule, detail = '') => {
     if (!holds) this.run.fail(rule, detail)
   }
 
   /** Called as the human asks. The result is called if the answer is yes. */
-  onAction(groupId, action, { assignmentId, workId, move, ...fields }) {
+  onAction(groupId, action, input, isOwnWords) {
+    const { assignmentId, workId, move, ...fields } = input
+    const switches = this.starts.onAction(groupId, action, input, isOwnWords)
     if (MAY_START.test(action)) {
       this.quiet.delete(groupId)
       this.urges.set(groupId, this.run.unique())
     }
-    if (action === 'group.resume') {
+    if (action === 'group.resume' || action === 'group.continue') {
       // Runs that have started still belong to the allowance before this one.
       const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
       this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
@@ -54,7 +57,7 @@ export class Checker {
     const key = assignmentId ?? workId
     const known = this.humanSet.get(key) ?? this.humanSet.set(key, {}).get(key)
     const wanted =
-      move === 'hold' ? { held: true } : action === 'assignment.update' || fields.needsAcceptance ? fields : {}
+      move === 'hold' ? { held: true } : action === 'assignment.update' || 'needsAcceptance' in fields ? fields : {}
     for (const field of move === 'hand-back'
       ? LOCKS
       : move === 'release' || move === 'accept'
@@ -62,6 +65,7 @@ export class Checker {
         : Object.keys(wanted))
       delete known[field]
     return () => {
+      for (const acknowledge of switches) acknowledge()
       if (this.urges.get(groupId) !== urge) return
       if (this.run.outstanding === 0) Object.assign(known, wanted)
       if (action !== 'group.stop') return
@@ -79,6 +83,7 @@ export class Checker {
 
   onStartUp() {
     this.quiet = new Set(this.run.groupIds)
+    this.starts.onStartUp(this.run.groupIds)
   }
 
   running() {
@@ -187,7 +192,8 @@ export class Checker {
   }
 
   onAnswer(session, { calls = [] }) {
-    const { kind, assignmentId } = this.run.dispatchOf(session) ?? {}
+    const { kind, assignmentId, discussionId } = this.run.dispatchOf(session) ?? {}
+    if (calls.some(([name]) => name === 'cohort_helper')) this.starts.helped.push(discussionId)
     if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve'))
       this.approved.add(assignmentId)
   }
@@ -208,7 +214,8 @@ export class Checker {
 
   onCompleted({ id, needsAcceptance, acceptedAt, repository }) {
     this.require(!needsAcceptance || acceptedAt !== null, 'human outranks', `${id} completed unaccepted`)
-    for (const assignment of assignmentsOf(this.run.team, id).filter(({ state }) => state !== 'draft')) {
+    const planned = assignmentsOf(this.run.team, id).filter(({ state }) => state !== 'draft' && state !== 'dropped')
+    for (const assignment of planned) {
       const { state, check, reviewerId } = assignment
       this.require(state === 'done', 'evidence', `${assignment.id} is ${state}`)
       this.require(
@@ -217,7 +224,9 @@ export class Checker {
         `${assignment.id} is not merged`,
       )
       // The human's acceptance stands in for any evidence.
-      if (acceptedAt !== null || this.mayBeAccepted.has(assignment.id)) continue
+      if (this.mayBeAccepted.has(assignment.id)) continue
+      this.starts.requireFresh(assignment, planned)
+      if (acceptedAt !== null) continue
       const passed = this.checks.get(check)
       this.require(
         check === null || (passed && (repository || !passed.outdated)),
@@ -233,23 +242,20 @@ export class Checker {
   }
 
   /** Nothing is under way in the host. */
-  atRest() {
+  async atRest() {
     const { team, groupIds, host } = this.run
-    for (const groupId of groupIds) {
-      const needs = needsOf(team, groupId)
-      for (const dispatch of openDispatches(team, groupId)) {
-        const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
+    for (const groupId of host.prompts.size > 0 ? [] : groupIds) {
+      const { dispatches: shown, needs, work } = await this.run.look(groupId)
+      for (const dispatch of shown.filter(({ endedAt }) => endedAt === null)) {
+        const reason = dispatch.wait?.for
         this.require(
-          hold ? needs.some(({ kind }) => kind === hold) : host.prompts.size > 0,
+          this.starts.mayBeHeld(reason, dispatch) && needs.some(({ kind }) => kind === reason),
           'visible reason',
-          `${dispatch.id} is ${dispatch.state}`,
+          `${dispatch.id} is ${dispatch.state}, and said to wait for ${reason}`,
         )
       }
-      this.require(
-        !currentWork(team, groupId) || needs.length > 0 || host.prompts.size > 0,
-        'visible reason',
-        `the work of ${groupId}`,
-      )
+      const hasEnded = ['completed', 'stopped', undefined].includes(work?.state)
+      this.require(hasEnded || needs.length > 0, 'visible reason', `the work of ${groupId}`)
     }
     const texts = team.db.all("SELECT text FROM messages WHERE author ->> 'kind' <> 'system'").map(({ text }) => text)
     this.require(

@@ -102,6 +102,7 @@ export class SimulatedHost {
   modelInfo = () => this.pause().then(() => ({ images: false, contextTokens: null, efforts: [] }))
   stopJobs = () => this.pause()
   whenJobsEnd = () => null
+  loggedSettings = async () => ({})
   rename() {}
 
   catalog = async () => ({

@@ -6,6 +6,18 @@ import { needsOf, promptNeeds } from '../../src/team/groups/needs.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { assignmentsOf, currentWork } from '../../src/team/work/store.ts'
 
+const MCP_CLIENT = { kind: 'relay', via: 'mcp' }
+
+/** The rarest moment of all is worth going out of the way for: a result that another is already built on. */
+export function sendBackAFoundation(run) {
+  const groupId = run.random.pick(run.groupIds)
+  const all = assignmentsOf(run.team, currentWork(run.team, groupId)?.id ?? null)
+  const builtOn = all.filter(({ state }) => state !== 'pending').flatMap(({ after }) => after)
+  const foundation = all.find(({ key, state }) => state === 'done' && builtOn.includes(key))
+  if (!foundation || !run.random.chance(0.2)) return null
+  return () => run.act(groupId, 'assignment.move', { assignmentId: foundation.id, move: 'send-back' })
+}
+
 export function actAtRandom(run) {
   const { random, team, handles } = run
   const groupId = random.pick(run.groupIds)
@@ -23,6 +35,8 @@ export function actAtRandom(run) {
     ...Array(work ? 2 : 7).fill(send),
     ...Array(6).fill(() => need && attend(run, need)),
     () => run.resend(),
+    () => run.act(groupId, 'group.send', { groupId, text: `relayed ${run.unique()}` }, undefined, MCP_CLIENT),
+    () => act('group.pause', { groupId }),
     () => act(random.pick(['group.pause', 'group.resume', 'group.stop']), { groupId }),
     onDispatch(random.pick(['dispatch.cancel', 'dispatch.continue', 'dispatch.undo'])),
     onDispatch('dispatch.sendNow'),
@@ -60,6 +74,7 @@ export function actAtRandom(run) {
               assignmentId,
               ...random.pick([
                 { requirements: `human ${run.unique()}` },
+                { check: `check ${run.unique()}` },
                 { ownerId: agentId },
                 { reviewerId: agentId },
               ]),
@@ -70,10 +85,11 @@ export function actAtRandom(run) {
               move: random.pick(['hold', 'release', 'send-back', 'interrupt', 'accept', 'hand-back', 'delete']),
             }),
           ),
+          () => act('work.apply', { workId: work.id }),
           () =>
             act('work.update', {
               workId: work.id,
-              ...random.pick([{ needsAcceptance: true }, { goal: `goal ${run.unique()}` }]),
+              ...random.pick([{ needsAcceptance: random.chance(0.7) }, { goal: `goal ${run.unique()}` }]),
             }),
         ]
       : []),
@@ -96,6 +112,9 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
             }
       return run.act(null, 'prompt.answer', { promptId: id, answer })
     }
+    case 'allowance':
+    case 'halted':
+      return act('group.continue', { groupId, needId: id })
     case 'budget':
       return (healing || random.chance(0.3)) && act('group.update', { groupId, tokenBudget: 0 })
     case 'unknown-effects':

@@ -1,5 +1,5 @@
 // Models that cooperate, lie, loop or send nonsense, and a provider that fails.
-import { inputs, assignmentsOf, currentWork } from '../../src/team/work/store.ts'
+import { loadWork } from '../../src/team/work/store.ts'
 
 const call = (name, input) => ({ calls: [[name, input]] })
 const command = (...ops) => call('cohort_command', { ops })
@@ -78,6 +78,7 @@ function mischief(run) {
     command({ op: 'classify', as: 'change' }, { op: 'acknowledge' }, order(run, random.pick(['a', 'b', 'c']))),
     command({ ...order(run, 'c'), op: 'draft' }),
     command({ op: 'acknowledge', key: random.pick(['a', 'b']) }),
+    command({ op: 'classify', as: 'change' }, { op: 'acknowledge' }, { op: 'drop', key: random.pick(['a', 'b', 'c']) }),
     command({ op: 'ask', question: `question ${run.unique()}` }),
     command({ op: 'open', goal: 'another', later: random.chance(0.5) }),
     call('cohort_command', '{"ops":[{"op":"cut'),
@@ -87,9 +88,9 @@ function mischief(run) {
   ])
 }
 
-function captain(run, session, { groupId }) {
+function captain(run, session, { workId }) {
   const { random, team, healing } = run
-  const current = currentWork(team, groupId)
+  const current = workId && loadWork(team, workId)
   if (session.turn.steps > 3) return {}
   if (!current)
     return healing
@@ -99,11 +100,12 @@ function captain(run, session, { groupId }) {
           ...['a', 'b', 'c'].slice(0, 1 + random.below(3)).map((key) => soundOrder(run, key)),
         )
 
-  const waiting = inputs.where(team, 'groupId = ?', groupId)
-  const ops = waiting.some(({ state }) => state !== 'undelivered')
-    ? [{ op: 'classify', as: random.pick(['question', 'change']) }, { op: 'acknowledge' }]
-    : []
-  const all = assignmentsOf(team, current.id).filter(({ state }) => state !== 'draft')
+  const { requests, notes } = current.inbox
+  const ops =
+    requests.some(({ state }) => state !== 'unread') || notes.some(({ weight, read }) => weight === 'change' && read)
+      ? [{ op: 'classify', as: random.pick(['question', 'change']) }, { op: 'acknowledge' }]
+      : []
+  const all = current.assignments.filter(({ state }) => state !== 'draft' && state !== 'dropped')
   ops.push(
     ...all
       .filter(({ state, held, accepted }) => state === 'needs-decision' && !held && !accepted)

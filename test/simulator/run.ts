@@ -6,11 +6,12 @@ import { setImmediate as settle } from 'node:timers/promises'
 import { CohortError } from '../../src/contract/errors.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { needsOf, promptNeeds } from '../../src/team/groups/needs.ts'
+import { groups } from '../../src/team/groups/store.ts'
 import { Checker } from './checker.ts'
 import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
-import { actAtRandom, attend, restoreTeam } from './human.ts'
+import { actAtRandom, attend, restoreTeam, sendBackAFoundation } from './human.ts'
 import { replyOf } from './models.ts'
 import { newDisk, startProcess, wipe } from './process.ts'
 import { Random } from './random.ts'
@@ -26,6 +27,7 @@ const FOLDERS = ['one', 'one/inner', 'two'].map((name) => join(ROOT, name))
 for (const folder of FOLDERS) mkdirSync(folder, { recursive: true })
 
 const DISK = newDisk()
+const HUMAN = { kind: 'human' }
 
 class Run {
   handles = ['lead', 'dev', 'qa', 'reader']
@@ -79,12 +81,22 @@ class Run {
       startProcess(this, this.disk, { config, clock, ...files, newId: (prefix) => this.newId(prefix) }),
     )
     this.starting = false
+    this.team.db.onCommit(() => this.checker.starts.onCommit())
     this.checker.onStartUp()
   }
 
   newId(prefix) {
     this.ids ??= {}
     return `${prefix}-${(this.ids[prefix] = (this.ids[prefix] ?? 0) + 1)}`
+  }
+
+  settingsOf(groupId) {
+    return groups.get(this.team, groupId).settings
+  }
+
+  /** What the group's page shows. */
+  look(groupId) {
+    return this.team.act(HUMAN, 'group.status', { groupId })
   }
 
   dispatchOf(session) {
@@ -157,14 +169,14 @@ class Run {
   // The human's side.
 
   /** Resolves to the answer, or to undefined if there was a refusal or none came. */
-  async act(groupId, action, input, requestId) {
+  async act(groupId, action, input, requestId, actor = HUMAN) {
     const { team, host } = this
     if (host.dead) return undefined
     this.trace?.('human', action, JSON.stringify(input))
-    const onAcknowledged = this.checker.onAction(groupId, action, input)
+    const onAcknowledged = this.checker.onAction(groupId, action, input, actor === HUMAN)
 
     this.outstanding++
-    const answer = await team.act({ kind: 'human' }, action, input, requestId).catch((error) => {
+    const answer = await team.act(actor, action, input, requestId).catch((error) => {
       this.trace?.('  refused', action, error.message)
       if (!(error instanceof CohortError) || error.code === 'internal') host.fault(error)
     })
@@ -211,7 +223,7 @@ class Run {
       if (steps > STEPS_TO_REST_MAX) this.fail('comes to rest', 'it runs for ever')
       await this.step(this.proceed)
     }
-    this.checker.atRest()
+    await this.checker.atRest()
   }
 
   async setUp() {
@@ -259,9 +271,12 @@ class Run {
     void this.send(this.groupIds[0], '#all begin')
     await this.step(() => {})
     for (let steps = random.pick(FAULTY_STEPS); steps > 0 && !this.violation; steps--) {
-      if (this.pending.length === 0) this.checker.atRest()
+      if (this.pending.length === 0) await this.checker.atRest()
       if (random.chance(0.01)) await this.step(() => (this.trace?.('ten minutes pass'), this.clock.advance(600_000)))
-      else await this.step(this.pending.length > 0 && random.chance(0.75) ? this.proceed : () => actAtRandom(this))
+      else {
+        const next = this.pending.length > 0 && random.chance(0.75) ? this.proceed : () => actAtRandom(this)
+        await this.step(sendBackAFoundation(this) ?? next)
+      }
     }
   }
 

@@ -12,7 +12,18 @@ test('300 runs break no rule, and between them reach every kind of dispatch and 
     expect({ seed, violation }).toEqual({ seed, violation: null })
     for (const word of ends.flatMap((end) => end.split(' '))) seen.add(word)
   }
-  const kinds = ['message', 'handoff', 'resume', 'captain', 'assignment', 'review', 'check', 'merge']
+  const kinds = [
+    'message',
+    'handoff',
+    'resume',
+    'captain',
+    'assignment',
+    'review',
+    'check',
+    'merge',
+    'apply',
+    'cleanup',
+  ]
   expect([...seen]).toEqual(
     expect.arrayContaining([
       ...kinds,

@@ -11,7 +11,6 @@ import { askModel, runCommand, temporaryFolder, useRealTool } from './in-process
 
 class Simulated extends Driver {
   clock = new FakeClock()
-  disk = newDisk()
   faults = []
   ids = 0
   world = {
@@ -56,8 +55,8 @@ class Simulated extends Driver {
   }
 }
 
-export async function simulatedHost(options = {}) {
-  const host = Object.assign(new Simulated(), { options, root: await temporaryFolder() })
+export async function simulatedHost(options = {}, disk = newDisk()) {
+  const host = Object.assign(new Simulated(), { options, disk, root: await temporaryFolder() })
   host.start()
   onTestFinished(async () => {
     host.process.kill()

@@ -13,6 +13,7 @@ import type { ReadSpec } from '../../contract/action.ts'
 import type { Agent } from '../../contract/agents.ts'
 import type { Change } from '../../contract/events.ts'
 import { actions, type ChangeName, type Input, type ReadName, type Value } from '../../contract/index.ts'
+import type { Work } from '../../contract/work.ts'
 import { call } from './call.ts'
 
 /** Commits come in bursts. */
@@ -94,9 +95,16 @@ export async function refresh(changes: (Change | 'everything')[]): Promise<void>
   refreshing = false
 }
 
-function outdates(change: Change | 'everything', { queryKey }: Query): boolean {
-  const [action, input] = queryKey as [ReadName, { groupId?: string } | null]
+function outdates(change: Change | 'everything', { queryKey, state }: Query): boolean {
+  const [action, input] = queryKey as [ReadName, { groupId?: string; workId?: string } | null]
   const { watches = [] } = actions[action] as Partial<ReadSpec>
   if (change === 'everything') return 'watches' in actions[action]
-  return watches.includes(change.topic) && (!change.groupId || !input?.groupId || change.groupId === input.groupId)
+  if (!watches.includes(change.topic)) return false
+  if (input?.workId && change.workId) return change.workId === input.workId
+  // What happens around a work, such as a pause, shows on it only while some of it is open.
+  const work = action === 'work.get' ? (state.data as Work | undefined) : undefined
+  if (work && ['completed', 'stopped'].includes(work.state) && work.runs.every(({ endedAt }) => endedAt !== null))
+    return false
+  const groupId = input?.groupId ?? work?.groupId
+  return !change.groupId || !groupId || change.groupId === groupId
 }

@@ -2,7 +2,7 @@ import type { GroupStatus } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { show } from '../chat/actions.ts'
 import { t } from '../language.ts'
-import { attempt, confirmFirst } from '../ui/overlays.tsx'
+import { attempt, confirmFirst, toast } from '../ui/overlays.tsx'
 
 export function hasOpenWork({ work }: Pick<GroupStatus, 'work'>): boolean {
   return work !== null && work.state !== 'completed' && work.state !== 'stopped'
@@ -14,7 +14,15 @@ export function openControlChat(groupId: string): Promise<void> {
 
 /** A stopped work can't be resumed, so that asks first. */
 export function stopGroup(groupId: string, status: Pick<GroupStatus, 'work'>): void {
-  const run = (): Promise<null> => call('group.stop', { groupId })
+  async function run(): Promise<void> {
+    if ((await call('group.stop', { groupId })).saved) return
+    toast(
+      t(
+        'Stopped. The disk is full, so the page will show that once there is room.',
+        '已停止。磁盘已满，腾出空间后页面才会更新。',
+      ),
+    )
+  }
   if (!hasOpenWork(status)) return attempt(run())
   confirmFirst({
     title: t('Stop this work?', '停止此事项？'),

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PASS, type LiveRun } from '../../contract/events.ts'
-import type { Dispatch, Group, GroupStatus } from '../../contract/groups.ts'
+import { isJob, type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { useLive } from '../api/live.ts'
 import { useAgents } from '../api/queries.ts'
@@ -36,7 +36,7 @@ export function LiveRow({
       ? waitText(wait, nameOf)
       : prompts.length > 0
         ? t('Waiting for you', '等待你处理')
-        : kind === 'check' || kind === 'merge'
+        : isJob(kind)
           ? causeOf(kind)
           : phaseText(run)
   return (

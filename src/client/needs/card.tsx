@@ -74,8 +74,8 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
     case 'interrupted':
       return [[t('Resume', '恢复'), resume]]
     case 'allowance':
-    case 'stall':
-      return [[t('Continue', '继续'), resume]]
+    case 'halted':
+      return [[t('Continue', '继续'), () => call('group.continue', { groupId, needId: id })]]
     case 'budget':
       return [[t('Edit the budget', '修改预算'), show('settings')]]
     case 'question':

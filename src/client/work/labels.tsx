@@ -6,24 +6,34 @@ import { dispatchLabel, type Label } from '../words.ts'
 
 export type ShownAssignment = Work['assignments'][number]
 
-export function assignmentLabel({ id, state, held, handedIn }: ShownAssignment, work: Work): Label {
+export function assignmentLabel({ id, state, held, handedIn, result }: ShownAssignment, work: Work): Label {
   const run = work.runs.findLast(({ assignmentId, endedAt }) => assignmentId === id && endedAt === null)
   if (handedIn) return ['info', t('Handed in, still running', '已提交，仍在运行')]
   if (run?.state === 'queued') return dispatchLabel('queued')
-  if (run?.kind === 'check') return ['info', t('Being checked', '检查中')]
-  if (work.state === 'stopped' && state !== 'done') return ['plain', t('Stopped', '已停止')]
+  if (work.state === 'stopped' && !['done', 'undone', 'dropped'].includes(state))
+    return ['plain', t('Stopped', '已停止')]
   if (held && !run) return ['warn', t('Held', '已搁置')]
   const labels: Record<AssignmentState, Label> = {
     draft: ['plain', t('Draft', '草稿')],
-    pending: ['plain', t('Not started', '未开始')],
+    pending: [
+      'plain',
+      !result
+        ? t('Not started', '未开始')
+        : work.state === 'completed'
+          ? t('Outdated', '已过时')
+          : t('To be redone', '待重做'),
+    ],
     running: dispatchLabel('running'),
+    checking: ['info', t('Being checked', '检查中')],
     reviewing: ['info', t('In review', '审查中')],
     merging: ['info', t('Merging', '合并中')],
     done: ['good', t('Done', '已完成')],
     'needs-decision': ['warn', t('With the captain', '待队长决定')],
     'needs-human': ['bad', t('Needs you', '需要你决定')],
+    undone: ['warn', t('Undone', '已撤销')],
+    dropped: ['plain', t('Dropped', '已取消')],
   }
-  return labels[state]
+  return labels[run?.kind === 'check' ? 'checking' : state]
 }
 
 export function EvidenceTags({

@@ -1,8 +1,7 @@
 // What the human can do to one assignment. Each form carries the revision that it was opened on.
 import { useState, type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
-import type { Input } from '../../contract/index.ts'
-import type { Work } from '../../contract/work.ts'
+import type { Move, Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useTask } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -10,8 +9,6 @@ import { Button, Problem } from '../ui/basics.tsx'
 import { Field, Select, TextArea, useDraft } from '../ui/form.tsx'
 import { askForText, confirmFirst, Dialog, showDialog } from '../ui/overlays.tsx'
 import type { ShownAssignment } from './labels.tsx'
-
-type Move = Input<'assignment.move'>['move']
 
 export function Overrides({
   group,
@@ -25,15 +22,15 @@ export function Overrides({
   const { id: assignmentId, revision, key, state, held, locks, accepted } = assignment
   const runs = work.runs.filter((run) => run.assignmentId === assignmentId)
   const busy = runs.some(({ endedAt }) => endedAt === null)
-  const hasResult = !['draft', 'pending', 'running'].includes(state)
+  const hasResult = !['draft', 'pending', 'running', 'dropped'].includes(state)
   const offered: [Move, string, boolean][] = [
-    ['hold', t('Hold', '搁置'), !held && state !== 'done'],
+    ['hold', t('Hold', '搁置'), !held && state !== 'done' && state !== 'dropped'],
     ['release', t('Release', '解除搁置'), held],
     ['interrupt', t('Interrupt', '中断'), busy],
     ['send-back', t('Send back', '退回'), hasResult],
     ['accept', t('Accept as it is', '按现状验收'), hasResult && !busy && !accepted],
     ['hand-back', t('Hand back to the captain', '交还队长'), locks.length > 0],
-    ['delete', t('Delete', '删除'), runs.every(({ startedAt }) => startedAt === null)],
+    ['delete', t('Delete', '删除'), runs.every((run) => run.state === 'queued')],
   ]
   const moving = useTask(async (move: Move) => {
     const run = (reason?: string): Promise<null> => call('assignment.move', { assignmentId, revision, move, reason })
@@ -48,7 +45,7 @@ export function Overrides({
     else if (move === 'delete')
       confirmFirst({
         title: t(`Delete "${key}"?`, `删除“${key}”？`),
-        text: t('The captain is told not to make it again.', '队长会被告知不要再创建它。'),
+        text: t("The captain can't make it again unless you ask for it.", '除非你要求，队长不能再创建它。'),
         action: t('Delete', '删除'),
         run: () => run(),
       })
@@ -106,6 +103,19 @@ function EditDialog({ group, assignment }: { group: Group; assignment: ShownAssi
         hint={t('What you change is locked against the captain.', '你修改的项目会被锁定，队长无法再改。')}
       >
         <TextArea required rows={6} {...bind('requirements')} />
+      </Field>
+      <Field
+        label={t('Check', '检查')}
+        hint={t(
+          'A command that must exit with 0. Leave it empty for none.',
+          '一条必须以退出码 0 结束的命令。留空表示不检查。',
+        )}
+      >
+        <TextArea
+          rows={2}
+          value={value.check ?? ''}
+          onChange={(check) => set({ check: check.trim() ? check : null })}
+        />
       </Field>
       <Field label={t('Owner', '负责人')}>
         <Select options={members} {...bind('ownerId')} />

@@ -76,7 +76,7 @@ function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
               group={group}
               work={work}
               assignment={assignment}
-              open={planWaits || assignment.state === 'needs-human'}
+              open={planWaits || assignment.state === 'needs-human' || assignment.state === 'undone'}
             />
           ))}
         </Section>

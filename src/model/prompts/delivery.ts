@@ -2,6 +2,7 @@
 import { imageTypeOf } from '../../contract/fields.ts'
 import type { DispatchKind, Message } from '../../contract/groups.ts'
 import type { Delivery } from '../../host/port.ts'
+import type { Composed, ModelInfo } from '../../team/dispatch/kinds.ts'
 import { dispatches, openDispatches, unconfirmedDispatches, type DispatchRow } from '../../team/dispatch/store.ts'
 import { uploadPath } from '../../team/files/uploads.ts'
 import { messages } from '../../team/groups/messages.ts'
@@ -15,14 +16,6 @@ import { assignmentOrders, captainOrders } from './work.ts'
 const MESSAGES_MAX = 200
 /** A leading `/skill` or a session reference, which DSH expands only in the human's own words. */
 const EXPANDED_BY_HOST = /(?:^|\s)\/[a-z][a-z0-9-]*(?:\s|$)|\]\(dsh-session:/
-
-interface Circumstances {
-  images: boolean
-  contextTokens: number | null
-  conflicts: string[]
-}
-
-type Composed = Omit<Delivery, 'id'> & { seenMessageId: number }
 
 const ASKS: Partial<Record<DispatchKind, (source: number | null) => string>> = {
   message: (source) => `Reply to message ${source}.`,
@@ -40,22 +33,23 @@ export function composeDelivery(
   team: Team,
   dispatch: DispatchRow,
   session: Session,
-  circumstances: Circumstances,
+  model: ModelInfo,
+  conflicts: string[] = [],
 ): Composed {
   const { kind, sourceMessageId, groupId } = dispatch
   // Chinese can take a token a character, and the session needs room for its tools and its answer.
-  const room = Math.min(team.config.maxWorkContextChars, Math.floor((circumstances.contextTokens ?? Infinity) / 3))
+  const room = Math.min(team.config.maxWorkContextChars, Math.floor((model.contextTokens ?? Infinity) / 3))
   const warning = unknownEffects(team, dispatch)
   if (session.kind === 'worker') {
     const attached = attachedDuringWork(team, groupId)
-    const orders = assignmentOrders(team, dispatch, room - 2000, circumstances.conflicts)
+    const orders = assignmentOrders(team, dispatch, room - 2000, conflicts)
     const files = attached.flatMap(({ attachments }) =>
       attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`),
     )
     const { note, images } = imagesOf(
       team,
       dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id) ? [] : attached,
-      circumstances,
+      model,
     )
     return {
       text: clip([...files, note, warning, orders].filter(Boolean).join('\n\n'), room - 50),
@@ -70,7 +64,7 @@ export function composeDelivery(
     session,
     kind === 'captain' ? room / 2 : room - 1000,
   )
-  const { note, images } = imagesOf(team, shown, circumstances)
+  const { note, images } = imagesOf(team, shown, model)
   const ask = kind === 'captain' ? captainOrders(team, dispatch, room / 2 - 1000) : ASKS[kind]?.(sourceMessageId)
   const source = shown.find(({ id }) => id === sourceMessageId)
   const isOwnWords = source?.author.kind === 'human' && source.author.via === undefined
@@ -146,7 +140,7 @@ function attachedDuringWork(team: Team, groupId: string): Message[] {
 function imagesOf(
   team: Team,
   shown: Message[],
-  { images: seesImages }: Circumstances,
+  { images: seesImages }: ModelInfo,
 ): Pick<Delivery, 'images'> & { note: string } {
   const images = shown.flatMap(({ attachments }) =>
     attachments.flatMap((file) => {

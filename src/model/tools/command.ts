@@ -1,14 +1,14 @@
 import * as z from 'zod'
 import { refused } from '../../contract/errors.ts'
 import type { ToolReply } from '../../host/port.ts'
-import { digestOf, earlierAnswer, receipts } from '../../store/receipts.ts'
+import { digestOf, earlierReceipt, receipts } from '../../store/receipts.ts'
 import { groupOf, membersOf } from '../../team/groups/store.ts'
 import { asMember } from '../../team/sessions/overrides.ts'
 import { profileFor } from '../../team/sessions/profile.ts'
 import type { Team } from '../../team/team.ts'
-import { hasShell } from '../../team/work/evidence.ts'
+import { hasShell } from '../../team/work/jobs.ts'
 import { applyOperations, CAPTAIN_OPS, endsTurn, operation, type Operation } from '../../team/work/operations.ts'
-import { noteKept } from '../../team/work/worktrees.ts'
+import { findKept } from '../../team/work/worktrees.ts'
 import { describeKept, workStatus } from '../prompts/work.ts'
 import { callingDispatch, defineTool, statusReply, type ToolCall } from './define.ts'
 
@@ -19,9 +19,10 @@ const list = z.array(z.string()).optional()
 export const captainTool = defineTool({
   name: 'cohort_command',
   description: `Run the work. The ops of one call are stored together or not at all. assign, ask and complete end your turn.
-open {goal, missing?, later?}: start a work; later saves a second goal as a task.
+open {goal, missing?, later?, message?}: start a work; later saves a second goal as a task.
 assign {key, owner, requirements, after?, reviewer?, check?}: run an assignment. key is your short name for it; after lists keys that must first be done, checked and reviewed; owner and reviewer are handles; check is a shell command that must exit 0. The owner sees only the goal, its requirements and its predecessors' results. Assign a key again to change it (omitted fields stay) or have what is left done.
 draft: as assign, but only recorded.
+drop {key}: skip an assignment.
 classify {as, message?}: what the human's new message is.
 acknowledge {key?}: your plan covers the human's change; with key, that partial result is enough.
 brief {progress, next?, obstacles?}: update the human's overview.
@@ -84,16 +85,19 @@ async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>)
   const withShell = await membersWithShell(team, callingDispatch(call).groupId, ops)
   const dispatch = callingDispatch(call)
   if (dispatch.handIn) throw refused('You have already handed in. Your turn is over.')
-  const status = (): string => workStatus(team, dispatch, team.config.maxWorkContextChars / 2)
+  const status = (): string => workStatus(team, callingDispatch(call), team.config.maxWorkContextChars / 2)
   if (ops.every(({ op }) => op === 'read')) return statusReply(call, status())
 
   const receipt = operationId === undefined ? null : { id: `${call.sessionId}:${operationId}`, digest: digestOf(ops) }
   team.db.transact(() => {
-    if (receipt && earlierAnswer(team.db, receipt.id, receipt.digest)) return
-    applyOperations(team, dispatch.id, ops, withShell)
+    if (receipt && earlierReceipt(team.db, receipt.id, receipt.digest)) return
+    applyOperations(team, dispatch.id, ops, [...withShell])
     if (receipt) receipts.insert(team, { ...receipt, answer: { ok: true, value: null }, pending: false })
   })
-  if (endsTurn(ops)) return { text: `Recorded. ${describeKept(await noteKept(team, dispatch))}`.trim(), endsTurn: true }
+  if (endsTurn(ops)) {
+    const { kept = {} } = dispatch.kind === 'assignment' ? await findKept(team, dispatch) : {}
+    return { text: `Recorded. ${describeKept(Object.values(kept).flat())}`.trim(), endsTurn: true }
+  }
   return { text: ops.some(({ op }) => op === 'read') ? `Recorded.\n\n${status()}` : 'Recorded.' }
 }
 

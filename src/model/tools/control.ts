@@ -11,7 +11,7 @@ import { groupOf, groups, toGroup } from '../../team/groups/store.ts'
 import { overridesOf } from '../../team/sessions/overrides.ts'
 import { sessions } from '../../team/sessions/store.ts'
 import type { Team } from '../../team/team.ts'
-import { latestWork } from '../../team/work/store.ts'
+import { latestWork, loadWork } from '../../team/work/store.ts'
 import { isOpen } from '../../contract/groups.ts'
 import { controlCard, isApproved } from '../prompts/consent.ts'
 import { oneLine, quoteMessage } from '../prompts/quote.ts'
@@ -90,7 +90,7 @@ function describeGroup(team: Team, groupId: string): string {
   return [
     `${oneLine(title)}: ${mode} mode${paused ? ', paused' : ''}. Open runs: ${open.join(', ') || 'none'}.`,
     ...needs.map((need) => `Waits for the human: ${oneLine(need.text.en)}`),
-    row && `The work is ${work?.state}.\n${describeWork(team, row, 6000)}`,
+    row && `The work is ${work?.state}.\n${describeWork(team, loadWork(team, row.id), 6000)}`,
     ...pageOfMessages(team, groupId, { limit: 5 }).map((message) => quoteMessage(team, message, 600)),
   ]
     .filter(Boolean)

@@ -15,7 +15,6 @@ export interface AgentRow {
 
 export const agents = new Table<AgentRow>({
   name: 'agents',
-  hot: true,
   noun: 'agent',
   topic: 'agents',
   json: ['settings'],

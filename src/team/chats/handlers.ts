@@ -10,8 +10,6 @@ import type { Call, Handlers, Team } from '../team.ts'
 import { createChat, openChat, type NewChat } from './open.ts'
 import { chats } from './store.ts'
 
-type Opened = { id: string; sessionId: string }
-
 export const chatHandlers = {
   'chat.list'({ team }, { agentId }) {
     const waiting = new Set(Array.from(team.prompts.values(), (prompt) => prompt.sessionId))
@@ -28,9 +26,16 @@ export const chatHandlers = {
       })),
     }
   },
-  'chat.create': { prepare: (call, { agentId }) => prepareChat(call, enabledAgent(call.team, agentId), {}) },
-  'chat.open': { prepare: ({ team }, { chatId }) => prepareOpening(team, chatId) },
+  'chat.create': { prepare: (call, { agentId }) => prepareChat(call, enabledAgent(call.team, agentId), {}), finish },
+  'chat.open': {
+    prepare:
+      async ({ team }, { chatId }) =>
+      () =>
+        markRead(team, chatId),
+    finish,
+  },
   'chat.fork': {
+    finish,
     prepare(call, { chatId }) {
       const { agentId, sessionId, title, groupId } = chats.get(call.team, chatId)
       if (call.team.turns.has(sessionId))
@@ -58,13 +63,14 @@ export const chatHandlers = {
     if (patch.archived) call.after(() => stopTurns(team, (turn) => turn.sessionId === sessionId))
   },
   'group.conversation': {
-    prepare(call, { groupId }) {
+    finish,
+    async prepare(call, { groupId }) {
       const { team } = call
       const group = groupOf(team, groupId)
       const existing = (): string | undefined =>
         chats.first(team, 'groupId = ? AND agentId = ?', groupId, group.leadId)?.id
       const chatId = existing()
-      if (chatId) return prepareOpening(team, chatId)
+      if (chatId) return () => markRead(team, chatId)
       return prepareChat(call, enabledAgent(team, group.leadId), { title: group.title, groupId }, existing)
     },
   },
@@ -75,22 +81,19 @@ async function prepareChat(
   agent: Agent,
   wanted: NewChat,
   madeMeanwhile?: () => string | undefined,
-): Promise<() => Opened> {
+): Promise<() => string> {
   const { team } = call
   requireWorkspace(team, chatFolder(team, agent, wanted.groupId ?? null))
   await requireSoundPreset(team, agent)
-  return () => {
-    const chat = chats.find(team, madeMeanwhile?.() ?? null) ?? createChat(team, agent, wanted)
-    call.after(() => openChat(team, chat))
-    return { id: chat.id, sessionId: chat.sessionId }
-  }
+  return () => madeMeanwhile?.() ?? createChat(team, agent, wanted).id
 }
 
-async function prepareOpening(team: Team, chatId: string): Promise<() => Opened> {
-  await openChat(team, chats.get(team, chatId))
-  return () => {
-    const chat = chats.get(team, chatId)
-    if (chat.unread) chats.update(team, chatId, { unread: false })
-    return { id: chatId, sessionId: chat.sessionId }
-  }
+function markRead(team: Team, chatId: string): string {
+  if (chats.get(team, chatId).unread) chats.update(team, chatId, { unread: false })
+  return chatId
+}
+
+/** Brings the chat's session to life, so that it can be prompted. */
+async function finish(team: Team, chatId: string): Promise<{ id: string; sessionId: string }> {
+  return { id: chatId, sessionId: (await openChat(team, chats.get(team, chatId))).id }
 }

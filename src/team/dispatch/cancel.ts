@@ -15,23 +15,43 @@ export function endTurn(team: Team, turn: Turn, verdict: Outcome): void {
     team.background(Promise.resolve().then(() => (turn.over.signal.aborted ? undefined : team.host.cancel(sessionId))))
 }
 
-/** Cancels dispatches as part of an action, whose answer then waits until their runs have really ended. */
-export function cancelDispatches(call: Call, open: DispatchRow[], reason: Phrase, manner?: 'quietly'): void {
+/**
+ * Cancels dispatches as part of an action, whose answer then waits until their runs have really ended. `meanwhile` runs
+ * once all are marked and before any is settled.
+ */
+export function cancelDispatches(
+  call: Call,
+  wanted: DispatchRow[],
+  reason: Phrase,
+  { quiet, meanwhile }: { quiet?: boolean; meanwhile?(): void } = {},
+): void {
   const { team } = call
-  const verdict: Outcome = { state: 'cancelled', reason, quiet: manner === 'quietly' }
-  for (const { id } of open) {
-    // Settling one dispatch can withdraw another.
-    const dispatch = dispatches.find(team, id)
-    if (!dispatch || dispatch.endedAt !== null) continue
-    if (dispatch.state === 'queued') {
-      settleDispatch(team, id, { outcome: verdict })
-      continue
-    }
-    dispatches.update(team, id, { verdict })
+  const verdict: Outcome = { state: 'cancelled', reason, quiet }
+  const open = wanted.filter(({ endedAt }) => endedAt === null)
+  for (const { id } of open) dispatches.update(team, id, { verdict })
+  meanwhile?.()
+  for (const { id, state } of open) {
     const turn = team.runs.get(id)
-    if (!turn) continue
-    team.db.afterCommit(() => endTurn(team, turn, verdict))
-    call.after(() => turn.settled.promise)
+    if (state === 'queued') settleDispatch(team, id, { outcome: verdict })
+    else if (turn) {
+      team.db.afterCommit(() => endTurn(team, turn, verdict))
+      call.after(() => turn.settled.promise)
+    }
+  }
+}
+
+/** Resolves to the dispatch once its end is stored. */
+export async function untilEnded(team: Team, dispatchId: string): Promise<DispatchRow> {
+  for (;;) {
+    const dispatch = dispatches.get(team, dispatchId)
+    if (dispatch.endedAt !== null) return dispatch
+    team.closing.throwIfAborted()
+    const { promise, resolve } = Promise.withResolvers<unknown>()
+    const unsubscribe = team.db.onCommit(resolve)
+    team.closing.addEventListener('abort', resolve)
+    await promise
+    unsubscribe()
+    team.closing.removeEventListener('abort', resolve)
   }
 }
 
@@ -40,7 +60,11 @@ export async function stopTurns(
   matches: (turn: Turn) => boolean,
   verdict: Outcome = { state: 'cancelled', reason: say('The human stopped it.', '已由真人停止。') },
 ): Promise<void> {
+  await Promise.all(endTurns(team, matches, verdict).map((turn) => turn.settled.promise))
+}
+
+export function endTurns(team: Team, matches: (turn: Turn) => boolean, verdict: Outcome): Turn[] {
   const turns = [...new Set([...team.runs.values(), ...team.turns.values()])].filter(matches)
   for (const turn of turns) endTurn(team, turn, verdict)
-  await Promise.all(turns.map((turn) => turn.settled.promise))
+  return turns
 }

@@ -8,25 +8,22 @@ import type { Seat } from '../sessions/seats.ts'
 import type { Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
-import { lastClosedWork, works } from '../work/store.ts'
-import { worktreeOf } from '../work/worktrees.ts'
+import type { Needs } from './kinds.ts'
 import type { Claim } from './pick.ts'
 import { callsModel, discussions, usesReply, type DispatchRow } from './store.ts'
 
-type Placed = Pick<DispatchRow, 'groupId' | 'agentId' | 'kind' | 'workId' | 'assignmentId'>
-
-export function seatFor(team: Team, { groupId, agentId, kind, workId, assignmentId }: Placed): Seat {
+/** A member's seat in the group's open discussions, which its other seats there start from. */
+export function groupSeat(team: Team, groupId: string, agentId: string): Seat {
   const group = groupOf(team, groupId)
   const agent = agentOf(team, agentId)
-  const seat = { agent, groupId, cwd: group.workspace || agent.workspace, title: `${agent.name} · ${group.title}` }
-  if (kind === 'captain') {
-    const previous = lastClosedWork(team, groupId)
-    const key = `captain:${groupId}:${agentId}:${previous?.id ?? ''}`
-    return { ...seat, key, kind: 'captain', seenMessageId: previous?.lastMessageId ?? 0 }
-  }
-  if (workId === null) return { ...seat, key: `member:${groupId}:${agentId}`, kind: 'member' }
-  const worktree = assignmentId === null ? null : worktreeOf(team, works.get(team, workId), assignmentId)
-  return { ...seat, key: `worker:${workId}:${agentId}`, kind: 'worker', cwd: worktree?.path ?? seat.cwd }
+  const [cwd, title] = [group.workspace || agent.workspace, `${agent.name} · ${group.title}`]
+  return { key: `member:${groupId}:${agentId}`, kind: 'member', agent, groupId, cwd, title }
+}
+
+/** A member's run takes its agent, a slot and, as a writer, its folder. */
+export function memberNeeds(team: Team, { agent, groupId, cwd }: Seat): Needs {
+  const isReader = team.host.isReadOnly(asMember(team, groupId ?? null, agent).permission)
+  return { exclusive: [agent.id], slot: true, workspace: isReader ? null : realFolder(cwd) }
 }
 
 /** It follows from the permission that the session has now, which `/permission` may have changed. */
@@ -36,17 +33,12 @@ export function isWriter(team: Team, session: Session): boolean {
 
 export function claimFor(team: Team, dispatch: DispatchRow): Claim {
   const { id, agentId, groupId, kind } = dispatch
+  const needs = team.kinds[kind].needs(team, dispatch)
+  if (!callsModel(dispatch)) return { id, agentId: null, group: null, ...needs }
   const group = { id: groupId, concurrency: groups.get(team, groupId).settings.concurrency }
   const { used, allowance: granted } = discussions.get(team, dispatch.discussionId)
   const allowance = usesReply(dispatch) ? { id: dispatch.discussionId, left: granted - used } : undefined
-  if (kind === 'captain')
-    return { id, agentId, group, allowance, exclusive: [`captain:${groupId}`], slot: false, workspace: null }
-
-  const seat = seatFor(team, dispatch)
-  const writer = !team.host.isReadOnly(asMember(team, groupId, seat.agent).permission)
-  const exclusive = kind === 'merge' ? [agentId, `merge:${dispatch.workId}`] : [agentId]
-  const workspace = writer || !callsModel(dispatch) ? realFolder(seat.cwd) : null
-  return { id, agentId, group, allowance, exclusive, slot: true, workspace }
+  return { id, agentId, group, allowance, ...needs }
 }
 
 /** What only the human can lift. */

@@ -4,7 +4,8 @@ import { composeDelivery } from '../../model/prompts/delivery.ts'
 import { isAvailable } from '../groups/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import type { Handlers, Team } from '../team.ts'
-import { goOnAfterInspection } from '../work/settle.ts'
+import { hasUnknownEffects } from '../work/report.ts'
+import { changeWork } from '../work/shell.ts'
 import { cancelDispatches } from './cancel.ts'
 import { holdOf } from './claims.ts'
 import { dispatches, followUp, moveDispatch, spendReply, type DispatchRow } from './store.ts'
@@ -23,7 +24,7 @@ export const dispatchHandlers = {
         const { turn, session: current } = turnToJoin(team, dispatches.get(team, dispatchId))
         const dispatch = moveDispatch(team, dispatchId, 'delivered', { sessionId: current.id, followsId: turn.id })
         spendReply(team, dispatch.discussionId)
-        const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, { ...model, conflicts: [] })
+        const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, model)
         team.db.afterCommit(() => turn.steered.add(dispatchId))
         after(() =>
           team.host.deliver(
@@ -49,7 +50,11 @@ export const dispatchHandlers = {
   'dispatch.confirm'({ team }, { dispatchId }) {
     if (dispatches.get(team, dispatchId).unknownCalls.length === 0) return
     const dispatch = dispatches.update(team, dispatchId, { unknownCalls: [] })
-    if (dispatch.assignmentId) return goOnAfterInspection(team, dispatch.assignmentId)
+    const { workId, assignmentId } = dispatch
+    if (workId !== null && assignmentId !== null) {
+      if (!hasUnknownEffects(team, dispatch)) changeWork(team, workId, { type: 'effects-confirmed', assignmentId })
+      return
+    }
     const inspection = dispatches.first(team, "followsId = ? AND inspectOnly AND state <> 'cancelled'", dispatchId)
     if (inspection && isAvailable(team, dispatch.groupId, dispatch.agentId)) followUp(team, inspection, 'resume')
   },

@@ -32,8 +32,8 @@ function isLegal(running, slots) {
   )
 }
 
-test('what starts keeps every limit, nothing more could start, and all the rest has a reason', () => {
-  fc.assert(
+test('what starts keeps every limit, nothing more could start, and all the rest has a reason', async () => {
+  await fc.assert(
     fc.property(claims, claims, fc.integer({ min: 1, max: 4 }), (earlier, waiting, slots) => {
       const holding = pick(earlier, [], slots, []).start.map((claim) => ({ ...claim, id: `held-${claim.id}` }))
       const { start, waits } = pick(waiting, holding, slots, [])

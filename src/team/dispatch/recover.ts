@@ -25,6 +25,10 @@ export async function recoverDispatches(team: Team): Promise<void> {
   }
   // Those that are left were no dispatches, such as a chat's turn.
   for (const { id } of changedRuns.where(team, "state = 'running'")) await changesOf(team, id)
+}
+
+/** Nothing that was queued before the start-up runs until the human resumes it. */
+export function holdQueue(team: Team): void {
   team.db.transact(() => {
     for (const dispatch of openDispatches(team)) {
       dispatches.update(team, dispatch.id, { free: false })
@@ -42,7 +46,7 @@ export async function recoverDispatches(team: Team): Promise<void> {
 async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | null> {
   const { id, state, sessionId, verdict } = dispatch
   const record = new TurnRecord()
-  if (!callsModel(dispatch)) return { outcome: INTERRUPTED, changes: await changesOf(team, id) }
+  if (!callsModel(dispatch)) return { outcome: INTERRUPTED }
   try {
     const events = sessionId ? await team.host.readTurn(sessionId, id) : null
     if (events === null && (state === 'delivered' || hasJoinedTurn(dispatch)))

@@ -1,117 +1,101 @@
 import { phraseOf } from '../../contract/errors.ts'
-import { composeDelivery } from '../../model/prompts/delivery.ts'
+import { isJob } from '../../contract/groups.ts'
 import { announceSpentAllowance } from '../groups/needs.ts'
 import { openSeat } from '../sessions/seats.ts'
-import { sessions, type Session } from '../sessions/store.ts'
+import { sessions } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
-import { handToCaptain } from '../work/captain.ts'
-import { gatherEvidence, prepareAssignment, warmSuccessors } from '../work/evidence.ts'
-import { assignments } from '../work/store.ts'
-import { noteKept } from '../work/worktrees.ts'
-import { seatFor } from './claims.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
+import type { JobKind, RunKind } from './kinds.ts'
 import type { Claim } from './pick.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
-import { fingerprintOf, RunSnapshots } from './snapshots.ts'
-import {
-  STORE_RETRY_MS,
-  callsModel,
-  dispatches,
-  moveDispatch,
-  unconfirmedDispatches,
-  spendReply,
-  usesReply,
-  type DispatchRow,
-} from './store.ts'
+import { RunSnapshots } from './snapshots.ts'
+import { STORE_RETRY_MS, dispatches, moveDispatch, spendReply, usesReply, type DispatchRow } from './store.ts'
 import { Turn } from './turn.ts'
 
 export function startDispatch(team: Team, queued: DispatchRow, claim: Claim): void {
   const dispatch = team.db.transact(() => {
+    const { kind } = queued
     if (usesReply(queued)) spendReply(team, queued.discussionId)
-    const started = moveDispatch(team, queued.id, 'delivered', {
+    const started = moveDispatch(team, queued.id, isJob(kind) ? 'running' : 'delivered', {
       startedAt: team.clock.now(),
       workspace: claim.workspace,
-      inspectOnly: mustInspectFirst(team, queued),
-      assignmentRevision: assignments.find(team, queued.assignmentId)?.revision ?? null,
+      inspectOnly: !isJob(kind) && team.kinds[kind].mustInspectFirst?.(team, queued),
     })
+    team.kinds[kind].started?.(team, started)
     if (usesReply(queued)) announceSpentAllowance(team, queued)
     return started
   })
-  const turn = new Turn(dispatch.id, { ...dispatch, dispatchId: dispatch.id })
+  const { id, kind } = dispatch
+  const turn = new Turn(id, { ...dispatch, dispatchId: id })
   turn.inspectOnly = dispatch.inspectOnly
   turn.beganAsReader = claim.workspace === null
-  team.background(asRun(team, turn, () => run(team, dispatch, turn)))
-}
-
-/** A run that takes up where another left unknown side effects may only look, until the human has confirmed them. */
-function mustInspectFirst(team: Team, { kind, groupId, agentId, discussionId, assignmentId }: DispatchRow): boolean {
-  return unconfirmedDispatches(team, groupId).some((earlier) =>
-    kind === 'assignment'
-      ? earlier.assignmentId === assignmentId
-      : kind === 'resume' && earlier.discussionId === discussionId && earlier.agentId === agentId,
+  team.background(
+    asRun(team, turn, () =>
+      isJob(kind) ? perform(team, team.kinds[kind], dispatch, turn) : run(team, team.kinds[kind], dispatch, turn),
+    ),
   )
 }
 
-async function run(team: Team, dispatch: DispatchRow, turn: Turn): Promise<void> {
+async function perform(team: Team, kind: JobKind, job: DispatchRow, turn: Turn): Promise<void> {
+  // Each command in a job has a time limit of its own.
+  turn.timer?.pause()
+  const findings: Findings = { outcome: COMPLETED }
+  try {
+    findings.handIn = await kind.perform(team, job, turn.abort.signal)
+  } catch (error) {
+    findings.outcome = { state: 'failed', reason: phraseOf(error) }
+  }
+  turn.exited.resolve()
+  await storeEnd(team, job.id, () =>
+    settleDispatch(team, job.id, { ...findings, outcome: turn.verdict ?? findings.outcome }),
+  )
+}
+
+async function run(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const findings: Findings = { outcome: COMPLETED, record: turn.record }
   if (dispatch.workspace !== null) turn.snapshots = new RunSnapshots(team, turn, dispatch.workspace)
-  let session: Session | undefined
   try {
-    findings.conflicts = await prepareAssignment(team, dispatch)
-
-    session = await openSeat(team, seatFor(team, dispatch))
-    if (callsModel(dispatch)) {
-      await converse(team, dispatch, turn, session, findings.conflicts)
-      findings.outcome = outcomeOf(turn)
-    } else moveDispatch(team, dispatch.id, 'running', { sessionId: session.id })
-    if (findings.outcome.state === 'completed' && !turn.verdict) {
-      await gatherEvidence(team, dispatch.id, turn, session, findings)
-      if (findings.checkRun) findings.checkedTree = await fingerprintOf(team, dispatch.workspace)
-    }
+    await converse(team, kind, dispatch, turn)
+    findings.outcome = outcomeOf(turn)
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
   turn.over.abort()
+  turn.exited.resolve()
   findings.changes = await turn.snapshots?.finish()
-  await noteKept(team, dispatch)
+  findings.handIn = await kind.finish?.(team, dispatches.get(team, dispatch.id))
   findings.partialText = turn.text
   await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.verdict ?? findings.outcome
-    const startsOver =
-      Boolean(session && replaceIfFull(team, session, turn)) && !dispatches.get(team, dispatch.id).verdict
+    const startsOver = replaceIfFull(team, turn) && !dispatches.get(team, dispatch.id).verdict
     if (startsOver) requeue(team, dispatch.id)
     else settleDispatch(team, dispatch.id, findings)
     for (const steeredId of turn.steered) settleSteered(team, steeredId, findings, startsOver)
   })
 }
 
-async function converse(
-  team: Team,
-  dispatch: DispatchRow,
-  turn: Turn,
-  session: Session,
-  conflicts: string[],
-): Promise<void> {
+async function converse(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn): Promise<void> {
+  const compose = await kind.prepare(team, dispatch)
+  const session = await openSeat(team, kind.seat(team, dispatch))
   const model = await team.host.modelInfo(session.model ?? session.profile.model)
   const { seenMessageId, ...delivery } = team.db.transact(() => {
-    const current = dispatches.update(team, dispatch.id, { sessionId: session.id })
-    if (dispatch.kind === 'captain') handToCaptain(team, current)
-    return composeDelivery(team, current, session, { ...model, conflicts })
+    turn.abort.signal.throwIfAborted()
+    dispatches.update(team, dispatch.id, { sessionId: session.id })
+    return compose(session, model)
   })
   turn.seenMessageId = seenMessageId
   if (dispatch.workId !== null) turn.orders = delivery.text
-  if (dispatch.kind === 'assignment')
-    team.background(turn.requested.promise.then(() => warmSuccessors(team, dispatch, turn)))
+  team.background(turn.requested.promise.then(() => kind.whileModelThinks?.(team, dispatch, turn.over.signal)))
   await driveTurn(team, turn, session.id, delivery).finally(() => turn.requested.resolve())
   // A message sent into the turn too late would otherwise start one of its own.
   if (turn.steered.size > 0) await team.host.cancel(session.id)
 }
 
 /** A session that compaction couldn't save gives way to an empty one. True if the model did nothing, so that the dispatch can start over. */
-function replaceIfFull(team: Team, session: Session, turn: Turn): boolean {
+function replaceIfFull(team: Team, turn: Turn): boolean {
   const { end, calls, reply } = turn.record
   if (end?.kind !== 'error' || !end.contextFull) return false
-  sessions.update(team, session.id, { state: 'retired' })
+  const session = sessions.update(team, turn.sessionId ?? '', { state: 'retired' })
   const hadHistory = session.seedId !== null || dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, turn.id)
   return Boolean(hadHistory) && calls.size === 0 && reply === '' && !turn.verdict
 }

@@ -3,7 +3,7 @@ import type { Wait } from '../../contract/groups.ts'
 import type { Team } from '../team.ts'
 import { claimFor, holdOf } from './claims.ts'
 import { blockersOf, pick, type Claim } from './pick.ts'
-import { openDispatches, STORE_RETRY_MS, type DispatchRow } from './store.ts'
+import { callsModel, openDispatches, STORE_RETRY_MS, type DispatchRow } from './store.ts'
 
 /** Keeps track of who holds what, and starts whatever `pick` allows after each change. Nothing polls. */
 export class Scheduler {
@@ -94,7 +94,7 @@ export class Scheduler {
     )
   }
 
-  private wake(): void {
+  wake(): void {
     if (this.due || !this.started) return
     this.due = true
     const retry = (error: unknown): void => {
@@ -112,12 +112,15 @@ export class Scheduler {
     this.due = false
     const { team } = this
     if (team.closing.aborted) return
+    team.db.flush()
     const queued = openDispatches(team).filter(
       (dispatch) => dispatch.state === 'queued' && !this.holding.has(dispatch.id) && !holdOf(team, dispatch),
     )
+    // Jobs go first, so that a result is checked before another writer gets its workspace.
     const waiting = [
+      ...queued.filter((dispatch) => !callsModel(dispatch)).map((job) => claimFor(team, job)),
       ...Array.from(this.waiters.values(), ({ claim }) => claim),
-      ...queued.map((dispatch) => claimFor(team, dispatch)),
+      ...queued.filter(callsModel).map((dispatch) => claimFor(team, dispatch)),
     ]
     const { start, waits } = pick(waiting, [...this.holding.values()], team.config.maxConcurrentMembers, this.served)
     for (const claim of start) {

@@ -1,20 +1,15 @@
-import type { EndState } from '../../contract/groups.ts'
+import { isJob, type EndState } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import type { CheckRun } from '../../contract/work.ts'
-import { toCohortError } from '../../contract/errors.ts'
+import type { HandIn } from '../../contract/work.ts'
+import { isStorageFull, messageOf } from '../../contract/errors.ts'
 import { PASS } from '../../contract/events.ts'
 import { agentOf } from '../agents/store.ts'
 import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
 import { notify } from '../notifications.ts'
 import { recordArtifacts } from '../progress/artifacts.ts'
-import { touchTask } from '../progress/tasks.ts'
 import type { Team } from '../team.ts'
 import { addUsage } from '../usage/meter.ts'
-import { advanceWork, withdrawQueued } from '../work/advance.ts'
-import { stall } from '../work/captain.ts'
-import { settleInWork } from '../work/settle.ts'
-import { assignments, moveAssignment } from '../work/store.ts'
 import type { Changes } from './snapshots.ts'
 import {
   discussions,
@@ -35,11 +30,8 @@ export interface Findings {
   /** What had streamed when the turn was cut off. */
   partialText?: string
   changes?: Changes
-  checkRun?: CheckRun
-  /** The workspace's fingerprint as its check left it. */
-  checkedTree?: string | null
-  /** Files that conflict with the work's branch. */
-  conflicts?: string[]
+  /** Added to what its turn handed in. */
+  handIn?: HandIn
 }
 
 const ENDINGS: Record<Exclude<EndState, 'completed'>, Phrase> = {
@@ -60,18 +52,18 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
     reason: outcome.reason,
     unknownCalls: outcome.state === 'completed' ? [] : record?.unknownCalls,
     toolLog: record?.toolLog,
+    handIn: findings.handIn && { ...open.handIn, ...findings.handIn },
   })
   const { groupId, agentId, startedAt, endedAt } = dispatch
   const text = (outcome.state === 'completed' ? record?.reply : findings.partialText || record?.reply)?.trim() ?? ''
   const messageId = postReply(team, dispatch, text)
   const paths = recordArtifacts(team, dispatch, changes, messageId ?? dispatch.sourceMessageId)
-  if (startedAt !== null && endedAt !== null) {
+  if (startedAt !== null && endedAt !== null && !isJob(dispatch.kind)) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })
   }
   if (outcome.state === 'interrupted') discussions.update(team, dispatch.discussionId, { interrupted: true })
   if (outcome.state !== 'completed' && !outcome.quiet) announce(team, dispatch, outcome.state, outcome.reason)
-  if (dispatch.taskId) touchTask(team, dispatch)
-  settleInWork(team, dispatch, { ...findings, outcome, text, paths })
+  team.kinds[dispatch.kind].ended(team, dispatch, { text, paths: changes?.wrote ? paths : null })
 }
 
 /** Stores a dispatch's end. If a fault in Cohort prevents that, the dispatch fails and says so, and the rest goes on. */
@@ -79,21 +71,22 @@ export function commitEnd(team: Team, dispatchId: string, settle: () => void): v
   try {
     team.db.transact(settle)
   } catch (error) {
-    const { code, message } = toCohortError(error)
-    if (code === 'storage-full') throw error
+    if (isStorageFull(error)) throw error
+    const message = messageOf(error)
     team.report(error)
     const reason = say(`Cohort could not record its end: ${message}`, `Cohort 无法记录其结果：${message}`)
-    team.db.transact(() => {
-      const dispatch = moveDispatch(team, dispatchId, 'failed', { reason })
-      announce(team, dispatch, 'failed', reason)
-      if (dispatch.workId !== null) stall(team, dispatch.groupId, reason, 'quietly')
-      if (assignments.find(team, dispatch.assignmentId)?.state === 'running')
-        moveAssignment(team, dispatch.assignmentId ?? '', 'needs-human')
-    })
+    const outcome: Outcome = { state: 'failed', reason }
+    try {
+      team.db.transact(() => settleDispatch(team, dispatchId, { outcome }))
+    } catch (again) {
+      // The fault lies with the dispatch's feature, and must not keep the dispatch open.
+      if (isStorageFull(again)) throw again
+      team.db.transact(() => announce(team, moveDispatch(team, dispatchId, 'failed', { reason }), 'failed', reason))
+    }
   }
 }
 
-/** Puts back a dispatch whose delivery no model saw, unless its orders have changed meanwhile. */
+/** Puts back a dispatch whose delivery no model saw. */
 export function requeue(team: Team, dispatchId: string): void {
   const followsId = hasJoinedTurn(dispatches.get(team, dispatchId)) ? null : undefined
   const dispatch = moveDispatch(team, dispatchId, 'queued', {
@@ -102,10 +95,7 @@ export function requeue(team: Team, dispatchId: string): void {
     followsId,
   })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
-  const assignment = assignments.find(team, dispatch.assignmentId)
-  if (!assignment || (assignment.revision === dispatch.assignmentRevision && !assignment.held)) return
-  withdrawQueued(team, assignment)
-  advanceWork(team, dispatch.groupId)
+  team.kinds[dispatch.kind].returned?.(team, dispatch)
 }
 
 function postReply(team: Team, dispatch: DispatchRow, finalText: string): number | null {
@@ -125,18 +115,19 @@ function postReply(team: Team, dispatch: DispatchRow, finalText: string): number
 
 /** A member that handed in without a word is heard through what it handed in. */
 function summaryOf({ handIn }: DispatchRow): string {
-  if (handIn && 'result' in handIn) return handIn.result.summary
-  return handIn && 'assessment' in handIn ? handIn.assessment.reasons : ''
+  return handIn?.result?.summary ?? handIn?.assessment?.reasons ?? ''
 }
 
 function announce(
   team: Team,
-  { groupId, agentId }: DispatchRow,
+  { groupId, agentId, kind }: DispatchRow,
   state: keyof typeof ENDINGS,
   reason: Phrase | null,
 ): void {
   const { name } = agentOf(team, agentId)
-  const text = say(`${name} ${ENDINGS[state].en}: ${reason?.en}`, `${name} ${ENDINGS[state].zh}：${reason?.zh}`)
+  const who = isJob(kind) ? team.kinds[kind].title : say(name, `${name} `)
+  if (!who) return
+  const text = say(`${who.en} ${ENDINGS[state].en}: ${reason?.en}`, `${who.zh}${ENDINGS[state].zh}：${reason?.zh}`)
   postNotice(team, groupId, text, state === 'cancelled' ? undefined : 'error')
   if (state !== 'cancelled') notify(team, groupId, state === 'interrupted' ? 'interruption' : 'failure', text)
 }

@@ -243,17 +243,27 @@ function noteFailure(team: Team, runId: string, error: unknown): undefined {
   }
 }
 
+export function requireNoWriter(team: Team, workspace: string): void {
+  const [writer] = team.scheduler.blockersOf({
+    id: '',
+    agentId: null,
+    exclusive: [],
+    slot: false,
+    group: null,
+    workspace,
+  })
+  if (!writer) return
+  const name = writer.agentId ? agentOf(team, writer.agentId).name : 'Cohort'
+  throw refused(
+    `${name} is writing in this workspace. Wait for it, or stop it.`,
+    `${name} 正在写入此工作区。请等待，或先停止它。`,
+  )
+}
+
 /** Runs `change` as the workspace's only writer, or refuses if it has one. */
 export async function whileHolding<Value>(team: Team, workspace: string, change: () => Promise<Value>): Promise<Value> {
+  requireNoWriter(team, workspace)
   const claim = { id: team.newId('hold'), agentId: null, exclusive: [], slot: false, group: null, workspace }
-  const [writer] = team.scheduler.blockersOf(claim)
-  if (writer) {
-    const name = writer.agentId ? agentOf(team, writer.agentId).name : 'Cohort'
-    throw refused(
-      `${name} is writing in this workspace. Wait for it, or stop it.`,
-      `${name} 正在写入此工作区。请等待，或先停止它。`,
-    )
-  }
   team.scheduler.hold(claim)
   try {
     return await change()

@@ -1,7 +1,7 @@
 import type { Dispatch, DispatchState, EndState, Group } from '../../contract/groups.ts'
-import { isOpen } from '../../contract/groups.ts'
+import { isJob, isOpen } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
-import type { Assessment, Result } from '../../contract/work.ts'
+import type { HandIn } from '../../contract/work.ts'
 import { Table } from '../../store/table.ts'
 import type { Team } from '../team.ts'
 
@@ -15,19 +15,17 @@ export interface Outcome {
   quiet?: boolean
 }
 
-/** What a turn handed in. It counts only if the turn then ends well. */
-export type HandIn = { result: Result } | { assessment: Assessment } | { report: string }
-
 export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'undo' | 'snapshotFailure'> {
   /** How many hand-offs lie between the human's message and this. */
   depth: number
-  /** A captain's turn for the human's message: it uses no reply and ignores a pause. */
+  /** The human has asked for just this: it uses no reply and ignores a pause. */
   free: boolean
   /** The dispatch that this one continues or resumes or, for a message sent with Send now, whose turn it joined. */
   followsId: string | null
   taskId: string | null
   workId: string | null
-  assignmentRevision: number | null
+  /** The assignment's attempt that it serves. */
+  attempt: number | null
   /** The real path that it held as a writer. */
   workspace: string | null
   inspectOnly: boolean
@@ -49,7 +47,6 @@ export interface Discussion {
 
 export const dispatches = new Table<DispatchRow>({
   name: 'dispatches',
-  hot: true,
   noun: 'dispatch',
   topic: 'dispatches',
   json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog'],
@@ -58,7 +55,6 @@ export const dispatches = new Table<DispatchRow>({
 
 export const discussions = new Table<Discussion>({
   name: 'discussions',
-  hot: true,
   noun: 'discussion',
   topic: 'dispatches',
   flags: ['interrupted'],
@@ -90,7 +86,7 @@ export function enqueue(
     taskId: null,
     workId: null,
     assignmentId: null,
-    assignmentRevision: null,
+    attempt: null,
     sessionId: null,
     workspace: null,
     inspectOnly: false,
@@ -128,8 +124,13 @@ export function moveDispatch(
   state: DispatchState,
   patch: Partial<DispatchRow> = {},
 ): DispatchRow {
-  const from = dispatches.get(team, dispatchId).state
-  const legal = state === 'delivered' ? from === 'queued' : state === 'running' ? from === 'delivered' : isOpen(from)
+  const { state: from, kind } = dispatches.get(team, dispatchId)
+  const legal =
+    state === 'delivered'
+      ? from === 'queued'
+      : state === 'running'
+        ? from === (isJob(kind) ? 'queued' : 'delivered')
+        : isOpen(from)
   if (!legal) throw new Error(`The dispatch ${dispatchId} can't go from ${from} to ${state}.`)
   return dispatches.update(team, dispatchId, { ...patch, state, endedAt: isOpen(state) ? null : team.clock.now() })
 }
@@ -151,7 +152,7 @@ export function spendReply(team: Team, discussionId: string, count: 1 | -1 = 1):
 }
 
 export function callsModel({ kind }: Pick<DispatchRow, 'kind'>): boolean {
-  return kind !== 'check' && kind !== 'merge'
+  return !isJob(kind)
 }
 
 export function usesReply(dispatch: DispatchRow): boolean {

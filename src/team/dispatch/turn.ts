@@ -90,6 +90,8 @@ export class Turn {
   /** Resolves once the first request has left, or none ever will. */
   readonly requested = Promise.withResolvers<void>()
   readonly ended = Promise.withResolvers<void>()
+  /** Resolves when nothing of it runs any more, though its end may not be stored yet. */
+  readonly exited = Promise.withResolvers<void>()
   /** Resolves when everything about the turn is stored and released. */
   readonly settled = Promise.withResolvers<void>()
   /** Dispatches that were sent into this turn with Send now. */

@@ -4,7 +4,7 @@ import { profileFor } from '../sessions/profile.ts'
 import { sessionAt } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { changedRuns, undoStateOf } from '../undo/store.ts'
-import { holdOf, seatFor } from './claims.ts'
+import { groupSeat, holdOf } from './claims.ts'
 import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
 
 export function toDispatch(team: Team, row: DispatchRow): Dispatch {
@@ -40,7 +40,7 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
 export function canContinue(team: Team, row: DispatchRow): boolean {
   if (row.state !== 'output-limit' || row.workId !== null || row.kind === 'captain') return false
   if (!isAvailable(team, row.groupId, row.agentId) || isFollowedUp(team, row.id)) return false
-  const seat = seatFor(team, row)
+  const seat = groupSeat(team, row.groupId, row.agentId)
   const session = sessionAt(team, seat.key)
   return (
     session?.id === row.sessionId &&

@@ -1,13 +1,14 @@
 import { say } from '../../contract/phrase.ts'
-import { cancelDispatches, stopTurns } from '../dispatch/cancel.ts'
+import { cancelDispatches, endTurns, stopTurns } from '../dispatch/cancel.ts'
 import { discussions, dispatches, followUp, hasJoinedTurn, isFollowedUp, openDispatches } from '../dispatch/store.ts'
 import type { Call, Team } from '../team.ts'
-import { advanceWork, closeWork } from '../work/advance.ts'
-import { clearCaptainDesk, wakeCaptain } from '../work/captain.ts'
+import { changeGroup } from '../work/shell.ts'
 import { currentWork } from '../work/store.ts'
 import { isPausedByHuman } from './consent.ts'
 import { postNotice } from './messages.ts'
 import { activeGroup, groups, isAvailable } from './store.ts'
+
+const STOPPED = say('The group was stopped.', '群已停止。')
 
 export function pauseGroup({ team, actor }: Call, groupId: string): void {
   groups.update(team, groupId, {
@@ -23,18 +24,26 @@ export function stopGroup(call: Call, groupId: string): void {
   const work = currentWork(team, groupId)
   if (work || open.length > 0)
     postNotice(team, groupId, say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。'))
-  if (work) closeWork(team, work, 'stopped')
-  clearCaptainDesk(team, groupId)
   for (const { id } of interruptedDiscussions(team, groupId)) discussions.update(team, id, { interrupted: false })
-  cancelDispatches(call, open, say('The group was stopped.', '群已停止。'), 'quietly')
+  cancelDispatches(call, open, STOPPED, {
+    quiet: true,
+    meanwhile: () => changeGroup(team, groupId, { type: 'stopped' }),
+  })
   // Turns typed straight into a member's session belong to the group too. Its control chat goes on.
   call.after(() => stopTurns(team, (turn) => turn.groupId === groupId && turn.dispatchId === null))
 }
 
+/** With no room to store a Stop, the group's turns still end now, and the Stop is stored before anything else is. */
+export async function stopUnsaved({ team, actor }: Call, groupId: string): Promise<void> {
+  team.db.defer(() => stopGroup({ team, actor, after() {} }, groupId))
+  team.scheduler.wake()
+  const turns = endTurns(team, (turn) => turn.groupId === groupId, { state: 'cancelled', reason: STOPPED, quiet: true })
+  await Promise.all(turns.map(({ exited, settled }) => Promise.race([exited.promise, settled.promise])))
+}
+
 export function resumeGroup(team: Team, groupId: string): void {
-  const group = activeGroup(team, groupId)
-  const { stall } = groups.get(team, groupId)
-  groups.update(team, groupId, { paused: false, stall: null })
+  const wasHeld = activeGroup(team, groupId).paused || interruptedDiscussions(team, groupId).length > 0
+  groups.update(team, groupId, { paused: false })
   for (const { id } of interruptedDiscussions(team, groupId)) {
     discussions.update(team, id, { interrupted: false })
     const cutOff = dispatches.where(
@@ -47,11 +56,18 @@ export function resumeGroup(team: Team, groupId: string): void {
       if (isAvailable(team, groupId, dispatch.agentId)) followUp(team, dispatch, 'resume')
     }
   }
-  if (stall && group.mode === 'command') wakeCaptain(team, group)
-  advanceWork(team, groupId)
-  const waiting = new Set(openDispatches(team, groupId).map((dispatch) => dispatch.discussionId))
-  for (const id of waiting)
-    discussions.update(team, id, { allowance: discussions.get(team, id).used + group.replyAllowance })
+  continueGroup(team, groupId, wasHeld ? 'all' : 'spent')
+}
+
+/** Wakes a halted captain, and refills the allowance of the discussions that go on: of all, or of those that are out. */
+export function continueGroup(team: Team, groupId: string, refill: 'all' | 'spent'): void {
+  const { replyAllowance } = activeGroup(team, groupId)
+  changeGroup(team, groupId, { type: 'continued' })
+  const going = openDispatches(team, groupId).filter(({ state }) => refill === 'all' || state === 'queued')
+  for (const id of new Set(going.map(({ discussionId }) => discussionId))) {
+    const { used, allowance } = discussions.get(team, id)
+    if (refill === 'all' || used >= allowance) discussions.update(team, id, { allowance: used + replyAllowance })
+  }
 }
 
 export function interruptedDiscussions(team: Team, groupId: string): { id: string }[] {

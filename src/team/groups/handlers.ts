@@ -5,7 +5,7 @@ import { openDispatches } from '../dispatch/store.ts'
 import { sessions } from '../sessions/store.ts'
 import type { Handlers } from '../team.ts'
 import { requireConsent } from './consent.ts'
-import { pauseGroup, resumeGroup, stopGroup } from './controls.ts'
+import { continueGroup, pauseGroup, resumeGroup, stopGroup, stopUnsaved } from './controls.ts'
 import { findReferences, runMemberCommand } from './member-session.ts'
 import { pageOfMessages, searchMessages } from './messages.ts'
 import { needsOf } from './needs.ts'
@@ -53,7 +53,18 @@ export const groupHandlers = {
     requireConsent(call, groupId, { op: 'resume' })
     resumeGroup(call.team, groupId)
   },
-  'group.stop': (call, { groupId }) => stopGroup(call, groupId),
+  'group.continue'({ team }, { groupId, needId }) {
+    // A second click on the same card finds its need gone.
+    if (needId === undefined || needsOf(team, groupId).some(({ id }) => id === needId))
+      continueGroup(team, groupId, 'spent')
+  },
+  'group.stop': {
+    commit(call, { groupId }) {
+      stopGroup(call, groupId)
+      return { saved: true }
+    },
+    onFullDisk: (call, { groupId }) => stopUnsaved(call, groupId).then(() => ({ saved: false })),
+  },
   'group.memberSession': ({ team }, { groupId, agentId }) => ({
     sessionId:
       sessions.first(

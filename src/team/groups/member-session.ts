@@ -3,12 +3,13 @@ import { invalid, refused } from '../../contract/errors.ts'
 import type { ModelRef } from '../../contract/fields.ts'
 import type { Group, Reference } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import { seatFor } from '../dispatch/claims.ts'
+import { groupSeat } from '../dispatch/claims.ts'
 import { applyPermission, override } from '../sessions/overrides.ts'
 import { openSeat } from '../sessions/seats.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import type { Call, Team } from '../team.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
+import { captainSeat, workerSeat } from '../work/runs.ts'
 import { currentWork } from '../work/store.ts'
 import { postNotice } from './messages.ts'
 import { HOLD_TEXT } from './needs.ts'
@@ -27,8 +28,9 @@ function openMemberSession(team: Team, groupId: string, agentId: string): Promis
   const group = activeGroup(team, groupId)
   availableMember(team, groupId, agentId)
   const workId = currentWork(team, groupId)?.id ?? null
-  const kind = isCaptain(group, agentId) ? 'captain' : 'message'
-  return openSeat(team, seatFor(team, { groupId, agentId, kind, workId, assignmentId: null }))
+  const place = { groupId, agentId, workId, assignmentId: null }
+  if (isCaptain(group, agentId)) return openSeat(team, captainSeat(team, place))
+  return openSeat(team, workId === null ? groupSeat(team, groupId, agentId) : workerSeat(team, place))
 }
 
 export async function findReferences(

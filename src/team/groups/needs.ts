@@ -23,21 +23,20 @@ export const HOLD_TEXT: Record<Hold, Phrase> = {
 
 /** All that a group waits for the human to do. Derived, so it can't disagree with what runs. */
 export function needsOf(team: Team, groupId: string): Need[] {
-  const { stall, settings, archived } = groups.get(team, groupId)
-  if (archived) return []
-  const held = new Map<Hold, string[]>(interruptedDiscussions(team, groupId).length > 0 ? [['interrupted', []]] : [])
-  for (const dispatch of openDispatches(team, groupId)) {
-    const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
-    if (hold) held.set(hold, [...new Set([...(held.get(hold) ?? []), dispatch.agentId])])
-  }
-  const needs = Array.from(held, ([kind, agentIds]): Need => ({
-    id: `${kind}:${groupId}`,
-    kind,
-    text: HOLD_TEXT[kind],
-    groupId,
-    agentIds,
-  }))
-  if (stall) needs.push({ id: `stall:${groupId}`, kind: 'stall', text: stall, groupId, agentIds: [settings.leadId] })
+  if (groups.get(team, groupId).archived) return []
+  const queued = openDispatches(team, groupId).filter(({ state }) => state === 'queued')
+  const held = Map.groupBy(queued, (dispatch) => holdOf(team, dispatch))
+  if (interruptedDiscussions(team, groupId).length > 0 && !held.has('interrupted')) held.set('interrupted', [])
+  const needs = [...held].flatMap(([kind, [first, ...rest]]): Need[] => {
+    if (kind === null) return []
+    // Each time that an allowance runs out is a need of its own.
+    const which =
+      kind === 'allowance' && first
+        ? `${first.discussionId}:${discussions.get(team, first.discussionId).allowance}`
+        : groupId
+    const agentIds = [...new Set([first ?? [], rest].flat().map(({ agentId }) => agentId))]
+    return [{ id: `${kind}:${which}`, kind, text: HOLD_TEXT[kind], groupId, agentIds }]
+  })
   for (const { id, agentId, unknownCalls } of unconfirmedDispatches(team, groupId)) {
     const { name } = agentOf(team, agentId)
     const calls = unknownCalls.map((call) => headline(call, 200)).join('; ')

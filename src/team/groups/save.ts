@@ -4,10 +4,10 @@ import type { Parsed } from '../../contract/index.ts'
 import { say } from '../../contract/phrase.ts'
 import { livingAgent } from '../agents/store.ts'
 import { cancelDispatches } from '../dispatch/cancel.ts'
-import { dispatches, openDispatches } from '../dispatch/store.ts'
 import { chosenWorkspace } from '../files/workspace.ts'
+import { openDispatches } from '../dispatch/store.ts'
 import type { Call, Team } from '../team.ts'
-import { advanceWork } from '../work/advance.ts'
+import { changeGroup } from '../work/shell.ts'
 import { assignmentsOf, currentWork } from '../work/store.ts'
 import { stopGroup } from './controls.ts'
 import { groups, toGroup } from './store.ts'
@@ -32,7 +32,7 @@ export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
   }
   const now = team.clock.now()
   const settings = checked(team, wanted, wanted)
-  const row = { id: team.newId('group'), settings, paused: false, archived: false, unread: false, stall: null }
+  const row = { id: team.newId('group'), settings, paused: false, archived: false, unread: false }
   return toGroup(
     team,
     groups.insert(team, { ...row, pausedByModel: false, overrides: {}, position: -now, updatedAt: now }),
@@ -77,12 +77,9 @@ export function archiveGroup(call: Call, groupId: string): void {
 function applySettings(call: Call, groupId: string, settings: GroupSettings): Group {
   const { team } = call
   const row = groups.update(team, groupId, { settings })
-  for (const { id, kind, state } of openDispatches(team, groupId)) {
-    if (kind === 'captain' && state === 'queued') dispatches.update(team, id, { agentId: settings.leadId })
-  }
+  changeGroup(team, groupId, { type: 'settings-changed' })
   const ofLeavers = openDispatches(team, groupId).filter(({ agentId }) => !settings.memberIds.includes(agentId))
   cancelDispatches(call, ofLeavers, say('The member was removed from the group.', '该成员已被移出此群。'))
-  advanceWork(team, groupId)
   return toGroup(team, row)
 }
 

@@ -9,14 +9,14 @@ import { enqueue, startDiscussion } from '../dispatch/store.ts'
 import { requireUpload } from '../files/uploads.ts'
 import { preferencesOf } from '../preferences.ts'
 import type { Team } from '../team.ts'
-import { takeInput } from '../work/captain.ts'
+import { putBeforeCaptain } from '../work/shell.ts'
 import { findMentions } from '../../text/mentions.ts'
 import { postMessage, postNotice } from './messages.ts'
 import { activeGroup, membersOf } from './store.ts'
 
 export interface Sent {
   messageId: number
-  /** Null when nobody was dispatched. */
+  /** Null in command mode, and when nobody was dispatched. */
   discussionId: string | null
 }
 
@@ -36,8 +36,12 @@ export function sendMessage(
   const group = activeGroup(team, groupId)
   if (text.trim() === '' && attachments.length === 0) throw invalid('The message is empty.', '消息不能为空。')
   for (const file of attachments) requireUpload(team.config.dataRoot, file)
-  const messageId = postMessage(team, { groupId, author, text, attachments }).id
-  if (group.mode === 'command') return { messageId, discussionId: takeInput(team, group, messageId) }
+  const message = postMessage(team, { groupId, author, text, attachments })
+  const messageId = message.id
+  if (group.mode === 'command') {
+    putBeforeCaptain(team, message)
+    return { messageId, discussionId: null }
+  }
 
   const { members, problems } = whoAnswers(team, group, text)
   for (const problem of problems) postNotice(team, groupId, problem)

@@ -2,7 +2,6 @@ import type { Agent, Overrides } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Group, GroupSettings } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
-import type { Phrase } from '../../contract/phrase.ts'
 import { Table } from '../../store/table.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Team } from '../team.ts'
@@ -16,22 +15,19 @@ export interface GroupRow {
   overrides: Record<string, Overrides>
   archived: boolean
   unread: boolean
-  /** Why the captain won't be woken again until the human says so. */
-  stall: Phrase | null
   position: number
   updatedAt: number
 }
 
 export const groups = new Table<GroupRow>({
   name: 'groups',
-  hot: true,
   noun: 'group',
   topic: 'groups',
-  json: ['settings', 'stall', 'overrides'],
+  json: ['settings', 'overrides'],
   flags: ['paused', 'pausedByModel', 'archived', 'unread'],
 })
 
-export function toGroup(team: Team, { settings, stall: _stall, pausedByModel: _byModel, ...row }: GroupRow): Group {
+export function toGroup(team: Team, { settings, pausedByModel: _byModel, ...row }: GroupRow): Group {
   const title =
     settings.name ||
     membersOf(team, settings)

@@ -6,25 +6,29 @@ import { dispatches, enqueue, startDiscussion, type DispatchRow } from '../dispa
 import { postMessage } from '../groups/messages.ts'
 import { activeGroup, availableMember } from '../groups/store.ts'
 import type { Team } from '../team.ts'
-import { takeInput } from '../work/captain.ts'
+import { fateOf, workOfRequest } from '../work/fate.ts'
+import { putBeforeCaptain } from '../work/shell.ts'
 
 export interface TaskRow extends Omit<Task, 'state' | 'runs' | 'paths'> {
   closedAs: 'accepted' | 'shelved' | null
   /** The run that decides its state. */
   dispatchId: string | null
+  /** In command mode, the message to the captain that does. */
+  requestId: number | null
 }
 
 export const tasks = new Table<TaskRow>({ name: 'tasks', noun: 'task', topic: 'progress' })
 
 export function createTask(
   team: Team,
-  task: Omit<TaskRow, 'id' | 'closedAs' | 'touchedAt' | 'dispatchId'>,
+  task: Omit<TaskRow, 'id' | 'closedAs' | 'touchedAt' | 'dispatchId' | 'requestId'>,
   dispatchId: string | null = null,
 ): TaskRow {
   return tasks.insert(team, {
     id: team.newId('task'),
     ...task,
     dispatchId,
+    requestId: null,
     closedAs: null,
     touchedAt: team.clock.now(),
   })
@@ -41,17 +45,17 @@ export function listTasks(team: Team, groupId: string, limit: number): Task[] {
 }
 
 export function toTask(team: Team, row: TaskRow): Task {
-  const { closedAs: _closedAs, dispatchId, ...task } = row
-  const runs = 'SELECT id FROM dispatches WHERE taskId = ?1 OR id = ?2'
+  const { closedAs: _closedAs, dispatchId, requestId, ...task } = row
+  const runs = 'SELECT id FROM dispatches WHERE taskId = ? OR id = ? OR workId = ?'
+  const links = [row.id, dispatchId, workOfRequest(team, requestId)]
   const paths = team.db.all<{ path: string }>(
     `SELECT DISTINCT path FROM artifacts WHERE dispatchId IN (${runs}) LIMIT 50`,
-    row.id,
-    dispatchId,
+    ...links,
   )
   return {
     ...task,
     state: stateOf(team, row),
-    runs: team.db.all(runs, row.id, dispatchId).length,
+    runs: team.db.all(runs, ...links).length,
     paths: paths.map(({ path }) => path),
   }
 }
@@ -70,40 +74,39 @@ export function moveTask(team: Team, task: TaskRow, move: Exclude<TaskMove, 'edi
   if (move === 'delete') return void tasks.remove(team, 'id = ?', task.id)
   const patch: Partial<TaskRow> =
     move === 'continue'
-      ? { dispatchId: continueTask(team, task) }
+      ? continueTask(team, task)
       : move === 'restore'
-        ? { closedAs: null, dispatchId: null }
+        ? { closedAs: null, dispatchId: null, requestId: null }
         : { closedAs: move === 'accept' ? 'accepted' : 'shelved' }
   tasks.update(team, task.id, { ...patch, touchedAt: team.clock.now() })
 }
 
-function continueTask(team: Team, { id: taskId, groupId, ownerId, title, description }: TaskRow): string | null {
+function continueTask(
+  team: Team,
+  { id: taskId, groupId, ownerId, title, description }: TaskRow,
+): Pick<TaskRow, 'dispatchId' | 'requestId'> {
   const group = activeGroup(team, groupId)
   if (group.paused) throw refused('The group is paused. Resume it first.', '群已暂停，请先恢复。')
   const owner = availableMember(team, groupId, ownerId)
   const repeatsTitle = description.trim().startsWith(title.replace(/…$/, ''))
   const author: Author = { kind: 'human' }
   const text = `#${owner.handle} ${repeatsTitle ? description : `${title}\n\n${description}`}`.trim()
-  const sourceMessageId = postMessage(team, { groupId, author, text }).id
-  if (group.mode === 'open') {
-    return enqueue(team, {
-      groupId,
-      agentId: ownerId,
-      discussionId: startDiscussion(team, group),
-      kind: 'task',
-      taskId,
-      sourceMessageId,
-    }).id
+  const message = postMessage(team, { groupId, author, text })
+  if (group.mode === 'command') {
+    putBeforeCaptain(team, message)
+    return { dispatchId: null, requestId: message.id }
   }
-  takeInput(team, group, sourceMessageId)
-  return (
-    dispatches.first(team, "groupId = ? AND endedAt IS NULL AND kind = 'captain' AND state = 'queued'", groupId)?.id ??
-    null
-  )
+  const discussionId = startDiscussion(team, group)
+  const wanted = { groupId, agentId: ownerId, discussionId, taskId, sourceMessageId: message.id }
+  return { dispatchId: enqueue(team, { ...wanted, kind: 'task' }).id, requestId: null }
 }
 
-function stateOf(team: Team, { id, closedAs, dispatchId }: TaskRow): TaskState {
+function stateOf(team: Team, { id, closedAs, dispatchId, requestId }: TaskRow): TaskState {
   if (closedAs) return closedAs
+  if (requestId !== null) {
+    const { is } = fateOf(team, requestId)
+    return is === 'failed' ? 'needs-attention' : is === 'completed' ? 'awaiting-acceptance' : is
+  }
   if (dispatchId === null) return 'todo'
   const state = dispatches.first(team, 'taskId = ? OR id = ? ORDER BY rowid DESC', id, dispatchId)?.state
   if (state === 'queued') return 'queued'

@@ -14,7 +14,7 @@ import { sendMessage } from '../groups/send.ts'
 import { activeGroup } from '../groups/store.ts'
 import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
-import { works } from '../work/store.ts'
+import { fateOf } from '../work/fate.ts'
 import { nextRuns } from './schedule.ts'
 
 const FAILURES_MAX = 3
@@ -37,7 +37,8 @@ export const routines = new Table<RoutineRow>({
   topic: 'routines',
   json: ['settings'],
 })
-export const routineRuns = new Table<RoutineRun & { discussionId: string | null }>({
+/** In a group, a run follows the discussion that it began or, in command mode, its message to the captain. */
+export const routineRuns = new Table<RoutineRun & { discussionId: string | null; requestId: number | null }>({
   name: 'routineRuns',
   noun: 'routine run',
   topic: 'routines',
@@ -72,7 +73,7 @@ export function startRoutines(team: Team): void {
       cancel = team.clock.after(STORE_RETRY_MS, fire)
     }
   }
-  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL"))
+  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL AND requestId IS NULL"))
     finishRun(team, id, INTERRUPTED.reason)
   finishGroupRuns(team)
   team.db.onCommit(({ changes }) => {
@@ -98,6 +99,7 @@ export function runRoutine(team: Team, routine: RoutineRow): void {
     routineId: routine.id,
     reason: null,
     discussionId: null,
+    requestId: null,
     startedAt: team.clock.now(),
   }
   if (isRunning(team, routine.id)) {
@@ -111,13 +113,10 @@ export function runRoutine(team: Team, routine: RoutineRow): void {
   const { target, text, name } = routine.settings
   try {
     if (target.kind === 'agent') return startInChat(team, routine, run.id)
-    const { discussionId } = sendMessage(
-      team,
-      activeGroup(team, target.id).id,
-      { kind: 'human', via: `routine:${name}` },
-      text,
-    )
-    if (discussionId) routineRuns.update(team, run.id, { discussionId })
+    const group = activeGroup(team, target.id)
+    const { messageId, discussionId } = sendMessage(team, group.id, { kind: 'human', via: `routine:${name}` }, text)
+    if (group.mode === 'command') routineRuns.update(team, run.id, { requestId: messageId })
+    else if (discussionId) routineRuns.update(team, run.id, { discussionId })
     else finishRun(team, run.id, say('Nobody was dispatched.', '没有派发任何成员。'))
   } catch (error) {
     if (!(error instanceof CohortError)) throw error
@@ -149,15 +148,16 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
 }
 
 function finishGroupRuns(team: Team): void {
-  for (const { id, discussionId, routineId } of routineRuns.where(
-    team,
-    "state = 'running' AND discussionId IS NOT NULL",
-  )) {
-    const all = dispatches.where(team, 'discussionId = ?', discussionId)
-    const work = works.first(team, 'groupId = ? AND discussionId = ?', all[0]?.groupId ?? routineId, discussionId)
-    if (all.some(({ endedAt }) => endedAt === null) || work?.lastMessageId === null) continue
-    const stopped = work?.status === 'stopped' ? say('The work was stopped.', '事项已停止。') : null
-    finishRun(team, id, work ? stopped : (all.find(({ state }) => state !== 'completed')?.reason ?? null))
+  for (const { id, discussionId, requestId } of routineRuns.where(team, "state = 'running'")) {
+    if (requestId !== null) {
+      const fate = fateOf(team, requestId)
+      if (fate.is === 'completed' || fate.is === 'failed')
+        finishRun(team, id, fate.is === 'failed' ? fate.reason : null)
+    } else if (discussionId !== null) {
+      const all = dispatches.where(team, 'discussionId = ?', discussionId)
+      if (all.every(({ endedAt }) => endedAt !== null))
+        finishRun(team, id, all.find(({ state }) => state !== 'completed')?.reason ?? null)
+    }
   }
 }
 

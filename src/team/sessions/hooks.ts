@@ -12,14 +12,14 @@ import { isGrantFailure, repairWorkspace } from './repair.ts'
 import { sessions } from './store.ts'
 
 /** No request leaves before `upgraded`, which may yet restrict its session. */
-export function createHooks(team: Team, upgraded: Promise<void>): Hooks {
+export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
   return {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent),
     boundsOf: (sessionId) => boundsOf(team, sessionId),
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
     planRequest: (sessionId) => planRequest(team, sessionId),
-    beforeRequest: (sessionId, signal) => upgraded.then(() => beforeRequest(team, sessionId, signal)),
+    beforeRequest: (sessionId, signal) => upgraded().then(() => beforeRequest(team, sessionId, signal)),
     reviser: (sessionId, isReply) => memoryReviser(team, sessionId, isReply),
     onProviderDown: (sessionId, fault) => onProviderDown(team, sessionId, fault),
     onModelCall(sessionId, model, isReply) {

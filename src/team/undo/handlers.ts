@@ -4,10 +4,11 @@ import { SNAPSHOTS_KEPT_MS, type ChangedRun, type UndoReport } from '../../contr
 import { undoNews } from '../../model/prompts/undo.ts'
 import { agentOf } from '../agents/store.ts'
 import { whileHolding } from '../dispatch/snapshots.ts'
+import { requireFolder } from '../files/folders.ts'
 import { postNotice } from '../groups/messages.ts'
 import { groups } from '../groups/store.ts'
 import type { Handlers, Team } from '../team.ts'
-import { outdateEvidence } from '../work/settle.ts'
+import { noteRestoredRun } from '../work/report.ts'
 import { changedRuns, seatOfSession, undoStateOf, type ChangedRunRow } from './store.ts'
 
 export const undoHandlers = {
@@ -37,7 +38,7 @@ export const undoHandlers = {
         // Taking back an undo that nobody has heard of is no news.
         const untold = changedRuns.get(team, id).untold === null ? undoNews(report, isRedo) : null
         changedRuns.update(team, id, { state: isRedo ? 'available' : 'undone', untold })
-        if (paths.length > 0) outdateEvidence(team, workspace, paths)
+        if (paths.length > 0) noteRestoredRun(team, id, { folder: workspace, paths })
         if (!groupId) return report
         team.db.changed('dispatches', groupId)
         const name = agentId ? agentOf(team, agentId).name : 'DSH'
@@ -75,6 +76,7 @@ function undoableRun(team: Team, id: string): ChangedRunRow {
 }
 
 function restore(team: Team, run: ChangedRunRow, mode: 'preview' | 'apply'): Promise<UndoReport> {
+  requireFolder(run.workspace)
   const direction = run.state === 'undone' ? 'redo' : 'undo'
   return whileHolding(team, run.workspace, () => team.snapshots.restore(run, direction, mode))
 }

@@ -1,44 +1,63 @@
 import type { Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
-import { assignmentsOf, currentWork } from './store.ts'
+import { PLAN_WAITS } from './rules/decide.ts'
+import { waitsFor, type Waiting } from './rules/wanted.ts'
+import type { Inbox, Work } from './rules/work.ts'
+import { liveWorks, loadInbox, loadWork, settingsOf } from './store.ts'
 
-export const PLAN_WAITS = say('The plan waits for your approval.', '计划等待你批准。')
+type GroupNeed = Omit<Need, 'groupId'>
 
+/** What a group's captain and works wait for the human to do. */
 export function workNeeds(team: Team, groupId: string): Need[] {
-  const work = currentWork(team, groupId)
-  if (!work) return []
-  const { leadId, planApproval, mode } = groups.get(team, groupId).settings
-  const all = assignmentsOf(team, work.id)
-  const needs: Need[] = []
-  const add = (kind: Need['kind'], id: string, text: Phrase, agentIds: string[]): void => {
-    needs.push({ id: `${kind}:${id}`, kind, text, groupId, agentIds: [...new Set(agentIds)], workId: work.id })
+  const own = haltNeeds(groupId, loadInbox(team, { groupId, workId: null }), () => settingsOf(team, groupId).captainId)
+  const ofWorks = liveWorks(team, groupId).flatMap(({ id: workId }) => {
+    const work = loadWork(team, workId)
+    const needs = [
+      ...haltNeeds(workId, work.inbox, () => work.settings.captainId),
+      ...waitsFor(work).map((waiting) => toNeed(work, waiting)),
+    ]
+    return needs.map((need) => ({ ...need, workId }))
+  })
+  return [...own, ...ofWorks].map((need) => ({ ...need, groupId }))
+}
+
+function haltNeeds(id: string, { captain }: Inbox, captainId: () => string): GroupNeed[] {
+  return captain.is === 'halted' ? [need('halted', id, captain.reason, [captainId()])] : []
+}
+
+function toNeed({ id, question, settings }: Work, waiting: Waiting): GroupNeed {
+  switch (waiting.for) {
+    case 'command-mode': {
+      const text = say(
+        'This work waits until the group is in command mode again.',
+        '此事项需等群切回指挥模式后才能继续。',
+      )
+      return need('assignment', id, text, [])
+    }
+    case 'answer':
+      return need('question', id, say(question ?? '', question ?? ''), [settings.captainId])
+    case 'acceptance':
+      return need('acceptance', id, say('The work awaits your acceptance.', '事项等待你验收。'), [])
+    case 'plan-approval':
+      return need('plan', id, PLAN_WAITS, [...new Set(waiting.assignments.map(({ ownerId }) => ownerId))])
+    case 'decision':
+    case 'release': {
+      const { id: assignmentId, key, state, ownerId } = waiting.assignment
+      const text =
+        waiting.for === 'release'
+          ? say(`You are holding "${key}".`, `“${key}”已被你搁置。`)
+          : state === 'undone'
+            ? say(
+                `You undid "${key}". Send it back, or accept it as it is.`,
+                `你撤销了“${key}”。请将其退回，或按现状验收。`,
+              )
+            : say(`"${key}" needs your decision.`, `“${key}”需要你来决定。`)
+      return need('assignment', assignmentId, text, [ownerId])
+    }
   }
-  if (mode !== 'command') {
-    add(
-      'assignment',
-      work.id,
-      say('This work waits until the group is in command mode again.', '此事项需等群切回指挥模式后才能继续。'),
-      [],
-    )
-  }
-  if (work.question !== null) add('question', work.id, say(work.question, work.question), [leadId])
-  if (work.status === 'awaiting-acceptance')
-    add('acceptance', work.id, say('The work awaits your acceptance.', '事项等待你验收。'), [])
-  const unapproved = all.filter(({ state, approved }) => planApproval && state === 'pending' && !approved)
-  if (unapproved.length > 0)
-    add(
-      'plan',
-      work.id,
-      PLAN_WAITS,
-      unapproved.map(({ ownerId }) => ownerId),
-    )
-  for (const { id, key, state, held, ownerId } of all) {
-    if (state === 'needs-human')
-      add('assignment', id, say(`"${key}" needs your decision.`, `“${key}”需要你来决定。`), [ownerId])
-    else if (held && state !== 'done' && state !== 'draft')
-      add('assignment', id, say(`You are holding "${key}".`, `“${key}”已被你搁置。`), [ownerId])
-  }
-  return needs
+}
+
+function need(kind: Need['kind'], id: string, text: Phrase, agentIds: string[]): GroupNeed {
+  return { id: `${kind}:${id}`, kind, text, agentIds }
 }

@@ -1,35 +1,24 @@
-import type { Assignment, Evidence, Work, WorkState, WorkSummary } from '../../contract/work.ts'
+import type { Assignment as ShownAssignment, Work, WorkState, WorkSummary } from '../../contract/work.ts'
 import { holdOf } from '../dispatch/claims.ts'
-import { dispatches, openDispatches } from '../dispatch/store.ts'
+import { dispatches } from '../dispatch/store.ts'
 import { toDispatch } from '../dispatch/view.ts'
-import { needsOf } from '../groups/needs.ts'
+import { promptNeeds } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
-import { assignmentsOf, checkPassed, type WorkRow } from './store.ts'
+import { evidenceOf } from './rules/evidence.ts'
+import type { Assignment } from './rules/work.ts'
+import { assignmentsOf, openSteps, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
 
 const RUNS_SHOWN = 200
 
 /** It comes from what runs. Nothing that a model writes sets it. */
-export function workState(team: Team, { status, groupId }: WorkRow): WorkState {
-  if (status !== 'open') return status
-  const needs = needsOf(team, groupId)
-  const asked = needs.some(({ kind }) => kind === 'question' || kind === 'prompt')
-  const moving = openDispatches(team, groupId).some(
-    (dispatch) => dispatch.state !== 'queued' || !holdOf(team, dispatch),
-  )
-  return asked || !moving || groups.get(team, groupId).paused ? 'waiting' : 'running'
-}
-
-export function evidenceOf(assignment: Assignment): Evidence[] {
-  const held: Record<Evidence, boolean> = {
-    claimed: assignment.result !== null,
-    'changed-files': assignment.paths.length > 0,
-    reviewed: assignment.review?.verdict === 'approve',
-    'check-passed': checkPassed(assignment),
-    accepted: assignment.accepted,
-  }
-  return (Object.keys(held) as Evidence[]).filter((label) => held[label])
+export function workState(team: Team, { id: workId, groupId, status, question }: WorkRow): WorkState {
+  if (status === 'queued') return 'waiting'
+  if (status !== 'open' && status !== 'completing') return status
+  const isAsking = question !== null || promptNeeds(team).some((need) => need.groupId === groupId)
+  const isMoving = openSteps(team, { groupId, workId }).some((step) => step.state !== 'queued' || !holdOf(team, step))
+  return isAsking || !isMoving || groups.get(team, groupId).paused ? 'waiting' : 'running'
 }
 
 export function toWorkSummary(team: Team, row: WorkRow): WorkSummary {
@@ -51,14 +40,19 @@ export function toWork(team: Team, row: WorkRow): Work {
     applied,
     revision,
     branch: branchOf(row),
-    assignments: assignmentsOf(team, row.id).map(
-      ({ approved: _approved, workspace: _workspace, checkedTree: _tree, ...assignment }) => ({
-        ...assignment,
-        evidence: evidenceOf(assignment),
-        worktree: worktreeOf(team, row, assignment.id)?.path ?? null,
-        handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
-      }),
-    ),
+    assignments: assignmentsOf(team, row.id).map((assignment) => ({
+      ...shownPartOf(assignment),
+      evidence: evidenceOf(assignment),
+      worktree: worktreeOf(team, row, assignment.id)?.path ?? null,
+      handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
+    })),
     runs: runs.map((run) => toDispatch(team, run)),
   }
+}
+
+function shownPartOf(assignment: Assignment): ShownAssignment {
+  const { id, groupId, workId, key, ownerId, reviewerId, requirements, after, check, state, locks, held } = assignment
+  const { accepted, repeats, revision, result, checkRun, review, paths, kept, feedback } = assignment
+  const terms = { id, groupId, workId, key, ownerId, reviewerId, requirements, after, check, locks, held, revision }
+  return { ...terms, state, accepted, repeats, result, checkRun, review, paths, kept, feedback }
 }

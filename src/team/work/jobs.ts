@@ -1,0 +1,128 @@
+// What Cohort does for a work by itself: checks, and everything that changes git.
+import { refused } from '../../contract/errors.ts'
+import type { JobKind as JobName } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
+import type { HandIn } from '../../contract/work.ts'
+import { clipStart } from '../../text/clip.ts'
+import type { Worktree } from '../../workspace/ports.ts'
+import type { JobKind, Needs } from '../dispatch/kinds.ts'
+import { fingerprintOf } from '../dispatch/snapshots.ts'
+import type { DispatchRow } from '../dispatch/store.ts'
+import { realFolder } from '../files/folders.ts'
+import { SHELL_TOOLS, toolRefusal } from '../sessions/policy.ts'
+import { openSeat } from '../sessions/seats.ts'
+import type { Profile } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+import { reportToWork } from './report.ts'
+import { checkPassed } from './rules/evidence.ts'
+import { workerSeat } from './runs.ts'
+import { assignments, assignmentsOf, works } from './store.ts'
+import { branchOf, findKept, worktreeOf, worktreeOfRun } from './worktrees.ts'
+
+const OUTPUT_CHARACTERS_MAX = 8000
+
+export const workJobs: Record<JobName, JobKind> = {
+  check: {
+    ...reportToWork,
+    title: say("Cohort's run of a check", '检查'),
+    needs: (team, job) => ({ exclusive: [], slot: false, workspace: realFolder(workerSeat(team, job).cwd) }),
+    async perform(team, job, signal) {
+      const worktree = worktreeOfRun(team, job)
+      if (worktree) await team.worktrees.open(worktree)
+      const command = assignments.get(team, job.assignmentId).check
+      if (command === null || job.workspace === null) return {}
+      const checkRun = await runCheck(team, job, command, signal)
+      // A worktree changes only through Cohort, so only a shared folder has to be compared later.
+      if (worktree) return { checkRun, ...(await findKept(team, job)) }
+      return { checkRun, trees: { [job.workspace]: await fingerprintOf(team, job.workspace) } }
+    },
+  },
+  merge: {
+    ...reportToWork,
+    title: say('A merge', '合并'),
+    needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
+    perform: (team, job, signal) => publish(team, job, signal, () => recheckMerged(team, job, signal)),
+  },
+  revert: {
+    ...reportToWork,
+    title: say("Taking undone files out of the work's branch", '从事项分支移除已撤销的改动'),
+    needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
+    perform: (team, job, signal) => publish(team, job, signal, async () => undefined),
+  },
+  apply: {
+    ...reportToWork,
+    title: null,
+    needs: (team, job) => branchAnd(job, works.get(team, job.workId).repository),
+    async perform(team, { workId }) {
+      const work = works.get(team, workId)
+      return { applied: await team.worktrees.apply(work.repository ?? '', branchOf(work) ?? '') }
+    },
+  },
+  cleanup: {
+    ...reportToWork,
+    title: say('Removing merged worktrees', '移除已合并的工作树'),
+    needs: (_team, job) => branchAnd(job, null),
+    async perform(team, { workId }) {
+      const work = works.get(team, workId)
+      const kept: HandIn['kept'] = {}
+      for (const { id } of assignmentsOf(team, work.id)) {
+        const worktree = worktreeOf(team, work, id)
+        if (worktree) kept[id] = await team.worktrees.removeIfMerged(worktree)
+      }
+      return { kept }
+    },
+  },
+}
+
+export async function hasShell(team: Team, profile: Profile): Promise<boolean> {
+  const tools = await team.host.presetTools(profile.preset)
+  return tools.some(({ name }) => SHELL_TOOLS.includes(name) && toolRefusal(profile, name) === undefined)
+}
+
+/** One job at a time has the work's branch. */
+function branchAnd({ workId }: DispatchRow, folder: string | null | undefined): Needs {
+  return { exclusive: [`branch:${workId}`], slot: false, workspace: folder ? realFolder(folder) : null }
+}
+
+/** Brings the worktree and the work's branch level, unless they conflict or `findFailure` finds one. */
+async function publish(
+  team: Team,
+  job: DispatchRow,
+  signal: AbortSignal,
+  findFailure: () => Promise<HandIn['checkRun']>,
+): Promise<HandIn> {
+  const worktree = worktreeOfRun(team, job) as Worktree
+  await team.worktrees.open(worktree)
+  const conflicts = await team.worktrees.catchUp(worktree)
+  const checkRun = conflicts.length === 0 ? await findFailure() : undefined
+  signal.throwIfAborted()
+  if (conflicts.length === 0 && !checkRun) await team.worktrees.publish(worktree)
+  return { conflicts, ...(checkRun && { checkRun }), ...(await findKept(team, job)) }
+}
+
+/** The worktree now holds exactly what the work's branch is about to, so every merged check runs in it. */
+async function recheckMerged(team: Team, job: DispatchRow, signal: AbortSignal): Promise<HandIn['checkRun']> {
+  const checked = assignmentsOf(team, job.workId ?? '').filter(
+    (each) => (each.state === 'done' || each.id === job.assignmentId) && checkPassed(each) && !each.accepted,
+  )
+  for (const [command, agentId] of new Map(checked.map(({ check, ownerId }) => [check ?? '', ownerId]))) {
+    // A check runs with its own owner's rights, whoever's result is being merged.
+    const run = await runCheck(team, { ...job, agentId }, command, signal)
+    if (run.exitCode !== 0) return { ...run, output: `$ ${command}\n${run.output}` }
+  }
+  return undefined
+}
+
+async function runCheck(
+  team: Team,
+  job: DispatchRow,
+  command: string,
+  signal: AbortSignal,
+): Promise<NonNullable<HandIn['checkRun']>> {
+  const seat = workerSeat(team, job)
+  const session = await openSeat(team, { ...seat, key: `${seat.key}:checks:${seat.cwd}` })
+  if (!(await hasShell(team, session.profile)))
+    throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
+  const { exitCode, output } = await team.host.runCheck(session.id, command, team.config.memberTimeoutMs, signal)
+  return { command, exitCode, output: clipStart(output, OUTPUT_CHARACTERS_MAX) }
+}

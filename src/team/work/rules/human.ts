@@ -1,0 +1,153 @@
+// What the human can do to a work. Each override touches one thing; the captain is told, and the rest goes on.
+import { CohortError, refused } from '../../../contract/errors.ts'
+import type { Lock, Move } from '../../../contract/work.ts'
+import { claimsDone, isStuck, isVerifying, restart, verify } from './attempts.ts'
+import { close, reopen } from './completion.ts'
+import type { HumanEvent } from './events.ts'
+import { basisOf } from './evidence.ts'
+import { call, tell } from './inbox.ts'
+import { byId, isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
+
+type Of<Type extends HumanEvent['type']> = Extract<HumanEvent, { type: Type }>
+
+export function obeyHuman(decision: Decision, event: HumanEvent): void {
+  const { work } = decision
+  if (isClosed(work)) throw new CohortError('stale', 'This work has ended.', '此事项已结束。')
+  const { revision } = 'assignmentId' in event ? byId(work, event.assignmentId) : work
+  if (revision !== (event.revision ?? revision)) {
+    throw new CohortError(
+      'stale',
+      'This has changed since you opened it. Look at it again, then save.',
+      '自你打开以来，此内容已有变化。请重新查看后再保存。',
+    )
+  }
+  switch (event.type) {
+    case 'edited':
+      return edit(work, event)
+    case 'answered':
+      return answer(work, event)
+    case 'plan-approved':
+      for (const assignment of work.assignments) assignment.approved = true
+      return
+    case 'accepted':
+      return accept(decision, event)
+    case 'terms-set':
+      return setTerms(work, byId(work, event.assignmentId), event.terms)
+    case 'moved': {
+      const assignment = byId(work, event.assignmentId)
+      MOVES[event.move].apply(work, assignment, event)
+      return tell(work.inbox, `${assignment.key}: the human ${MOVES[event.move].told}.`)
+    }
+  }
+}
+
+export function askToApply(work: Work): void {
+  if (work.repository === null)
+    throw refused(
+      'This work used no worktrees, so there is nothing to apply.',
+      '此事项未使用工作树，没有可应用的内容。',
+    )
+  const stuck = work.assignments.find(({ onBranch }) => onBranch === 'to-revert' || onBranch === 'stuck')
+  if (stuck) {
+    throw refused(
+      `The work's branch may still hold what you undid of "${stuck.key}". Send it back, or accept it as it is.`,
+      `事项分支中可能仍有你已撤销的“${stuck.key}”的改动。请将其退回，或按现状验收。`,
+    )
+  }
+  if (!work.chores.includes('apply')) work.chores.push('apply')
+}
+
+function edit(work: Work, { goal = work.goal, needsAcceptance = work.needsAcceptance }: Of<'edited'>): void {
+  work.needsAcceptance = needsAcceptance
+  if (goal === work.goal) return
+  work.goal = goal
+  reopen(work)
+  tell(work.inbox, 'The human has edited the goal. Check the plan against it.', 'change')
+  call(work.inbox, null, false)
+}
+
+function answer(work: Work, { messageId, text }: Of<'answered'>): void {
+  if (work.question === null)
+    throw new CohortError('stale', 'The captain has no open question.', '队长当前没有待回答的问题。')
+  work.changes.push(`${work.question}\n→ ${text}`)
+  Object.assign(work, { question: null, missing: null })
+  work.inbox.mandate = true
+  tell(work.inbox, `The human has answered your question in message ${messageId}.`, 'decision')
+  call(work.inbox, messageId, true)
+}
+
+function accept(decision: Decision, { at }: Of<'accepted'>): void {
+  const { work } = decision
+  if (work.status !== 'awaiting-acceptance')
+    throw refused('This work does not await acceptance.', '此事项不在待验收状态。')
+  if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
+    throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
+  for (const assignment of work.assignments) if (assignment.state === 'done') assignment.accepted = true
+  work.acceptedAt = at
+  close(decision, 'completed')
+}
+
+/** New requirements take the attempt's basis away, and a new check or reviewer its evidence. That needs nothing here. */
+function setTerms(work: Work, assignment: Assignment, terms: Of<'terms-set'>['terms']): void {
+  const set = Object.keys(terms) as Lock[]
+  const changed = set.filter((term) => terms[term] !== assignment[term])
+  Object.assign(assignment, terms, { locks: [...new Set([...assignment.locks, ...set])] })
+  if (assignment.reviewerId === assignment.ownerId)
+    throw refused("The reviewer can't be the owner.", '审查者不能是负责人本人。')
+  if (changed.length === 0) return
+  tell(work.inbox, `${assignment.key}: the human has set its ${changed.join(' and ').replaceAll('Id', '')}.`)
+  if (changed.includes('check')) assignment.checkRun = null
+
+  const hasNewOwner = changed.includes('ownerId')
+  if (isStuck(assignment)) {
+    assignment.repeats = 0
+    if (claimsDone(assignment) && !hasNewOwner) verify(assignment)
+    else restart(assignment, null)
+  } else if (assignment.state === 'running' && hasNewOwner) restart(assignment, assignment.feedback)
+}
+
+const MOVES: Record<Move, { told: string; apply(work: Work, assignment: Assignment, event: Of<'moved'>): void }> = {
+  hold: { told: 'is holding it', apply: (_work, assignment) => void (assignment.held = true) },
+  release: { told: 'has released it', apply: (_work, assignment) => void (assignment.held = false) },
+  'hand-back': { told: 'has handed it back to you', apply: (_work, assignment) => void (assignment.locks = []) },
+  // The run's end, which follows, says what becomes of the assignment.
+  interrupt: { told: 'has interrupted its run', apply() {} },
+  'send-back': {
+    told: 'has sent it back for rework',
+    apply(_work, assignment, { reason }) {
+      if (!isVerifying(assignment) && !isStuck(assignment))
+        throw refused('It has no result to send back.', '它还没有可退回的结果。')
+      const { feedback } = assignment
+      restart(
+        assignment,
+        reason ? `The human sent it back:\n${reason}` : (feedback ?? 'The human sent it back for rework.'),
+      )
+      Object.assign(assignment, { repeats: 0, approved: true })
+    },
+  },
+  accept: {
+    told: 'has accepted it as it is',
+    apply(work, assignment) {
+      if (isBusy(work, assignment) || (!isVerifying(assignment) && !isStuck(assignment))) {
+        throw refused(
+          'Only an assignment that has run and is at rest can be accepted.',
+          '只能验收已运行且当前未在运行的分工。',
+        )
+      }
+      verify(assignment)
+      const basis = basisOf(work, assignment)
+      Object.assign(assignment, { basis, accepted: true, approved: true, held: false, undoneRuns: [] })
+    },
+  },
+  delete: {
+    told: 'has deleted it; do not make it again',
+    apply(work, assignment, { hasRun }) {
+      const { key, requirements } = assignment
+      if (hasRun) throw refused("It has run, so it can't be deleted.", '它已经运行过，不能删除。')
+      const dependent = work.assignments.find(({ after }) => after.includes(key))
+      if (dependent) throw refused(`"${dependent.key}" comes after it.`, `“${dependent.key}”依赖于它。`)
+      work.assignments = work.assignments.filter((other) => other !== assignment)
+      work.deleted.push({ key, requirements })
+    },
+  },
+}

@@ -1,0 +1,137 @@
+// When a captain is woken, and what becomes of the messages to it.
+import { refused } from '../../../contract/errors.ts'
+import { say, type Phrase } from '../../../contract/phrase.ts'
+import type { Ending, InboxEvent, Order } from './events.ts'
+import type { Effect, Handling, Inbox, Note, Request, Settings, Step } from './work.ts'
+
+type Halt = Extract<Inbox['captain'], { is: 'halted' }>
+
+export function emptyInbox(): Inbox {
+  return { captain: { is: 'idle' }, requests: [], notes: [], mandate: false }
+}
+
+/** The transition function of a group's own inbox. It has no plan, so a message needs only a work or an answer. */
+export function decideInbox(before: Inbox, event: InboxEvent, settings: Settings): { inbox: Inbox; effects: Effect[] } {
+  const inbox = structuredClone(before)
+  const effects: Effect[] = []
+  if (event.type !== 'commanded') applyToInbox(inbox, effects, event, false)
+  else {
+    for (const order of event.orders) {
+      if (order.op !== 'save')
+        throw refused('No work is open. Begin the call with {"op":"open","goal":…}, or just answer in text.')
+      saveGoal(inbox, effects, order)
+    }
+  }
+  if (inbox.captain.is === 'called') haltIfUnavailable(inbox, effects, settings)
+  return { inbox, effects }
+}
+
+/** The captain's turn that a message or the human has asked for, if any. One turn serves all that piles up. */
+export function calledTurn({ captain }: Inbox, { captainId }: Settings): Step | null {
+  if (captain.is !== 'called') return null
+  const { messageId, free } = captain
+  return { kind: 'captain', agentId: captainId, assignmentId: null, attempt: null, sourceMessageId: messageId, free }
+}
+
+/** Where there is a plan that `canChange`, an answer in text is not enough: the message has to be classified. */
+export function applyToInbox(inbox: Inbox, effects: Effect[], event: InboxEvent, canChange: boolean): void {
+  switch (event.type) {
+    case 'message':
+      inbox.requests.push({ ...event.request, state: 'unread' })
+      return call(inbox, event.request.messageId, event.request.firstHand)
+    case 'started':
+      inbox.captain = { is: 'idle' }
+      return
+    case 'read':
+      inbox.captain = { is: 'idle' }
+      for (const request of inbox.requests) if (request.state === 'unread') request.state = 'unclassified'
+      for (const note of inbox.notes) note.read = true
+      return
+    case 'returned':
+      return call(inbox, event.step.sourceMessageId, event.step.free)
+    case 'ended':
+      return endTurn(inbox, effects, event.step, event.ending, canChange)
+    case 'continued':
+      if (inbox.captain.is === 'halted') call(inbox, null, false)
+      return
+    case 'stopped':
+      handle(inbox, effects, inbox.requests, 'dropped')
+      return void Object.assign(inbox, emptyInbox())
+    case 'restarted':
+      if (inbox.captain.is === 'called') inbox.captain.free = false
+  }
+}
+
+export function call(inbox: Inbox, messageId: number | null, free: boolean): void {
+  const { captain } = inbox
+  if (free || captain.is !== 'called' || !captain.free) inbox.captain = { is: 'called', messageId, free }
+}
+
+export function tell(inbox: Inbox, text: string, weight: Note['weight'] = 'news'): void {
+  inbox.notes.push({ text, weight, read: false })
+}
+
+/** Whether what hasn't started has to wait for the captain. */
+export function holdsPlan({ requests, notes }: Inbox): boolean {
+  return requests.length > 0 || notes.some(({ weight }) => weight === 'change')
+}
+
+export function inState({ requests }: Inbox, state: Request['state']): Request[] {
+  return requests.filter((request) => request.state === state)
+}
+
+/** The unclassified messages that an operation means: the one that it names, or else all. */
+export function meantBy(inbox: Inbox, messageId: number | undefined): Request[] {
+  const unclassified = inState(inbox, 'unclassified')
+  const meant = unclassified.filter((request) => request.messageId === (messageId ?? request.messageId))
+  if (meant.length === 0 && unclassified.length > 0)
+    throw refused(`Message ${messageId} doesn't wait to be classified. These do: ${idsOf(unclassified)}.`)
+  return meant
+}
+
+export function handle(inbox: Inbox, effects: Effect[], requests: Request[], as: Handling): void {
+  for (const { messageId } of requests) effects.push({ type: 'handled', messageId, as })
+  inbox.requests = inbox.requests.filter((request) => !requests.includes(request))
+}
+
+/** A saved goal handles its own message and no other. */
+export function saveGoal(inbox: Inbox, effects: Effect[], { goal, message }: Extract<Order, { op: 'save' }>): void {
+  const meant = meantBy(inbox, message)
+  if (meant.length > 1) throw refused(`Add "message", to say which message is this goal: ${idsOf(meant)}.`)
+  effects.push({ type: 'save-task', goal, messageId: meant[0]?.messageId ?? null })
+  handle(inbox, effects, meant, 'saved')
+}
+
+export function haltIfUnavailable(inbox: Inbox, effects: Effect[], { available, captainId }: Settings): void {
+  if (available.includes(captainId)) return
+  const reason = say(
+    'The captain is disabled. Enable it or choose another, then continue.',
+    '队长已停用。请启用它或另选队长，然后继续。',
+  )
+  halt(inbox, effects, 'unavailable', reason)
+}
+
+export function halt(inbox: Inbox, effects: Effect[], cause: Halt['cause'], reason: Phrase): void {
+  inbox.captain = { is: 'halted', cause, reason }
+  effects.push({ type: 'notice', text: reason }, { type: 'notification', kind: 'failure', text: reason })
+}
+
+function endTurn(inbox: Inbox, effects: Effect[], step: Step, ending: Ending, canChange: boolean): void {
+  const { state, reason, hasStarted } = ending
+  // A turn that was cancelled before it started takes its call with it.
+  const isCalledAgain = inbox.captain.is === 'called' && hasStarted
+  if (state === 'completed') {
+    inbox.notes = inbox.notes.filter(({ read, weight }) => !read || weight === 'change')
+    inbox.mandate &&= isCalledAgain
+    if (!canChange) handle(inbox, effects, inState(inbox, 'unclassified'), 'answered')
+  } else if (state === 'interrupted') call(inbox, step.sourceMessageId, false)
+  else if (!isCalledAgain) {
+    // The run's own end has been announced, so this needs no notice.
+    const text = say(`The captain's turn did not end well. ${reason?.en}`, `队长的这一轮未正常结束。${reason?.zh}`)
+    inbox.captain = { is: 'halted', cause: 'failed', reason: text }
+  }
+}
+
+function idsOf(requests: Request[]): string {
+  return requests.map(({ messageId }) => messageId).join(', ')
+}

@@ -1,0 +1,180 @@
+// What the start and the end of a run or job mean for its work. Evidence is written here and nowhere else.
+import { say } from '../../../contract/phrase.ts'
+import { clip } from '../../../text/clip.ts'
+import { askCaptain, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
+import { reopen } from './completion.ts'
+import type { Ending, WorkEvent } from './events.ts'
+import { basisOf, outdateByFiles, outdateByMerge, outdateByTrees } from './evidence.ts'
+import { tell } from './inbox.ts'
+import { byId, isClosed, type Assignment, type Decision, type Step, type Work } from './work.ts'
+
+export function startStep(work: Work, { kind, assignmentId }: Step): void {
+  if (kind !== 'assignment') return
+  const assignment = byId(work, assignmentId)
+  assignment.state = 'running'
+  assignment.basis = basisOf(work, assignment)
+  if (assignment.onBranch === 'all') assignment.onBranch = 'part'
+}
+
+export function returnStep(work: Work, { kind, assignmentId }: Step): void {
+  const assignment = kind === 'assignment' ? byId(work, assignmentId) : null
+  if (assignment?.state === 'running') Object.assign(assignment, { state: 'pending', basis: null })
+}
+
+export function endStep(decision: Decision, step: Step, ending: Ending): void {
+  const { work } = decision
+  const { workspace, paths, report, trees = {}, kept = {} } = ending
+  const isWellEnded = ending.state === 'completed'
+  if (workspace !== null && paths !== null && !isClosed(work)) outdateByFiles(work, { folder: workspace, paths })
+  for (const assignment of work.assignments) assignment.kept = kept[assignment.id] ?? assignment.kept
+  switch (step.kind) {
+    case 'captain':
+      if (!isWellEnded || report === undefined || isClosed(work)) return
+      outdateByTrees(work, trees)
+      return void Object.assign(work, { status: 'completing', finalReport: report } satisfies Partial<Work>)
+    case 'apply':
+    case 'cleanup':
+      work.chores = work.chores.filter((chore) => chore !== step.kind)
+      work.applied ||= step.kind === 'apply' && isWellEnded
+      return
+    case 'revert':
+      return endRevert(decision, byId(work, step.assignmentId), ending)
+    default:
+      return endAssignmentStep(decision, step, byId(work, step.assignmentId), ending)
+  }
+}
+
+/** An undone result is not done, and runs again only if the human says so. Redoing all that was undone brings it back. */
+export function restoreRun({ work }: Decision, event: Extract<WorkEvent, { type: 'run-restored' }>): void {
+  const { assignmentId, runId, change } = event
+  const assignment = byId(work, assignmentId)
+  const { key, state, undoneRuns, onBranch } = assignment
+  outdateByFiles(work, change)
+  // Merging a worktree that holds more than the branch does would bring in what no check has seen.
+  if (onBranch !== 'nothing')
+    assignment.onBranch = onBranch === 'all' || onBranch === 'to-revert' ? 'to-revert' : 'stuck'
+  if (!isVerifying(assignment) && !isStuck(assignment)) return
+  const stillUndone = undoneRuns.includes(runId) ? undoneRuns.filter((id) => id !== runId) : [...undoneRuns, runId]
+  if (state !== 'undone') endAttempt(assignment, 'undone')
+  assignment.undoneRuns = stillUndone
+  if (isClosed(work)) return
+  tell(work.inbox, `${key}: the human has ${stillUndone.includes(runId) ? 'undone' : 'redone'} a run of it.`)
+  if (stillUndone.length > 0) return
+  // Whether the result still holds is for its check and review to say, or else for the captain.
+  assignment.basis = basisOf(work, assignment)
+  if (assignment.result?.status === 'done') verify(assignment)
+  else assignment.state = 'needs-decision'
+}
+
+function endAssignmentStep(decision: Decision, step: Step, assignment: Assignment, ending: Ending): void {
+  const { work } = decision
+  const { kind, attempt } = step
+  const { state, who } = ending
+  if (kind === 'assignment') assignment.paths = [...new Set([...assignment.paths, ...(ending.paths ?? [])])]
+  if (kind === 'merge') noteMerge(work, assignment, ending)
+  if (isClosed(work)) return returnStep(work, step)
+  if (work.brief) work.brief.outdated = true
+  if (attempt !== assignment.attempt) {
+    const news = `${assignment.key}: a run of ${who} under earlier orders ended (${state}). It completes nothing.`
+    return tell(work.inbox, news)
+  }
+  if (state !== 'completed') return endBadly(decision, kind, assignment, ending)
+  if (kind === 'assignment') return takeResult(decision, step, assignment, ending)
+  if (!isVerifying(assignment)) return
+  if (kind === 'review') return takeReview(decision, step, assignment, ending)
+  if (ending.conflicts?.length) return takeConflicts(decision, assignment, ending.conflicts)
+  takeCheck(decision, kind, assignment, ending)
+}
+
+function noteMerge(work: Work, assignment: Assignment, { state, hasStarted, conflicts, checkRun }: Ending): void {
+  if (state === 'completed' && !conflicts?.length && !checkRun) {
+    assignment.onBranch = 'all'
+    outdateByMerge(work, assignment)
+  }
+  // One that was cut off may have got as far as moving the branch.
+  if (state !== 'completed' && hasStarted && assignment.onBranch === 'nothing') assignment.onBranch = 'part'
+}
+
+function endBadly(decision: Decision, kind: Step['kind'], assignment: Assignment, ending: Ending): void {
+  const { state, who, reason, paths, unknownCalls } = ending
+  // A check, merge or review that a crash cut off is still wanted, and so is made again after Resume.
+  if (state === 'interrupted' && kind !== 'assignment') return
+  const files = paths?.length ? `Files changed: ${paths.slice(0, 30).join(', ')}.` : 'No file change was seen.'
+  const unknown = unknownCalls.length > 0 ? ` Calls with unknown outcome: ${unknownCalls.join('; ')}.` : ''
+  const problem = `the ${kind} run of ${who} ended ${state}. ${reason?.en} ${files}${unknown}`
+  if (assignment.state === 'done') {
+    reopen(decision.work)
+    return tell(decision.work.inbox, `${assignment.key}: ${problem}`, 'decision')
+  }
+  if (kind === 'assignment') Object.assign(assignment, { result: null, checkRun: null, review: null })
+  askCaptain(decision, assignment, problem)
+}
+
+function takeResult(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {
+  const { inspection, workspace, who, text } = ending
+  const { status, summary } = ending.result ?? { status: 'partial', summary: clip(text, 4000) }
+  const result = { status: inspection ? 'partial' : status, summary, agentId } as const
+  Object.assign(assignment, { result, checkRun: null, review: null, workspace } satisfies Partial<Assignment>)
+  if (inspection === 'unconfirmed') return escalate(assignment, 'unknown-effects')
+  if (inspection === 'confirmed') return restart(assignment, assignment.feedback)
+  assignment.feedback = null
+  if (status === 'done') verify(assignment)
+  else askCaptain(decision, assignment, `${who} handed in a ${status} result.`)
+}
+
+function takeReview(decision: Decision, { agentId }: Step, assignment: Assignment, { assessment, who }: Ending): void {
+  const { key } = assignment
+  if (agentId !== assignment.reviewerId) return
+  if (!assessment) {
+    const advice = `Assign ${key} with no requirements to repeat only the review.`
+    return askCaptain(decision, assignment, `${who} ended its review with no verdict. ${advice}`)
+  }
+  assignment.review = { ...assessment, agentId, outdated: false }
+  if (assessment.verdict === 'reject') repeat(decision, assignment, `${who} rejected it:\n${assessment.reasons}`)
+}
+
+function takeConflicts(decision: Decision, assignment: Assignment, conflicts: string[]): void {
+  const [{ key }, files] = [assignment, conflicts.join(', ')]
+  const text = say(`"${key}" conflicts with the work's branch in: ${files}`, `“${key}”与事项分支冲突：${files}`)
+  decision.effects.push({ type: 'notice', text })
+  repeat(decision, assignment, `Your changes conflict with results merged since, in: ${files}.`)
+}
+
+/** A merge reports only a check that failed. A failure goes straight back to the owner. */
+function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignment, ending: Ending): void {
+  const { checkRun, trees, workspace } = ending
+  const { key } = assignment
+  if (!checkRun || (kind === 'check' && checkRun.command !== assignment.check)) return
+  Object.assign(assignment, {
+    checkRun: { ...checkRun, outdated: false },
+    checkedTree: trees?.[workspace ?? ''] ?? null,
+    workspace,
+  } satisfies Partial<Assignment>)
+  if (checkRun.exitCode === 0) {
+    const text = say(`The check of "${key}" passed.`, `“${key}”的检查已通过。`)
+    return void decision.effects.push({ type: 'notice', text })
+  }
+  const status = checkRun.exitCode ?? 'none'
+  const text = say(
+    `The check of "${key}" failed (exit status ${status}).`,
+    `“${key}”的检查未通过（退出码 ${status}）。`,
+  )
+  decision.effects.push({ type: 'notice', text, tone: 'error' })
+  const when = kind === 'merge' ? ' after merging with the other results' : ''
+  repeat(decision, assignment, `The check failed${when} (exit status ${status}):\n${checkRun.output}`)
+}
+
+function endRevert({ work, effects }: Decision, assignment: Assignment, { state, conflicts = [] }: Ending): void {
+  if (state === 'interrupted') return
+  const { key } = assignment
+  if (state === 'completed' && conflicts.length === 0) {
+    assignment.onBranch = 'all'
+    return outdateByMerge(work, assignment)
+  }
+  assignment.onBranch = 'stuck'
+  const text = say(
+    `What you undid of "${key}" could not be taken out of the work's branch. ${conflicts.join(', ')}`.trim(),
+    `你撤销的“${key}”的改动无法从事项分支中移除。${conflicts.join(', ')}`,
+  )
+  effects.push({ type: 'notice', text, tone: 'error' })
+}

@@ -1,0 +1,99 @@
+// The turns that a work has models take: the captain's, an owner's and a reviewer's.
+import type { HandIn } from '../../contract/work.ts'
+import { composeDelivery } from '../../model/prompts/delivery.ts'
+import { groupSeat, memberNeeds } from '../dispatch/claims.ts'
+import type { RunKind } from '../dispatch/kinds.ts'
+import { fingerprintOf } from '../dispatch/snapshots.ts'
+import type { DispatchRow } from '../dispatch/store.ts'
+import { isAvailable } from '../groups/store.ts'
+import { openSeat, type Seat } from '../sessions/seats.ts'
+import { sessionAt } from '../sessions/store.ts'
+import type { Team } from '../team.ts'
+import { hasUnknownEffects, reportToWork } from './report.ts'
+import { changeScope } from './shell.ts'
+import { assignments, assignmentsOf, lastClosedWork, works } from './store.ts'
+import { findKept, worktreeOfRun } from './worktrees.ts'
+
+const captain: RunKind = {
+  ...reportToWork,
+  seat: captainSeat,
+  needs: (_team, { groupId }) => ({ exclusive: [`captain:${groupId}`], slot: false, workspace: null }),
+  prepare: async (team, dispatch) => (session, model) => {
+    changeScope(team, dispatch, { type: 'read' })
+    return composeDelivery(team, dispatch, session, model)
+  },
+  finish: lookAtCheckedFolders,
+}
+
+const review: RunKind = {
+  ...reportToWork,
+  seat: workerSeat,
+  needs: (team, dispatch) => memberNeeds(team, workerSeat(team, dispatch)),
+  async prepare(team, dispatch) {
+    const worktree = worktreeOfRun(team, dispatch)
+    if (worktree) await team.worktrees.open(worktree)
+    const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
+    const conflicts = catchesUp ? await team.worktrees.catchUp(worktree) : []
+    return (session, model) => composeDelivery(team, dispatch, session, model, conflicts)
+  },
+}
+
+const assignment: RunKind = {
+  ...review,
+  mustInspectFirst: hasUnknownEffects,
+  whileModelThinks: warmSuccessors,
+  finish: findKept,
+}
+
+export const workRuns = { captain, assignment, review }
+
+/** A captain's session lasts from the end of one work to the end of the next. */
+export function captainSeat(team: Team, { groupId, agentId }: Pick<DispatchRow, 'groupId' | 'agentId'>): Seat {
+  const previous = lastClosedWork(team, groupId)
+  return {
+    ...groupSeat(team, groupId, agentId),
+    key: `captain:${groupId}:${agentId}:${previous?.id ?? ''}`,
+    kind: 'captain',
+    seenMessageId: previous?.lastMessageId ?? 0,
+  }
+}
+
+export function workerSeat(
+  team: Team,
+  place: Pick<DispatchRow, 'groupId' | 'agentId' | 'workId' | 'assignmentId'>,
+): Seat {
+  const { groupId, agentId, workId } = place
+  const seat = groupSeat(team, groupId, agentId)
+  return {
+    ...seat,
+    key: `worker:${workId}:${agentId}`,
+    kind: 'worker',
+    cwd: worktreeOfRun(team, place)?.path ?? seat.cwd,
+  }
+}
+
+/** Opens the sessions that come next, so that the hand-off needn't. */
+async function warmSuccessors(team: Team, dispatch: DispatchRow, over: AbortSignal): Promise<void> {
+  const { key, workId, reviewerId } = assignments.get(team, dispatch.assignmentId)
+  if (works.get(team, workId).repository !== null) return
+  const successors = assignmentsOf(team, workId).filter(
+    ({ after, state }) => state === 'pending' && after.includes(key),
+  )
+  for (const agentId of [reviewerId ?? [], successors.map(({ ownerId }) => ownerId)].flat()) {
+    const seat = workerSeat(team, { ...dispatch, agentId })
+    if (over.aborted || sessionAt(team, seat.key) || !isAvailable(team, dispatch.groupId, agentId)) continue
+    // Whatever is wrong with the member will be said when its own dispatch starts.
+    await openSeat(team, seat).catch(() => {})
+  }
+}
+
+/** A final report goes with what the checked folders hold now, so that a change made outside Cohort shows. */
+async function lookAtCheckedFolders(team: Team, { workId, handIn }: DispatchRow): Promise<HandIn> {
+  if (workId === null || handIn?.report === undefined || works.get(team, workId).repository !== null) return {}
+  const trees: HandIn['trees'] = {}
+  for (const { checkRun, workspace } of assignmentsOf(team, workId)) {
+    if (workspace !== null && checkRun?.outdated === false && !(workspace in trees))
+      trees[workspace] = await fingerprintOf(team, workspace)
+  }
+  return { trees }
+}

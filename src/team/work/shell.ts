@@ -1,0 +1,162 @@
+// The only way that a work changes: load it, decide, store it, carry out the effects, and queue what it now wants.
+import { isDeepStrictEqual } from 'node:util'
+import { refused } from '../../contract/errors.ts'
+import type { Message } from '../../contract/groups.ts'
+import { headline } from '../../text/clip.ts'
+import { discussions, dispatches, enqueue, startDiscussion, type DispatchRow } from '../dispatch/store.ts'
+import { latestMessageId, postMessage, postNotice } from '../groups/messages.ts'
+import { announceSpentAllowance } from '../groups/needs.ts'
+import { groupOf, groups } from '../groups/store.ts'
+import { notify } from '../notifications.ts'
+import { createTask } from '../progress/tasks.ts'
+import type { Team } from '../team.ts'
+import { admit } from './rules/admit.ts'
+import { decide, newWork } from './rules/decide.ts'
+import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
+import { calledTurn, decideInbox, emptyInbox } from './rules/inbox.ts'
+import { wanted } from './rules/wanted.ts'
+import type { Effect, Step } from './rules/work.ts'
+import {
+  activeSteps,
+  currentWork,
+  insertWork,
+  isFirstHand,
+  liveWorks,
+  loadInbox,
+  loadWork,
+  openSteps,
+  requests,
+  saveInbox,
+  saveWork,
+  settingsOf,
+  toStep,
+  works,
+  type Scope,
+} from './store.ts'
+
+const PARALLEL_WORKS = 1
+
+/** `dispatchId` is the run or job that the event comes from, if any. */
+export function changeWork(team: Team, workId: string, event: WorkEvent, dispatchId: string | null = null): void {
+  team.db.transact(() => {
+    const before = loadWork(team, workId)
+    const { work, effects } = decide(before, event)
+    const scope = { groupId: work.groupId, workId }
+    saveWork(team, before, work)
+    for (const effect of effects) carryOut(team, scope, effect, dispatchId)
+    reconcile(team, scope, wanted(work))
+  })
+}
+
+/** As `changeWork`, for what can also happen before there is a work. */
+export function changeScope(team: Team, scope: Scope, event: InboxEvent, dispatchId: string | null = null): void {
+  const { groupId, workId } = scope
+  if (workId !== null) return changeWork(team, workId, event, dispatchId)
+  team.db.transact(() => {
+    const [before, settings] = [loadInbox(team, scope), settingsOf(team, groupId)]
+    const { inbox, effects } = decideInbox(before, event, settings)
+    saveInbox(team, { groupId, workId }, before, inbox)
+    for (const effect of effects) carryOut(team, scope, effect, dispatchId)
+    reconcile(team, scope, [calledTurn(inbox, settings) ?? []].flat())
+  })
+}
+
+/** Tells a group's own inbox and each of its works. */
+export function changeGroup(team: Team, groupId: string, event: InboxEvent): void {
+  for (const workId of [null, ...liveWorks(team, groupId).map(({ id }) => id)])
+    changeScope(team, { groupId, workId }, event)
+}
+
+export function putBeforeCaptain(team: Team, { id: messageId, groupId, text, author }: Message): void {
+  const scope = { groupId, workId: currentWork(team, groupId)?.id ?? null }
+  changeScope(team, scope, { type: 'message', request: { messageId, text, firstHand: isFirstHand(author) } })
+}
+
+/** Tells every work whose evidence may rest on these files, but for the one that knows. */
+export function noteFileChanges(team: Team, change: FileChanges, knownTo: string | null): void {
+  for (const { id } of liveWorks(team)) if (id !== knownTo) changeWork(team, id, { type: 'files-changed', change })
+}
+
+/** The work takes over the group's inbox, and with it the captain's turns: the one that opens it, and any behind that. */
+export function openWork(
+  team: Team,
+  { id: dispatchId, groupId, discussionId }: DispatchRow,
+  { goal, missing, message }: { goal: string; missing?: string; message?: number },
+): void {
+  const own = { groupId, workId: null }
+  const { worktrees, workspace } = groups.get(team, groupId).settings
+  const inbox = loadInbox(team, own)
+  const work = newWork(inbox, {
+    id: team.newId('work'),
+    groupId,
+    goal,
+    missing: missing ?? null,
+    repository: worktrees ? workspace : null,
+    active: activeSteps(team, own),
+    settings: settingsOf(team, groupId),
+  })
+  if (!admit([...liveWorks(team, groupId), work], { parallelWorks: PARALLEL_WORKS }).includes(work)) {
+    throw refused(
+      'A work is already open. Classify the message as a change to it, or add "later":true to save this goal as a task.',
+    )
+  }
+  saveInbox(team, own, inbox, emptyInbox())
+  insertWork(team, work, discussionId)
+  for (const { id } of openSteps(team, own)) dispatches.update(team, id, { workId: work.id, discussionId })
+  changeWork(team, work.id, { type: 'admitted', messageId: message }, dispatchId)
+}
+
+/** Makes the queue hold exactly `steps`. One that is still wanted keeps its place. */
+function reconcile(team: Team, scope: Scope, steps: Step[]): void {
+  const { groupId, workId } = scope
+  const queued = new Set(openSteps(team, scope).filter(({ state }) => state === 'queued'))
+  for (const each of steps) {
+    // Outside a work there is no pause or spent allowance that a message has to get past.
+    const step = { ...each, free: each.free && workId !== null }
+    const same = queued
+      .values()
+      .find(({ kind, assignmentId }) => kind === step.kind && assignmentId === step.assignmentId)
+    if (same) {
+      queued.delete(same)
+      if (!isDeepStrictEqual(toStep(same), step)) dispatches.update(team, same.id, step)
+      continue
+    }
+    const discussionId = works.find(team, workId)?.discussionId ?? startDiscussion(team, groupOf(team, groupId))
+    announceSpentAllowance(team, enqueue(team, { groupId, workId, discussionId, ...step }))
+  }
+  // One that is being cancelled stays on record as that.
+  for (const { id, verdict } of queued) if (!verdict) dispatches.remove(team, 'id = ?', id)
+}
+
+function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispatchId: string | null): void {
+  const captainId = (): string => groups.get(team, groupId).settings.leadId
+  switch (effect.type) {
+    case 'notice':
+      return void postNotice(team, groupId, effect.text, effect.tone)
+    case 'notification':
+      return notify(team, groupId, effect.kind, effect.text)
+    case 'captain-says':
+      return void postMessage(team, {
+        groupId,
+        author: { kind: 'agent', agentId: captainId() },
+        text: effect.text,
+        dispatchId: effect.inItsTurn ? dispatchId : null,
+      })
+    case 'handled':
+      return void requests.update(team, effect.messageId, { state: effect.as, dispatchId })
+    case 'save-task': {
+      const { goal, messageId } = effect
+      return void createTask(team, {
+        groupId,
+        messageId,
+        ownerId: captainId(),
+        title: headline(goal),
+        description: goal,
+      })
+    }
+    case 'closed': {
+      const { discussionId } = works.update(team, workId ?? '', { lastMessageId: latestMessageId(team, groupId) })
+      return void discussions.update(team, discussionId, { interrupted: false })
+    }
+  }
+}
