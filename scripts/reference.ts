@@ -11,7 +11,7 @@ import { TOOLS } from '../src/model/tools/index.ts'
 import { ROOT } from './dsh.ts'
 
 const GENERATED = '<!-- Written by `npm run reference`. Change the schemas, not this page. -->'
-const CALLERS = { human: 'human', plugin: 'plugin', channel: 'channel', relay: 'model' }
+const CALLERS = { human: 'human', plugin: 'plugin', channel: 'channel', relay: 'model', member: "an agent's tool" }
 
 function typeOf(schema: JsonSchema): string {
   const { type, properties, items, anyOf } = schema as JsonSchema & { anyOf?: JsonSchema[] }

@@ -6,6 +6,8 @@ export type Actor =
   | { kind: 'human' }
   /** Another plugin. A `channel`, such as a chat bridge, speaks for the human. */
   | { kind: 'plugin'; name: string; channel: boolean }
+  /** An agent, through one of Cohort's tools in that session. */
+  | { kind: 'member'; sessionId: string }
   /** A model outside Cohort's working sessions. A control chat is confined to its `groupId`. */
   | {
       kind: 'relay'

@@ -86,7 +86,7 @@ export interface Chat {
   updatedAt: number
 }
 
-export type Activity = 'waiting' | 'running' | 'idle'
+export type Activity = 'waiting' | 'running' | 'queued' | 'idle'
 
 export interface Catalog {
   /** `alias`: its id on the other line of DSH, which stands for it too. */

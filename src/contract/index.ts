@@ -3,6 +3,7 @@ import type { ReadSpec } from './action.ts'
 import { agentActions } from './agents.ts'
 import { groupActions } from './groups.ts'
 import { knowledgeActions } from './knowledge.ts'
+import { memberActions } from './members.ts'
 import { oversightActions } from './oversight.ts'
 import { progressActions } from './progress.ts'
 import { undoActions } from './undo.ts'
@@ -16,6 +17,7 @@ export const actions = {
   ...workActions,
   ...knowledgeActions,
   ...oversightActions,
+  ...memberActions,
 }
 
 type Actions = typeof actions

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { ANYONE, change, read } from './action.ts'
 import { filledText, id, nothing, path, title } from './fields.ts'
-import type { Need } from './groups.ts'
+import type { Need, Wait } from './groups.ts'
 import type { Phrase } from './phrase.ts'
 
 export interface Notification {
@@ -12,7 +12,7 @@ export interface Notification {
   createdAt: number
 }
 
-export const DESK_STATES = ['waiting', 'running', 'error', 'idle'] as const
+export const DESK_STATES = ['waiting', 'running', 'queued', 'error', 'idle'] as const
 
 export interface DeskSession {
   id: string
@@ -100,11 +100,17 @@ export const oversightActions = {
     z.strictObject({ days: z.int().min(1).nullable().default(7) }),
     ['sessions', 'activity', 'agents', 'chats'],
   ),
-  'session.describe': read<{ agentId: string | null; chatId: string | null; refusal: Phrase | null }>()(
-    "Say whose a DSH session is, and why it can't run if it can't.",
-    z.strictObject({ sessionId: id }),
-    ['sessions', 'agents', 'chats'],
-  ),
+  'session.describe': read<{
+    agentId: string | null
+    chatId: string | null
+    refusal: Phrase | null
+    wait: Wait | null
+  }>()("Say whose a DSH session is, and why it can't run or what it waits for.", z.strictObject({ sessionId: id }), [
+    'sessions',
+    'agents',
+    'chats',
+    'activity',
+  ]),
   'session.adopted': read<{ sessionIds: string[] }>()(
     "List the sessions that DSH made from Cohort's, such as native forks.",
     nothing,

@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
+import type { Tokens } from './progress.ts'
 
 export type WorkState = 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
 
@@ -129,6 +130,7 @@ export interface Work extends WorkSummary {
   revision: number
   assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
+  usage: Tokens
 }
 
 /** A form sends the `revision` that it was opened on; without one, the change applies to whatever is current. */

@@ -119,6 +119,17 @@ export interface Bounds {
   passEnv: string[]
 }
 
+/** A command that Cohort runs itself, in no session, but in the sandbox that a session with these would have. */
+export interface Check {
+  command: string
+  cwd: string
+  permission: string
+  bounds: Bounds
+  timeoutMs: number
+  /** It called the host's own address, and was refused. */
+  onCalledHost(): void
+}
+
 export interface Step {
   first: boolean
   /** What the human typed into this session for this step. */
@@ -228,8 +239,8 @@ export interface Host {
   whenJobsEnd(sessionId: string): Promise<void> | null
   /** The logged turn that took up a delivery, or null if none did. */
   readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
-  /** Runs a command in the session's folder and sandbox. Never prompts. */
-  runCheck(sessionId: string, command: string, timeoutMs: number, signal: AbortSignal): Promise<CheckRun>
+  /** Never prompts, and leaves nothing running. */
+  runCheck(check: Check, signal: AbortSignal): Promise<CheckRun>
   /** Runs one of DSH's slash commands and gives its answer, or null if the session has no such command. */
   runSlashCommand(sessionId: string, line: string): Promise<string | null>
   references(sessionId: string, query: string): Promise<Reference[]>

@@ -284,5 +284,15 @@ export const MIGRATIONS: readonly string[] = [
   DROP TABLE inputs;
   DROP TABLE tidings;
   ALTER TABLE groups DROP COLUMN stall;
+
+  ALTER TABLE dispatches RENAME COLUMN verdict TO forcedOutcome;
+  ALTER TABLE dispatches ADD COLUMN joinedId TEXT;
+  UPDATE dispatches SET joinedId = followsId, followsId = NULL WHERE followsId IS NOT NULL AND kind = 'message';
+  CREATE TABLE runUsage (
+    dispatchId TEXT NOT NULL, groupId TEXT NOT NULL, agentId TEXT NOT NULL, model TEXT NOT NULL,
+    calls INTEGER NOT NULL, metered INTEGER NOT NULL, declined INTEGER NOT NULL, input INTEGER NOT NULL,
+    cached INTEGER NOT NULL, output INTEGER NOT NULL, toolCalls INTEGER NOT NULL, runMs INTEGER NOT NULL,
+    PRIMARY KEY (dispatchId, agentId, model)
+  ) STRICT, WITHOUT ROWID;
   `,
 ]

@@ -102,6 +102,12 @@ function unwrap(answer: Answer<unknown>): unknown {
 function authorise(actor: Actor, name: string, spec: ActionSpec, input: unknown): void {
   const asChannel = actor.kind === 'plugin' && actor.channel && spec.callers.includes('channel')
   if (!asChannel && !spec.callers.includes(actor.kind)) {
+    if (spec.callers.includes('member'))
+      throw new CohortError(
+        'forbidden',
+        `Only an agent's tool may call ${name}.`,
+        `只有 Agent 的工具可以执行 ${name}。`,
+      )
     throw new CohortError('forbidden', `Only the human may call ${name}.`, `只有真人可以执行 ${name}。`)
   }
   const { groupId } = input as { groupId?: string }

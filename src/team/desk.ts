@@ -1,23 +1,12 @@
 import { DESK_STATES, type DeskRow, type DeskSession } from '../contract/oversight.ts'
 import type { HostSession } from '../host/port.ts'
-import { Table } from '../store/table.ts'
 import { listAgents } from './agents/store.ts'
 import { chats } from './chats/store.ts'
+import { failedSessions } from './sessions/failures.ts'
 import { sessions } from './sessions/store.ts'
 import type { Team } from './team.ts'
 
 const DAY_MS = 86_400_000
-
-/** DSH's session list doesn't say whose last turn failed, so that is noted as turns end. */
-const failedSessions = new Table<{ id: string }>({ name: 'failedSessions', noun: 'session' })
-
-export function noteSessionEnd(team: Team, id: string, failed: boolean): void {
-  if (failed !== (failedSessions.find(team, id) !== undefined)) {
-    if (failed) failedSessions.insert(team, { id })
-    else failedSessions.remove(team, 'id = ?', id)
-  }
-  team.announceActivity()
-}
 
 export async function deskRows(team: Team, days: number | null): Promise<DeskRow[]> {
   const [all, { presets }] = await Promise.all([team.host.listSessions(), team.host.catalog()])
@@ -25,18 +14,24 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
   const waiting = new Set(Array.from(team.prompts.values(), (prompt) => prompt.sessionId))
   const childrenOf = Map.groupBy(all, (session) => session.parentId)
 
+  const stateOf = (id: string, running: boolean): DeskSession['state'] => {
+    if (waiting.has(id)) return 'waiting'
+    if (!running) return failedSessions.find(team, id) ? 'error' : 'idle'
+    return team.scheduler.waitOf(team.turns.get(id)?.id ?? '') ? 'queued' : 'running'
+  }
+
   const shown = (list: HostSession[] = []): DeskSession[] =>
     list
       .map(({ id, title, running, updatedAt }): DeskSession => ({
         id,
         title: chats.find(team, sessions.find(team, id)?.chatId ?? null)?.title || title,
-        state: waiting.has(id) ? 'waiting' : running ? 'running' : failedSessions.find(team, id) ? 'error' : 'idle',
+        state: stateOf(id, running),
         updatedAt,
         children: shown(childrenOf.get(id)),
       }))
       .filter(
         ({ state, updatedAt, children }) =>
-          state === 'waiting' || state === 'running' || updatedAt >= since || children.length > 0,
+          (state !== 'idle' && state !== 'error') || updatedAt >= since || children.length > 0,
       )
       .toSorted((a, b) => DESK_STATES.indexOf(a.state) - DESK_STATES.indexOf(b.state) || b.updatedAt - a.updatedAt)
 

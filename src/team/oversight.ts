@@ -3,6 +3,7 @@ import { say } from '../contract/phrase.ts'
 import { MIGRATIONS } from '../store/schema.ts'
 import { delegations } from './delegation/delegate.ts'
 import { deskRows } from './desk.ts'
+import { waitOfChat } from './dispatch/drive.ts'
 import { needsOf, promptNeeds } from './groups/needs.ts'
 import { groups } from './groups/store.ts'
 import { memories } from './knowledge/memory.ts'
@@ -38,7 +39,9 @@ export const oversightHandlers = {
   'session.describe'({ team }, { sessionId }) {
     const session = sessions.find(team, sessionId)
     const refusal = session && !team.turns.has(sessionId) ? sessionRefusal(team, session) : null
-    return { agentId: session?.agentId ?? null, chatId: session?.chatId ?? null, refusal }
+    const chatId = session?.chatId ?? null
+    const wait = team.scheduler.waitOf(team.turns.get(sessionId)?.id ?? '') ?? waitOfChat(team, chatId)
+    return { agentId: session?.agentId ?? null, chatId, refusal, wait }
   },
   'session.adopted': ({ team }) => ({
     sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),

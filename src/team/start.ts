@@ -12,6 +12,7 @@ import { startDispatch } from './dispatch/runner.ts'
 import { Scheduler } from './dispatch/scheduler.ts'
 import { openDispatches, STORE_RETRY_MS } from './dispatch/store.ts'
 import { groupHandlers } from './groups/handlers.ts'
+import { memberHandlers } from './groups/members.ts'
 import { discussionRuns } from './groups/runs.ts'
 import { knowledgeHandlers } from './knowledge/handlers.ts'
 import { resumeImports } from './knowledge/libraries.ts'
@@ -34,6 +35,7 @@ const handlers: Handlers = {
   ...agentHandlers,
   ...chatHandlers,
   ...groupHandlers,
+  ...memberHandlers,
   ...dispatchHandlers,
   ...undoHandlers,
   ...progressHandlers,
@@ -62,6 +64,7 @@ export function startTeam(ports: Ports): RunningTeam {
     prompts: new Map(),
     callsInFlight: new Set(),
     briefed: new Map(),
+    warmSessions: new Set(),
     closing: closing.signal,
     background(work: Promise<unknown>): void {
       const tracked = work.catch(ports.report).finally(() => pending.delete(tracked))

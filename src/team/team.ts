@@ -48,7 +48,9 @@ export interface Team extends Ports {
   /** Model calls that are counted but have not reported yet. */
   callsInFlight: Set<{ groupId: string; agentId: string; model: string }>
   /** What each live session was last told about itself and its group. */
-  briefed: Map<string, { standing: string; memories: Set<string> }>
+  briefed: Map<string, { identity: string; memories: Set<string> }>
+  /** The groups' live sessions, the one used last at the end. */
+  warmSessions: Set<string>
   closing: AbortSignal
   /** Tells browsers, a moment later, that something has started or stopped running. */
   announceActivity(): void

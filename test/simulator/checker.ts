@@ -180,15 +180,9 @@ export class Checker {
     this.require(!unconfirmed.some(isItsPast), 'inspection', dispatch.id)
   }
 
-  onCheckStart(session) {
-    const { groupId } = sessions.get(this.run.team, session.id)
+  onCheckStart(groupId, cwd) {
     this.require(!this.quiet.has(groupId), 'quiet', 'a check ran')
-    this.requireSoleWriter(session.stored.spec.cwd, session)
-  }
-
-  onCheckEnd(session, command, passed) {
-    const { groupId } = sessions.get(this.run.team, session.id)
-    if (passed) this.checks.set(command, { groupId, cwd: session.stored.spec.cwd, outdated: false })
+    this.requireSoleWriter(cwd)
   }
 
   onAnswer(session, { calls = [] }) {

@@ -161,10 +161,10 @@ export class SimulatedHost {
     return rest.slice(0, rest.findIndex(({ type }) => type === 'turn-ended') + 1 || undefined)
   }
 
-  async runCheck(sessionId, command, _timeoutMs, signal) {
+  async runCheck(check, signal) {
     this.point()
     signal.throwIfAborted()
-    return this.world.runCheck(this.sessions.get(sessionId), command, signal)
+    return this.world.runCheck(check, signal)
   }
 
   async answer(promptId, answer) {

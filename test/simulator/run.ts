@@ -148,13 +148,18 @@ class Run {
     return ''
   }
 
-  async runCheck(session, command, signal) {
-    this.checker.onCheckStart(session)
+  async runCheck({ command, cwd }, signal) {
+    const { host } = this
+    // Of the jobs that are under way, one holds this folder.
+    const { groupId } = openDispatches(this.team).find(
+      ({ workspace, state }) => workspace === cwd && state === 'running',
+    )
+    this.checker.onCheckStart(groupId, cwd)
     await this.later(signal)
-    session.host.point()
+    host.point()
     const passed = this.healing || this.random.chance(0.65)
     this.trace?.('check', command, passed)
-    this.checker.onCheckEnd(session, command, passed)
+    if (passed) this.checker.checks.set(command, { groupId, cwd, outdated: false })
     return { exitCode: passed ? 0 : 1, output: command }
   }
 

@@ -19,7 +19,7 @@ class Simulated extends Driver {
     pause: async () => {},
     fault: (error) => this.faults.push(error),
     useTool: ({ stored }, name, input, signal) => useRealTool(name, input, stored.spec.cwd, signal),
-    runCheck: ({ stored }, command, signal) => runCommand(command, stored.spec.cwd, signal),
+    runCheck: ({ command, cwd }, signal) => runCommand(command, cwd, signal),
     answer: ({ id, stored, attachment }, { model }, signal) => {
       const roles = { input: 'user', reply: 'assistant', 'tool-ended': 'tool' }
       const messages = stored.log

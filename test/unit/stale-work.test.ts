@@ -282,3 +282,34 @@ test('a check runs before another writer gets the workspace', async () => {
   await say()
   expect(await assignment('a')).toMatchObject({ state: 'done', repeats: 0, checkRun: { exitCode: 0, outdated: true } })
 })
+
+test("a work costs what its own runs did, from its captain's first call, and only its own changes carry its id", async () => {
+  const { host, model, say, work } = await team()
+  await say('Hello.')
+  const changes = []
+  host.process.team.db.onCommit((commit) => changes.push(...commit.changes))
+  model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [result()] })
+  await say()
+  const { id, usage } = await work()
+  expect(usage).toEqual({ inputTokens: 300, cachedInputTokens: 120, outputTokens: 30, coverage: 'complete' })
+  expect(new Set(changes.filter(({ workId }) => workId === id).map(({ topic }) => topic))).toEqual(
+    new Set(['work', 'dispatches', 'usage']),
+  )
+
+  changes.length = 0
+  await say('Thanks.')
+  expect([(await work()).usage, changes.filter(({ workId }) => workId)]).toEqual([usage, []])
+})
+
+test('the sessions of old works are let go, and one that is needed again comes back with its history', async () => {
+  const { host, model, say } = await team()
+  const open = await host.team(['member'])
+  await host.say(open.groupId, 'Remember the word "marmot".')
+  for (let works = 0; works < 20; works++) {
+    model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [result()] })
+    await say()
+  }
+  expect(host.process.host.sessions.size).toBe(32)
+  await host.say(open.groupId, 'Which word?')
+  expect(model.of('member')[1].text).toContain('marmot')
+})

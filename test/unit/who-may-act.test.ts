@@ -17,10 +17,12 @@ const CONTROL = [
   'notification.list',
 ]
 const READS = Object.keys(actions).filter((name) => 'watches' in actions[name])
+const OF_MEMBERS = ['command', 'post', 'addTask', 'conclude', 'proposeMemory'].map((name) => `member.${name}`)
 const PLUGIN = [...CONTROL, ...READS, 'group.conversation']
 
 test.for([
-  ['the human', { kind: 'human' }, Object.keys(actions)],
+  ['the human', { kind: 'human' }, Object.keys(actions).filter((name) => !OF_MEMBERS.includes(name))],
+  ['a member', { kind: 'member', sessionId: 's' }, OF_MEMBERS],
   ['a plugin', { kind: 'plugin', name: 'p', channel: false }, PLUGIN],
   [
     'a channel to the human',

@@ -9,13 +9,15 @@ import { stored } from '../stored.ts'
 import { Avatar } from '../ui/avatar.tsx'
 import { IconButton, Problem } from '../ui/basics.tsx'
 import { isComposing } from '../ui/form.tsx'
+import { waitText } from '../words.ts'
 
 export function SessionNotice({ sessionId }: { sessionId: string }): ReactNode {
-  const refusal = useRead('session.describe', { sessionId }).data?.refusal
+  const { refusal, wait } = useRead('session.describe', { sessionId }).data ?? {}
+  const { nameOf } = useAgents()
   return (
-    refusal && (
-      <p className="co-banner co-column" data-tone="warn" role="status">
-        {inLanguage(refusal)}
+    (refusal ?? wait) && (
+      <p className="co-banner co-column" data-tone={refusal ? 'warn' : 'plain'} role="status">
+        {refusal ? inLanguage(refusal) : waitText(wait ?? null, nameOf)}
       </p>
     )
   )

@@ -56,6 +56,7 @@ function stateLabel(state: DeskSession['state']): Label {
   const labels: Record<typeof state, Label> = {
     waiting: ['warn', t('Waiting for you', '等待你处理')],
     running: ['info', t('Running', '运行中')],
+    queued: ['plain', t('Queued', '排队中')],
     error: ['bad', t('Error', '出错')],
     idle: ['plain', t('Idle', '空闲')],
   }

@@ -29,10 +29,11 @@ export function LiveRow({
   const prompts = status.needs.filter((need) => need.prompt && need.dispatchId === dispatchId)
   const canSendNow =
     kind === 'message' &&
+    state === 'queued' &&
     wait?.for === 'agent' &&
     status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
   const doing =
-    state === 'queued'
+    state === 'queued' || wait
       ? waitText(wait, nameOf)
       : prompts.length > 0
         ? t('Waiting for you', '等待你处理')
@@ -45,7 +46,7 @@ export function LiveRow({
       <div className="co-message-body">
         <div className="co-line">
           <Name group={group} agentId={agentId} />
-          {state !== 'queued' && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
+          {state !== 'queued' && !wait && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
           <span className="co-muted">{doing}</span>
           {canSendNow && (
             <Button onClick={() => attempt(call('dispatch.sendNow', { dispatchId }))}>

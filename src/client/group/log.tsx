@@ -79,7 +79,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
   const { nameOf } = useAgents()
   const cause = subject ? `${causeOf(kind)} · ${subject}` : causeOf(kind)
   const facts =
-    state === 'queued'
+    state === 'queued' || wait
       ? [waitText(wait, nameOf)]
       : [
           startedAt && formatTime(startedAt),
@@ -91,7 +91,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
   return (
     <li>
       <Who agentId={agentId} group={group} />
-      <StateTag label={dispatchLabel(state)} />
+      <StateTag label={dispatchLabel(wait ? 'queued' : state)} />
       {sourceMessageId ? (
         <button
           type="button"

@@ -79,7 +79,8 @@ function AgentRows({ agent, chats, searching }: { agent: Agent; chats: ListedCha
   const unfolded = stored(`unfolded.${agentId}`, true)
   const open = unfolded.useValue() || searching
   const activity =
-    (['waiting', 'running'] as const).find((wanted) => chats.some((chat) => chat.activity === wanted)) ?? 'idle'
+    (['waiting', 'running', 'queued'] as const).find((wanted) => chats.some((chat) => chat.activity === wanted)) ??
+    'idle'
   const rename = (): void =>
     askForText({
       title: t('Rename agent', '重命名 Agent'),

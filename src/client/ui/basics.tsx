@@ -86,6 +86,7 @@ export function ActivityMark({ activity, unread }: { activity: Activity | 'error
   const marks = {
     waiting: ['warning', t('Waiting for you', '等待你处理')],
     running: ['ongoing', t('Running', '运行中')],
+    queued: ['warning', t('Queued', '排队中')],
     error: ['error', t('Error', '出错')],
     idle: ['done', t('Unread', '未读')],
   } as const

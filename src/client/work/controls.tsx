@@ -8,7 +8,7 @@ import { counted, formatTime, t } from '../language.ts'
 import { Button, Problem, StateTag, Tag } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { askForText, toast } from '../ui/overlays.tsx'
-import { workLabel } from '../words.ts'
+import { tokenSummary, workLabel } from '../words.ts'
 
 export function WorkControls({ work, planWaits }: { work: Work; planWaits: boolean }): ReactNode {
   const { id: workId, groupId, state, revision, goal, needsAcceptance, acceptedAt, branch, applied, touchedAt } = work
@@ -32,7 +32,10 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
         <StateTag label={workLabel(state)} />
         {acceptedAt !== null && <Tag tone="good">{t('Accepted by you', '你已验收')}</Tag>}
         {applied && <Tag tone="good">{t('Applied', '已应用')}</Tag>}
-        <span className="co-grow co-muted">{formatTime(touchedAt)}</span>
+        <span className="co-grow co-muted">
+          {formatTime(touchedAt)}
+          {work.usage.coverage !== 'none' && ` · ${tokenSummary(work.usage)}`}
+        </span>
         {planWaits && (
           <Button primary onClick={() => task.mutate(() => call('work.approvePlan', { workId, revision }))}>
             {t('Approve the plan', '批准计划')}

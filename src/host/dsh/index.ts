@@ -1,4 +1,5 @@
 // The host port on DSH. One adapter serves 0.1 and 0.2; where they differ it looks at what is there.
+import { realpath } from 'node:fs/promises'
 import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
 import { createCatalog } from './catalog.ts'
@@ -50,11 +51,13 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
       if (agent?.status !== 'running') connection?.noteIdle(sessionId)
     },
     ...createJobs(dsh),
-    async runCheck(sessionId, command, timeoutMs, signal) {
-      const { session } = live(sessionId)
+    async runCheck({ command, cwd, permission, timeoutMs }, signal) {
       const shell = serviceOf(ctx, 'shell')
-      const sandboxPolicy = serviceOf(ctx, 'sandboxPolicy').resolve({ session })
-      const spec = shell.resolve({ command, workdir: session.header.cwd, timeoutMs, signal, sandboxPolicy })
+      const sandboxPolicy = {
+        mode: dsh.permissionPresets.resolve(permission).sandbox,
+        workspaceRoot: await realpath(cwd),
+      }
+      const spec = shell.resolve({ command, workdir: cwd, timeoutMs, signal, sandboxPolicy })
       const { exitCode, timedOut, stdout, stderr } = await ('run' in shell
         ? shell.run(spec)
         : (await shell.execute(spec)).result())

@@ -16,6 +16,7 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
   const { ctx, agents, agentPresets, permissionPresets } = dsh
   const handles = new Map<string, AgentHandle>()
   const opening = new Map<string, Promise<void>>()
+  const closing = new Map<string, Promise<unknown>>()
 
   async function readLog(sessionId: string): Promise<LogEvent[]> {
     return (await dsh.sessionQuery.readSession(sessionId).catch(orIfNotFound({ events: [] }))).events
@@ -89,6 +90,7 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
   return {
     rename,
     async openSession(spec) {
+      if (closing.has(spec.id)) await Promise.allSettled([closing.get(spec.id)])
       if (!opening.has(spec.id) && !agents.get(spec.id))
         opening.set(
           spec.id,
@@ -100,8 +102,10 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
     async closeSession(sessionId) {
       const handle = handles.get(sessionId)
       handles.delete(sessionId)
-      if (handle && agents.get(sessionId))
-        await dsh.sessions.flush(handle.agent.session).finally(() => handle.dispose())
+      if (!handle || !agents.get(sessionId)) return
+      const closed = dsh.sessions.flush(handle.agent.session).finally(() => handle.dispose())
+      closing.set(sessionId, closed)
+      await closed.finally(() => closing.delete(sessionId))
     },
     liveSession(sessionId) {
       const agent = agents.get(sessionId)

@@ -54,7 +54,7 @@ export function composeDelivery(
     return {
       text: clip([...files, note, warning, orders].filter(Boolean).join('\n\n'), room - 50),
       images,
-      seenMessageId: 0,
+      holdsOrders: true,
     }
   }
 
@@ -72,6 +72,7 @@ export function composeDelivery(
     text: [text, note, warning, ask].filter(Boolean).join('\n\n'),
     images,
     humanWords: isOwnWords && EXPANDED_BY_HOST.test(source.text) ? clip(source.text, room / 4) : undefined,
+    holdsOrders: dispatch.workId !== null,
     seenMessageId,
   }
 }

@@ -1,18 +1,13 @@
 import * as z from 'zod'
-import { refused } from '../../contract/errors.ts'
+import { operations } from '../../contract/members.ts'
 import type { ToolReply } from '../../host/port.ts'
-import { digestOf, earlierReceipt, receipts } from '../../store/receipts.ts'
-import { groupOf, membersOf } from '../../team/groups/store.ts'
-import { asMember } from '../../team/sessions/overrides.ts'
-import { profileFor } from '../../team/sessions/profile.ts'
-import type { Team } from '../../team/team.ts'
-import { hasShell } from '../../team/work/jobs.ts'
-import { applyOperations, CAPTAIN_OPS, endsTurn, operation, type Operation } from '../../team/work/operations.ts'
+import { callingDispatch } from '../../team/dispatch/caller.ts'
+import { CAPTAIN_OPS, endsTurn } from '../../team/work/operations.ts'
 import { findKept } from '../../team/work/worktrees.ts'
 import { describeKept, workStatus } from '../prompts/work.ts'
-import { callingDispatch, defineTool, statusReply, type ToolCall } from './define.ts'
+import { defineTool, statusReply, type ToolCall } from './define.ts'
 
-const input = z.object({ ops: z.array(operation).min(1).max(250), operationId: z.string().max(200).optional() })
+const input = z.object({ ops: operations, operationId: z.string().max(200).optional() })
 const words = z.string().optional()
 const list = z.array(z.string()).optional()
 
@@ -81,37 +76,13 @@ read: the state of the work.`,
 })
 
 async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>): Promise<ToolReply> {
-  const { team } = call
-  const withShell = await membersWithShell(team, callingDispatch(call).groupId, ops)
+  const { team, sessionId } = call
   const dispatch = callingDispatch(call)
-  if (dispatch.handIn) throw refused('You have already handed in. Your turn is over.')
   const status = (): string => workStatus(team, callingDispatch(call), team.config.maxWorkContextChars / 2)
   if (ops.every(({ op }) => op === 'read')) return statusReply(call, status())
 
-  const receipt = operationId === undefined ? null : { id: `${call.sessionId}:${operationId}`, digest: digestOf(ops) }
-  team.db.transact(() => {
-    if (receipt && earlierReceipt(team.db, receipt.id, receipt.digest)) return
-    applyOperations(team, dispatch.id, ops, [...withShell])
-    if (receipt) receipts.insert(team, { ...receipt, answer: { ok: true, value: null }, pending: false })
-  })
-  if (endsTurn(ops)) {
-    const { kept = {} } = dispatch.kind === 'assignment' ? await findKept(team, dispatch) : {}
-    return { text: `Recorded. ${describeKept(Object.values(kept).flat())}`.trim(), endsTurn: true }
-  }
-  return { text: ops.some(({ op }) => op === 'read') ? `Recorded.\n\n${status()}` : 'Recorded.' }
-}
-
-async function membersWithShell(team: Team, groupId: string, ops: Operation[]): Promise<Set<string>> {
-  const able = new Set<string>()
-  if (!ops.some(({ op }) => op === 'assign' || op === 'draft')) return able
-  for (const member of membersOf(team, groupOf(team, groupId))) {
-    // A member whose preset is gone fails in its own dispatch, with the reason.
-    if (
-      await hasShell(team, profileFor(team, asMember(team, groupId, member), 'worker', member.workspace)).catch(
-        () => false,
-      )
-    )
-      able.add(member.id)
-  }
-  return able
+  await call.act('member.command', { ops }, operationId && `${sessionId}:${operationId}`)
+  if (!endsTurn(ops)) return { text: ops.some(({ op }) => op === 'read') ? `Recorded.\n\n${status()}` : 'Recorded.' }
+  const { kept = {} } = dispatch.kind === 'assignment' ? await findKept(team, dispatch) : {}
+  return { text: `Recorded. ${describeKept(Object.values(kept).flat())}`.trim(), endsTurn: true }
 }

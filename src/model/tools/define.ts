@@ -1,13 +1,11 @@
 import * as z from 'zod'
-import type { Agent } from '../../contract/agents.ts'
+import type { Actor } from '../../contract/action.ts'
 import { invalid, refused } from '../../contract/errors.ts'
+import type { CallAction } from '../../contract/index.ts'
 import { parse } from '../../contract/parse.ts'
 import { say } from '../../contract/phrase.ts'
 import type { HostTool, ToolReply } from '../../host/port.ts'
-import { enabledAgent } from '../../team/agents/store.ts'
-import { dispatches, type DispatchRow } from '../../team/dispatch/store.ts'
-import { availableMember } from '../../team/groups/store.ts'
-import { sessions, type Session } from '../../team/sessions/store.ts'
+import type { Turn } from '../../team/dispatch/turn.ts'
 import type { Team } from '../../team/team.ts'
 import { postNotice } from '../../team/groups/messages.ts'
 import { agentOf } from '../../team/agents/store.ts'
@@ -17,7 +15,10 @@ import { forgive, type JsonSchema } from './forgive.ts'
 export interface ToolCall {
   team: Team
   sessionId: string
+  actor: Actor
   signal: AbortSignal
+  /** Everything that a tool stores is an action of its member's. */
+  act: CallAction
 }
 
 export interface Tool {
@@ -65,9 +66,11 @@ export function toHostTool(team: Team, { run, ...tool }: Tool): HostTool {
     ...tool,
     async execute(sessionId, input, signal) {
       const turn = team.turns.get(sessionId)
-      if (turn?.verdict) throw refused('This turn has been ended.')
-      const reply = await run({ team, sessionId, signal }, input)
-      if (turn && reply.endsTurn) turn.concluded = true
+      if (turn?.forcedOutcome) throw refused('This turn has been ended.')
+      const actor: Actor = { kind: 'member', sessionId }
+      const act = ((action, given, requestId) => team.act(actor, action, given, requestId)) as CallAction
+      const reply = await run({ team, sessionId, actor, signal, act }, input)
+      if (reply.endsTurn) turn?.conclude()
       return reply
     },
   }
@@ -82,25 +85,15 @@ function toJsonSchema(schema: z.ZodType): JsonSchema {
   return JSON.parse(text) as JsonSchema
 }
 
-export function callingAgent({ team, sessionId }: ToolCall): { session: Session; agent: Agent } {
-  const session = sessions.get(team, sessionId)
-  return { session, agent: enabledAgent(team, session.agentId ?? '') }
-}
-
-/** The dispatch that the calling turn serves. A member that was removed or stopped has none. */
-export function callingDispatch({ team, sessionId }: ToolCall): DispatchRow {
-  const dispatch = dispatches.find(team, team.turns.get(sessionId)?.dispatchId ?? null)
-  if (!dispatch || dispatch.verdict)
-    throw refused('This turn was not dispatched by the group, so it can only answer here, in text.')
-  availableMember(team, dispatch.groupId, dispatch.agentId)
-  return dispatch
-}
+/** How often each turn was given each answer. */
+const statusReads = new WeakMap<Turn, Map<string, number>>()
 
 /** Answers a status read. Asking again with nothing changed earns a warning, and a third time ends the turn. */
 export function statusReply({ team, sessionId }: ToolCall, status: string): ToolReply {
   const turn = team.turns.get(sessionId)
-  const reads = (turn?.statusReads.get(status) ?? 0) + 1
-  turn?.statusReads.set(status, reads)
+  const counts = (turn && statusReads.get(turn)) ?? new Map<string, number>()
+  const reads = (counts.get(status) ?? 0) + 1
+  if (turn) statusReads.set(turn, counts.set(status, reads))
   if (reads === 1) return { text: status }
   if (reads === 2)
     return {

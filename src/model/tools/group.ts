@@ -2,22 +2,18 @@
 import * as z from 'zod'
 import { refused } from '../../contract/errors.ts'
 import { filledText, query, text, title } from '../../contract/fields.ts'
-import { handleKey } from '../../contract/handles.ts'
 import { conclusionBody } from '../../contract/progress.ts'
-import { enqueue, type DispatchRow } from '../../team/dispatch/store.ts'
-import { announceSpentAllowance } from '../../team/groups/needs.ts'
-import { messages, pageOfMessages, postMessage, searchMessages } from '../../team/groups/messages.ts'
-import { groupOf, memberByHandle, membersOf } from '../../team/groups/store.ts'
-import { preferencesOf } from '../../team/preferences.ts'
+import { callingAgent, callingDispatch } from '../../team/dispatch/caller.ts'
+import { messages, pageOfMessages, searchMessages } from '../../team/groups/messages.ts'
 import { pageOfArtifacts } from '../../team/progress/artifacts.ts'
-import { listConclusions, recordConclusion } from '../../team/progress/conclusions.ts'
-import { createTask, listTasks, tasks } from '../../team/progress/tasks.ts'
+import { listConclusions } from '../../team/progress/conclusions.ts'
+import { listTasks } from '../../team/progress/tasks.ts'
 import type { Team } from '../../team/team.ts'
 import { latestWork } from '../../team/work/store.ts'
 import { mentionOf } from '../../team/agents/store.ts'
 import { clip } from '../../text/clip.ts'
 import { oneLine, quote, quoteMessage } from '../prompts/quote.ts'
-import { callingAgent, callingDispatch, defineTool, required, statusReply } from './define.ts'
+import { defineTool, required, statusReply } from './define.ts'
 
 const PAGE_CHARACTERS = 12_000
 const ARTIFACTS_PER_PAGE = 32
@@ -27,44 +23,11 @@ export const messageTool = defineTool({
   description:
     'Post to the group before your turn ends. With "to" (handles) it hands off: they are woken and your turn ends. Not needed for your final reply.',
   input: z.object({ text: filledText, to: z.array(z.string()).default([]) }),
-  run(call, { text: words, to }) {
-    const { team } = call
-    const dispatch = callingDispatch(call)
-    const { id: dispatchId, groupId, agentId, discussionId, depth } = dispatch
-    const recipients = recipientsOf(team, dispatch, to)
-    team.db.transact(() => {
-      const sourceMessageId = postMessage(team, {
-        groupId,
-        author: { kind: 'agent', agentId },
-        text: words,
-        dispatchId,
-      }).id
-      for (const recipient of recipients) {
-        enqueue(team, { groupId, agentId: recipient, discussionId, kind: 'handoff', sourceMessageId, depth: depth + 1 })
-      }
-      if (recipients.length > 0) announceSpentAllowance(team, dispatch)
-    })
-    return recipients.length > 0
-      ? { text: 'Handed off.', endsTurn: true }
-      : "Posted. Don't repeat it in your final text."
+  async run({ act }, input) {
+    const { handedOff } = await act('member.post', input)
+    return handedOff ? { text: 'Handed off.', endsTurn: true } : "Posted. Don't repeat it in your final text."
   },
 })
-
-function recipientsOf(team: Team, { groupId, agentId, depth }: DispatchRow, to: string[]): string[] {
-  const group = groupOf(team, groupId)
-  const keys = to.map(handleKey).filter((key) => key !== 'human' && key !== handleKey(preferencesOf(team).nickname))
-  if (keys.length === 0) return []
-  const instead = 'Nothing was posted. Give your answer as your final text.'
-  if (!group.handoffs || group.mode !== 'open') throw refused(`Hand-offs are off in this group. ${instead}`)
-  if (depth >= group.handoffDepth)
-    throw refused(`This chain has reached the group's limit of ${group.handoffDepth} hand-offs. ${instead}`)
-  const named = keys.includes('all')
-    ? membersOf(team, group).filter((member) => member.enabled)
-    : keys.map((key) => memberByHandle(team, groupId, key))
-  const others = [...new Set(named.map(({ id }) => id))].filter((id) => id !== agentId)
-  if (others.length === 0) throw refused(`You can't hand off to yourself. ${instead}`)
-  return others
-}
 
 export const historyTool = defineTool({
   name: 'cohort_history',
@@ -104,18 +67,14 @@ export const progressTool = defineTool({
     description: text.default(''),
     ...conclusionBody.shape,
   }),
-  run(call, { op, before, title: name, description, ...body }) {
-    const { team } = call
+  async run(call, { op, before, title: name, description, ...body }) {
+    const { team, act } = call
     if (op === 'read') return statusReply(call, readProgress(team, callingAgent(call).session.groupId ?? '', before))
-    const { id, groupId, agentId, sourceMessageId: messageId, kind } = callingDispatch(call)
-    if (op === 'conclude') {
-      recordConclusion(team, groupId, agentId, body)
-      return { text: 'Recorded.', endsTurn: kind === 'summary' }
-    }
-    const task =
-      tasks.first(team, 'groupId = ? AND dispatchId = ? AND title = ?', groupId, id, required(name, 'title')) ??
-      createTask(team, { groupId, messageId, ownerId: agentId, title: required(name, 'title'), description }, id)
-    return `Registered as ${task.id}.`
+    const { kind } = callingDispatch(call)
+    if (op === 'task')
+      return `Registered as ${(await act('member.addTask', { title: required(name, 'title'), description })).id}.`
+    await act('member.conclude', body)
+    return { text: 'Recorded.', endsTurn: kind === 'summary' }
   },
 })
 

@@ -4,9 +4,9 @@ import { refused } from '../../contract/errors.ts'
 import { filledText, path, query, text } from '../../contract/fields.ts'
 import { memoryText } from '../../contract/knowledge.ts'
 import { runChild } from '../../team/delegation/child.ts'
-import { discussions, dispatches, spendReply } from '../../team/dispatch/store.ts'
+import { callingAgent } from '../../team/dispatch/caller.ts'
 import { sourcesOf } from '../../team/knowledge/libraries.ts'
-import { memoryFolder, scopeOf, searchMemories, storeMemory } from '../../team/knowledge/memory.ts'
+import { memoryFolder, scopeOf, searchMemories } from '../../team/knowledge/memory.ts'
 import { deleteNote, listNotes, readNote, writeNote } from '../../team/knowledge/notes.ts'
 import { profileFor } from '../../team/sessions/profile.ts'
 import { repairWorkspace } from '../../team/sessions/repair.ts'
@@ -14,7 +14,7 @@ import { planRequest } from '../../team/sessions/gate.ts'
 import { clip } from '../../text/clip.ts'
 import { listMemories, MEMORY_TOOL } from '../prompts/memories.ts'
 import { quote } from '../prompts/quote.ts'
-import { callingAgent, defineTool, required } from './define.ts'
+import { defineTool, required } from './define.ts'
 
 export const notesTool = defineTool({
   name: 'cohort_notes',
@@ -78,16 +78,14 @@ export const memoryTool = defineTool({
   description:
     'Long-term memory. propose {text}: one lasting fact or preference; it counts once the human confirms it. search {query}.',
   input: z.object({ op: z.enum(['propose', 'search']), text: memoryText.optional(), query: query.optional() }),
-  run(call, input) {
-    const { team, sessionId } = call
+  async run(call, input) {
+    const { team, act } = call
     const { agent, session } = callingAgent(call)
     const scope = scopeOf(agent, memoryFolder(team, session))
     if (input.op === 'search') {
       return listMemories(searchMemories(team, scope, required(input.query, 'query'), 10)) || 'Nothing found.'
     }
-    team.db.transact(() =>
-      storeMemory(team, { scope, agentId: agent.id, text: required(input.text, 'text'), confirmed: false, sessionId }),
-    )
+    await act('member.proposeMemory', { text: required(input.text, 'text') })
     return 'Proposed. It is not remembered until the human confirms it.'
   },
 })
@@ -100,13 +98,6 @@ export const helperTool = defineTool({
   run(call, { task }) {
     const { team, sessionId, signal } = call
     const { agent, session } = callingAgent(call)
-    const dispatch = dispatches.find(team, team.turns.get(sessionId)?.dispatchId ?? null)
-    if (dispatch) {
-      const { used, allowance } = discussions.get(team, dispatch.discussionId)
-      if (used >= allowance)
-        throw refused("A helper uses one of the group's automatic replies, and none is left. Look it up yourself.")
-      spendReply(team, dispatch.discussionId)
-    }
     const { persona } = profileFor(team, agent, 'helper', session.profile.cwd)
     const profile = { ...session.profile, persona, readOnly: true, cohortTools: [] }
     return runChild(team, { kind: 'helper', parentId: sessionId, agentId: agent.id, profile, task }, signal)

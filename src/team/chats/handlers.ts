@@ -2,6 +2,7 @@ import type { Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { stopTurns } from '../dispatch/cancel.ts'
+import { waitOfChat } from '../dispatch/drive.ts'
 import { requireWorkspace } from '../files/workspace.ts'
 import { groupOf } from '../groups/store.ts'
 import { chatFolder, isOutdated, requireSoundPreset } from '../sessions/seats.ts'
@@ -21,7 +22,13 @@ export const chatHandlers = {
     return {
       chats: rows.map((chat) => ({
         ...chat,
-        activity: waiting.has(chat.sessionId) ? 'waiting' : team.turns.has(chat.sessionId) ? 'running' : 'idle',
+        activity: waiting.has(chat.sessionId)
+          ? 'waiting'
+          : waitOfChat(team, chat.id)
+            ? 'queued'
+            : team.turns.has(chat.sessionId)
+              ? 'running'
+              : 'idle',
         outdated: isOutdated(team, sessions.get(team, chat.sessionId), agentOf(team, chat.agentId)),
       })),
     }

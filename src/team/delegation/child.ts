@@ -2,8 +2,9 @@ import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 import { endTurn } from '../dispatch/cancel.ts'
-import { asRun, driveTurn, outcomeOf } from '../dispatch/drive.ts'
+import { asRun, driveTurn, offTheClock, outcomeOf, startTimeLimit } from '../dispatch/drive.ts'
 import type { Claim } from '../dispatch/pick.ts'
+import { discussions, dispatches, spendReply } from '../dispatch/store.ts'
 import { Turn } from '../dispatch/turn.ts'
 import { openSession } from '../sessions/seats.ts'
 import { SESSION_PREFIX, sessions, type Profile } from '../sessions/store.ts'
@@ -25,17 +26,18 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
   const { kind, parentId, agentId, profile, task, needs } = child
   const caller = team.turns.get(parentId)
   const groupId = caller?.groupId ?? null
-  const turn = new Turn(team.newId(kind), { agentId, groupId })
-  turn.inspectOnly = caller?.inspectOnly ?? false
-  turn.beganAsReader = profile.readOnly
+  const turn = new Turn({ id: team.newId(kind), agentId, groupId, caller })
   const id = SESSION_PREFIX + turn.id
   const cancel = (): void =>
     endTurn(team, turn, { state: 'cancelled', reason: say('Its caller was cancelled.', '其调用方已被取消。') })
   signal.throwIfAborted()
+  if (kind === 'helper') payForHelper(team, caller)
   signal.addEventListener('abort', cancel)
   try {
     await asRun(team, turn, async () => {
-      if (needs) await team.scheduler.acquire({ id: turn.id, ...needs }, turn.abort.signal)
+      if (needs) await offTheClock(turn, team.scheduler.acquire({ id: turn.id, ...needs }, turn.signal))
+      turn.admit({ workspace: profile.readOnly ? null : profile.cwd })
+      startTimeLimit(team, turn)
       const session = team.db.transact(() => {
         child.onStart?.(id)
         const row = { id, seat: id, kind, agentId, groupId, parentId, profile, chatId: null, seedId: null, model: null }
@@ -51,17 +53,23 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
       }
     })
   } catch (error) {
-    if (!turn.verdict) throw error
+    if (!turn.forcedOutcome) throw error
   } finally {
     signal.removeEventListener('abort', cancel)
   }
   const { state, reason } = outcomeOf(turn)
   const { reply, toolLog } = turn.record
   if (state === 'completed') return reply.trim() || `The ${kind} finished and left no final text.`
-  const diagnostics = [
-    `Session: ${id}`,
-    ...toolLog.slice(-10),
-    (turn.text || reply) && `Its last text: ${turn.text || reply}`,
-  ]
+  const lastText = team.live.textOf(turn) || reply
+  const diagnostics = [`Session: ${id}`, ...toolLog.slice(-10), lastText && `Its last text: ${lastText}`]
   throw refused([`The ${kind} ended ${state}. ${reason?.en}`, ...diagnostics.filter(Boolean)].join('\n'))
+}
+
+function payForHelper(team: Team, caller: Turn | undefined): void {
+  const dispatch = dispatches.find(team, caller?.dispatchId ?? null)
+  if (!dispatch) return
+  const { used, allowance } = discussions.get(team, dispatch.discussionId)
+  if (used >= allowance)
+    throw refused("A helper uses one of the group's automatic replies, and none is left. Look it up yourself.")
+  spendReply(team, dispatch.discussionId)
 }

@@ -4,15 +4,13 @@ import { settleDispatch } from './settle.ts'
 import { dispatches, type DispatchRow, type Outcome } from './store.ts'
 import type { Turn } from './turn.ts'
 
-/** Ends a turn early. The first verdict stands, and from here on the turn can call neither a model nor a tool. */
-export function endTurn(team: Team, turn: Turn, verdict: Outcome): void {
-  turn.verdict ??= verdict
-  if (turn.abort.signal.aborted) return
-  turn.abort.abort(new Error(verdict.reason?.en))
+/** Ends a turn early. The first outcome stands, and from here on the turn can call neither a model nor a tool. */
+export function endTurn(team: Team, turn: Turn, forcedOutcome: Outcome): void {
+  if (!turn.force(forcedOutcome)) return
   const { sessionId } = turn
   // Deferred, because this may be called from one of that session's own events.
   if (sessionId)
-    team.background(Promise.resolve().then(() => (turn.over.signal.aborted ? undefined : team.host.cancel(sessionId))))
+    team.background(Promise.resolve().then(() => (turn.over.aborted ? undefined : team.host.cancel(sessionId))))
 }
 
 /**
@@ -26,15 +24,15 @@ export function cancelDispatches(
   { quiet, meanwhile }: { quiet?: boolean; meanwhile?(): void } = {},
 ): void {
   const { team } = call
-  const verdict: Outcome = { state: 'cancelled', reason, quiet }
+  const forcedOutcome: Outcome = { state: 'cancelled', reason, quiet }
   const open = wanted.filter(({ endedAt }) => endedAt === null)
-  for (const { id } of open) dispatches.update(team, id, { verdict })
+  for (const { id } of open) dispatches.update(team, id, { forcedOutcome })
   meanwhile?.()
   for (const { id, state } of open) {
     const turn = team.runs.get(id)
-    if (state === 'queued') settleDispatch(team, id, { outcome: verdict })
+    if (state === 'queued') settleDispatch(team, id, { outcome: forcedOutcome })
     else if (turn) {
-      team.db.afterCommit(() => endTurn(team, turn, verdict))
+      team.db.afterCommit(() => endTurn(team, turn, forcedOutcome))
       call.after(() => turn.settled.promise)
     }
   }
@@ -58,13 +56,13 @@ export async function untilEnded(team: Team, dispatchId: string): Promise<Dispat
 export async function stopTurns(
   team: Team,
   matches: (turn: Turn) => boolean,
-  verdict: Outcome = { state: 'cancelled', reason: say('The human stopped it.', '已由真人停止。') },
+  forcedOutcome: Outcome = { state: 'cancelled', reason: say('The human stopped it.', '已由真人停止。') },
 ): Promise<void> {
-  await Promise.all(endTurns(team, matches, verdict).map((turn) => turn.settled.promise))
+  await Promise.all(endTurns(team, matches, forcedOutcome).map((turn) => turn.settled.promise))
 }
 
-export function endTurns(team: Team, matches: (turn: Turn) => boolean, verdict: Outcome): Turn[] {
+export function endTurns(team: Team, matches: (turn: Turn) => boolean, forcedOutcome: Outcome): Turn[] {
   const turns = [...new Set([...team.runs.values(), ...team.turns.values()])].filter(matches)
-  for (const turn of turns) endTurn(team, turn, verdict)
+  for (const turn of turns) endTurn(team, turn, forcedOutcome)
   return turns
 }

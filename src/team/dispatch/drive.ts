@@ -1,19 +1,18 @@
+import type { Wait } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { Delivery, TurnEnd } from '../../host/port.ts'
 import type { Team } from '../team.ts'
 import { endTurn } from './cancel.ts'
 import type { Outcome } from './store.ts'
-import type { Turn } from './turn.ts'
+import type { Briefing, Turn } from './turn.ts'
 
-/** Runs `body` as a turn that Cohort started: known to Stop, within the time limit, and released whatever happens. */
+/** Runs `body` as a turn that Cohort started: known to Stop, and released whatever happens. */
 export async function asRun<Value>(team: Team, turn: Turn, body: () => Promise<Value>): Promise<Value> {
   team.runs.set(turn.id, turn)
-  startTimer(team, turn)
   try {
     return await body()
   } finally {
-    turn.timer?.pause()
-    turn.timer = null
+    turn.timeLimit.stop()
     team.runs.delete(turn.id)
     team.scheduler.release(turn.id)
     turn.settled.resolve()
@@ -25,33 +24,34 @@ export async function driveTurn(
   team: Team,
   turn: Turn,
   sessionId: string,
-  delivery: Omit<Delivery, 'id'>,
+  { holdsOrders, seenMessageId, ...delivery }: Omit<Delivery, 'id'> & Briefing,
 ): Promise<void> {
-  turn.abort.signal.throwIfAborted()
-  turn.sessionId = sessionId
-  turn.admitted = true
-  turn.topic = delivery.text
+  turn.signal.throwIfAborted()
+  turn.enter(sessionId, { text: delivery.text, holdsOrders, seenMessageId })
   // A turn typed into this session may be waiting for the very claim that we hold, with our delivery behind it.
   const ahead = team.turns.get(sessionId)
   if (ahead) team.scheduler.waive(ahead.id)
   const withdrawn = (): void => {
     if (team.turns.get(sessionId) !== turn) turn.ended.resolve()
   }
-  turn.abort.signal.addEventListener('abort', withdrawn)
-  await team.host.deliver(sessionId, { id: turn.id, ...delivery }, 'turn', turn.abort.signal)
+  turn.signal.addEventListener('abort', withdrawn)
+  await team.host.deliver(sessionId, { id: turn.id, ...delivery }, 'turn', turn.signal)
   await turn.ended.promise
-  turn.phase = 'finishing'
-  team.live.touch(turn)
+  team.live.show(turn, { phase: 'finishing' })
   await team.host.stopJobs(sessionId)
 }
 
 /** The run whose delivery a session is working on, or has waiting. */
 export function runIn(team: Team, sessionId: string): Turn | undefined {
-  return team.runs.values().find((run) => run.sessionId === sessionId && !run.over.signal.aborted)
+  return team.runs.values().find((run) => run.sessionId === sessionId && !run.over.aborted)
 }
 
-export function outcomeOf({ verdict, concluded, record }: Pick<Turn, 'verdict' | 'concluded' | 'record'>): Outcome {
-  if (verdict) return verdict
+export function outcomeOf({
+  forcedOutcome,
+  concluded,
+  record,
+}: Pick<Turn, 'forcedOutcome' | 'concluded' | 'record'>): Outcome {
+  if (forcedOutcome) return forcedOutcome
   return concluded && record.end?.kind === 'blocked' ? COMPLETED : outcomeOfEnd(record.end ?? { kind: 'aborted' })
 }
 
@@ -81,27 +81,29 @@ function outcomeOfEnd(end: TurnEnd): Outcome {
   }
 }
 
-function startTimer(team: Team, turn: Turn): void {
+export function startTimeLimit(team: Team, turn: Turn): void {
   const { clock, config } = team
   const seconds = config.memberTimeoutMs / 1000
   const reason = say(
     `It ran for longer than ${seconds} s (memberTimeoutMs).`,
     `运行超过了 ${seconds} 秒（memberTimeoutMs）。`,
   )
-  let leftMs = config.memberTimeoutMs
-  let running: { since: number; cancel(): void } | null = null
-  turn.timer = {
-    resume() {
-      running ??= {
-        since: clock.now(),
-        cancel: clock.after(leftMs, () => endTurn(team, turn, { state: 'timed-out', reason })),
-      }
-    },
-    pause() {
-      running?.cancel()
-      leftMs -= clock.now() - (running?.since ?? clock.now())
-      running = null
-    },
+  turn.timeLimit.start(clock, config.memberTimeoutMs, () => endTurn(team, turn, { state: 'timed-out', reason }))
+}
+
+/** Waits for the scheduler, with the turn's clock and its caller's standing still. */
+export async function offTheClock(turn: Turn, waiting: Promise<void>): Promise<void> {
+  const clocks = [turn, turn.caller ?? []].flat().map(({ timeLimit }) => timeLimit)
+  for (const clock of clocks) clock.setWaiting('claim', true)
+  try {
+    await waiting
+  } finally {
+    for (const clock of clocks) clock.setWaiting('claim', false)
   }
-  turn.timer.resume()
+}
+
+/** What a chat's turn waits for before it can run, if it does. */
+export function waitOfChat(team: Team, chatId: string | null): Wait | null {
+  const turns = [...team.turns.values(), ...team.runs.values()].filter((turn) => chatId && turn.chatId === chatId)
+  return turns.map(({ id }) => team.scheduler.waitOf(id)).find(Boolean) ?? null
 }

@@ -2,6 +2,7 @@ import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { composeDelivery } from '../../model/prompts/delivery.ts'
 import { isAvailable } from '../groups/store.ts'
+import { modelOf } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import type { Handlers, Team } from '../team.ts'
 import { hasUnknownEffects } from '../work/report.ts'
@@ -19,19 +20,19 @@ export const dispatchHandlers = {
   'dispatch.sendNow': {
     async prepare({ team, after }, { dispatchId }) {
       const { session } = turnToJoin(team, dispatches.get(team, dispatchId))
-      const model = await team.host.modelInfo(session.model ?? session.profile.model)
+      const model = await team.host.modelInfo(modelOf(team, session))
       return () => {
         const { turn, session: current } = turnToJoin(team, dispatches.get(team, dispatchId))
-        const dispatch = moveDispatch(team, dispatchId, 'delivered', { sessionId: current.id, followsId: turn.id })
+        const dispatch = moveDispatch(team, dispatchId, 'delivered', { sessionId: current.id, joinedId: turn.id })
         spendReply(team, dispatch.discussionId)
-        const { seenMessageId: _, ...delivery } = composeDelivery(team, dispatch, current, model)
-        team.db.afterCommit(() => turn.steered.add(dispatchId))
+        const { text, images, humanWords } = composeDelivery(team, dispatch, current, model)
+        team.db.afterCommit(() => turn.joined.add(dispatchId))
         after(() =>
           team.host.deliver(
             current.id,
-            { id: dispatchId, ...delivery },
+            { id: dispatchId, text, images, humanWords },
             'steer',
-            AbortSignal.any([turn.over.signal, turn.abort.signal]),
+            AbortSignal.any([turn.over, turn.signal]),
           ),
         )
       }

@@ -8,14 +8,12 @@ import type { Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import type { Claim } from './pick.ts'
 import type { DispatchRow } from './store.ts'
+import type { Briefing } from './turn.ts'
 
 export type Needs = Pick<Claim, 'exclusive' | 'slot' | 'workspace'>
 export type ModelInfo = Awaited<ReturnType<Host['modelInfo']>>
 
-export interface Composed extends Omit<Delivery, 'id'> {
-  /** The newest group message in it. */
-  seenMessageId: number
-}
+export type Composed = Omit<Delivery, 'id'> & Briefing
 
 export interface Aftermath {
   /** The member's final text. */
@@ -40,7 +38,7 @@ export interface RunKind extends Lifecycle {
   mustInspectFirst?(team: Team, dispatch: DispatchRow): boolean
   /** Readies its folder. What it resolves to writes the delivery, at the last moment. */
   prepare(team: Team, dispatch: DispatchRow): Promise<(session: Session, model: ModelInfo) => Composed>
-  /** Called once the first request has left. `over` aborts with the turn's end. */
+  /** Called after each request has left. `over` aborts with the turn's end. */
   whileModelThinks?(team: Team, dispatch: DispatchRow, over: AbortSignal): Promise<void>
   /** Adds to what the turn handed in, however it ended, while it still holds its folder. Never rejects. */
   finish?(team: Team, dispatch: DispatchRow): Promise<HandIn>

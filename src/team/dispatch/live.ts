@@ -1,4 +1,4 @@
-import type { LiveRun } from '../../contract/events.ts'
+import type { LivePhase, LiveRun } from '../../contract/events.ts'
 import type { Team } from '../team.ts'
 import type { Turn } from './turn.ts'
 
@@ -6,10 +6,19 @@ import type { Turn } from './turn.ts'
 const FRAME_MS = 50
 const THINKING_CHARACTERS = 160
 
+interface Shown {
+  phase: LivePhase
+  text: string
+  thinking: string
+}
+
+const BLANK: Shown = { phase: 'waiting', text: '', thinking: '' }
+
 /** Tells listeners what running members are doing, as deltas. Nothing here is stored. */
 export class LiveBoard {
   private readonly team: Team
   private readonly listeners = new Set<(run: LiveRun) => void>()
+  private readonly shown = new WeakMap<Turn, Shown>()
   private readonly sent = new WeakMap<Turn, string>()
   private readonly dirty = new Set<Turn>()
 
@@ -25,20 +34,40 @@ export class LiveBoard {
   runsOf(groupId: string): LiveRun[] {
     return [...this.team.runs.values()]
       .filter((turn) => turn.groupId === groupId)
-      .flatMap((turn) => toLiveRun(turn, 0) ?? [])
+      .flatMap((turn) => toLiveRun(turn, this.of(turn), 0) ?? [])
   }
 
-  touch(turn: Turn): void {
+  /** What has streamed of the turn's latest reply. */
+  textOf(turn: Turn): string {
+    return this.of(turn).text
+  }
+
+  /** A new request has left, so the last reply gives way. */
+  clear(turn: Turn): void {
+    this.show(turn, BLANK)
+  }
+
+  append(turn: Turn, kind: 'text' | 'thinking', delta: string): void {
+    this.show(turn, { [kind]: this.of(turn)[kind] + delta, phase: kind === 'text' ? 'replying' : 'thinking' })
+  }
+
+  show(turn: Turn, change: Partial<Shown> = {}): void {
+    this.shown.set(turn, { ...this.of(turn), ...change })
     if (turn.dispatchId === null || this.listeners.size === 0) return
     if (this.dirty.size === 0) this.team.clock.after(FRAME_MS, () => this.flush())
     this.dirty.add(turn)
   }
 
+  private of(turn: Turn): Shown {
+    return this.shown.get(turn) ?? BLANK
+  }
+
   private flush(): void {
     for (const turn of this.dirty) {
       const known = this.sent.get(turn) ?? ''
-      const run = toLiveRun(turn, turn.text.startsWith(known) ? known.length : 0)
-      this.sent.set(turn, turn.text)
+      const shown = this.of(turn)
+      const run = toLiveRun(turn, shown, shown.text.startsWith(known) ? known.length : 0)
+      this.sent.set(turn, shown.text)
       if (run) for (const listener of this.listeners) listener(run)
     }
     this.dirty.clear()
@@ -46,7 +75,8 @@ export class LiveBoard {
 }
 
 function toLiveRun(
-  { dispatchId, groupId, agentId, phase, thinking, text, record }: Turn,
+  { dispatchId, groupId, agentId, record }: Turn,
+  { phase, thinking, text }: Shown,
   offset: number,
 ): LiveRun | null {
   if (dispatchId === null || groupId === null || agentId === null) return null

@@ -9,8 +9,8 @@ import { holdOf } from './claims.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { changesOf } from './snapshots.ts'
-import { callsModel, discussions, dispatches, hasJoinedTurn, openDispatches, type DispatchRow } from './store.ts'
-import { TurnRecord } from './turn.ts'
+import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
+import { TurnRecord } from './record.ts'
 
 /** Settles what the last process left open, from the session logs. It calls no model and runs no command. */
 export async function recoverDispatches(team: Team): Promise<void> {
@@ -44,13 +44,13 @@ export function holdQueue(team: Team): void {
 
 /** Null if no model ever saw the dispatch. */
 async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | null> {
-  const { id, state, sessionId, verdict } = dispatch
+  const { id, state, sessionId, forcedOutcome } = dispatch
   const record = new TurnRecord()
   if (!callsModel(dispatch)) return { outcome: INTERRUPTED }
   try {
     const events = sessionId ? await team.host.readTurn(sessionId, id) : null
-    if (events === null && (state === 'delivered' || hasJoinedTurn(dispatch)))
-      return verdict ? { outcome: verdict } : null
+    if (events === null && (state === 'delivered' || dispatch.joinedId !== null))
+      return forcedOutcome ? { outcome: forcedOutcome } : null
     for (const event of events ?? []) record.apply(event)
   } catch (error) {
     const cause = messageOf(error)
@@ -60,8 +60,8 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
     )
     return { outcome: { state: 'interrupted', reason }, changes: await changesOf(team, id) }
   }
-  const outcome = record.end ? outcomeOf({ verdict, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
+  const outcome = record.end ? outcomeOf({ forcedOutcome, concluded: dispatch.handIn !== null, record }) : INTERRUPTED
   // A message sent into another dispatch's turn shares that turn's end; the reply is the other's.
-  if (hasJoinedTurn(dispatch)) return { outcome: { ...outcome, quiet: true } }
+  if (dispatch.joinedId !== null) return { outcome: { ...outcome, quiet: true } }
   return { outcome, record, changes: await changesOf(team, id, record) }
 }

@@ -1,14 +1,15 @@
 import { phraseOf } from '../../contract/errors.ts'
 import { isJob } from '../../contract/groups.ts'
 import { announceSpentAllowance } from '../groups/needs.ts'
+import { modelOf } from '../sessions/overrides.ts'
 import { openSeat } from '../sessions/seats.ts'
 import { sessions } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
-import { asRun, COMPLETED, driveTurn, outcomeOf } from './drive.ts'
+import { asRun, COMPLETED, driveTurn, outcomeOf, startTimeLimit } from './drive.ts'
 import type { JobKind, RunKind } from './kinds.ts'
 import type { Claim } from './pick.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
-import { RunSnapshots } from './snapshots.ts'
+import { finishSnapshots } from './snapshots.ts'
 import { STORE_RETRY_MS, dispatches, moveDispatch, spendReply, usesReply, type DispatchRow } from './store.ts'
 import { Turn } from './turn.ts'
 
@@ -26,9 +27,7 @@ export function startDispatch(team: Team, queued: DispatchRow, claim: Claim): vo
     return started
   })
   const { id, kind } = dispatch
-  const turn = new Turn(id, { ...dispatch, dispatchId: id })
-  turn.inspectOnly = dispatch.inspectOnly
-  turn.beganAsReader = claim.workspace === null
+  const turn = new Turn({ ...dispatch, dispatchId: id }).admit(claim)
   team.background(
     asRun(team, turn, () =>
       isJob(kind) ? perform(team, team.kinds[kind], dispatch, turn) : run(team, team.kinds[kind], dispatch, turn),
@@ -36,59 +35,55 @@ export function startDispatch(team: Team, queued: DispatchRow, claim: Claim): vo
   )
 }
 
+/** A job has no time limit, since each of its commands has one. */
 async function perform(team: Team, kind: JobKind, job: DispatchRow, turn: Turn): Promise<void> {
-  // Each command in a job has a time limit of its own.
-  turn.timer?.pause()
   const findings: Findings = { outcome: COMPLETED }
   try {
-    findings.handIn = await kind.perform(team, job, turn.abort.signal)
+    findings.handIn = await kind.perform(team, job, turn.signal)
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
   turn.exited.resolve()
   await storeEnd(team, job.id, () =>
-    settleDispatch(team, job.id, { ...findings, outcome: turn.verdict ?? findings.outcome }),
+    settleDispatch(team, job.id, { ...findings, outcome: turn.forcedOutcome ?? findings.outcome }),
   )
 }
 
 async function run(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const findings: Findings = { outcome: COMPLETED, record: turn.record }
-  if (dispatch.workspace !== null) turn.snapshots = new RunSnapshots(team, turn, dispatch.workspace)
+  startTimeLimit(team, turn)
   try {
     await converse(team, kind, dispatch, turn)
     findings.outcome = outcomeOf(turn)
   } catch (error) {
     findings.outcome = { state: 'failed', reason: phraseOf(error) }
   }
-  turn.over.abort()
+  turn.close()
   turn.exited.resolve()
-  findings.changes = await turn.snapshots?.finish()
+  findings.changes = await finishSnapshots(turn)
   findings.handIn = await kind.finish?.(team, dispatches.get(team, dispatch.id))
-  findings.partialText = turn.text
+  findings.partialText = team.live.textOf(turn)
   await storeEnd(team, dispatch.id, () => {
-    findings.outcome = turn.verdict ?? findings.outcome
-    const startsOver = replaceIfFull(team, turn) && !dispatches.get(team, dispatch.id).verdict
+    findings.outcome = turn.forcedOutcome ?? findings.outcome
+    const startsOver = replaceIfFull(team, turn) && !dispatches.get(team, dispatch.id).forcedOutcome
     if (startsOver) requeue(team, dispatch.id)
     else settleDispatch(team, dispatch.id, findings)
-    for (const steeredId of turn.steered) settleSteered(team, steeredId, findings, startsOver)
+    for (const joinedId of turn.joined) settleJoined(team, joinedId, findings, startsOver)
   })
 }
 
 async function converse(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn): Promise<void> {
   const compose = await kind.prepare(team, dispatch)
   const session = await openSeat(team, kind.seat(team, dispatch))
-  const model = await team.host.modelInfo(session.model ?? session.profile.model)
-  const { seenMessageId, ...delivery } = team.db.transact(() => {
-    turn.abort.signal.throwIfAborted()
+  const model = await team.host.modelInfo(modelOf(team, session))
+  const delivery = team.db.transact(() => {
+    turn.signal.throwIfAborted()
     dispatches.update(team, dispatch.id, { sessionId: session.id })
     return compose(session, model)
   })
-  turn.seenMessageId = seenMessageId
-  if (dispatch.workId !== null) turn.orders = delivery.text
-  team.background(turn.requested.promise.then(() => kind.whileModelThinks?.(team, dispatch, turn.over.signal)))
-  await driveTurn(team, turn, session.id, delivery).finally(() => turn.requested.resolve())
+  await driveTurn(team, turn, session.id, delivery)
   // A message sent into the turn too late would otherwise start one of its own.
-  if (turn.steered.size > 0) await team.host.cancel(session.id)
+  if (turn.joined.size > 0) await team.host.cancel(session.id)
 }
 
 /** A session that compaction couldn't save gives way to an empty one. True if the model did nothing, so that the dispatch can start over. */
@@ -97,13 +92,13 @@ function replaceIfFull(team: Team, turn: Turn): boolean {
   if (end?.kind !== 'error' || !end.contextFull) return false
   const session = sessions.update(team, turn.sessionId ?? '', { state: 'retired' })
   const hadHistory = session.seedId !== null || dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, turn.id)
-  return Boolean(hadHistory) && calls.size === 0 && reply === '' && !turn.verdict
+  return Boolean(hadHistory) && calls.size === 0 && reply === '' && !turn.forcedOutcome
 }
 
 /** A message sent into a turn shares its end. One that no model took up waits for its own. */
-function settleSteered(team: Team, dispatchId: string, { outcome }: Findings, startsOver: boolean): void {
-  const { state, verdict } = dispatches.get(team, dispatchId)
-  if ((state === 'delivered' || startsOver) && !verdict) requeue(team, dispatchId)
+function settleJoined(team: Team, dispatchId: string, { outcome }: Findings, startsOver: boolean): void {
+  const { state, forcedOutcome } = dispatches.get(team, dispatchId)
+  if ((state === 'delivered' || startsOver) && !forcedOutcome) requeue(team, dispatchId)
   else settleDispatch(team, dispatchId, { outcome: { ...outcome, quiet: true } })
 }
 

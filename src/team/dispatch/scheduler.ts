@@ -31,8 +31,10 @@ export class Scheduler {
     this.wake()
   }
 
+  /** What a turn waits for: to start, to have its slot back, or for a delegate of its own to start. */
   waitOf(id: string): Wait | null {
-    return this.waits.get(id) ?? null
+    const child = this.waiters.values().find(({ claim }) => claim.callerId === id)?.claim.id
+    return this.waits.get(id) ?? this.waits.get(`${id}:slot`) ?? this.waits.get(child ?? id) ?? null
   }
 
   blockersOf(claim: Claim): Claim[] {
@@ -55,6 +57,7 @@ export class Scheduler {
       signal.throwIfAborted()
       const abort = (): void => {
         this.waiters.delete(claim.id)
+        this.wake()
         reject(signal.reason)
       }
       signal.addEventListener('abort', abort, { once: true })

@@ -9,19 +9,18 @@ import { isAvailable } from '../groups/store.ts'
 import { notify } from '../notifications.ts'
 import { recordArtifacts } from '../progress/artifacts.ts'
 import type { Team } from '../team.ts'
-import { addUsage } from '../usage/meter.ts'
+import { addUsage } from '../usage/ledger.ts'
 import type { Changes } from './snapshots.ts'
 import {
   discussions,
   dispatches,
-  hasJoinedTurn,
   moveDispatch,
   spendReply,
   usesReply,
   type DispatchRow,
   type Outcome,
 } from './store.ts'
-import type { TurnRecord } from './turn.ts'
+import type { TurnRecord } from './record.ts'
 
 /** All that was found out about a run, to be stored at once. */
 export interface Findings {
@@ -47,7 +46,7 @@ const ENDINGS: Record<Exclude<EndState, 'completed'>, Phrase> = {
 export function settleDispatch(team: Team, dispatchId: string, findings: Findings): void {
   const { record, changes } = findings
   const open = dispatches.get(team, dispatchId)
-  const outcome = open.verdict ?? findings.outcome
+  const outcome = open.forcedOutcome ?? findings.outcome
   const dispatch = moveDispatch(team, dispatchId, outcome.state, {
     reason: outcome.reason,
     unknownCalls: outcome.state === 'completed' ? [] : record?.unknownCalls,
@@ -88,11 +87,10 @@ export function commitEnd(team: Team, dispatchId: string, settle: () => void): v
 
 /** Puts back a dispatch whose delivery no model saw. */
 export function requeue(team: Team, dispatchId: string): void {
-  const followsId = hasJoinedTurn(dispatches.get(team, dispatchId)) ? null : undefined
   const dispatch = moveDispatch(team, dispatchId, 'queued', {
     startedAt: null,
     sessionId: null,
-    followsId,
+    joinedId: null,
   })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
   team.kinds[dispatch.kind].returned?.(team, dispatch)

@@ -9,7 +9,8 @@ import { realFolder } from '../files/folders.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
 import { changedRuns, seatOfSession } from '../undo/store.ts'
-import { mayHaveEffects, type Turn, type TurnRecord } from './turn.ts'
+import { mayHaveEffects, type TurnRecord } from './record.ts'
+import type { Turn } from './turn.ts'
 
 const PATHS_NAMED = 5
 
@@ -27,7 +28,7 @@ interface Watch {
 }
 
 /** The snapshots of one writer's turn. They hold back tool calls, never a request, and a failure costs only the undo. */
-export class RunSnapshots {
+class RunSnapshots {
   readonly workspace: string
   private readonly team: Team
   private readonly turn: Turn
@@ -139,16 +140,26 @@ export class RunSnapshots {
   }
 }
 
+const ownSnapshots = new WeakMap<Turn, RunSnapshots>()
+
 /** Those of the session's present turn, if it is a writer's. A child that works in its caller's workspace shares the caller's. */
 export function snapshotsOf(team: Team, { id, parentId, profile }: Session): RunSnapshots | null {
   const turn = team.turns.get(id)
-  if (!turn || turn.beganAsReader) return null
-  if (turn.snapshots) return turn.snapshots
+  if (turn?.access !== 'writer') return null
+  const known = ownSnapshots.get(turn)
+  if (known) return known
   const workspace = realFolder(profile.cwd)
   const parent = sessions.find(team, parentId)
   const callers = parent && snapshotsOf(team, parent)
   if (callers && isInside(callers.workspace, workspace)) return callers
-  return (turn.snapshots = new RunSnapshots(team, turn, workspace))
+  const own = new RunSnapshots(team, turn, workspace)
+  ownSnapshots.set(turn, own)
+  return own
+}
+
+/** Undefined for a turn that has no snapshots of its own. */
+export function finishSnapshots(turn: Turn): Promise<Changes> | undefined {
+  return ownSnapshots.get(turn)?.finish()
 }
 
 export function watchTool<Value>(

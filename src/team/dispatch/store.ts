@@ -20,8 +20,10 @@ export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'un
   depth: number
   /** The human has asked for just this: it uses no reply and ignores a pause. */
   free: boolean
-  /** The dispatch that this one continues or resumes or, for a message sent with Send now, whose turn it joined. */
+  /** The dispatch that this one continues or resumes. */
   followsId: string | null
+  /** The dispatch whose turn this one was sent into, with Send now. */
+  joinedId: string | null
   taskId: string | null
   workId: string | null
   /** The assignment's attempt that it serves. */
@@ -31,7 +33,7 @@ export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'un
   inspectOnly: boolean
   handIn: HandIn | null
   /** How it must end, decided while it ran. Stored first, so that a Stop survives a crash. */
-  verdict: Outcome | null
+  forcedOutcome: Outcome | null
   toolLog: string[]
 }
 
@@ -49,7 +51,7 @@ export const dispatches = new Table<DispatchRow>({
   name: 'dispatches',
   noun: 'dispatch',
   topic: 'dispatches',
-  json: ['handIn', 'verdict', 'reason', 'unknownCalls', 'toolLog'],
+  json: ['handIn', 'forcedOutcome', 'reason', 'unknownCalls', 'toolLog'],
   flags: ['free', 'inspectOnly'],
 })
 
@@ -83,6 +85,7 @@ export function enqueue(
     depth: 0,
     free: false,
     followsId: null,
+    joinedId: null,
     taskId: null,
     workId: null,
     assignmentId: null,
@@ -91,7 +94,7 @@ export function enqueue(
     workspace: null,
     inspectOnly: false,
     handIn: null,
-    verdict: null,
+    forcedOutcome: null,
     reason: null,
     unknownCalls: [],
     toolLog: [],
@@ -104,12 +107,8 @@ export function enqueue(
   })
 }
 
-export function hasJoinedTurn({ kind, followsId }: DispatchRow): boolean {
-  return kind === 'message' && followsId !== null
-}
-
 export function isFollowedUp(team: Team, dispatchId: string): boolean {
-  return dispatches.first(team, "followsId = ? AND kind <> 'message'", dispatchId) !== undefined
+  return dispatches.first(team, 'followsId = ?', dispatchId) !== undefined
 }
 
 export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'resume'): DispatchRow {
@@ -149,6 +148,17 @@ export function unconfirmedDispatches(team: Team, groupId: string): DispatchRow[
 
 export function spendReply(team: Team, discussionId: string, count: 1 | -1 = 1): Discussion {
   return discussions.update(team, discussionId, { used: discussions.get(team, discussionId).used + count })
+}
+
+export function chargeDispatch(
+  team: Team,
+  dispatchId: string | null,
+  { calls = 0, tokens }: { calls?: number; tokens?: number },
+): DispatchRow | undefined {
+  const dispatch = dispatches.find(team, dispatchId)
+  if (!dispatch) return undefined
+  const patch = { modelCalls: dispatch.modelCalls + calls, tokens: tokens && (dispatch.tokens ?? 0) + tokens }
+  return dispatches.update(team, dispatch.id, patch)
 }
 
 export function callsModel({ kind }: Pick<DispatchRow, 'kind'>): boolean {

@@ -1,133 +1,135 @@
-import type { LivePhase } from '../../contract/events.ts'
-import type { ModelRef } from '../../contract/fields.ts'
-import type { FileDiff, LoggedEvent, TurnEnd } from '../../host/port.ts'
-import { headline } from '../../text/clip.ts'
-import { isReadingTool } from '../sessions/policy.ts'
+import { TurnRecord } from './record.ts'
 import type { Outcome } from './store.ts'
-import type { RunSnapshots } from './snapshots.ts'
+import { TimeLimit } from './time-limit.ts'
 
-/** These change the one file that they name, and leave nothing running. */
-const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor'])
-
-export interface ToolCall {
-  name: string
-  arguments: string
-  /** The path that a file tool names. */
-  file: string | null
-  outcome: 'running' | 'ok' | 'error' | 'unknown'
-  diffs: FileDiff[]
-}
-
-/** What happened in a turn. Built from the same events whether they come live or from the log after a crash. */
-export class TurnRecord {
-  /** The text of the latest model reply. */
-  reply = ''
-  end: TurnEnd | null = null
-  readonly calls = new Map<string, ToolCall>()
-
-  apply(event: LoggedEvent): void {
-    if (event.type === 'reply') this.reply = event.text
-    else if (event.type === 'turn-ended') this.end = event.end
-    else if (event.type === 'tool-started') {
-      const { callId, name, arguments: input } = event
-      const file = FILE_TOOLS.has(name) ? pathIn(input) : null
-      this.calls.set(callId, { name, arguments: input, file, outcome: 'running', diffs: [] })
-    } else Object.assign(this.calls.get(event.callId) ?? {}, { outcome: event.outcome, diffs: event.diffs })
-  }
-
-  get effects(): ToolCall[] {
-    return [...this.calls.values()].filter(({ name }) => mayHaveEffects(name))
-  }
-
-  get unknownCalls(): string[] {
-    return this.effects.filter(({ outcome }) => outcome === 'running' || outcome === 'unknown').map(describeCall)
-  }
-
-  get toolLog(): string[] {
-    return [...this.calls.values()].slice(-40).map((call) => `${call.outcome}: ${describeCall(call)}`)
-  }
-}
-
-/** Whether a call could change something. Cohort's own tools commit atomically, so they are never in doubt. */
-export function mayHaveEffects(tool: string): boolean {
-  return !isReadingTool(tool) && !tool.startsWith('cohort_')
-}
-
-/** Others read this, so a file tool's call is told without the file's text, which may be a secret. */
-function describeCall({ name, arguments: input, file }: ToolCall): string {
-  return `${name} ${headline(FILE_TOOLS.has(name) ? (file ?? '') : input, 300)}`
-}
-
-function pathIn(input: string): string | null {
-  try {
-    const { file_path: filePath, path } = JSON.parse(input) as Record<string, unknown>
-    const named = filePath ?? path
-    return typeof named === 'string' ? named : null
-  } catch {
-    return null
-  }
-}
-
-interface Owner {
+/** What is fixed when a turn is made. */
+interface Identity {
+  /** Also the id of its claim and, if Cohort started it, of its delivery. */
+  id: string
   agentId: string | null
   /** The group whose Stop reaches it. */
   groupId: string | null
+  chatId?: string | null
   dispatchId?: string
+  /** The turn whose tool call waits for this one. */
+  caller?: Turn | undefined
+  /** It may only look, because an earlier run left unknown side effects. */
+  inspectOnly?: boolean
 }
 
-/** One turn in flight. */
+/** What Cohort sent to start a turn. */
+export interface Briefing {
+  text: string
+  /** Whether to send it again if compaction takes it away in mid-turn. */
+  holdsOrders?: boolean
+  /** The newest group message in it. */
+  seenMessageId?: number
+}
+
+/**
+ * One turn or job in flight: whose it is and how far it has got. What only one module cares about, such as a fallback
+ * model or the live text, stays in that module, in a `WeakMap` by turn.
+ */
 export class Turn {
-  /** Also the id of its claim and, if Cohort started it, of its delivery. */
   readonly id: string
   readonly agentId: string | null
   readonly groupId: string | null
+  readonly chatId: string | null
   readonly dispatchId: string | null
+  readonly caller: Turn | undefined
+  readonly inspectOnly: boolean
   readonly record = new TurnRecord()
-  /** Aborted when the turn is told to end early. */
-  readonly abort = new AbortController()
-  /** Aborted when the host's turn is over, and nothing more may be delivered into it. */
-  readonly over = new AbortController()
-  /** Resolves once the first request has left, or none ever will. */
-  readonly requested = Promise.withResolvers<void>()
-  readonly ended = Promise.withResolvers<void>()
-  /** Resolves when nothing of it runs any more, though its end may not be stored yet. */
-  readonly exited = Promise.withResolvers<void>()
-  /** Resolves when everything about the turn is stored and released. */
-  readonly settled = Promise.withResolvers<void>()
+  readonly timeLimit = new TimeLimit()
   /** Dispatches that were sent into this turn with Send now. */
-  readonly steered = new Set<string>()
-  sessionId: string | null = null
-  /** The newest group message in its delivery. */
-  seenMessageId = 0
-  /** It holds what it needs, and has passed the checks that are made once per turn. */
-  admitted = false
-  verdict: Outcome | null = null
-  /** A tool has said the last word. */
-  concluded = false
-  inspectOnly = false
-  beganAsReader = false
-  /** What its delivery is about, for recalling memories. */
-  topic = ''
-  /** The orders to repeat if compaction takes them away in mid-turn. */
-  orders = ''
-  /** Its own, as opposed to a caller's that it shares. */
-  snapshots: RunSnapshots | null = null
-  fallback: ModelRef | null = null
-  /** The latest run of refused calls. */
-  failedCalls: { key: string; count: number } | null = null
-  /** How often each status answer was given. */
-  readonly statusReads = new Map<string, number>()
-  repair: 'unneeded' | 'needed' | 'tried' = 'unneeded'
-  /** Set while its time limit counts. */
-  timer: { pause(): void; resume(): void } | null = null
-  phase: LivePhase = 'waiting'
-  text = ''
-  thinking = ''
+  readonly joined = new Set<string>()
 
-  constructor(id: string, owner: Owner) {
+  /** The host's turn has ended, or will never begin. */
+  readonly ended = Promise.withResolvers<void>()
+  /** Nothing of it runs any more, though its end may not be stored yet. */
+  readonly exited = Promise.withResolvers<void>()
+  /** Everything about it is stored and released. */
+  readonly settled = Promise.withResolvers<void>()
+
+  #place: { sessionId: string; briefing: Briefing | null } | null = null
+  #access: 'reader' | 'writer' | null = null
+  #forcedOutcome: Outcome | null = null
+  #concluded = false
+  readonly #abort = new AbortController()
+  readonly #over = new AbortController()
+
+  constructor({ id, agentId, groupId, chatId, dispatchId, caller, inspectOnly }: Identity) {
     this.id = id
-    this.agentId = owner.agentId
-    this.groupId = owner.groupId
-    this.dispatchId = owner.dispatchId ?? null
+    this.agentId = agentId
+    this.groupId = groupId
+    this.chatId = chatId ?? null
+    this.dispatchId = dispatchId ?? null
+    this.caller = caller
+    this.inspectOnly = inspectOnly ?? caller?.inspectOnly ?? false
+  }
+
+  get sessionId(): string | null {
+    return this.#place?.sessionId ?? null
+  }
+
+  /** Null for a turn that somebody else started. */
+  get briefing(): Briefing | null {
+    return this.#place?.briefing ?? null
+  }
+
+  /** Null until it holds what it needs. A reader holds no workspace, and stays one whatever its permission becomes. */
+  get access(): 'reader' | 'writer' | null {
+    return this.#access
+  }
+
+  /** How it has to end, if it was told to end early. */
+  get forcedOutcome(): Outcome | null {
+    return this.#forcedOutcome
+  }
+
+  /** A tool has said the last word. */
+  get concluded(): boolean {
+    return this.#concluded
+  }
+
+  /** Aborts when it is told to end early. */
+  get signal(): AbortSignal {
+    return this.#abort.signal
+  }
+
+  /** Aborts when the host's turn is over, and nothing more may be delivered into it. */
+  get over(): AbortSignal {
+    return this.#over.signal
+  }
+
+  enter(sessionId: string, briefing: Briefing | null = null): this {
+    this.#place = { sessionId, briefing }
+    return this
+  }
+
+  admit({ workspace }: { workspace: string | null }): this {
+    this.#access ??= workspace === null ? 'reader' : 'writer'
+    return this
+  }
+
+  /** The first outcome stands. True if this is it. */
+  force(outcome: Outcome): boolean {
+    if (this.#forcedOutcome) return false
+    this.#forcedOutcome = outcome
+    this.#abort.abort(new Error(outcome.reason?.en))
+    return true
+  }
+
+  conclude(): void {
+    this.#concluded = true
+  }
+
+  /** New input has come after its last word. */
+  reopen(): void {
+    this.#concluded = false
+  }
+
+  close(): void {
+    this.#over.abort()
+    this.ended.resolve()
   }
 }

@@ -1,6 +1,6 @@
 import { say } from '../../contract/phrase.ts'
 import { cancelDispatches, endTurns, stopTurns } from '../dispatch/cancel.ts'
-import { discussions, dispatches, followUp, hasJoinedTurn, isFollowedUp, openDispatches } from '../dispatch/store.ts'
+import { discussions, dispatches, followUp, isFollowedUp, openDispatches } from '../dispatch/store.ts'
 import type { Call, Team } from '../team.ts'
 import { changeGroup } from '../work/shell.ts'
 import { currentWork } from '../work/store.ts'
@@ -52,7 +52,7 @@ export function resumeGroup(team: Team, groupId: string): void {
       id,
     )
     for (const dispatch of cutOff) {
-      if (hasJoinedTurn(dispatch) || isFollowedUp(team, dispatch.id)) continue
+      if (dispatch.joinedId !== null || isFollowedUp(team, dispatch.id)) continue
       if (isAvailable(team, groupId, dispatch.agentId)) followUp(team, dispatch, 'resume')
     }
   }

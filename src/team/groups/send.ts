@@ -22,6 +22,7 @@ export interface Sent {
 
 export function authorFor(actor: Actor): Author {
   if (actor.kind === 'human') return { kind: 'human' }
+  if (actor.kind === 'member') throw new Error('A member posts with member.post.')
   if (actor.kind === 'relay') return { kind: 'human', via: `model:${actor.via}` }
   return { kind: 'human', via: `${actor.channel ? 'channel' : 'plugin'}:${actor.name}` }
 }

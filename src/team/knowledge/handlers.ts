@@ -1,9 +1,10 @@
 import { matchQuery } from '../../text/full-text.ts'
 import { agents, listAgents, livingAgent } from '../agents/store.ts'
+import { callingAgent } from '../dispatch/caller.ts'
 import { requireUpload } from '../files/uploads.ts'
 import type { Handlers } from '../team.ts'
 import { importFiles, libraries, libraryFiles, publishLibrary, removeFiles } from './libraries.ts'
-import { confirmMemory, forgetMemory, memories, scopeOf, similarMemory, storeMemory } from './memory.ts'
+import { confirmMemory, forgetMemory, memories, memoryFolder, scopeOf, similarMemory, storeMemory } from './memory.ts'
 import { deleteNote, listNotes, readNote, writeNote } from './notes.ts'
 
 export const knowledgeHandlers = {
@@ -21,6 +22,12 @@ export const knowledgeHandlers = {
     return {
       memories: rows.map((memory) => ({ ...memory, similar: memory.confirmed ? null : similarMemory(team, memory) })),
     }
+  },
+  'member.proposeMemory'(call, { text }) {
+    const { team } = call
+    const { agent, session } = callingAgent(call)
+    const scope = scopeOf(agent, memoryFolder(team, session))
+    storeMemory(team, { scope, agentId: agent.id, text, confirmed: false, sessionId: session.id })
   },
   'memory.add': ({ team }, { agentId, text }) =>
     storeMemory(team, { agentId, text, scope: scopeOf(livingAgent(team, agentId)), confirmed: true, sessionId: null }),

@@ -1,12 +1,12 @@
 import { CohortError, phraseOf } from '../../contract/errors.ts'
 import type { RoutineRun, RoutineSettings } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import { routineMessage } from '../../model/prompts/standing.ts'
+import { routineMessage } from '../../model/prompts/identity.ts'
 import { Table } from '../../store/table.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { createChat, openChat } from '../chats/open.ts'
 import { chats } from '../chats/store.ts'
-import { asRun, driveTurn, INTERRUPTED, outcomeOf } from '../dispatch/drive.ts'
+import { asRun, driveTurn, INTERRUPTED, outcomeOf, startTimeLimit } from '../dispatch/drive.ts'
 import { dispatches, STORE_RETRY_MS } from '../dispatch/store.ts'
 import { Turn } from '../dispatch/turn.ts'
 import { realFolder } from '../files/folders.ts'
@@ -129,15 +129,13 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
   const kept = chats.find(team, chatId)
   const chat = kept?.agentId === agent.id && !kept.archived ? kept : createChat(team, agent, { title: settings.name })
   routines.update(team, id, { chatId: chat.id })
-  const turn = new Turn(runId, { agentId: agent.id, groupId: null })
+  const turn = new Turn({ id: runId, agentId: agent.id, groupId: null, chatId: chat.id })
   const drive = async (): Promise<Phrase | null> => {
     const { workspace, permission } = agentOf(team, agent.id)
-    turn.beganAsReader = team.host.isReadOnly(chat.overrides.permission ?? permission)
-    const claim = { id: runId, agentId: agent.id, exclusive: [agent.id], slot: false, group: null }
-    await team.scheduler.acquire(
-      { ...claim, workspace: turn.beganAsReader ? null : realFolder(workspace) },
-      turn.abort.signal,
-    )
+    const folder = team.host.isReadOnly(chat.overrides.permission ?? permission) ? null : realFolder(workspace)
+    const claim = { id: runId, agentId: agent.id, exclusive: [agent.id], slot: false, group: null, workspace: folder }
+    await team.scheduler.acquire(claim, turn.signal)
+    startTimeLimit(team, turn.admit(claim))
     const session = await openChat(team, chat)
     await driveTurn(team, turn, session.id, { text: routineMessage(settings) })
     return outcomeOf(turn).reason

@@ -35,12 +35,12 @@ export function attachSession(
 
 function refusalNow(team: Team, session: Session, tool: string): string | undefined {
   const turn = team.turns.get(session.id)
-  if (turn?.verdict) return 'This turn has been ended.'
+  if (turn?.forcedOutcome) return 'This turn has been ended.'
   if (turn?.inspectOnly && !isReadingTool(tool)) {
     return 'An earlier run left unknown side effects. Only look, then report what you found; the human must confirm it first.'
   }
   // A turn that began as a reader doesn't hold its workspace, whatever its permission has become since.
-  const readOnly = !isWriter(team, session) || (turn?.admitted === true && turn.beganAsReader)
+  const readOnly = !isWriter(team, session) || turn?.access === 'reader'
   return toolRefusal({ ...session.profile, readOnly }, tool)
 }
 

@@ -10,17 +10,16 @@ import { postNotice } from '../groups/messages.ts'
 import { groups } from '../groups/store.ts'
 import { notify } from '../notifications.ts'
 import type { Team } from '../team.ts'
-import { assignmentsOf, currentWork } from '../work/store.ts'
-import { worktreeOf } from '../work/worktrees.ts'
-import { sessions, type Session } from './store.ts'
+import type { Session } from './store.ts'
 
 /** Each file is a mount of a command's sandbox, which takes only so many. */
 const ATTACHMENTS_IN_REACH = 200
 
-export function boundsOf(team: Team, sessionId: string): Bounds | null {
-  const session = sessions.find(team, sessionId)
-  if (!session) return null
-  const { agentId, groupId, profile } = session
+/** A session, or a check that runs with a member's rights. */
+type Holder = Pick<Session, 'agentId' | 'groupId' | 'chatId' | 'profile'>
+
+/** `alsoReadable` are the folders of the work that it serves. */
+export function boundsOf(team: Team, { agentId, groupId, profile }: Holder, alsoReadable: string[]): Bounds {
   const agent = agentId === null ? null : agentOf(team, agentId)
   const caches = join(team.config.dataRoot, 'caches', agentId ?? 'presets')
   return {
@@ -29,14 +28,13 @@ export function boundsOf(team: Team, sessionId: string): Bounds | null {
       profile.cwd,
       ...(agent ? [agent.workspace, join(agent.storage, 'skills'), join(agent.storage, 'storage')] : []),
     ],
-    readable: [...profile.skillFolders, ...attachmentsOf(team, groupId), ...foldersOfWork(team, session)],
+    readable: [...profile.skillFolders, ...attachmentsOf(team, groupId), ...alsoReadable],
     caches: { commands: join(caches, 'commands'), checks: join(caches, 'checks') },
     passEnv: groups.find(team, groupId)?.settings.passEnv ?? [],
   }
 }
 
-export function showHostCall(team: Team, sessionId: string): void {
-  const { agentId, groupId, chatId } = sessions.get(team, sessionId)
+export function showHostCall(team: Team, { agentId, groupId, chatId }: Holder): void {
   const name = agentId === null ? null : agentOf(team, agentId).name
   const notice = say(
     `${name ?? 'A delegate'} tried to call DSH or Cohort in your name, from a command or a tool. That was refused.`,
@@ -57,15 +55,4 @@ function attachmentsOf(team: Team, groupId: string | null): string[] {
     .flatMap(({ attachments }) => JSON.parse(attachments) as StoredFile[])
     .slice(0, ATTACHMENTS_IN_REACH)
     .map((file) => uploadPath(team.config.dataRoot, file))
-}
-
-/** A captain, an owner and a reviewer read each other's results where they are, and so do their helpers. */
-function foldersOfWork(team: Team, { kind, groupId, parentId }: Session): string[] {
-  if (kind === 'helper' && parentId) return foldersOfWork(team, sessions.get(team, parentId))
-  const work = groupId !== null && (kind === 'captain' || kind === 'worker') && currentWork(team, groupId)
-  if (!work) return []
-  const shared = groups.get(team, work.groupId).settings.workspace
-  return assignmentsOf(team, work.id).flatMap(({ id, ownerId }) =>
-    [shared || agentOf(team, ownerId).workspace, worktreeOf(team, work, id)?.path ?? []].flat(),
-  )
 }

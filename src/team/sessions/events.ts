@@ -1,7 +1,8 @@
 import { say } from '../../contract/phrase.ts'
 import type { SessionEvent } from '../../host/port.ts'
 import { chats } from '../chats/store.ts'
-import { noteSessionEnd } from '../desk.ts'
+import { finishSnapshots } from '../dispatch/snapshots.ts'
+import { noteLastTurn } from './failures.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { dispatches, moveDispatch } from '../dispatch/store.ts'
 import { Turn } from '../dispatch/turn.ts'
@@ -14,6 +15,9 @@ import { sessions } from './store.ts'
 
 /** A model that sends this many refused calls in a row is not going to find the right one. */
 const FAILED_CALLS_MAX = 4
+
+/** Each turn's latest run of refused calls. */
+const failedCalls = new WeakMap<Turn, { key: string; count: number }>()
 
 /** Follows what happens in a session. Most events only matter while one of Cohort's turns runs there. */
 export function onSessionEvent(team: Team, sessionId: string, event: SessionEvent): void {
@@ -32,7 +36,7 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
     case 'permission-set':
       return onPermissionSet(team, sessionId, event.permission)
     case 'called-host':
-      return showHostCall(team, sessionId)
+      return showHostCall(team, sessions.get(team, sessionId))
     case 'prompt-opened':
       team.prompts.set(event.prompt.id, event.prompt)
       return onPromptsChanged(team, sessionId, event.prompt.id)
@@ -42,7 +46,7 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
     case 'turn-ended':
       turn?.record.apply(event)
       if (turn) closeTurn(team, sessionId, turn)
-      return noteSessionEnd(team, sessionId, event.end.kind === 'error' && !turn?.verdict)
+      return noteLastTurn(team, sessionId, event.end.kind === 'error' && !turn?.forcedOutcome)
     default:
       if (turn) onProgress(team, turn, event)
   }
@@ -51,12 +55,13 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
 function onTurnStarted(team: Team, sessionId: string): void {
   const session = sessions.find(team, sessionId)
   if (session) {
-    const turn = new Turn(team.newId('turn'), {
+    const turn = new Turn({
+      id: team.newId('turn'),
+      chatId: session.chatId,
       agentId: session.agentId,
       groupId: session.chatId ? null : session.groupId,
     })
-    turn.sessionId = sessionId
-    team.turns.set(sessionId, turn)
+    team.turns.set(sessionId, turn.enter(sessionId))
   }
   // Storing an event here would hold up the model request.
   team.announceActivity()
@@ -69,18 +74,18 @@ function onClaimed(team: Team, sessionId: string, deliveryId: string): void {
     team.turns.set(sessionId, expected)
     current?.settled.resolve()
   }
-  const turn = expected ?? (current?.steered.has(deliveryId) ? current : undefined)
+  const turn = expected ?? (current?.joined.has(deliveryId) ? current : undefined)
   if (!turn?.dispatchId) return
   team.db.transact(() => {
     const { sourceMessageId } = moveDispatch(team, deliveryId, 'running')
     const seenMessageId = Math.max(
-      turn.seenMessageId,
+      turn.briefing?.seenMessageId ?? 0,
       sourceMessageId ?? 0,
       sessions.get(team, sessionId).seenMessageId,
     )
     sessions.update(team, sessionId, { seenMessageId })
   })
-  team.live.touch(turn)
+  team.live.show(turn)
 }
 
 function onProgress(
@@ -89,14 +94,14 @@ function onProgress(
   event: Extract<SessionEvent, { type: 'reply' | 'tool-started' | 'tool-ended' }>,
 ): void {
   turn.record.apply(event)
-  if (event.type === 'tool-started') turn.phase = 'tools'
   if (event.type === 'tool-ended') {
     const call = turn.record.calls.get(event.callId)
     // A command that fails is ordinary work; a call that is refused again and again is not.
     const key = call?.name.startsWith('cohort_') ? 'cohort' : `${call?.name} ${call?.arguments}`
-    turn.failedCalls =
-      event.outcome === 'error' ? { key, count: turn.failedCalls?.key === key ? turn.failedCalls.count + 1 : 1 } : null
-    if ((turn.failedCalls?.count ?? 0) >= FAILED_CALLS_MAX) {
+    const earlier = failedCalls.get(turn)
+    const count = event.outcome !== 'error' ? 0 : earlier?.key === key ? earlier.count + 1 : 1
+    failedCalls.set(turn, { key, count })
+    if (count >= FAILED_CALLS_MAX) {
       const last = event.output.slice(0, 300)
       endTurn(team, turn, {
         state: 'blocked',
@@ -107,13 +112,12 @@ function onProgress(
       })
     }
   }
-  team.live.touch(turn)
+  team.live.show(turn, event.type === 'tool-started' ? { phase: 'tools' } : {})
 }
 
 function closeTurn(team: Team, sessionId: string, turn: Turn): void {
   team.turns.delete(sessionId)
-  turn.over.abort()
-  turn.ended.resolve()
+  turn.close()
   const release = (): void => {
     if (team.runs.has(turn.id)) return
     team.scheduler.release(turn.id)
@@ -122,9 +126,9 @@ function closeTurn(team: Team, sessionId: string, turn: Turn): void {
   const { chatId } = sessions.get(team, sessionId)
   // A run stops its own jobs. In a private chat a job, such as a server, is the human's to keep until they press Stop.
   const endsJobs = !team.runs.has(turn.id) && (chatId === null || turn.record.end?.kind === 'aborted')
-  // A dispatch's runner finishes its snapshots, after its checks.
-  const snapshots = turn.dispatchId === null ? turn.snapshots : null
-  const tidying = endsJobs ? team.host.stopJobs(sessionId).finally(() => snapshots?.finish()) : snapshots?.finish()
+  // A dispatch's runner finishes its snapshots, and keeps what they show.
+  const finish = (): Promise<unknown> | undefined => (turn.dispatchId === null ? finishSnapshots(turn) : undefined)
+  const tidying = endsJobs ? team.host.stopJobs(sessionId).finally(finish) : finish()
   if (tidying) team.background(tidying.finally(release))
   else release()
   if (chatId) chats.update(team, chatId, { unread: true, updatedAt: team.clock.now() })
@@ -135,7 +139,7 @@ function onPromptsChanged(team: Team, sessionId: string, openedId: string | null
   const family = [sessionId, sessions.find(team, sessionId)?.parentId ?? []].flat()
   const waiting = team.prompts.values().some((prompt) => family.includes(prompt.sessionId))
   for (const turn of family.flatMap((id) => team.turns.get(id) ?? [])) {
-    turn.timer?.[waiting ? 'pause' : 'resume']()
+    turn.timeLimit.setWaiting('human', waiting)
     if (waiting && turn.dispatchId && dispatches.find(team, turn.dispatchId)) team.scheduler.lendSlot(turn.id)
   }
   team.db.transact(() => {

@@ -2,12 +2,12 @@
 import { refused } from '../../contract/errors.ts'
 import type { RequestPlan, Step } from '../../host/port.ts'
 import { recalledMemories } from '../../model/prompts/memories.ts'
-import { standingContext } from '../../model/prompts/standing.ts'
+import { identityAndRoster } from '../../model/prompts/identity.ts'
 import { headline } from '../../text/clip.ts'
 import { agentOf } from '../agents/store.ts'
 import { chats } from '../chats/store.ts'
 import { endTurn } from '../dispatch/cancel.ts'
-import { runIn } from '../dispatch/drive.ts'
+import { offTheClock, runIn } from '../dispatch/drive.ts'
 import { isWriter } from '../dispatch/claims.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { realFolder } from '../files/folders.ts'
@@ -15,9 +15,10 @@ import { HOLD_TEXT } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../knowledge/memory.ts'
 import type { Team } from '../team.ts'
-import { payingGroupId } from '../usage/meter.ts'
+import { payingGroupId } from './meter.ts'
 import { takeUndoNews } from '../undo/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
+import { fallbackOf } from './fallback.ts'
 import { applyPermission, modelOf } from './overrides.ts'
 import { sessionRefusal } from './seats.ts'
 import { sessions, type Session } from './store.ts'
@@ -28,7 +29,7 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   if (!turn) return []
   // DSH would go on after a concluding tool if one of its own reminders is waiting.
   if (turn.concluded && !step.hasInput) return 'end'
-  turn.concluded = false
+  turn.reopen()
   const session = sessions.get(team, sessionId)
   if (session.agentId === null || session.kind === 'helper') return []
   const known = team.briefed.get(sessionId)
@@ -36,19 +37,19 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   if (step.humanText) nameChat(team, session, step.humanText)
 
   const agent = agentOf(team, session.agentId)
-  const standing = standingContext(team, session, agent)
+  const identity = identityAndRoster(team, session, agent)
   const told = known?.memories ?? new Set<string>()
   const memories = session.profile.cohortTools.includes('memory')
-    ? recall(team, agent, memoryFolder(team, session), step.humanText || turn.topic).filter(
+    ? recall(team, agent, memoryFolder(team, session), step.humanText || (turn.briefing?.text ?? '')).filter(
         ({ text }) => !told.has(text),
       )
     : []
-  team.briefed.set(sessionId, { standing, memories: told.union(new Set(memories.map(({ text }) => text))) })
+  team.briefed.set(sessionId, { identity, memories: told.union(new Set(memories.map(({ text }) => text))) })
   return [
-    standing === known?.standing ? '' : standing,
+    identity === known?.identity ? '' : identity,
     recalledMemories(memories),
     takeUndoNews(team, sessionId),
-    step.first ? '' : turn.orders,
+    !step.first && turn.briefing?.holdsOrders ? turn.briefing.text : '',
   ].filter(Boolean)
 }
 
@@ -57,7 +58,7 @@ export function planRequest(team: Team, sessionId: string): RequestPlan {
   return {
     model: {
       reasoningEffort: session.profile.reasoningEffort,
-      ...(team.turns.get(sessionId)?.fallback ?? modelOf(team, session)),
+      ...(fallbackOf(team, sessionId) ?? modelOf(team, session)),
     },
     maxOutputTokens: team.config.maxOutputTokens,
   }
@@ -66,8 +67,8 @@ export function planRequest(team: Team, sessionId: string): RequestPlan {
 export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<void> {
   const turn = team.turns.get(sessionId)
   if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
-  if (!turn.admitted) await admit(team, sessions.get(team, sessionId), turn, signal)
-  await team.scheduler.regainSlot(turn.id, signal)
+  if (turn.access === null) await admit(team, sessions.get(team, sessionId), turn, signal)
+  await offTheClock(turn, team.scheduler.regainSlot(turn.id, signal))
 }
 
 export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
@@ -77,7 +78,7 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
     if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
     endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
   }
-  if (turn?.verdict) throw refused(turn.verdict.reason?.en ?? `The turn of ${session.id} was ended.`)
+  if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)
 }
 
 /** A turn that Cohort didn't start takes its agent and, as a writer, its workspace. It needs no slot. */
@@ -87,16 +88,14 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
   const { agentId, kind, parentId } = session
 
   applyPermission(team, session)
-  // A run that was claimed as a reader stays one, even if its permission has been raised since.
-  turn.beganAsReader ||= !isWriter(team, session)
+  const workspace = isWriter(team, session) ? realFolder(session.profile.cwd) : null
   if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
-    const workspace = turn.beganAsReader ? null : realFolder(session.profile.cwd)
     await team.scheduler.acquire(
       { id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace },
       signal,
     )
   }
-  turn.admitted = true
+  turn.admit({ workspace })
 }
 
 function nameChat(team: Team, { id, chatId }: Session, firstMessage: string): void {

@@ -2,20 +2,25 @@ import type { Hooks } from '../../host/port.ts'
 import { snapshotsOf, watchTool } from '../dispatch/snapshots.ts'
 import { memoryReviser } from '../knowledge/copies.ts'
 import type { Team } from '../team.ts'
-import { meterCall } from '../usage/meter.ts'
+import { foldersOfWork } from '../work/worktrees.ts'
 import { attachSession } from './attach.ts'
 import { boundsOf } from './bounds.ts'
 import { onSessionEvent } from './events.ts'
 import { onProviderDown } from './fallback.ts'
 import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './gate.ts'
-import { isGrantFailure, repairWorkspace } from './repair.ts'
+import { meterCall } from './meter.ts'
+import { noteGrantFailure, repairWorkspace } from './repair.ts'
+import { followReply } from './reply.ts'
 import { sessions } from './store.ts'
 
 /** No request leaves before `upgraded`, which may yet restrict its session. */
 export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
   return {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent),
-    boundsOf: (sessionId) => boundsOf(team, sessionId),
+    boundsOf(sessionId) {
+      const session = sessions.find(team, sessionId)
+      return session ? boundsOf(team, session, foldersOfWork(team, session)) : null
+    },
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
     planRequest: (sessionId) => planRequest(team, sessionId),
@@ -26,17 +31,16 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
       const session = sessions.get(team, sessionId)
       const turn = team.turns.get(sessionId)
       refuseIfEnded(team, session, turn)
-      return meterCall(team, session, model, turn, isReply)
+      const onEnd = meterCall(team, session, model, team.turns.get(session.parentId ?? sessionId)?.dispatchId ?? null)
+      return { end: onEnd, delta: isReply && turn ? followReply(team, session, turn) : () => {} }
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)
       const watched = (): Promise<string | null> => watchTool(team, sessionId, tool, run)
       const error = await watched()
-      if (error === null || tool !== 'pwsh' || turn?.repair !== 'unneeded' || !team.config.workspacePermissionRepair)
-        return null
+      if (error === null || tool !== 'pwsh' || !turn || !team.config.workspacePermissionRepair) return null
       const session = sessions.get(team, sessionId)
-      if (!isGrantFailure(error, session.profile.cwd)) return null
-      turn.repair = 'needed'
+      if (!noteGrantFailure(turn, error, session.profile.cwd)) return null
       const { repaired, text } = await repairWorkspace(team, session, turn, signal)
       // The command never started, so running it again repeats nothing.
       if (repaired) await watched()

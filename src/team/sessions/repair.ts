@@ -15,9 +15,14 @@ export interface RepairReport {
 
 const foldersUnderRepair = new Set<string>()
 
-/** Whether `error` is the Windows sandbox failing to grant itself write access to exactly this workspace. */
-export function isGrantFailure(error: string, workspace: string): boolean {
-  return error.includes(`SetNamedSecurityInfoW failed (Win32 5): grantWrite(${workspace})`)
+const repairs = new WeakMap<Turn, 'needed' | 'tried'>()
+
+/** True the first time in a turn that `error` is the Windows sandbox failing to grant itself this very workspace. */
+export function noteGrantFailure(turn: Turn, error: string, workspace: string): boolean {
+  const isFirst =
+    !repairs.has(turn) && error.includes(`SetNamedSecurityInfoW failed (Win32 5): grantWrite(${workspace})`)
+  if (isFirst) repairs.set(turn, 'needed')
+  return isFirst
 }
 
 /** Gives the current user the right to change the workspace's permissions, so that DSH's sandbox can set itself up. */
@@ -30,7 +35,7 @@ export async function repairWorkspace(
   const folder = session.profile.cwd
   const refusal = refusalOf(team, session, turn)
   if (refusal) return { repaired: false, text: `The workspace's permissions were not repaired: ${refusal}` }
-  turn.repair = 'tried'
+  repairs.set(turn, 'tried')
   foldersUnderRepair.add(folder)
   try {
     return await attempt(
@@ -78,8 +83,8 @@ async function attempt(
 
 function refusalOf(team: Team, { id, agentId, parentId, profile }: Session, turn: Turn): string | null {
   const folder = resolve(profile.cwd)
-  if (turn.repair === 'unneeded') return "Cohort has not seen the sandbox's permission error in this turn."
-  if (turn.repair === 'tried') return 'one attempt was already made in this turn.'
+  if (!repairs.has(turn)) return "Cohort has not seen the sandbox's permission error in this turn."
+  if (repairs.get(turn) === 'tried') return 'one attempt was already made in this turn.'
   if (agentId === null || parentId !== null || !agentOf(team, agentId).enabled)
     return 'only an enabled member may ask for it.'
   if (team.host.liveSession(id)?.permission !== 'workspace-write') return 'the session is not under workspace-write.'

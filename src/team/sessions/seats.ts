@@ -10,6 +10,7 @@ import type { Team } from '../team.ts'
 import { applyPermission, modelOf, overridesAt, overridesOf, permissionOf } from './overrides.ts'
 import { profileFor } from './profile.ts'
 import { SESSION_PREFIX, sessionAt, sessions, type Profile, type Session, type SessionKind } from './store.ts'
+import { keepWarm } from './warm.ts'
 
 export interface Seat {
   key: string
@@ -34,6 +35,7 @@ export async function openSeat(team: Team, seat: Seat): Promise<Session> {
   await requireSoundPreset(team, seat.agent)
   const session = team.db.transact(() => fillSeat(team, seat))
   await openSession(team, session, seat.title)
+  if (session.chatId === null) keepWarm(team, session.id)
   return session
 }
 

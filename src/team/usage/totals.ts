@@ -2,7 +2,7 @@ import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/prog
 import type { GroupRow } from '../groups/store.ts'
 import { readSetting } from '../preferences.ts'
 import type { Team } from '../team.ts'
-import { ALL_TIME, type Counters, type UsageKey } from './meter.ts'
+import { ALL_TIME, type Counters, type UsageKey } from './ledger.ts'
 
 type UsageRow = UsageKey & Counters
 
@@ -46,6 +46,12 @@ export function groupUsage(team: Team, groupId: string): GroupUsage {
     SERIES_POINTS_MAX,
   )
   return { ...tokensOf(team, rows), members, series: series.toReversed() }
+}
+
+/** A captain's first turn counts too: it belongs to the work from the moment that it opens it. */
+export function workUsage(team: Team, workId: string): Tokens {
+  const rows = 'SELECT runUsage.* FROM dispatches JOIN runUsage ON dispatchId = dispatches.id WHERE workId = ?'
+  return tokensOf(team, team.db.all<UsageRow>(rows, workId))
 }
 
 export function usageByAgent(team: Team): (Tokens & { agentId: string })[] {

@@ -2,18 +2,18 @@
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
+import { callingDispatch } from '../dispatch/caller.ts'
 import { cancelDispatches, untilEnded } from '../dispatch/cancel.ts'
 import { requireNoWriter } from '../dispatch/snapshots.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import { realFolder } from '../files/folders.ts'
 import { postMessage } from '../groups/messages.ts'
 import { authorFor } from '../groups/send.ts'
-import { availableMember, groupOf, groups } from '../groups/store.ts'
+import { availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
 import { createTask } from '../progress/tasks.ts'
-import { asMember } from '../sessions/overrides.ts'
-import { profileFor } from '../sessions/profile.ts'
 import type { Handlers } from '../team.ts'
 import { hasShell } from './jobs.ts'
+import { applyOperations } from './operations.ts'
 import { changeWork } from './shell.ts'
 import { assignments, openSteps, works } from './store.ts'
 import { toWork, toWorkSummary } from './view.ts'
@@ -56,16 +56,26 @@ export const workHandlers = {
       return { files: handIn?.applied ?? [] }
     },
   },
+  'member.command': {
+    async prepare(call, { ops }) {
+      const { team } = call
+      const places = ops.some(({ op }) => op === 'assign' || op === 'draft')
+      const members = places ? membersOf(team, groupOf(team, callingDispatch(call).groupId)) : []
+      const withShell: string[] = []
+      for (const member of members) {
+        // A member whose preset is gone fails in its own dispatch, with the reason.
+        if (await hasShell(team, callingDispatch(call).groupId, member).catch(() => false)) withShell.push(member.id)
+      }
+      return () => applyOperations(team, callingDispatch(call), ops, withShell)
+    },
+  },
   'assignment.update': {
     async prepare({ team }, { assignmentId, revision, ...terms }) {
       const { groupId, workId, ...current } = assignments.get(team, assignmentId)
       const { check, ownerId } = { ...current, ...terms }
       const owner = availableMember(team, groupId, ownerId)
       if (terms.reviewerId) availableMember(team, groupId, terms.reviewerId)
-      if (
-        check !== null &&
-        !(await hasShell(team, profileFor(team, asMember(team, groupId, owner), 'worker', owner.workspace)))
-      ) {
+      if (check !== null && !(await hasShell(team, groupId, owner))) {
         throw refused(
           `${owner.name} has no shell tool, and so can't run the check.`,
           `${owner.name} 没有命令行工具，无法运行检查。`,

@@ -1,23 +1,27 @@
 // What Cohort does for a work by itself: checks, and everything that changes git.
+import type { Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { JobKind as JobName } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
+import type { Check } from '../../host/port.ts'
 import { clipStart } from '../../text/clip.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import type { JobKind, Needs } from '../dispatch/kinds.ts'
 import { fingerprintOf } from '../dispatch/snapshots.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import { realFolder } from '../files/folders.ts'
+import { requireWorkspace } from '../files/workspace.ts'
+import { boundsOf, showHostCall } from '../sessions/bounds.ts'
+import { asMember } from '../sessions/overrides.ts'
 import { SHELL_TOOLS, toolRefusal } from '../sessions/policy.ts'
-import { openSeat } from '../sessions/seats.ts'
-import type { Profile } from '../sessions/store.ts'
+import { profileFor } from '../sessions/profile.ts'
 import type { Team } from '../team.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
 import { assignments, assignmentsOf, works } from './store.ts'
-import { branchOf, findKept, worktreeOf, worktreeOfRun } from './worktrees.ts'
+import { branchOf, findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
 const OUTPUT_CHARACTERS_MAX = 8000
 
@@ -74,7 +78,8 @@ export const workJobs: Record<JobName, JobKind> = {
   },
 }
 
-export async function hasShell(team: Team, profile: Profile): Promise<boolean> {
+export async function hasShell(team: Team, groupId: string, member: Agent): Promise<boolean> {
+  const profile = profileFor(team, asMember(team, groupId, member), 'worker', member.workspace)
   const tools = await team.host.presetTools(profile.preset)
   return tools.some(({ name }) => SHELL_TOOLS.includes(name) && toolRefusal(profile, name) === undefined)
 }
@@ -119,10 +124,21 @@ async function runCheck(
   command: string,
   signal: AbortSignal,
 ): Promise<NonNullable<HandIn['checkRun']>> {
-  const seat = workerSeat(team, job)
-  const session = await openSeat(team, { ...seat, key: `${seat.key}:checks:${seat.cwd}` })
-  if (!(await hasShell(team, session.profile)))
+  const { groupId, agentId } = job
+  const { agent, cwd } = workerSeat(team, job)
+  requireWorkspace(team, cwd)
+  if (!(await hasShell(team, groupId, agent)))
     throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
-  const { exitCode, output } = await team.host.runCheck(session.id, command, team.config.memberTimeoutMs, signal)
+  const profile = profileFor(team, asMember(team, groupId, agent), 'worker', cwd)
+  const owner = { agentId, groupId, chatId: null, profile }
+  const check: Check = {
+    command,
+    cwd,
+    permission: profile.permission,
+    bounds: boundsOf(team, owner, foldersOfWork(team, { kind: 'worker', groupId, parentId: null })),
+    timeoutMs: team.config.memberTimeoutMs,
+    onCalledHost: () => showHostCall(team, owner),
+  }
+  const { exitCode, output } = await team.host.runCheck(check, signal)
   return { command, exitCode, output: clipStart(output, OUTPUT_CHARACTERS_MAX) }
 }

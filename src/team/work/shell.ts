@@ -125,7 +125,7 @@ function reconcile(team: Team, scope: Scope, steps: Step[]): void {
     announceSpentAllowance(team, enqueue(team, { groupId, workId, discussionId, ...step }))
   }
   // One that is being cancelled stays on record as that.
-  for (const { id, verdict } of queued) if (!verdict) dispatches.remove(team, 'id = ?', id)
+  for (const { id, forcedOutcome } of queued) if (!forcedOutcome) dispatches.remove(team, 'id = ?', id)
 }
 
 function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispatchId: string | null): void {

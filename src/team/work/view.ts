@@ -5,6 +5,7 @@ import { toDispatch } from '../dispatch/view.ts'
 import { promptNeeds } from '../groups/needs.ts'
 import { groups } from '../groups/store.ts'
 import type { Team } from '../team.ts'
+import { workUsage } from '../usage/totals.ts'
 import { evidenceOf } from './rules/evidence.ts'
 import type { Assignment } from './rules/work.ts'
 import { assignmentsOf, openSteps, type WorkRow } from './store.ts'
@@ -46,6 +47,7 @@ export function toWork(team: Team, row: WorkRow): Work {
       worktree: worktreeOf(team, row, assignment.id)?.path ?? null,
       handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
     })),
+    usage: workUsage(team, row.id),
     runs: runs.map((run) => toDispatch(team, run)),
   }
 }

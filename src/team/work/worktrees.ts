@@ -1,9 +1,12 @@
 import { join } from 'node:path'
 import type { HandIn } from '../../contract/work.ts'
 import type { Worktree } from '../../workspace/ports.ts'
+import { agentOf } from '../agents/store.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
+import { groups } from '../groups/store.ts'
+import { sessions, type Session } from '../sessions/store.ts'
 import type { Team } from '../team.ts'
-import { works, type WorkRow } from './store.ts'
+import { assignmentsOf, currentWork, works, type WorkRow } from './store.ts'
 
 type Placed = Pick<WorkRow, 'id' | 'repository'>
 
@@ -40,4 +43,16 @@ export async function findKept(team: Team, dispatch: DispatchRow): Promise<Pick<
     team.report(error)
     return {}
   }
+}
+
+/** A captain, an owner and a reviewer read each other's results where they are, and so do their helpers. */
+export function foldersOfWork(team: Team, session: Pick<Session, 'kind' | 'groupId' | 'parentId'>): string[] {
+  const { kind, groupId, parentId } = session
+  if (kind === 'helper' && parentId) return foldersOfWork(team, sessions.get(team, parentId))
+  const work = groupId !== null && (kind === 'captain' || kind === 'worker') && currentWork(team, groupId)
+  if (!work) return []
+  const shared = groups.get(team, work.groupId).settings.workspace
+  return assignmentsOf(team, work.id).flatMap(({ id, ownerId }) =>
+    [shared || agentOf(team, ownerId).workspace, worktreeOf(team, work, id)?.path ?? []].flat(),
+  )
 }

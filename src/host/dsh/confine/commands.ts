@@ -1,8 +1,9 @@
 // Stands in DSH's way from a command to a process: first its sandbox, then its start. DSH has no hook for either.
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { isInside } from '../../../workspace/closed-folders.ts'
-import type { Bounds, Hooks } from '../../port.ts'
+import type { Bounds, Check, Hooks } from '../../port.ts'
 import { textOf } from '../log.ts'
 import { override } from '../override.ts'
 import { HOST_IS_THE_HUMANS, refuseCommandsCalls, spellsOutHost } from './callers.ts'
@@ -18,6 +19,7 @@ const LINGER_MS = 1000
 const SHELL_RESET = /The persistent \w+ shell was reset/
 
 interface Launch {
+  /** The session's id, or one that stands for the check. */
   sessionId: string
   env: NodeJS.ProcessEnv
   /** Tells the rules, the first time. */
@@ -38,8 +40,8 @@ export class Commands {
   private readonly byMark = new Map<string, Command>()
   /** Sessions whose persistent shell was ended with its run. */
   private readonly closedShells = new Set<string>()
-  /** The session whose check is being started. */
-  private readonly checking = new AsyncLocalStorage<string>()
+  /** The check that is being started. */
+  private readonly checking = new AsyncLocalStorage<Check & { id: string }>()
 
   constructor(ctx: ConfiningContext, report: (error: unknown) => void) {
     this.ctx = ctx
@@ -80,13 +82,9 @@ export class Commands {
   }
 
   /** Nothing that a check started is left when this settles. */
-  async asCheck<Result>(sessionId: string, run: () => Promise<Result>): Promise<Result> {
-    const earlier = this.of(sessionId)
-    return this.checking
-      .run(sessionId, run)
-      .finally(() =>
-        Promise.all(this.of(sessionId).flatMap((command) => (earlier.includes(command) ? [] : command.end()))),
-      )
+  asCheck<Result>(check: Check, run: () => Promise<Result>): Promise<Result> {
+    const id = randomUUID()
+    return this.checking.run({ ...check, id }, run).finally(() => Promise.all(this.of(id).map(({ end }) => end())))
   }
 
   private of(sessionId: string): Command[] {
@@ -94,14 +92,16 @@ export class Commands {
   }
 
   private confine(hooks: Hooks, confined: Confined, command: string[], policy: Policy): Confined {
-    const checked = this.checking.getStore()
-    const sessionId = policy.sessionId ?? checked
-    const bounds = sessionId === undefined ? null : hooks.boundsOf(sessionId)
+    const check = policy.sessionId === undefined ? this.checking.getStore() : undefined
+    const sessionId = policy.sessionId ?? check?.id
+    const bounds = check?.bounds ?? (sessionId === undefined ? null : hooks.boundsOf(sessionId))
     if (sessionId === undefined || !bounds) return confined
     let hasCalled = false
     const onCalledHost = (): void => {
-      if (!hasCalled) hooks.onEvent(sessionId, { type: 'called-host' })
+      if (hasCalled) return
       hasCalled = true
+      if (check) check.onCalledHost()
+      else hooks.onEvent(sessionId, { type: 'called-host' })
     }
     const hostPort = this.ctx.get('webServer')?.port
     if (this.marking !== BY_LIMIT && spellsOutHost(command.join(' '), hostPort)) {
@@ -110,7 +110,7 @@ export class Commands {
     }
     const runner = confined.argv.slice(0, -command.length - 1)
     const { closed, readable } = viewOf(this.ctx, sessionId, bounds)
-    const cache = policy.mode === 'read-only' ? null : cacheFor(runner, bounds, checked === sessionId)
+    const cache = policy.mode === 'read-only' ? null : cacheFor(runner, bounds, check !== undefined)
     const workspace = closed.openable([policy.workspaceRoot])
     const argv = [
       ...tighten(runner, {

@@ -24,6 +24,6 @@ export function confine(
       host.connect(hooks)
     },
     stopJobs: (sessionId) => commands.endAfter(sessionId, () => host.stopJobs(sessionId)),
-    runCheck: (sessionId, ...check) => commands.asCheck(sessionId, () => host.runCheck(sessionId, ...check)),
+    runCheck: (check, signal) => commands.asCheck(check, () => host.runCheck(check, signal)),
   }
 }

@@ -13,7 +13,7 @@ export type Status =
   | 'completed'
   | 'stopped'
 
-export interface Work extends Omit<ShownWork, 'state' | 'branch' | 'assignments' | 'runs' | 'touchedAt'> {
+export interface Work extends Omit<ShownWork, 'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt'> {
   status: Status
   /** The captain's last word, until it is posted. */
   finalReport: string | null

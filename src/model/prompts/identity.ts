@@ -1,4 +1,4 @@
-// Messages that tell a session where it stands. Each is sent when it changes, and again after a compaction.
+// Messages that tell a session who it is and who is with it. Each is sent when it changes, and again after a compaction.
 import type { Agent } from '../../contract/agents.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { RoutineSettings } from '../../contract/oversight.ts'
@@ -10,7 +10,7 @@ import type { Team } from '../../team/team.ts'
 import { clip, headline } from '../../text/clip.ts'
 import { oneLine, quote } from './quote.ts'
 
-export function standingContext(team: Team, { groupId, kind }: Session, agent: Agent): string {
+export function identityAndRoster(team: Team, { groupId, kind }: Session, agent: Agent): string {
   const { nickname } = preferencesOf(team)
   const identity = `You are ${oneLine(agent.name)} (#${agent.handle}).${nickname === 'human' ? '' : ` The human is called ${nickname}.`}`
   if (groupId === null || kind === 'delegate') return identity
