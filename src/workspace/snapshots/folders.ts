@@ -35,28 +35,34 @@ export function namesIn(workspace: string, folder: string): string[] | null {
 }
 
 export function entriesOf({ names, stamps }: Listing): { name: string; stamp: Stamp }[] {
-  const at = (index: number, field: number): number => stamps[index * FIELDS + field] ?? 0
-  return (names ? names.split('/') : []).map((name, index) => ({
-    name,
-    stamp: {
-      mode: at(index, 0),
-      size: at(index, 1),
-      mtimeMs: at(index, 2),
-      ctimeMs: at(index, 3),
-      ino: at(index, 4),
-      birthtimeMs: at(index, 5),
-    },
-  }))
+  return split(names).map((name, index) => ({ name, stamp: stampIn(stamps, index) }))
 }
 
 /** Whether a folder still has exactly these entries. What is inside its subfolders is no part of that. */
-export function isUnchanged(listing: Listing, known: Map<string, Entry>): boolean {
-  const found = entriesOf(listing)
+export function isUnchanged({ names, stamps }: Listing, known: Map<string, Entry>): boolean {
+  const found = split(names)
   return (
     found.length === known.size &&
-    found.every(({ name, stamp }) => {
+    found.every((name, index) => {
       const entry = known.get(name)
+      const stamp = stampIn(stamps, index)
       return entry && (isFolder(entry) ? entry.mode === stamp.mode : !entry.racy && sameStamp(entry, stamp))
     })
   )
+}
+
+function split(names: string): string[] {
+  return names ? names.split('/') : []
+}
+
+function stampIn(stamps: Float64Array, index: number): Stamp {
+  const start = index * FIELDS
+  return {
+    mode: stamps[start] ?? 0,
+    size: stamps[start + 1] ?? 0,
+    mtimeMs: stamps[start + 2] ?? 0,
+    ctimeMs: stamps[start + 3] ?? 0,
+    ino: stamps[start + 4] ?? 0,
+    birthtimeMs: stamps[start + 5] ?? 0,
+  }
 }

@@ -61,7 +61,8 @@ export class Ledger {
         const differences = file ? await this.differencesFrom(file) : []
         store.transact(() => store.credit(runId, differences, false))
       }
-      if (ending.length > 0 && this.watchers().size > 0) await this.look('quick')
+      // A change is likely now, so git is asked while the folders are listed.
+      if (ending.length > 0 && this.watchers().size > 0) await this.look('thorough')
     } finally {
       for (const { id } of ending) store.removeWatch(id)
     }

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { refused } from '../../contract/errors.ts'
 import { MIB } from '../../contract/fields.ts'
 import {
+  ancestorsOf,
   childOf,
   createPacer,
   hasContent,
@@ -142,11 +143,14 @@ class Look {
     // Git can't be started in a folder whose name isn't text, so all in it counts as ignored.
     if (!existsSync(folder)) return
     const [paths] = await Promise.all([this.tools.repositories.visibleIn(folder), this.askHead(root)])
+    let neighbours = ''
     for (const listed of paths) {
       const path = childOf(root, listed.endsWith('/') ? listed.slice(0, -1) : listed)
       this.sight.visible.add(path)
-      for (let parent = parentOf(path); !this.visibleFolders.has(parent); parent = parentOf(parent))
-        this.visibleFolders.add(parent)
+      // Git sorts its paths, so most lie in the same folder as the one before.
+      if (path.lastIndexOf('/') === neighbours.length && path.startsWith(neighbours)) continue
+      neighbours = parentOf(path)
+      for (const parent of ancestorsOf(path)) this.visibleFolders.add(parent)
     }
   }
 
