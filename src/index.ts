@@ -7,6 +7,7 @@ import { parse } from './contract/parse.ts'
 import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
+import { confine } from './host/dsh/confine/index.ts'
 import { createDshHost } from './host/dsh/index.ts'
 import { mendExecutable } from './host/dsh/mend.ts'
 import { addressOf, mountRoutes, profileFolder } from './host/dsh/mount.ts'
@@ -14,8 +15,8 @@ import { openOldLogs } from './host/dsh/old-logs.ts'
 import { ESSENTIAL_SERVICES, missingEssentials } from './host/dsh/probe.ts'
 import { createSessionLogs } from './host/dsh/session-logs.ts'
 import type { Context } from './host/dsh/types.ts'
+import type { Team } from './team/dispatch/team.ts'
 import { refusingHooks } from './team/sessions/closed.ts'
-import type { Team } from './team/team.ts'
 
 export const name = 'cohort'
 
@@ -39,7 +40,7 @@ export async function apply(ctx: Context, settings: unknown): Promise<void> {
 }
 
 function start(ctx: Context, settings: unknown): Team | CohortError {
-  const host = createDshHost(ctx, report)
+  const host = confine(ctx, report, createDshHost(ctx, report))
   let running: ReturnType<typeof boot>
   try {
     running = boot(readConfig(ctx, settings), host, createSessionLogs(ctx), report)

@@ -1,6 +1,6 @@
 import type { CallAction } from '../contract/index.ts'
 import type { CohortClient, CohortService } from '../contract/service.ts'
-import type { Team } from '../team/team.ts'
+import type { Team } from '../team/dispatch/team.ts'
 
 export function createService(team: Team): CohortService {
   function as({ name, channel = false }: { name: string; channel?: boolean }): CohortClient {

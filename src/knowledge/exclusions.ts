@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
-import { isInside } from '../team/files/confine.ts'
+import { isInside } from '../paths/confine.ts'
 import { git } from '../workspace/git.ts'
 
 /** No rule of the folder's own brings these back. */

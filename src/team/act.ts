@@ -3,7 +3,7 @@ import { CohortError, isStorageFull, toCohortError, type Answer } from '../contr
 import { actions, type ActionName } from '../contract/index.ts'
 import { parse } from '../contract/parse.ts'
 import { digestOf, earlierReceipt, receipts } from '../store/receipts.ts'
-import type { Call, Handlers, Team } from './team.ts'
+import type { Call, Handlers, Team } from './dispatch/team.ts'
 
 type Commit = (call: Call, input: unknown) => unknown
 

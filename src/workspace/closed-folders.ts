@@ -1,7 +1,7 @@
 // Where a path really leads, seen from the folders that are closed to agents.
 import { realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
-import { isInside } from '../team/files/confine.ts'
+import { isInside } from '../paths/confine.ts'
 
 export { isInside }
 

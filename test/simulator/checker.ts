@@ -1,5 +1,5 @@
 // The rules that must hold. It keeps its own account of what the host and the human saw, and compares.
-import { overlaps } from '../../src/team/files/folders.ts'
+import { overlaps } from '../../src/paths/folders.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'

@@ -1,9 +1,10 @@
 // What the human does: anything at all while the faults last, and then whatever Cohort says that it needs.
+import { needsOf } from '../../src/team/actions/needs.ts'
 import { listAgents } from '../../src/team/agents/store.ts'
-import { chats } from '../../src/team/chats/store.ts'
+import { promptNeeds } from '../../src/team/dispatch/holds.ts'
 import { dispatches } from '../../src/team/dispatch/store.ts'
-import { needsOf, promptNeeds } from '../../src/team/groups/needs.ts'
 import { groups } from '../../src/team/groups/store.ts'
+import { chats } from '../../src/team/sessions/chats.ts'
 import { assignmentsOf, currentWork } from '../../src/team/work/store.ts'
 
 const MCP_CLIENT = { kind: 'relay', via: 'mcp' }

@@ -43,13 +43,13 @@ export const MUTATIONS = {
   ),
   'the budget is not checked in mid-turn': mutation(
     'budget',
-    'team/sessions/gate.ts',
+    'team/turns/gate.ts',
     'payer && isStoppedByBudget',
     'false && isStoppedByBudget',
   ),
   'Stop leaves what is queued': mutation(
     'quiet',
-    'team/groups/controls.ts',
+    'team/actions/group-controls.ts',
     'cancelDispatches(call, open,',
     "cancelDispatches(call, open.filter(({ state }) => state !== 'queued'),",
   ),
@@ -95,7 +95,7 @@ export const MUTATIONS = {
     'return { requirements, after',
     "return { requirements: '', after",
   ),
-  'Pause holds nothing': mutation('pause', 'team/dispatch/claims.ts', 'if (group.paused)', 'if (false)'),
+  'Pause holds nothing': mutation('pause', 'team/dispatch/holds.ts', 'if (group.paused)', 'if (false)'),
   "a relay's message is free": mutation('free turn', 'team/work/rules/inbox.ts', 'event.request.firstHand)', 'true)'),
   'a plan runs unapproved': mutation(
     'plan approval',
@@ -124,7 +124,7 @@ export const MUTATIONS = {
   ),
   'a resumed run may write before the human confirms': mutation(
     'inspection',
-    'team/sessions/attach.ts',
+    'team/turns/attach.ts',
     'turn?.inspectOnly &&',
     'false &&',
   ),

@@ -1,5 +1,5 @@
 import type { Frame } from '../../contract/events.ts'
-import type { Team } from '../../team/team.ts'
+import type { Team } from '../../team/dispatch/team.ts'
 
 /** A reader that is this many frames behind is dropped, and catches up by its cursor. */
 const BACKLOG_MAX = 2000

@@ -3,7 +3,6 @@ import { realpath } from 'node:fs/promises'
 import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
 import { createCatalog } from './catalog.ts'
-import { confine } from './confine/index.ts'
 import { Connection } from './connection.ts'
 import { createJobs } from './jobs.ts'
 import { createLifecycle } from './lifecycle.ts'
@@ -16,7 +15,7 @@ import type { Agent, Context } from './types.ts'
 const COMMAND_MS = 600_000
 const LOOKUP_MS = 5000
 
-export function createDshHost(ctx: Context, report: (error: unknown) => void): Host {
+export function createDshHost(ctx: Context, report: (error: unknown) => void): Omit<Host, 'home' | 'sandbox'> {
   const dsh = essentialsOf(ctx, report)
   let connection: Connection | undefined
   let prompts: Prompts | undefined
@@ -27,7 +26,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
     return agent
   }
 
-  return confine(ctx, report, {
+  return {
     ...createCatalog(dsh),
     ...createLifecycle(dsh, async (sessionId) => connection?.showModel(sessionId)),
     ...createPermissions(dsh),
@@ -104,5 +103,5 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): H
         throw error
       }
     },
-  })
+  }
 }

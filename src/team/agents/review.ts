@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs'
 import type { Agent } from '../../contract/agents.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 import { agents } from './store.ts'
 
 /** Why the agent can't run on its base preset, if it can't. Another preset is never substituted. */
-export async function presetProblem(team: Team, { id, name, preset }: Agent): Promise<Phrase | null> {
+export async function presetProblem(team: Context, { id, name, preset }: Agent): Promise<Phrase | null> {
   const fingerprint = await team.host.presetFingerprint(preset)
   if (fingerprint === agents.get(team, id).presetFingerprint) return null
   return fingerprint === null
@@ -19,7 +19,7 @@ export async function presetProblem(team: Team, { id, name, preset }: Agent): Pr
       )
 }
 
-export async function problemsOf(team: Team, agent: Agent): Promise<Phrase[]> {
+export async function problemsOf(team: Context, agent: Agent): Promise<Phrase[]> {
   const blocking = await presetProblem(team, agent)
   if (blocking) return [blocking]
   const offered = new Set((await team.host.presetTools(agent.preset)).map((tool) => tool.name))

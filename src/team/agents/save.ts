@@ -6,12 +6,12 @@ import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
 import { AVATAR_BYTES_MAX } from '../../contract/fields.ts'
 import { handleKey, RESERVED_HANDLES, suggestHandle } from '../../contract/handles.ts'
 import type { Parsed } from '../../contract/index.ts'
-import { chosenFolder } from '../files/folders.ts'
+import { chosenFolder } from '../../paths/folders.ts'
+import type { Context } from '../base/context.ts'
+import { preferencesOf } from '../base/preferences.ts'
+import { libraries } from '../files/libraries.ts'
 import { requireUpload } from '../files/uploads.ts'
 import { chosenWorkspace } from '../files/workspace.ts'
-import { libraries } from '../knowledge/libraries.ts'
-import { preferencesOf } from '../preferences.ts'
-import type { Team } from '../team.ts'
 import { agents, livingAgent, toAgent } from './store.ts'
 
 type Patch = Partial<AgentSettings>
@@ -19,7 +19,7 @@ type Patch = Partial<AgentSettings>
 const PNG_SIGNATURE = '89504e470d0a1a0a'
 
 /** Checks a new agent against the host, and returns the commit that stores it. */
-export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>): Promise<() => Agent> {
+export async function prepareNewAgent(team: Context, input: Parsed<'agent.create'>): Promise<() => Agent> {
   const catalog = await team.host.catalog()
   const { preset = catalog.defaults.preset, permission = catalog.defaults.permission } = input
   const presetFingerprint = await checkWithHost(team, catalog, { ...input, preset, permission })
@@ -41,7 +41,7 @@ export async function prepareNewAgent(team: Team, input: Parsed<'agent.create'>)
   }
 }
 
-export async function prepareAgentUpdate(team: Team, agentId: string, patch: Patch): Promise<() => Agent> {
+export async function prepareAgentUpdate(team: Context, agentId: string, patch: Patch): Promise<() => Agent> {
   const presetFingerprint = await checkWithHost(team, await team.host.catalog(), patch)
   await checkEffort(team, { model: agents.get(team, agentId).settings.model, ...patch })
   return () => {
@@ -53,7 +53,7 @@ export async function prepareAgentUpdate(team: Team, agentId: string, patch: Pat
   }
 }
 
-export function isHandleTaken(team: Team, key: string, exceptAgentId = ''): boolean {
+export function isHandleTaken(team: Context, key: string, exceptAgentId = ''): boolean {
   return (
     RESERVED_HANDLES.includes(key) ||
     key === handleKey(preferencesOf(team).nickname) ||
@@ -69,7 +69,7 @@ export function handleTaken(handle: string): CohortError {
   )
 }
 
-async function checkWithHost(team: Team, catalog: Catalog, patch: Patch): Promise<string> {
+async function checkWithHost(team: Context, catalog: Catalog, patch: Patch): Promise<string> {
   const { preset, permission } = patch
   if (permission && !catalog.permissions.some(({ id }) => id === permission)) {
     throw notOffered('permission', '权限', permission, catalog.permissions)
@@ -88,7 +88,7 @@ async function checkWithHost(team: Team, catalog: Catalog, patch: Patch): Promis
 }
 
 /** An effort that a later model lacks is passed over when it runs, so only one that is being set is refused. */
-async function checkEffort(team: Team, { model, reasoningEffort }: Patch): Promise<void> {
+async function checkEffort(team: Context, { model, reasoningEffort }: Patch): Promise<void> {
   if (!reasoningEffort) return
   const ref = model ?? team.host.defaultModel()
   const { efforts } = await team.host.modelInfo(ref)
@@ -106,7 +106,7 @@ function notOffered(noun: string, nounZh: string, id: string, offered: { id: str
 
 /** Checks the fields in `changed`, and makes the agent's own folders. They are named by id, so any name is legal. */
 function checkLocally(
-  team: Team,
+  team: Context,
   id: string,
   wanted: AgentSettings,
   changed: Patch,
@@ -130,7 +130,7 @@ function checkLocally(
   return { handleKey: key, settings }
 }
 
-function checkAvatar(team: Team, hash: string): void {
+function checkAvatar(team: Context, hash: string): void {
   const path = requireUpload(team.config.dataRoot, { hash, name: 'avatar.png' })
   if (statSync(path).size > AVATAR_BYTES_MAX || readFileSync(path).toString('hex', 0, 8) !== PNG_SIGNATURE) {
     throw invalid('An avatar must be a PNG of at most 128 KiB.', '头像必须是不超过 128 KiB 的 PNG。')

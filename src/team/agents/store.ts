@@ -1,7 +1,7 @@
 import type { Agent, AgentSettings } from '../../contract/agents.ts'
 import { CohortError, refused } from '../../contract/errors.ts'
 import { Table } from '../../store/table.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 
 export interface AgentRow {
   id: string
@@ -26,27 +26,27 @@ export function toAgent({ id, settings, deleted }: AgentRow): Agent {
 }
 
 /** Deleted agents too: old messages and runs still name them. */
-export function agentOf(team: Team, agentId: string): Agent {
+export function agentOf(team: Context, agentId: string): Agent {
   return toAgent(agents.get(team, agentId))
 }
 
-export function livingAgent(team: Team, agentId: string): Agent {
+export function livingAgent(team: Context, agentId: string): Agent {
   const agent = agentOf(team, agentId)
   if (agent.deleted) throw new CohortError('not-found', `${agent.name} was deleted.`, `${agent.name} 已被删除。`)
   return agent
 }
 
-export function enabledAgent(team: Team, agentId: string): Agent {
+export function enabledAgent(team: Context, agentId: string): Agent {
   const agent = livingAgent(team, agentId)
   if (!agent.enabled)
     throw refused(`${agent.name} is disabled. Enable it on its page.`, `${agent.name} 已停用。请在它的页面中启用。`)
   return agent
 }
 
-export function listAgents(team: Team, includeDeleted = false): Agent[] {
+export function listAgents(team: Context, includeDeleted = false): Agent[] {
   return agents.where(team, '? OR NOT deleted ORDER BY position', Number(includeDeleted)).map(toAgent)
 }
 
-export function mentionOf(team: Team, agentId: string): string {
+export function mentionOf(team: Context, agentId: string): string {
   return `#${agentOf(team, agentId).handle}`
 }

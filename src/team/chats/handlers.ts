@@ -3,13 +3,13 @@ import { refused } from '../../contract/errors.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { stopTurns } from '../dispatch/cancel.ts'
 import { waitOfChat } from '../dispatch/drive.ts'
+import { chatFolder, isOutdated, requireSoundPreset } from '../dispatch/seats.ts'
+import type { Call, Handlers, Team } from '../dispatch/team.ts'
 import { requireWorkspace } from '../files/workspace.ts'
 import { groupOf } from '../groups/store.ts'
-import { chatFolder, isOutdated, requireSoundPreset } from '../sessions/seats.ts'
+import { chats } from '../sessions/chats.ts'
 import { sessions } from '../sessions/store.ts'
-import type { Call, Handlers, Team } from '../team.ts'
 import { createChat, openChat, type NewChat } from './open.ts'
-import { chats } from './store.ts'
 
 export const chatHandlers = {
   'chat.list'({ team }, { agentId }) {

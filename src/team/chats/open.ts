@@ -1,10 +1,10 @@
 import type { Agent, Chat } from '../../contract/agents.ts'
 import { agentOf } from '../agents/store.ts'
-import { chatFolder, fillSeat, openSeat, type Seat } from '../sessions/seats.ts'
+import { chatFolder, fillSeat, openSeat, type Seat } from '../dispatch/seats.ts'
+import type { Team } from '../dispatch/team.ts'
+import { chats, insertChat } from '../sessions/chats.ts'
 import { overridesOf } from '../sessions/overrides.ts'
 import type { Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
-import { chats, insertChat } from './store.ts'
 
 export interface NewChat {
   title?: string

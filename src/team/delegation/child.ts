@@ -4,11 +4,11 @@ import { headline } from '../../text/clip.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { asRun, driveTurn, offTheClock, outcomeOf, startTimeLimit } from '../dispatch/drive.ts'
 import type { Claim } from '../dispatch/pick.ts'
+import { openSession } from '../dispatch/seats.ts'
 import { discussions, dispatches, spendReply } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { Turn } from '../dispatch/turn.ts'
-import { openSession } from '../sessions/seats.ts'
 import { SESSION_PREFIX, sessions, type Profile } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
 
 export interface Child {
   kind: 'helper' | 'delegate'

@@ -5,8 +5,8 @@ import { refused } from '../../contract/errors.ts'
 import { enabledAgent } from '../agents/store.ts'
 import { availableMember } from '../groups/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
 import { dispatches, type DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
 
 interface MemberCall {
   team: Team

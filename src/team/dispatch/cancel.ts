@@ -1,7 +1,7 @@
 import { say, type Phrase } from '../../contract/phrase.ts'
-import type { Call, Team } from '../team.ts'
 import { settleDispatch } from './settle.ts'
 import { dispatches, type DispatchRow, type Outcome } from './store.ts'
+import type { Call, Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
 /** Ends a turn early. The first outcome stands, and from here on the turn can call neither a model nor a tool. */

@@ -1,16 +1,14 @@
-// Where a dispatch runs, what it needs for that, and what holds it back.
-import type { Hold } from '../../contract/groups.ts'
+// Where a dispatch runs, and what it needs for that.
+import { realFolder } from '../../paths/folders.ts'
 import { agentOf } from '../agents/store.ts'
-import { realFolder } from '../files/folders.ts'
 import { groupOf, groups } from '../groups/store.ts'
 import { asMember, permissionOf } from '../sessions/overrides.ts'
-import type { Seat } from '../sessions/seats.ts'
 import type { Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
-import { isStoppedByBudget } from '../usage/totals.ts'
 import type { Needs } from './kinds.ts'
 import type { Claim } from './pick.ts'
+import type { Seat } from './seats.ts'
 import { callsModel, discussions, usesReply, type DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
 
 /** A member's seat in the group's open discussions, which its other seats there start from. */
 export function groupSeat(team: Team, groupId: string, agentId: string): Seat {
@@ -39,15 +37,4 @@ export function claimFor(team: Team, dispatch: DispatchRow): Claim {
   const { used, allowance: granted } = discussions.get(team, dispatch.discussionId)
   const allowance = usesReply(dispatch) ? { id: dispatch.discussionId, left: granted - used } : undefined
   return { id, agentId, group, allowance, ...needs }
-}
-
-/** What only the human can lift. */
-export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
-  const group = groups.get(team, dispatch.groupId)
-  if (callsModel(dispatch) && isStoppedByBudget(team, group)) return 'budget'
-  if (dispatch.free) return null
-  const { used, allowance, interrupted } = discussions.get(team, dispatch.discussionId)
-  if (usesReply(dispatch) && used >= allowance) return 'allowance'
-  if (group.paused) return 'paused'
-  return interrupted ? 'interrupted' : null
 }

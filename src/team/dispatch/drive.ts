@@ -1,9 +1,9 @@
 import type { Wait } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { Delivery, TurnEnd } from '../../host/port.ts'
-import type { Team } from '../team.ts'
 import { endTurn } from './cancel.ts'
 import type { Outcome } from './store.ts'
+import type { Team } from './team.ts'
 import type { Briefing, Turn } from './turn.ts'
 
 /** Runs `body` as a turn that Cohort started: known to Stop, and released whatever happens. */

@@ -3,11 +3,11 @@ import type { DispatchKind, JobKind as JobName } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import type { Delivery, Host } from '../../host/port.ts'
-import type { Seat } from '../sessions/seats.ts'
 import type { Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
 import type { Claim } from './pick.ts'
+import type { Seat } from './seats.ts'
 import type { DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
 import type { Briefing } from './turn.ts'
 
 export type Needs = Pick<Claim, 'exclusive' | 'slot' | 'workspace'>

@@ -1,5 +1,5 @@
 import type { LivePhase, LiveRun } from '../../contract/events.ts'
-import type { Team } from '../team.ts'
+import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
 /** Tokens arrive faster than anyone reads. */

@@ -1,5 +1,5 @@
 import type { Wait } from '../../contract/groups.ts'
-import { overlaps } from '../files/folders.ts'
+import { overlaps } from '../../paths/folders.ts'
 
 /** What a turn needs in order to run. It takes all of it at once, and holds none while it waits. */
 export interface Claim {

@@ -1,16 +1,21 @@
 import { messageOf } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
-import { interruptedDiscussions } from '../groups/controls.ts'
-import { HOLD_TEXT } from '../groups/needs.ts'
-import { notify } from '../notifications.ts'
-import type { Team } from '../team.ts'
-import { changedRuns } from '../undo/store.ts'
-import { holdOf } from './claims.ts'
+import { notify } from '../base/notifications.ts'
+import { changedRuns } from './changed-runs.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
+import { HOLD_TEXT, holdOf } from './holds.ts'
+import { TurnRecord } from './record.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { changesOf } from './snapshots.ts'
-import { callsModel, discussions, dispatches, openDispatches, type DispatchRow } from './store.ts'
-import { TurnRecord } from './record.ts'
+import {
+  callsModel,
+  discussions,
+  dispatches,
+  interruptedDiscussions,
+  openDispatches,
+  type DispatchRow,
+} from './store.ts'
+import type { Team } from './team.ts'
 
 /** Settles what the last process left open, from the session logs. It calls no model and runs no command. */
 export async function recoverDispatches(team: Team): Promise<void> {

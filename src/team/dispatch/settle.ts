@@ -1,15 +1,15 @@
+import { isStorageFull, messageOf } from '../../contract/errors.ts'
+import { PASS } from '../../contract/events.ts'
 import { isJob, type EndState } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
-import { isStorageFull, messageOf } from '../../contract/errors.ts'
-import { PASS } from '../../contract/events.ts'
 import { agentOf } from '../agents/store.ts'
+import { notify } from '../base/notifications.ts'
 import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
-import { notify } from '../notifications.ts'
-import { recordArtifacts } from '../progress/artifacts.ts'
-import type { Team } from '../team.ts'
 import { addUsage } from '../usage/ledger.ts'
+import { recordArtifacts } from './artifacts.ts'
+import type { TurnRecord } from './record.ts'
 import type { Changes } from './snapshots.ts'
 import {
   discussions,
@@ -20,7 +20,7 @@ import {
   type DispatchRow,
   type Outcome,
 } from './store.ts'
-import type { TurnRecord } from './record.ts'
+import type { Team } from './team.ts'
 
 /** All that was found out about a run, to be stored at once. */
 export interface Findings {

@@ -1,15 +1,15 @@
 // Which of a workspace's changes are a run's: what its file tools write, and what happens while its commands run.
 import { relative, resolve, sep } from 'node:path'
 import { phraseOf, refused } from '../../contract/errors.ts'
+import { isInside } from '../../paths/confine.ts'
+import { realFolder } from '../../paths/folders.ts'
 import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
 import type { FileChange } from '../../workspace/snapshots/port.ts'
 import { agentOf } from '../agents/store.ts'
-import { isInside } from '../files/confine.ts'
-import { realFolder } from '../files/folders.ts'
 import { sessions, type Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
-import { changedRuns, seatOfSession } from '../undo/store.ts'
+import { changedRuns, seatOfSession } from './changed-runs.ts'
 import { mayHaveEffects, type TurnRecord } from './record.ts'
+import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
 const PATHS_NAMED = 5

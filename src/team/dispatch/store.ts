@@ -1,9 +1,8 @@
-import type { Dispatch, DispatchState, EndState, Group } from '../../contract/groups.ts'
-import { isJob, isOpen } from '../../contract/groups.ts'
+import { isJob, isOpen, type Dispatch, type DispatchState, type EndState, type Group } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { Table } from '../../store/table.ts'
-import type { Team } from '../team.ts'
+import type { Team } from './team.ts'
 
 /** How long to wait before trying again to store a run's start or end, such as on a full disk. */
 export const STORE_RETRY_MS = 5000
@@ -167,4 +166,36 @@ export function callsModel({ kind }: Pick<DispatchRow, 'kind'>): boolean {
 
 export function usesReply(dispatch: DispatchRow): boolean {
   return callsModel(dispatch) && !dispatch.free
+}
+
+export function interruptedDiscussions(team: Team, groupId: string): { id: string }[] {
+  return discussions.where(team, 'groupId = ? AND interrupted', groupId)
+}
+
+/** Takes back a dispatch that hasn't started, as if it had never been queued. */
+export function withdraw(team: Team, dispatchId: string): void {
+  dispatches.remove(team, "id = ? AND state = 'queued'", dispatchId)
+}
+
+/** What a feature may change of its own dispatch. */
+export function amendDispatch(
+  team: Team,
+  dispatchId: string,
+  patch: Partial<
+    Pick<DispatchRow, 'agentId' | 'attempt' | 'sourceMessageId' | 'free' | 'workId' | 'discussionId' | 'handIn'>
+  >,
+): void {
+  dispatches.update(team, dispatchId, patch)
+}
+
+export function confirmEffects(team: Team, dispatchId: string): DispatchRow {
+  return dispatches.update(team, dispatchId, { unknownCalls: [] })
+}
+
+export function clearInterruption(team: Team, discussionId: string): void {
+  discussions.update(team, discussionId, { interrupted: false })
+}
+
+export function grantReplies(team: Team, discussionId: string, count: number): void {
+  discussions.update(team, discussionId, { allowance: discussions.get(team, discussionId).used + count })
 }

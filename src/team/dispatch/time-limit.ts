@@ -1,4 +1,4 @@
-import type { Clock } from '../team.ts'
+import type { Clock } from '../base/context.ts'
 
 type Wait = 'human' | 'claim'
 

@@ -2,10 +2,11 @@ import type { Dispatch } from '../../contract/groups.ts'
 import { isAvailable } from '../groups/store.ts'
 import { profileFor } from '../sessions/profile.ts'
 import { sessionAt } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
-import { changedRuns, undoStateOf } from '../undo/store.ts'
-import { groupSeat, holdOf } from './claims.ts'
+import { changedRuns, undoStateOf } from './changed-runs.ts'
+import { groupSeat } from './claims.ts'
+import { holdOf } from './holds.ts'
 import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
 
 export function toDispatch(team: Team, row: DispatchRow): Dispatch {
   const { id, groupId, agentId, discussionId, kind, state, sourceMessageId, assignmentId, sessionId, reason } = row

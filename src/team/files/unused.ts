@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { StoredFile } from '../../contract/fields.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 import { uploadPath } from './uploads.ts'
 
 /** Only the browser knows of an attachment in a message that is still being written. */
@@ -13,7 +13,7 @@ const IN_USE = `
   UNION SELECT settings ->> 'avatar', 'avatar.png' FROM agents WHERE settings ->> 'avatar' IS NOT NULL
   UNION SELECT value ->> 'hash', value ->> 'name' FROM messages, json_each(attachments) WHERE attachments <> '[]'`
 
-export function deleteIfUnused(team: Team, files: StoredFile[]): void {
+export function deleteIfUnused(team: Context, files: StoredFile[]): void {
   deleteUnused(
     team,
     files.map((file) => uploadPath(team.config.dataRoot, file)),
@@ -21,7 +21,7 @@ export function deleteIfUnused(team: Team, files: StoredFile[]): void {
 }
 
 /** What was uploaded and never used, or let go of just before a crash. */
-export function deleteAbandonedUploads(team: Team): void {
+export function deleteAbandonedUploads(team: Context): void {
   const root = join(team.config.dataRoot, 'files')
   if (!existsSync(root)) return
   const paths = readdirSync(root, { recursive: true, withFileTypes: true })
@@ -31,7 +31,7 @@ export function deleteAbandonedUploads(team: Team): void {
 }
 
 /** Synchronous, so that nothing can come to refer to a file between the question and the deletion. */
-function deleteUnused(team: Team, paths: string[], isDue: (path: string) => boolean = () => true): void {
+function deleteUnused(team: Context, paths: string[], isDue: (path: string) => boolean = () => true): void {
   // On Windows and macOS, names that differ in case or in how an accent is written are one file.
   const keyOf = (path: string): string => path.normalize().toLowerCase()
   const inUse = new Set(team.db.all<StoredFile>(IN_USE).map((file) => keyOf(uploadPath(team.config.dataRoot, file))))

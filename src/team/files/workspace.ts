@@ -1,32 +1,32 @@
 import { relative, sep } from 'node:path'
 import { invalid } from '../../contract/errors.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
+import { chosenFolder, realFolder, requireFolder } from '../../paths/folders.ts'
 import { ClosedFolders } from '../../workspace/closed-folders.ts'
-import type { Team } from '../team.ts'
-import { chosenFolder, realFolder, requireFolder } from './folders.ts'
+import type { Context } from '../base/context.ts'
 
 /** The folders under `dataRoot` that Cohort makes for agents to work in. */
 const MADE_FOR_WORK = /^(?:agents\/[^/]+\/workspace|worktrees\/[^/]+)(?:\/|$)/
 
 /** Closed to agents' tools and commands. */
-export function closedFolders({ host, config }: Team): string[] {
+export function closedFolders({ host, config }: Context): string[] {
   return [host.home, config.dataRoot]
 }
 
-export function chosenWorkspace(team: Team, typed: string): string {
+export function chosenWorkspace(team: Context, typed: string): string {
   const path = chosenFolder(typed)
   requireWorkspace(team, path)
   return path
 }
 
 /** Also checked whenever one is used: it may have been stored earlier, or a link may lead elsewhere by now. */
-export function requireWorkspace(team: Team, path: string): void {
+export function requireWorkspace(team: Context, path: string): void {
   requireFolder(path)
   const problem = workspaceProblem(team, path)
   if (problem) throw invalid(problem.en, problem.zh)
 }
 
-export function workspaceProblem(team: Team, path: string): Phrase | null {
+export function workspaceProblem(team: Context, path: string): Phrase | null {
   const closed = new ClosedFolders(closedFolders(team))
   const located = closed.locate(path)
   const held = closed.under(located)

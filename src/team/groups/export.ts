@@ -1,15 +1,15 @@
 import type { Message } from '../../contract/groups.ts'
 import { markdownSpans } from '../../text/markdown.ts'
 import { agentOf } from '../agents/store.ts'
-import { preferencesOf } from '../preferences.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
+import { preferencesOf } from '../base/preferences.ts'
 import { pageOfMessages } from './messages.ts'
 import { groupOf } from './store.ts'
 
 export type ExportFormat = 'markdown' | 'json'
 
 /** A group's whole history, a page at a time, so that its length doesn't matter. */
-export function* exportGroup(team: Team, groupId: string, format: ExportFormat): Generator<string> {
+export function* exportGroup(team: Context, groupId: string, format: ExportFormat): Generator<string> {
   const { id, title, purpose } = groupOf(team, groupId)
   const json = format === 'json'
   yield json ? `{"group":${JSON.stringify({ id, title, purpose })},"messages":[` : `# ${plain(title)}\n`
@@ -25,19 +25,19 @@ export function* exportGroup(team: Team, groupId: string, format: ExportFormat):
   if (json) yield '\n]}\n'
 }
 
-function nameOf(team: Team, { author }: Message): string {
+function nameOf(team: Context, { author }: Message): string {
   if (author.kind === 'agent') return agentOf(team, author.agentId).name
   return author.kind === 'system' ? 'Cohort' : preferencesOf(team).nickname + (author.via ? ` (${author.via})` : '')
 }
 
-function asJson(team: Team, message: Message): string {
+function asJson(team: Context, message: Message): string {
   const { id, author, text, unfinished, attachments, createdAt } = message
   const at = new Date(createdAt).toISOString()
   return `\n${JSON.stringify({ id, author: { ...author, name: nameOf(team, message) }, text, unfinished, attachments, at })}`
 }
 
 /** Quoted, so that no message can pose as the heading of another; `<` is escaped, so that none is HTML. */
-function asMarkdown(team: Team, message: Message): string {
+function asMarkdown(team: Context, message: Message): string {
   const heading = `## ${plain(nameOf(team, message))}, ${new Date(message.createdAt).toISOString()}`
   const lines = [
     ...withoutHtml(message.text).split(/\r\n?|\n/),

@@ -1,8 +1,9 @@
-import type { Message } from '../../contract/groups.ts'
+import type { Actor } from '../../contract/action.ts'
+import type { Author, Message } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import { Table } from '../../store/table.ts'
 import { indexText, matchQuery } from '../../text/full-text.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 import { groups } from './store.ts'
 
 export const messages = new Table<Message>({
@@ -15,7 +16,7 @@ export const messages = new Table<Message>({
 
 type NewMessage = Pick<Message, 'groupId' | 'author' | 'text'> & Partial<Omit<Message, 'id'>>
 
-export function postMessage(team: Team, wanted: NewMessage): Message {
+export function postMessage(team: Context, wanted: NewMessage): Message {
   const createdAt = team.clock.now()
   const message = messages.insert(team, {
     textZh: null,
@@ -33,13 +34,13 @@ export function postMessage(team: Team, wanted: NewMessage): Message {
   return message
 }
 
-export function postNotice(team: Team, groupId: string, { en, zh }: Phrase, tone?: 'error'): Message {
+export function postNotice(team: Context, groupId: string, { en, zh }: Phrase, tone?: 'error'): Message {
   return postMessage(team, { groupId, author: { kind: 'system', ...(tone && { error: true }) }, text: en, textZh: zh })
 }
 
 /** Oldest first: the page that follows `after`, or else the latest one below `before`. */
 export function pageOfMessages(
-  team: Team,
+  team: Context,
   groupId: string,
   { before = Number.MAX_SAFE_INTEGER, after, limit }: { before?: number; after?: number; limit: number },
 ): Message[] {
@@ -48,15 +49,22 @@ export function pageOfMessages(
     : messages.where(team, 'groupId = ? AND id > ? AND id < ? ORDER BY id LIMIT ?', groupId, after, before, limit)
 }
 
-export function latestMessageId(team: Team, groupId: string): number {
+export function latestMessageId(team: Context, groupId: string): number {
   return pageOfMessages(team, groupId, { limit: 1 })[0]?.id ?? 0
 }
 
 /** Newest first, in one group or in all. */
-export function searchMessages(team: Team, query: string, groupId: string | null, limit: number): Message[] {
+export function searchMessages(team: Context, query: string, groupId: string | null, limit: number): Message[] {
   const match = matchQuery(query, 'all')
   if (match === null) return []
   const hits = `SELECT hit.rowid FROM messages_text(?) AS hit CROSS JOIN messages AS message ON message.id = hit.rowid
     WHERE message.groupId = coalesce(?, message.groupId) ORDER BY hit.rowid DESC LIMIT ?`
   return messages.where(team, `id IN (${hits}) ORDER BY id DESC`, match, groupId, limit)
+}
+
+export function authorFor(actor: Actor): Author {
+  if (actor.kind === 'human') return { kind: 'human' }
+  if (actor.kind === 'member') throw new Error('A member posts with member.post.')
+  if (actor.kind === 'relay') return { kind: 'human', via: `model:${actor.via}` }
+  return { kind: 'human', via: `${actor.channel ? 'channel' : 'plugin'}:${actor.name}` }
 }

@@ -4,7 +4,7 @@ import type { Group, GroupSettings } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
 import { Table } from '../../store/table.ts'
 import { agentOf } from '../agents/store.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 
 export interface GroupRow {
   id: string
@@ -27,7 +27,7 @@ export const groups = new Table<GroupRow>({
   flags: ['paused', 'pausedByModel', 'archived', 'unread'],
 })
 
-export function toGroup(team: Team, { settings, pausedByModel: _byModel, ...row }: GroupRow): Group {
+export function toGroup(team: Context, { settings, pausedByModel: _byModel, ...row }: GroupRow): Group {
   const title =
     settings.name ||
     membersOf(team, settings)
@@ -36,34 +36,34 @@ export function toGroup(team: Team, { settings, pausedByModel: _byModel, ...row 
   return { ...row, ...settings, title }
 }
 
-export function groupOf(team: Team, groupId: string): Group {
+export function groupOf(team: Context, groupId: string): Group {
   return toGroup(team, groups.get(team, groupId))
 }
 
-export function activeGroup(team: Team, groupId: string): Group {
+export function activeGroup(team: Context, groupId: string): Group {
   const group = groupOf(team, groupId)
   if (group.archived) throw refused('This group is archived. Unarchive it first.', '此群已归档，请先取消归档。')
   return group
 }
 
-export function membersOf(team: Team, { memberIds }: Pick<GroupSettings, 'memberIds'>): Agent[] {
+export function membersOf(team: Context, { memberIds }: Pick<GroupSettings, 'memberIds'>): Agent[] {
   return memberIds.map((agentId) => agentOf(team, agentId))
 }
 
 /** Whether the agent may still run and speak in the group. */
-export function isAvailable(team: Team, groupId: string, agentId: string): boolean {
+export function isAvailable(team: Context, groupId: string, agentId: string): boolean {
   const { enabled, deleted } = agentOf(team, agentId)
   return enabled && !deleted && groups.get(team, groupId).settings.memberIds.includes(agentId)
 }
 
-export function availableMember(team: Team, groupId: string, agentId: string): Agent {
+export function availableMember(team: Context, groupId: string, agentId: string): Agent {
   const agent = agentOf(team, agentId)
   if (isAvailable(team, groupId, agentId)) return agent
   throw refused(`${agent.name} is disabled or not a member of this group.`, `${agent.name} 已停用，或不是此群成员。`)
 }
 
 /** The enabled member that a model means by `handle`. The refusal lists the valid ones. */
-export function memberByHandle(team: Team, groupId: string, handle: string): Agent {
+export function memberByHandle(team: Context, groupId: string, handle: string): Agent {
   const members = membersOf(team, groups.get(team, groupId).settings).filter((member) => member.enabled)
   const found = members.find((member) => handleKey(member.handle) === handleKey(handle))
   if (found) return found

@@ -1,8 +1,8 @@
 import { refused } from '../../contract/errors.ts'
 import type { Conclusion } from '../../contract/progress.ts'
 import { Table } from '../../store/table.ts'
+import type { Context } from '../base/context.ts'
 import { messages } from '../groups/messages.ts'
-import type { Team } from '../team.ts'
 import { tasks } from './tasks.ts'
 
 const conclusions = new Table<Conclusion>({
@@ -12,11 +12,11 @@ const conclusions = new Table<Conclusion>({
   json: ['body'],
 })
 
-export function listConclusions(team: Team, groupId: string, limit: number): Conclusion[] {
+export function listConclusions(team: Context, groupId: string, limit: number): Conclusion[] {
   return conclusions.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, limit)
 }
 
-export function recordConclusion(team: Team, groupId: string, agentId: string, body: Conclusion['body']): void {
+export function recordConclusion(team: Context, groupId: string, agentId: string, body: Conclusion['body']): void {
   const foreign = [
     ...body.messageIds.filter((id) => messages.find(team, id)?.groupId !== groupId),
     ...body.taskIds.filter((id) => tasks.find(team, id)?.groupId !== groupId),

@@ -1,8 +1,8 @@
 import { refused } from '../../contract/errors.ts'
 import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
 import { livingAgent } from '../agents/store.ts'
+import type { Handlers, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
-import type { Handlers, Team } from '../team.ts'
 import { dueAtFor, isRunning, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
 import { nextRuns } from './schedule.ts'
 

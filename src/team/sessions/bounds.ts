@@ -4,12 +4,12 @@ import type { StoredFile } from '../../contract/fields.ts'
 import { say } from '../../contract/phrase.ts'
 import type { Bounds } from '../../host/port.ts'
 import { agentOf } from '../agents/store.ts'
+import type { Context } from '../base/context.ts'
+import { notify } from '../base/notifications.ts'
 import { uploadPath } from '../files/uploads.ts'
 import { closedFolders } from '../files/workspace.ts'
 import { postNotice } from '../groups/messages.ts'
 import { groups } from '../groups/store.ts'
-import { notify } from '../notifications.ts'
-import type { Team } from '../team.ts'
 import type { Session } from './store.ts'
 
 /** Each file is a mount of a command's sandbox, which takes only so many. */
@@ -19,7 +19,7 @@ const ATTACHMENTS_IN_REACH = 200
 type Holder = Pick<Session, 'agentId' | 'groupId' | 'chatId' | 'profile'>
 
 /** `alsoReadable` are the folders of the work that it serves. */
-export function boundsOf(team: Team, { agentId, groupId, profile }: Holder, alsoReadable: string[]): Bounds {
+export function boundsOf(team: Context, { agentId, groupId, profile }: Holder, alsoReadable: string[]): Bounds {
   const agent = agentId === null ? null : agentOf(team, agentId)
   const caches = join(team.config.dataRoot, 'caches', agentId ?? 'presets')
   return {
@@ -34,7 +34,7 @@ export function boundsOf(team: Team, { agentId, groupId, profile }: Holder, also
   }
 }
 
-export function showHostCall(team: Team, { agentId, groupId, chatId }: Holder): void {
+export function showHostCall(team: Context, { agentId, groupId, chatId }: Holder): void {
   const name = agentId === null ? null : agentOf(team, agentId).name
   const notice = say(
     `${name ?? 'A delegate'} tried to call DSH or Cohort in your name, from a command or a tool. That was refused.`,
@@ -46,7 +46,7 @@ export function showHostCall(team: Team, { agentId, groupId, chatId }: Holder): 
   })
 }
 
-function attachmentsOf(team: Team, groupId: string | null): string[] {
+function attachmentsOf(team: Context, groupId: string | null): string[] {
   return team.db
     .all<{ attachments: string }>(
       `SELECT attachments FROM messages WHERE groupId = ? AND attachments <> '[]' ORDER BY id DESC LIMIT ${ATTACHMENTS_IN_REACH}`,

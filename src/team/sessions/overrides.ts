@@ -3,9 +3,9 @@
 import type { Agent, Overrides } from '../../contract/agents.ts'
 import type { ModelRef } from '../../contract/fields.ts'
 import { agentOf } from '../agents/store.ts'
-import { chats } from '../chats/store.ts'
+import type { Context } from '../base/context.ts'
 import { groups } from '../groups/store.ts'
-import type { Team } from '../team.ts'
+import { chats } from './chats.ts'
 import { sessions, type Session } from './store.ts'
 
 /** A chat if it has a `chatId`; otherwise that agent as a member of that group. */
@@ -15,32 +15,32 @@ export interface Holder {
   chatId?: string | null
 }
 
-export function overridesAt(team: Team, { agentId, groupId, chatId }: Holder): Overrides {
+export function overridesAt(team: Context, { agentId, groupId, chatId }: Holder): Overrides {
   if (chatId) return chats.find(team, chatId)?.overrides ?? {}
   return groups.find(team, groupId ?? null)?.overrides[agentId ?? ''] ?? {}
 }
 
 /** A helper follows its caller. A delegate keeps what the human agreed to, which is in its profile. */
-export function overridesOf(team: Team, session: Session): Overrides {
+export function overridesOf(team: Context, session: Session): Overrides {
   if (session.parentId === null) return overridesAt(team, session)
   return session.kind === 'helper' ? overridesOf(team, sessions.get(team, session.parentId)) : {}
 }
 
 /** The agent as it works in this group. */
-export function asMember(team: Team, groupId: string | null, agent: Agent): Agent {
+export function asMember(team: Context, groupId: string | null, agent: Agent): Agent {
   return { ...agent, ...overridesAt(team, { agentId: agent.id, groupId }) }
 }
 
-export function permissionOf(team: Team, session: Session): string {
+export function permissionOf(team: Context, session: Session): string {
   return overridesOf(team, session).permission ?? session.profile.permission
 }
 
-export function modelOf(team: Team, session: Session): ModelRef {
+export function modelOf(team: Context, session: Session): ModelRef {
   return overridesOf(team, session).model ?? session.profile.model
 }
 
 /** A field that is given as undefined goes back to the agent's, and so does the permission that the agent has anyway. */
-export function override(team: Team, holder: Holder, patch: Overrides): void {
+export function override(team: Context, holder: Holder, patch: Overrides): void {
   const agentId = holder.agentId ?? ''
   const overrides = { ...overridesAt(team, holder), ...patch }
   if (overrides.permission === agentOf(team, agentId).permission) overrides.permission = undefined
@@ -52,22 +52,22 @@ export function override(team: Team, holder: Holder, patch: Overrides): void {
 }
 
 /** Brings DSH's sandbox for the session in line. A child's is fixed when it starts. */
-export function applyPermission(team: Team, session: Session): void {
+export function applyPermission(team: Context, session: Session): void {
   if (session.parentId === null) team.host.setPermission(session.id, permissionOf(team, session))
 }
 
 /** The human used DSH's own picker or `/permission` in a session, unless this is the echo of `applyPermission`. */
-export function onPermissionSet(team: Team, sessionId: string, permission: string): void {
+export function onPermissionSet(team: Context, sessionId: string, permission: string): void {
   const session = sessions.find(team, sessionId)
   if (session?.parentId === null && permission !== permissionOf(team, session)) override(team, session, { permission })
 }
 
-export function isNarrower(team: Team, permission: string, than: string): boolean {
+export function isNarrower(team: Context, permission: string, than: string): boolean {
   return (team.host.reachOf(permission) ?? Infinity) < (team.host.reachOf(than) ?? -Infinity)
 }
 
 /** Whoever lowers an agent's permission means it everywhere, so nothing that was raised for it stays wider. */
-export function capOverrides(team: Team, { id: agentId, permission: cap }: Agent): void {
+export function capOverrides(team: Context, { id: agentId, permission: cap }: Agent): void {
   const holders: Holder[] = [
     ...chats.where(team, 'agentId = ?', agentId).map(({ id }) => ({ agentId, chatId: id })),
     ...groups.where(team, 'true').map(({ id }) => ({ agentId, groupId: id })),

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import type { Agent, Overrides } from '../../contract/agents.ts'
-import { personaFor } from '../../model/prompts/persona.ts'
 import { digestOf } from '../../store/receipts.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
+import { personaFor } from './persona.ts'
 import type { CohortTool, Profile, SessionKind } from './store.ts'
 
 const TOOLS_OF_KIND: Record<SessionKind, CohortTool[]> = {
@@ -22,7 +22,7 @@ const READ_ONLY_KINDS = new Set<SessionKind>(['captain', 'control', 'helper'])
  * An override changes it only by raising a read-only agent, which then needs other tools.
  */
 export function profileFor(
-  team: Team,
+  team: Context,
   agent: Agent,
   kind: SessionKind,
   cwd: string,

@@ -1,6 +1,6 @@
 import type { ModelRef } from '../../contract/fields.ts'
 import { Table } from '../../store/table.ts'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 
 export const SESSION_PREFIX = 'cohort-'
 
@@ -67,6 +67,6 @@ export const sessions = new Table<Session>({
   json: ['profile', 'model'],
 })
 
-export function sessionAt(team: Team, seat: string): Session | undefined {
+export function sessionAt(team: Context, seat: string): Session | undefined {
   return sessions.first(team, "seat = ? AND state <> 'retired'", seat)
 }

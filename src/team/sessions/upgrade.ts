@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 import { isNarrower, modelOf, override, overridesOf, permissionOf } from './overrides.ts'
 import { sessions } from './store.ts'
 
 /** Under schema version 1, a restriction and a chat's model were in the session's log alone. The migration lists the logs to read. */
-export async function carryOverSettings(team: Team): Promise<void> {
+export async function carryOverSettings(team: Context): Promise<void> {
   for (const { id } of team.db.all<{ id: string }>('SELECT id FROM unreadLogs')) {
     const { permission, model } = (await team.host.loggedSettings(id).catch(team.report)) ?? {}
     team.db.transact(() => {

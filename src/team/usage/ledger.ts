@@ -1,4 +1,4 @@
-import type { Team } from '../team.ts'
+import type { Context } from '../base/context.ts'
 
 const HOUR_MS = 3_600_000
 /** The `hour` of the rows that hold the totals of all time. */
@@ -27,7 +27,7 @@ const upsert = (table: string, key: string[]): string =>
 const ADD_TO_HOUR = upsert('usage', ['hour', 'groupId', 'agentId', 'model'])
 const ADD_TO_RUN = upsert('runUsage', ['dispatchId', 'groupId', 'agentId', 'model'])
 
-export function addUsage(team: Team, key: UsageKey, counts: Partial<Counters>, run?: Payer): void {
+export function addUsage(team: Context, key: UsageKey, counts: Partial<Counters>, run?: Payer): void {
   const values = [key.groupId, key.agentId, key.model, ...COUNTERS.map((name) => counts[name] ?? 0)]
   const hours = counts.metered ? [ALL_TIME, Math.floor(team.clock.now() / HOUR_MS) * HOUR_MS] : [ALL_TIME]
   for (const hour of hours) team.db.run(ADD_TO_HOUR, hour, ...values)

@@ -1,28 +1,28 @@
 import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/progress.ts'
+import type { Context } from '../base/context.ts'
+import { readSetting } from '../base/preferences.ts'
 import type { GroupRow } from '../groups/store.ts'
-import { readSetting } from '../preferences.ts'
-import type { Team } from '../team.ts'
 import { ALL_TIME, type Counters, type UsageKey } from './ledger.ts'
 
 type UsageRow = UsageKey & Counters
 
 const SERIES_POINTS_MAX = 200
 
-export function pricesOf(team: Team): Record<string, Price> {
+export function pricesOf(team: Context): Record<string, Price> {
   return readSetting<Record<string, Price>>(team, 'prices', {})
 }
 
-export function isOverBudget(team: Team, { id, settings: { tokenBudget } }: GroupRow): boolean {
+export function isOverBudget(team: Context, { id, settings: { tokenBudget } }: GroupRow): boolean {
   if (tokenBudget === 0) return false
   const rows = rowsOfGroup(team, id)
   return sum(rows, 'input') + sum(rows, 'output') >= tokenBudget
 }
 
-export function isStoppedByBudget(team: Team, group: GroupRow): boolean {
+export function isStoppedByBudget(team: Context, group: GroupRow): boolean {
   return group.settings.stopAtBudget && isOverBudget(team, group)
 }
 
-export function groupUsage(team: Team, groupId: string): GroupUsage {
+export function groupUsage(team: Context, groupId: string): GroupUsage {
   const rows = rowsOfGroup(team, groupId)
   const prices = pricesOf(team)
   const members = Array.from(
@@ -49,12 +49,12 @@ export function groupUsage(team: Team, groupId: string): GroupUsage {
 }
 
 /** A captain's first turn counts too: it belongs to the work from the moment that it opens it. */
-export function workUsage(team: Team, workId: string): Tokens {
+export function workUsage(team: Context, workId: string): Tokens {
   const rows = 'SELECT runUsage.* FROM dispatches JOIN runUsage ON dispatchId = dispatches.id WHERE workId = ?'
   return tokensOf(team, team.db.all<UsageRow>(rows, workId))
 }
 
-export function usageByAgent(team: Team): (Tokens & { agentId: string })[] {
+export function usageByAgent(team: Context): (Tokens & { agentId: string })[] {
   const rows = team.db.all<UsageRow>("SELECT * FROM usage WHERE hour = ? AND agentId <> ''", ALL_TIME)
   return Array.from(
     Map.groupBy(rows, (row) => row.agentId),
@@ -62,11 +62,11 @@ export function usageByAgent(team: Team): (Tokens & { agentId: string })[] {
   )
 }
 
-function rowsOfGroup(team: Team, groupId: string): UsageRow[] {
+function rowsOfGroup(team: Context, groupId: string): UsageRow[] {
   return team.db.all<UsageRow>('SELECT * FROM usage WHERE hour = ? AND groupId = ?', ALL_TIME, groupId)
 }
 
-function tokensOf(team: Team, rows: UsageRow[]): Tokens {
+function tokensOf(team: Context, rows: UsageRow[]): Tokens {
   const pending = [...team.callsInFlight].filter((call) =>
     rows.some((row) => row.groupId === call.groupId && row.agentId === call.agentId && row.model === call.model),
   ).length

@@ -1,7 +1,7 @@
 // What came of a message to a captain, for the task or routine that sent it.
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { dispatches } from '../dispatch/store.ts'
-import type { Team } from '../team.ts'
+import type { Team } from '../dispatch/team.ts'
 import { loadInbox, requests, works } from './store.ts'
 
 export type Fate = { is: 'queued' | 'running' | 'awaiting-acceptance' | 'completed' } | { is: 'failed'; reason: Phrase }

@@ -1,6 +1,6 @@
 import type { Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import type { Team } from '../team.ts'
+import type { Team } from '../dispatch/team.ts'
 import { PLAN_WAITS } from './rules/decide.ts'
 import { waitsFor, type Waiting } from './rules/wanted.ts'
 import type { Inbox, Work } from './rules/work.ts'

@@ -2,9 +2,9 @@
 import { refused } from '../../contract/errors.ts'
 import type { Operation } from '../../contract/members.ts'
 import type { HandIn } from '../../contract/work.ts'
-import { dispatches, type DispatchRow } from '../dispatch/store.ts'
+import { amendDispatch, dispatches, type DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { memberByHandle } from '../groups/store.ts'
-import type { Team } from '../team.ts'
 import type { Order } from './rules/events.ts'
 import { changeScope, openWork } from './shell.ts'
 
@@ -53,7 +53,7 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   }
   if (orders.length > 0) give()
   const handIn = operations.map(toHandIn).findLast(Boolean)
-  if (handIn) dispatches.update(team, dispatchId, { handIn })
+  if (handIn) amendDispatch(team, dispatchId, { handIn })
 }
 
 function toOrders(team: Team, groupId: string, each: Operation, withShell: string[]): Order[] {

@@ -2,7 +2,7 @@
 import { mentionOf } from '../agents/store.ts'
 import type { Lifecycle } from '../dispatch/kinds.ts'
 import { dispatches, unconfirmedDispatches, type DispatchRow } from '../dispatch/store.ts'
-import type { Team } from '../team.ts'
+import type { Team } from '../dispatch/team.ts'
 import type { Ending, FileChanges } from './rules/events.ts'
 import { changeScope, changeWork, noteFileChanges } from './shell.ts'
 import { toStep } from './store.ts'

@@ -1,14 +1,14 @@
 // The turns that a work has models take: the captain's, an owner's and a reviewer's.
 import type { HandIn } from '../../contract/work.ts'
-import { composeDelivery } from '../../model/prompts/delivery.ts'
 import { groupSeat, memberNeeds } from '../dispatch/claims.ts'
 import type { RunKind } from '../dispatch/kinds.ts'
+import { openSeat, type Seat } from '../dispatch/seats.ts'
 import { fingerprintOf } from '../dispatch/snapshots.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { isAvailable } from '../groups/store.ts'
-import { openSeat, type Seat } from '../sessions/seats.ts'
 import { sessionAt } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
+import { composeForCaptain, composeForWorker } from './delivery.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
 import { changeScope } from './shell.ts'
 import { assignments, assignmentsOf, lastClosedWork, works } from './store.ts'
@@ -20,7 +20,7 @@ const captain: RunKind = {
   needs: (_team, { groupId }) => ({ exclusive: [`captain:${groupId}`], slot: false, workspace: null }),
   prepare: async (team, dispatch) => (session, model) => {
     changeScope(team, dispatch, { type: 'read' })
-    return composeDelivery(team, dispatch, session, model)
+    return composeForCaptain(team, dispatch, session, model)
   },
   finish: lookAtCheckedFolders,
 }
@@ -34,7 +34,7 @@ const review: RunKind = {
     if (worktree) await team.worktrees.open(worktree)
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
     const conflicts = catchesUp ? await team.worktrees.catchUp(worktree) : []
-    return (session, model) => composeDelivery(team, dispatch, session, model, conflicts)
+    return (session, model) => composeForWorker(team, dispatch, session, model, conflicts)
   },
 }
 

@@ -3,13 +3,20 @@ import { isDeepStrictEqual } from 'node:util'
 import { refused } from '../../contract/errors.ts'
 import type { Message } from '../../contract/groups.ts'
 import { headline } from '../../text/clip.ts'
-import { discussions, dispatches, enqueue, startDiscussion, type DispatchRow } from '../dispatch/store.ts'
+import { notify } from '../base/notifications.ts'
+import { announceSpentAllowance } from '../dispatch/holds.ts'
+import {
+  amendDispatch,
+  clearInterruption,
+  enqueue,
+  startDiscussion,
+  withdraw,
+  type DispatchRow,
+} from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { latestMessageId, postMessage, postNotice } from '../groups/messages.ts'
-import { announceSpentAllowance } from '../groups/needs.ts'
 import { groupOf, groups } from '../groups/store.ts'
-import { notify } from '../notifications.ts'
 import { createTask } from '../progress/tasks.ts'
-import type { Team } from '../team.ts'
 import { admit } from './rules/admit.ts'
 import { decide, newWork } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
@@ -102,7 +109,7 @@ export function openWork(
   }
   saveInbox(team, own, inbox, emptyInbox())
   insertWork(team, work, discussionId)
-  for (const { id } of openSteps(team, own)) dispatches.update(team, id, { workId: work.id, discussionId })
+  for (const { id } of openSteps(team, own)) amendDispatch(team, id, { workId: work.id, discussionId })
   changeWork(team, work.id, { type: 'admitted', messageId: message }, dispatchId)
 }
 
@@ -118,14 +125,14 @@ function reconcile(team: Team, scope: Scope, steps: Step[]): void {
       .find(({ kind, assignmentId }) => kind === step.kind && assignmentId === step.assignmentId)
     if (same) {
       queued.delete(same)
-      if (!isDeepStrictEqual(toStep(same), step)) dispatches.update(team, same.id, step)
+      if (!isDeepStrictEqual(toStep(same), step)) amendDispatch(team, same.id, step)
       continue
     }
     const discussionId = works.find(team, workId)?.discussionId ?? startDiscussion(team, groupOf(team, groupId))
     announceSpentAllowance(team, enqueue(team, { groupId, workId, discussionId, ...step }))
   }
   // One that is being cancelled stays on record as that.
-  for (const { id, forcedOutcome } of queued) if (!forcedOutcome) dispatches.remove(team, 'id = ?', id)
+  for (const { id, forcedOutcome } of queued) if (!forcedOutcome) withdraw(team, id)
 }
 
 function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispatchId: string | null): void {
@@ -156,7 +163,7 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
     }
     case 'closed': {
       const { discussionId } = works.update(team, workId ?? '', { lastMessageId: latestMessageId(team, groupId) })
-      return void discussions.update(team, discussionId, { interrupted: false })
+      return clearInterruption(team, discussionId)
     }
   }
 }

@@ -3,9 +3,9 @@ import type { HandIn } from '../../contract/work.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import { agentOf } from '../agents/store.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
-import type { Team } from '../team.ts'
 import { assignmentsOf, currentWork, works, type WorkRow } from './store.ts'
 
 type Placed = Pick<WorkRow, 'id' | 'repository'>

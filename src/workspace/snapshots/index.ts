@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { refused } from '../../contract/errors.ts'
-import { realFolder } from '../../team/files/folders.ts'
+import { realFolder } from '../../paths/folders.ts'
 import { createQueues } from '../git.ts'
 import { describeFiles, isUndoable, sortChanges } from './changes.ts'
 import { checkHeads } from './heads.ts'

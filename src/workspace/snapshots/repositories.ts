@@ -1,7 +1,7 @@
 // All that snapshots ask git: what isn't ignored, and where HEAD is. These commands write nothing and run no filter.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
-import { isInside } from '../../team/files/confine.ts'
+import { isInside } from '../../paths/confine.ts'
 import { git, type GitOutput } from '../git.ts'
 
 /** A pipe in place of `.gitignore` would keep git waiting for ever. */

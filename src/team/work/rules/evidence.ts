@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Evidence } from '../../../contract/work.ts'
-import { overlaps } from '../../files/folders.ts'
+import { overlaps } from '../../../paths/folders.ts'
 import type { FileChanges } from './events.ts'
 import { byKey, type Assignment, type Basis, type Work } from './work.ts'
 

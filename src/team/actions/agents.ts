@@ -1,0 +1,89 @@
+import { join } from 'node:path'
+import { handleKey } from '../../contract/handles.ts'
+import { say } from '../../contract/phrase.ts'
+import { problemsOf } from '../agents/review.ts'
+import { handleTaken, prepareAgentUpdate, prepareNewAgent } from '../agents/save.ts'
+import { agents, listAgents, livingAgent } from '../agents/store.ts'
+import { preferencesOf, updatePreferences } from '../base/preferences.ts'
+import { cancelDispatches, stopTurns } from '../dispatch/cancel.ts'
+import { openDispatches } from '../dispatch/store.ts'
+import type { Call, Handlers } from '../dispatch/team.ts'
+import { groups } from '../groups/store.ts'
+import { chats } from '../sessions/chats.ts'
+import { capOverrides, isNarrower } from '../sessions/overrides.ts'
+import { isOffered, isOnByDefault, isReadingTool, mcpServerOf } from '../sessions/policy.ts'
+import { leaveAllGroups } from './group-settings.ts'
+import { lowerAccess } from './lower-access.ts'
+import { STARTER_TEAM } from './starter-team.ts'
+import { exportTeam, prepareImport, readTeamFile } from './team-file.ts'
+
+export const agentHandlers = {
+  'agent.list': ({ team }, { includeDeleted }) => ({ agents: listAgents(team, includeDeleted) }),
+  'agent.create': { prepare: ({ team }, input) => prepareNewAgent(team, input) },
+  'agent.update': {
+    async prepare(call, { agentId, ...patch }) {
+      const save = await prepareAgentUpdate(call.team, agentId, patch)
+      return () => {
+        const before = livingAgent(call.team, agentId)
+        const agent = save()
+        if (isNarrower(call.team, agent.permission, before.permission)) capOverrides(call.team, agent)
+        if (!agent.enabled) cancelAgentDispatches(call, agentId)
+        return agent
+      }
+    },
+  },
+  'agent.delete'(call, { agentId }) {
+    const { team } = call
+    livingAgent(team, agentId)
+    agents.update(team, agentId, { deleted: true })
+    cancelAgentDispatches(call, agentId)
+    leaveAllGroups(call, agentId)
+    call.after(() => stopTurns(team, (turn) => turn.agentId === agentId))
+  },
+  'agent.problems': async ({ team }, { agentId }) => ({ problems: await problemsOf(team, livingAgent(team, agentId)) }),
+  async 'agent.capabilities'({ team }, { preset, workspace, storage, skillFolders }) {
+    const all = await team.host.presetTools(preset)
+    const folders = storage ? [join(storage, 'skills'), ...skillFolders] : skillFolders
+    return {
+      tools: all
+        .filter((tool) => mcpServerOf(tool.name) === null && isOffered(tool.name))
+        .map((tool) => ({ ...tool, reads: isReadingTool(tool.name), byDefault: isOnByDefault(tool.name) })),
+      mcpServers: [...new Set(all.flatMap((tool) => mcpServerOf(tool.name) ?? []))],
+      runsCode: await team.host.runsCode(preset),
+      skills: await team.host.skills(preset, workspace || team.config.dataRoot, folders),
+    }
+  },
+  'catalog.get': ({ team }) => team.host.catalog(),
+  'team.starter': {
+    async prepare(call, { language }) {
+      const add = await prepareImport(call, STARTER_TEAM[language])
+      return () => ({ groupId: add().groupIds[0] ?? '' })
+    },
+  },
+  'team.export': ({ team }) => ({ text: exportTeam(team) }),
+  'team.import': {
+    async prepare(call, { text, fileName }) {
+      const { file, lowered } = await lowerAccess(call.team, readTeamFile(text, fileName ?? 'The team file'))
+      const add = await prepareImport(call, file)
+      return () => {
+        const { agentIds, groupIds } = add()
+        return { agents: agentIds.length, groups: groupIds.length, lowered }
+      }
+    },
+  },
+  'preferences.get': ({ team }) => preferencesOf(team),
+  'preferences.update'({ team }, patch) {
+    const key = handleKey(patch.nickname ?? 'human')
+    if (key === 'all' || agents.first(team, 'handleKey = ? AND NOT deleted', key)) throw handleTaken(key)
+    return updatePreferences(team, patch)
+  },
+  'order.set'({ team }, { of, ids }) {
+    for (const [position, id] of ids.entries()) ({ agents, chats, groups })[of].update(team, id, { position })
+    if (of !== 'agents') updatePreferences(team, { [of === 'chats' ? 'chatSort' : 'groupSort']: 'manual' })
+  },
+} satisfies Partial<Handlers>
+
+function cancelAgentDispatches(call: Call, agentId: string): void {
+  const own = openDispatches(call.team).filter((dispatch) => dispatch.agentId === agentId)
+  cancelDispatches(call, own, say('The agent was disabled or deleted.', '该 Agent 已被停用或删除。'))
+}

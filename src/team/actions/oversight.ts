@@ -1,0 +1,62 @@
+import type { Need } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
+import { MIGRATIONS } from '../../store/schema.ts'
+import { listNotifications } from '../base/notifications.ts'
+import { delegations } from '../delegation/delegate.ts'
+import { waitOfChat } from '../dispatch/drive.ts'
+import { promptNeeds } from '../dispatch/holds.ts'
+import { sessionRefusal } from '../dispatch/seats.ts'
+import type { Handlers } from '../dispatch/team.ts'
+import { groups } from '../groups/store.ts'
+import { memories } from '../memory/store.ts'
+import { sessions } from '../sessions/store.ts'
+import { deskRows } from './desk.ts'
+import { needsOf } from './needs.ts'
+
+export const oversightHandlers = {
+  'inbox.list': ({ team }) => ({
+    needs: [
+      ...promptNeeds(team).filter(({ groupId }) => groupId === null),
+      ...groups.where(team, 'NOT archived ORDER BY updatedAt DESC').flatMap(({ id }) => needsOf(team, id)),
+      ...memories
+        .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
+        .map(({ id, text, agentId }): Need => ({
+          id,
+          kind: 'memory',
+          text: say(text, text),
+          groupId: null,
+          agentIds: [agentId],
+        })),
+    ],
+  }),
+  'notification.list'({ team }, { groupId, after }) {
+    const notifications = listNotifications(team, groupId, after)
+    return { notifications, cursor: notifications.at(-1)?.id ?? after ?? 0 }
+  },
+  'desk.get': async ({ team }, { days }) => ({
+    rows: await deskRows(team, days),
+    delegations: delegations.where(team, 'true ORDER BY rowid DESC LIMIT 50'),
+  }),
+  'session.describe'({ team }, { sessionId }) {
+    const session = sessions.find(team, sessionId)
+    const refusal = session && !team.turns.has(sessionId) ? sessionRefusal(team, session) : null
+    const chatId = session?.chatId ?? null
+    const wait = team.scheduler.waitOf(team.turns.get(sessionId)?.id ?? '') ?? waitOfChat(team, chatId)
+    return { agentId: session?.agentId ?? null, chatId, refusal, wait }
+  },
+  'session.adopted': ({ team }) => ({
+    sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),
+  }),
+  'host.status': async ({ team }) => ({
+    dataRoot: team.config.dataRoot,
+    schemaVersion: MIGRATIONS.length,
+    features: team.host.features(),
+    sandbox: await team.host.sandbox(),
+  }),
+  'backup.create': {
+    async prepare({ team }, { path }) {
+      const made = await team.backups.create(path)
+      return () => made
+    },
+  },
+} satisfies Partial<Handlers>

@@ -1,0 +1,86 @@
+import { refused } from '../../contract/errors.ts'
+import type { Author } from '../../contract/groups.ts'
+import { TASK_MOVES, type Task, type TaskMove, type TaskState } from '../../contract/progress.ts'
+import { dispatches, enqueue, startDiscussion } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
+import { postMessage } from '../groups/messages.ts'
+import { activeGroup, availableMember } from '../groups/store.ts'
+import { tasks, type TaskRow } from '../progress/tasks.ts'
+import { fateOf, workOfRequest } from '../work/fate.ts'
+import { putBeforeCaptain } from '../work/shell.ts'
+
+export function listTasks(team: Team, groupId: string, limit: number): Task[] {
+  return tasks
+    .where(team, 'groupId = ? ORDER BY closedAs IS NOT NULL, touchedAt DESC, rowid DESC LIMIT ?', groupId, limit)
+    .map((task) => toTask(team, task))
+}
+
+export function toTask(team: Team, row: TaskRow): Task {
+  const { closedAs: _closedAs, dispatchId, requestId, ...task } = row
+  const runs = 'SELECT id FROM dispatches WHERE taskId = ? OR id = ? OR workId = ?'
+  const links = [row.id, dispatchId, workOfRequest(team, requestId)]
+  const paths = team.db.all<{ path: string }>(
+    `SELECT DISTINCT path FROM artifacts WHERE dispatchId IN (${runs}) LIMIT 50`,
+    ...links,
+  )
+  return {
+    ...task,
+    state: stateOf(team, row),
+    runs: team.db.all(runs, ...links).length,
+    paths: paths.map(({ path }) => path),
+  }
+}
+
+export function requireMove(team: Team, task: TaskRow, move: TaskMove): void {
+  const state = stateOf(team, task)
+  if (!TASK_MOVES[state].includes(move))
+    throw refused(`Can't ${move} a task whose state is ${state}.`, '任务当前的状态不允许此操作。')
+}
+
+export function moveTask(team: Team, task: TaskRow, move: Exclude<TaskMove, 'edit'>): void {
+  const state = stateOf(team, task)
+  // A second click on Continue is the same wish.
+  if (move === 'continue' && (state === 'queued' || state === 'running')) return
+  requireMove(team, task, move)
+  if (move === 'delete') return void tasks.remove(team, 'id = ?', task.id)
+  const patch: Partial<TaskRow> =
+    move === 'continue'
+      ? continueTask(team, task)
+      : move === 'restore'
+        ? { closedAs: null, dispatchId: null, requestId: null }
+        : { closedAs: move === 'accept' ? 'accepted' : 'shelved' }
+  tasks.update(team, task.id, { ...patch, touchedAt: team.clock.now() })
+}
+
+function continueTask(
+  team: Team,
+  { id: taskId, groupId, ownerId, title, description }: TaskRow,
+): Pick<TaskRow, 'dispatchId' | 'requestId'> {
+  const group = activeGroup(team, groupId)
+  if (group.paused) throw refused('The group is paused. Resume it first.', '群已暂停，请先恢复。')
+  const owner = availableMember(team, groupId, ownerId)
+  const repeatsTitle = description.trim().startsWith(title.replace(/…$/, ''))
+  const author: Author = { kind: 'human' }
+  const text = `#${owner.handle} ${repeatsTitle ? description : `${title}\n\n${description}`}`.trim()
+  const message = postMessage(team, { groupId, author, text })
+  if (group.mode === 'command') {
+    putBeforeCaptain(team, message)
+    return { dispatchId: null, requestId: message.id }
+  }
+  const discussionId = startDiscussion(team, group)
+  const wanted = { groupId, agentId: ownerId, discussionId, taskId, sourceMessageId: message.id }
+  return { dispatchId: enqueue(team, { ...wanted, kind: 'task' }).id, requestId: null }
+}
+
+function stateOf(team: Team, { id, closedAs, dispatchId, requestId }: TaskRow): TaskState {
+  if (closedAs) return closedAs
+  if (requestId !== null) {
+    const { is } = fateOf(team, requestId)
+    return is === 'failed' ? 'needs-attention' : is === 'completed' ? 'awaiting-acceptance' : is
+  }
+  if (dispatchId === null) return 'todo'
+  const state = dispatches.first(team, 'taskId = ? OR id = ? ORDER BY rowid DESC', id, dispatchId)?.state
+  if (state === 'queued') return 'queued'
+  if (state === 'delivered' || state === 'running') return 'running'
+  return state === 'completed' ? 'awaiting-acceptance' : 'needs-attention'
+}

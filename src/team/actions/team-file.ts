@@ -1,0 +1,89 @@
+import * as z from 'zod'
+import { newAgent } from '../../contract/agents.ts'
+import { ANIMALS } from '../../contract/avatars.ts'
+import { invalid, messageOf } from '../../contract/errors.ts'
+import { groupSettings } from '../../contract/groups.ts'
+import { handleKey, suggestHandle } from '../../contract/handles.ts'
+import { parse } from '../../contract/parse.ts'
+import { isHandleTaken, prepareNewAgent } from '../agents/save.ts'
+import { agentOf, listAgents } from '../agents/store.ts'
+import type { Call, Team } from '../dispatch/team.ts'
+import { groups } from '../groups/store.ts'
+import { createGroup } from './group-settings.ts'
+
+/** What only means something on this machine stays out of the file. */
+const portableAgent = newAgent
+  .omit({ workspace: true, storage: true, skillFolders: true, knowledgeFolders: true, libraryIds: true })
+  .extend({ avatar: z.enum(ANIMALS).optional().catch(undefined) })
+const portableGroup = groupSettings
+  .omit({ memberIds: true, leadId: true, workspace: true, worktrees: true, passEnv: true })
+  .partial()
+  .extend({ members: z.array(z.string()).min(1), lead: z.string().optional() })
+const teamFile = z.strictObject({
+  cohortTeam: z.literal(1, 'must be 1, the only version of the team file that this Cohort reads'),
+  agents: z.array(portableAgent).max(1000),
+  groups: z.array(portableGroup).max(1000).default([]),
+})
+export type TeamFile = z.infer<typeof teamFile>
+
+export function exportTeam(team: Team): string {
+  const handleOf = (agentId: string): string => agentOf(team, agentId).handle
+  const file: TeamFile = {
+    cohortTeam: 1,
+    agents: listAgents(team).map((agent) => portableAgent.strip().parse(agent)),
+    groups: groups
+      .where(team, 'NOT archived ORDER BY position')
+      .map(({ settings }) =>
+        portableGroup
+          .strip()
+          .parse({ ...settings, members: settings.memberIds.map(handleOf), lead: handleOf(settings.leadId) }),
+      ),
+  }
+  return `${JSON.stringify(file, null, 2)}\n`
+}
+
+export function readTeamFile(text: string, fileName: string): TeamFile {
+  let json: unknown
+  try {
+    // `trim` also takes off the byte-order mark that Windows editors add.
+    json = JSON.parse(text.trim())
+  } catch (error) {
+    throw invalid(`${fileName} is not JSON: ${messageOf(error)}`, `${fileName} 不是有效的 JSON：${messageOf(error)}`)
+  }
+  return parse(teamFile, json, fileName)
+}
+
+/** An agent whose handle is taken gets a numbered one; nothing that exists is overwritten. */
+export async function prepareImport(
+  call: Call,
+  file: TeamFile,
+): Promise<() => { agentIds: string[]; groupIds: string[] }> {
+  const { team } = call
+  const given = new Set<string>()
+  const prepared = new Map<string, () => { id: string }>()
+  for (const { avatar, ...agent } of file.agents) {
+    const wanted = agent.handle ?? suggestHandle(agent.name, (key) => prepared.has(key))
+    if (prepared.has(handleKey(wanted)))
+      throw invalid(`The file has #${wanted} twice.`, `文件中 #${wanted} 出现了两次。`)
+    const isTaken = (key: string): boolean => given.has(key) || isHandleTaken(team, key)
+    const handle = isTaken(handleKey(wanted)) ? suggestHandle(wanted, isTaken) : wanted
+    given.add(handleKey(handle))
+    prepared.set(handleKey(wanted), await prepareNewAgent(team, { ...agent, ...(avatar && { avatar }), handle }))
+  }
+  return () => {
+    const ids = new Map(Array.from(prepared, ([key, create]) => [key, create().id]))
+    const idOf = (handle: string): string => {
+      const id = ids.get(handleKey(handle))
+      if (id) return id
+      throw invalid(
+        `A group names #${handle}, who is not in the file.`,
+        `某个群引用了 #${handle}，但文件中没有这个 Agent。`,
+      )
+    }
+    const groupIds = file.groups.map(
+      ({ members, lead, ...settings }) =>
+        createGroup(team, { ...settings, memberIds: members.map(idOf), ...(lead && { leadId: idOf(lead) }) }).id,
+    )
+    return { agentIds: [...ids.values()], groupIds }
+  }
+}

@@ -1,0 +1,66 @@
+// What holds a dispatch back until the human acts.
+import type { Hold, Need } from '../../contract/groups.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import { notify } from '../base/notifications.ts'
+import { groups } from '../groups/store.ts'
+import { sessions } from '../sessions/store.ts'
+import { isStoppedByBudget } from '../usage/totals.ts'
+import { callsModel, discussions, openDispatches, usesReply, type DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
+
+/** What only the human can lift. */
+export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
+  const group = groups.get(team, dispatch.groupId)
+  if (callsModel(dispatch) && isStoppedByBudget(team, group)) return 'budget'
+  if (dispatch.free) return null
+  const { used, allowance, interrupted } = discussions.get(team, dispatch.discussionId)
+  if (usesReply(dispatch) && used >= allowance) return 'allowance'
+  if (group.paused) return 'paused'
+  return interrupted ? 'interrupted' : null
+}
+
+export const HOLD_TEXT: Record<Hold, Phrase> = {
+  paused: say('The group is paused.', '群已暂停。'),
+  allowance: say('The allowance of automatic replies is spent.', '自动回复额度已用完。'),
+  budget: say('The token budget is spent. Raise it to go on.', 'Token 预算已用完，提高预算后才能继续。'),
+  interrupted: say(
+    'DSH stopped while this was under way. Nothing runs until you resume.',
+    'DSH 在运行途中停止了。在你恢复之前不会运行任何内容。',
+  ),
+}
+
+/** Notifies the human, once for each time that the allowance runs out, if something now waits for it. */
+export function announceSpentAllowance(
+  team: Team,
+  { groupId, discussionId }: Pick<DispatchRow, 'groupId' | 'discussionId'>,
+): void {
+  const { allowance, announced } = discussions.get(team, discussionId)
+  const isHeld = (dispatch: DispatchRow): boolean =>
+    dispatch.discussionId === discussionId && dispatch.state === 'queued' && holdOf(team, dispatch) === 'allowance'
+  if (announced === allowance || !openDispatches(team, groupId).some(isHeld)) return
+  discussions.update(team, discussionId, { announced: allowance })
+  notify(team, groupId, 'allowance', HOLD_TEXT.allowance)
+}
+
+/** Approvals and questions of Cohort's sessions. Those of private chats have no group. */
+export function promptNeeds(team: Team): Need[] {
+  return Array.from(team.prompts.values()).flatMap((prompt): Need[] => {
+    const session = sessions.find(team, prompt.sessionId)
+    if (!session) return []
+    const text =
+      prompt.kind === 'approval' ? say('Approval wanted', '等待批准') : say('A question for you', '有问题等你回答')
+    const groupId = session.kind === 'control' ? null : session.groupId
+    const dispatchId = team.turns.get(session.parentId ?? session.id)?.dispatchId ?? undefined
+    return [
+      {
+        id: prompt.id,
+        kind: 'prompt',
+        text,
+        groupId,
+        agentIds: session.agentId ? [session.agentId] : [],
+        prompt,
+        dispatchId,
+      },
+    ]
+  })
+}

@@ -1,0 +1,52 @@
+import type { Hooks } from '../host/port.ts'
+import { snapshotsOf, watchTool } from './dispatch/snapshots.ts'
+import type { Team } from './dispatch/team.ts'
+import { memoryReviser } from './memory/copies.ts'
+import { boundsOf } from './sessions/bounds.ts'
+import { sessions } from './sessions/store.ts'
+import { cohortTools } from './tools/index.ts'
+import { attachSession } from './turns/attach.ts'
+import { onSessionEvent } from './turns/events.ts'
+import { onProviderDown } from './turns/fallback.ts'
+import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './turns/gate.ts'
+import { meterCall } from './turns/meter.ts'
+import { noteGrantFailure, repairWorkspace } from './turns/repair.ts'
+import { followReply } from './turns/reply.ts'
+import { foldersOfWork } from './work/worktrees.ts'
+
+/** No request leaves before `upgraded`, which may yet restrict its session. */
+export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
+  return {
+    attach: (sessionId, parent) => attachSession(team, sessionId, parent, (names) => cohortTools(team, names)),
+    boundsOf(sessionId) {
+      const session = sessions.find(team, sessionId)
+      return session ? boundsOf(team, session, foldersOfWork(team, session)) : null
+    },
+    onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
+    beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
+    planRequest: (sessionId) => planRequest(team, sessionId),
+    beforeRequest: (sessionId, signal) => upgraded().then(() => beforeRequest(team, sessionId, signal)),
+    reviser: (sessionId, isReply) => memoryReviser(team, sessionId, isReply),
+    onProviderDown: (sessionId, fault) => onProviderDown(team, sessionId, fault),
+    onModelCall(sessionId, model, isReply) {
+      const session = sessions.get(team, sessionId)
+      const turn = team.turns.get(sessionId)
+      refuseIfEnded(team, session, turn)
+      const onEnd = meterCall(team, session, model, team.turns.get(session.parentId ?? sessionId)?.dispatchId ?? null)
+      return { end: onEnd, delta: isReply && turn ? followReply(team, session, turn) : () => {} }
+    },
+    async aroundTool(sessionId, tool, run, signal) {
+      const turn = team.turns.get(sessionId)
+      const watched = (): Promise<string | null> => watchTool(team, sessionId, tool, run)
+      const error = await watched()
+      if (error === null || tool !== 'pwsh' || !turn || !team.config.workspacePermissionRepair) return null
+      const session = sessions.get(team, sessionId)
+      if (!noteGrantFailure(turn, error, session.profile.cwd)) return null
+      const { repaired, text } = await repairWorkspace(team, session, turn, signal)
+      // The command never started, so running it again repeats nothing.
+      if (repaired) await watched()
+      return text
+    },
+    aroundApproval: (sessionId, ask) => snapshotsOf(team, sessions.get(team, sessionId))?.whileAsking(ask) ?? ask(),
+  }
+}

@@ -1,0 +1,50 @@
+// Messages that tell a session who it is and who is with it. Each is sent when it changes, and again after a compaction.
+import type { Agent } from '../../contract/agents.ts'
+import type { Group } from '../../contract/groups.ts'
+import type { RoutineSettings } from '../../contract/oversight.ts'
+import { clip, headline } from '../../text/clip.ts'
+import type { Context } from '../base/context.ts'
+import { preferencesOf } from '../base/preferences.ts'
+import { groupOf, membersOf } from '../groups/store.ts'
+import { asMember } from '../sessions/overrides.ts'
+import type { Session } from '../sessions/store.ts'
+import { oneLine, quote } from './quote.ts'
+
+export function identityAndRoster(team: Context, { groupId, kind }: Session, agent: Agent): string {
+  const { nickname } = preferencesOf(team)
+  const identity = `You are ${oneLine(agent.name)} (#${agent.handle}).${nickname === 'human' ? '' : ` The human is called ${nickname}.`}`
+  if (groupId === null || kind === 'delegate') return identity
+  const group = groupOf(team, groupId)
+  const roster = membersOf(team, group)
+    .filter((member) => member.enabled)
+    .map((member) => rosterLine(team, group, member, kind !== 'worker'))
+  return [
+    identity,
+    group.name && `Group: ${oneLine(group.name)}`,
+    group.purpose && `Purpose: ${clip(group.purpose, 2000)}`,
+    `Members:\n${roster.join('\n')}`,
+    kind === 'member' &&
+      (group.handoffs ? 'You may hand off to members with cohort_message.' : 'Hand-offs are off in this group.'),
+    kind === 'captain' &&
+      !group.workspace &&
+      'Each member has a folder of its own: name files by absolute path when they pass between members.',
+    kind === 'captain' &&
+      group.worktrees &&
+      "Each assignment runs in a git worktree of its own, so your folder doesn't show their results.",
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+function rosterLine(team: Context, group: Group, member: Agent, withRole: boolean): string {
+  const traits = [
+    member.name.toLowerCase() !== member.handle.toLowerCase() && oneLine(member.name),
+    member.id === group.leadId && (group.mode === 'command' ? 'captain' : 'lead'),
+    team.host.isReadOnly(asMember(team, group.id, member).permission) && 'read-only',
+  ].filter(Boolean)
+  return `- #${member.handle}${traits.length > 0 ? ` (${traits.join(', ')})` : ''}${withRole ? `: ${headline(oneLine(member.role), 160)}` : ''}`
+}
+
+export function routineMessage({ name, text }: RoutineSettings): string {
+  return `The human's routine "${oneLine(name)}" is due:\n${quote(text)}`
+}

@@ -1,0 +1,32 @@
+import type { Author, Message } from '../../contract/groups.ts'
+import { clip } from '../../text/clip.ts'
+import { mentionOf } from '../agents/store.ts'
+import type { Context } from '../base/context.ts'
+import { uploadPath } from '../files/uploads.ts'
+
+/** Every line is marked, whichever character broke it, so that none can pass for a heading of Cohort's. */
+export function quote(text: string): string {
+  return text
+    .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
+    .map((line) => `> ${line}`)
+    .join('\n')
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\s\u0085]+/g, ' ').trim()
+}
+
+export function quoteMessage(
+  team: Context,
+  { id, author, text, unfinished, attachments }: Message,
+  length: number,
+): string {
+  const files = attachments.map((file) => `\nAttached file: ${uploadPath(team.config.dataRoot, file)}`)
+  return `[${id}] ${nameOf(team, author)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
+}
+
+function nameOf(team: Context, author: Author): string {
+  if (author.kind === 'agent') return mentionOf(team, author.agentId)
+  if (author.kind === 'system') return 'Cohort'
+  return author.via ? `the human, relayed by ${oneLine(author.via)}` : 'the human'
+}

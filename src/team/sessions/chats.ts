@@ -1,0 +1,20 @@
+import type { Chat } from '../../contract/agents.ts'
+import { Table } from '../../store/table.ts'
+import type { Context } from '../base/context.ts'
+
+export const chats = new Table<Chat>({
+  name: 'chats',
+  noun: 'chat',
+  topic: 'chats',
+  json: ['overrides'],
+  flags: ['pinned', 'archived', 'unread'],
+})
+
+export function insertChat(
+  team: Context,
+  chat: Pick<Chat, 'id' | 'agentId' | 'sessionId' | 'title' | 'groupId' | 'overrides'>,
+): Chat {
+  const now = team.clock.now()
+  // A negative time puts the newest first in the manual order.
+  return chats.insert(team, { ...chat, pinned: false, archived: false, unread: false, position: -now, updatedAt: now })
+}

@@ -1,0 +1,106 @@
+// Every model call of a session of Cohort's passes here, whoever started the turn.
+import { refused } from '../../contract/errors.ts'
+import type { RequestPlan, Step } from '../../host/port.ts'
+import { realFolder } from '../../paths/folders.ts'
+import { headline } from '../../text/clip.ts'
+import { agentOf } from '../agents/store.ts'
+import { endTurn } from '../dispatch/cancel.ts'
+import { takeUndoNews } from '../dispatch/changed-runs.ts'
+import { isWriter } from '../dispatch/claims.ts'
+import { offTheClock, runIn } from '../dispatch/drive.ts'
+import { HOLD_TEXT } from '../dispatch/holds.ts'
+import { sessionRefusal } from '../dispatch/seats.ts'
+import type { Team } from '../dispatch/team.ts'
+import type { Turn } from '../dispatch/turn.ts'
+import { groups } from '../groups/store.ts'
+import { memoryFolder, recall } from '../memory/store.ts'
+import { identityAndRoster } from '../prompts/identity.ts'
+import { recalledMemories } from '../prompts/memories.ts'
+import { chats } from '../sessions/chats.ts'
+import { applyPermission, modelOf } from '../sessions/overrides.ts'
+import { sessions, type Session } from '../sessions/store.ts'
+import { isStoppedByBudget } from '../usage/totals.ts'
+import { fallbackOf } from './fallback.ts'
+import { payingGroupId } from './meter.ts'
+
+/** Whatever has changed since the session was last told is appended as a message; the system text never changes. */
+export function beforeStep(team: Team, sessionId: string, step: Step): string[] | 'end' {
+  const turn = team.turns.get(sessionId)
+  if (!turn) return []
+  // DSH would go on after a concluding tool if one of its own reminders is waiting.
+  if (turn.concluded && !step.hasInput) return 'end'
+  turn.reopen()
+  const session = sessions.get(team, sessionId)
+  if (session.agentId === null || session.kind === 'helper') return []
+  const known = team.briefed.get(sessionId)
+  if (known && !step.first) return []
+  if (step.humanText) nameChat(team, session, step.humanText)
+
+  const agent = agentOf(team, session.agentId)
+  const identity = identityAndRoster(team, session, agent)
+  const told = known?.memories ?? new Set<string>()
+  const memories = session.profile.cohortTools.includes('memory')
+    ? recall(team, agent, memoryFolder(team, session), step.humanText || (turn.briefing?.text ?? '')).filter(
+        ({ text }) => !told.has(text),
+      )
+    : []
+  team.briefed.set(sessionId, { identity, memories: told.union(new Set(memories.map(({ text }) => text))) })
+  return [
+    identity === known?.identity ? '' : identity,
+    recalledMemories(memories),
+    takeUndoNews(team, sessionId),
+    !step.first && turn.briefing?.holdsOrders ? turn.briefing.text : '',
+  ].filter(Boolean)
+}
+
+export function planRequest(team: Team, sessionId: string): RequestPlan {
+  const session = sessions.get(team, sessionId)
+  return {
+    model: {
+      reasoningEffort: session.profile.reasoningEffort,
+      ...(fallbackOf(team, sessionId) ?? modelOf(team, session)),
+    },
+    maxOutputTokens: team.config.maxOutputTokens,
+  }
+}
+
+export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<void> {
+  const turn = team.turns.get(sessionId)
+  if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
+  if (turn.access === null) await admit(team, sessions.get(team, sessionId), turn, signal)
+  await offTheClock(turn, team.scheduler.regainSlot(turn.id, signal))
+}
+
+export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
+  const payer = groups.find(team, payingGroupId(session))
+  if (payer && isStoppedByBudget(team, payer)) {
+    // A compaction that the human asked for has no turn.
+    if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
+    endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
+  }
+  if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)
+}
+
+/** A turn that Cohort didn't start takes its agent and, as a writer, its workspace. It needs no slot. */
+async function admit(team: Team, session: Session, turn: Turn, signal: AbortSignal): Promise<void> {
+  const refusal = sessionRefusal(team, session)
+  if (refusal) throw refused(`${refusal.en} ${refusal.zh}`)
+  const { agentId, kind, parentId } = session
+
+  applyPermission(team, session)
+  const workspace = isWriter(team, session) ? realFolder(session.profile.cwd) : null
+  if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
+    await team.scheduler.acquire(
+      { id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace },
+      signal,
+    )
+  }
+  turn.admit({ workspace })
+}
+
+function nameChat(team: Team, { id, chatId }: Session, firstMessage: string): void {
+  const title = headline(firstMessage, 26)
+  if (!chatId || !title || chats.get(team, chatId).title) return
+  chats.update(team, chatId, { title })
+  team.host.rename(id, title)
+}

@@ -1,0 +1,42 @@
+import type { Message } from '../../contract/groups.ts'
+import { clip } from '../../text/clip.ts'
+import { imagesOf, roomFor, unknownEffects, withUnseenMessages } from '../dispatch/delivery.ts'
+import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
+import { uploadPath } from '../files/uploads.ts'
+import { messages } from '../groups/messages.ts'
+import type { Session } from '../sessions/store.ts'
+import { assignmentOrders, captainOrders } from './prompts.ts'
+import { lastClosedWork } from './store.ts'
+
+export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Session, model: ModelInfo): Composed {
+  const room = roomFor(team, model) / 2
+  const ask = captainOrders(team, dispatch, room - 1000)
+  return { ...withUnseenMessages(team, dispatch, session, model, { ask, room }), holdsOrders: dispatch.workId !== null }
+}
+
+/** An owner or reviewer gets its orders and the human's files, and nothing else of the group's chat. */
+export function composeForWorker(
+  team: Team,
+  dispatch: DispatchRow,
+  session: Session,
+  model: ModelInfo,
+  conflicts: string[],
+): Composed {
+  const room = roomFor(team, model)
+  const attached = attachedDuringWork(team, dispatch.groupId)
+  const files = attached.flatMap(({ attachments }) =>
+    attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`),
+  )
+  const hasSeenThem = dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
+  const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
+  const orders = assignmentOrders(team, dispatch, room - 2000, conflicts)
+  const parts = [...files, note, unknownEffects(team, dispatch), orders]
+  return { text: clip(parts.filter(Boolean).join('\n\n'), room - 50), images, holdsOrders: true }
+}
+
+function attachedDuringWork(team: Team, groupId: string): Message[] {
+  const since = lastClosedWork(team, groupId)?.lastMessageId ?? 0
+  return messages.where(team, "groupId = ? AND id > ? AND attachments <> '[]' ORDER BY id DESC LIMIT 2", groupId, since)
+}

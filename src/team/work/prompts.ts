@@ -1,0 +1,160 @@
+// How a work is described to its captain, its owners and its reviewers.
+import type { Kept } from '../../contract/work.ts'
+import { clip } from '../../text/clip.ts'
+import { mentionOf } from '../agents/store.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
+import { oneLine, quote } from '../prompts/quote.ts'
+import { evidenceOf } from './rules/evidence.ts'
+import { inState } from './rules/inbox.ts'
+import { byId, type Assignment, type Work } from './rules/work.ts'
+import { loadWork, openSteps } from './store.ts'
+
+const FINISHED_RUNS_SHOWN = 16
+
+export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number, conflicts: string[]): string {
+  const work = loadWork(team, dispatch.workId)
+  const assignment = byId(work, dispatch.assignmentId)
+  const { key, requirements, check, feedback, after } = assignment
+  const share = Math.floor(room / 5)
+  const goal = describeGoal(work, share)
+  if (dispatch.kind === 'review') {
+    return [
+      goal,
+      `Review the assignment "${key}". Its requirements:\n${quote(clip(requirements, share))}`,
+      describeResult(team, work, assignment, share),
+      'Inspect the work itself and change nothing. Then call cohort_command with "assess".',
+    ].join('\n\n')
+  }
+  const predecessors = work.assignments.filter((other) => after.includes(other.key))
+  return [
+    goal,
+    ...predecessors.map((other) => describeResult(team, work, other, Math.floor(share / predecessors.length))),
+    `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
+    check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
+    work.repository !== null &&
+      'You work in a git worktree, which Cohort commits and merges. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
+    describeKept(assignment.kept),
+    feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
+    feedback === null &&
+      assignment.paths.length > 0 &&
+      `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
+    conflicts.length > 0 &&
+      `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. A binary or deleted one is now a note that says how to choose. Don't run git.`,
+    'Then call cohort_command with "result".',
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+export function captainOrders(team: Team, { workId }: DispatchRow, room: number): string {
+  if (workId === null) return 'No work is open.'
+  const work = loadWork(team, workId)
+  const news = work.inbox.notes.map(({ text }) => `- ${oneLine(text)}`)
+  return [
+    describeWork(team, work, Math.floor(room * 0.7)),
+    news.length > 0 && `Since your last turn:\n${clip([...new Set(news)].join('\n'), Math.floor(room * 0.2))}`,
+    describeInbox(work) ||
+      'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+/** The answer to `read`. */
+export function workStatus(team: Team, { workId }: DispatchRow, room: number): string {
+  if (workId === null) return 'No work is open.'
+  const work = loadWork(team, workId)
+  const members = (run: DispatchRow): boolean => run.assignmentId !== null
+  const finished = dispatches.where(
+    team,
+    'workId = ? AND endedAt IS NOT NULL AND assignmentId IS NOT NULL ORDER BY rowid DESC LIMIT ?',
+    work.id,
+    FINISHED_RUNS_SHOWN,
+  )
+  const runs = [...openSteps(team, { groupId: work.groupId, workId }).filter(members), ...finished].map((run) => {
+    const heading = `- ${byId(work, run.assignmentId).key} ${run.kind} by ${mentionOf(team, run.agentId)}: ${run.state}`
+    return [heading, ...run.toolLog.map((call) => `  ${call}`)].join('\n')
+  })
+  const { brief } = work
+  return [
+    describeWork(team, work, Math.floor(room / 2)),
+    brief &&
+      `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip([brief.progress, brief.next, brief.obstacles].join('\n').trim(), 2000))}`,
+    describeInbox(work),
+    runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+export function describeWork(team: Team, work: Work, room: number): string {
+  const all = work.assignments
+  const share = Math.max(80, Math.floor(room / (2 * all.length + 4)))
+  const lines = all.map((assignment) => {
+    const { key, ownerId, reviewerId, state, after, held, locks, requirements, check, result } = assignment
+    const terms = [
+      `owner ${mentionOf(team, ownerId)}`,
+      reviewerId && `reviewer ${mentionOf(team, reviewerId)}`,
+      after.length > 0 && `after ${after.join(' ')}`,
+      held && 'held by the human',
+      state === 'needs-human' && check !== null && `check ${JSON.stringify(clip(check, 300))}`,
+      locks.length > 0 && `the human set: ${locks.join(' ').replaceAll('Id', '')}`,
+    ]
+    const orders =
+      (state === 'done' || state === 'dropped') && !locks.includes('requirements')
+        ? ''
+        : `\n${quote(clip(requirements, Math.min(share, 600)))}`
+    return `"${key}" is ${state} (${terms.filter(Boolean).join(', ')})${orders}${result ? `\n${describeResult(team, work, assignment, share)}` : ''}`
+  })
+  const waits = [
+    work.question !== null && `Your open question:\n${quote(clip(work.question, 1000))}`,
+    work.deleted.length > 0 && `The human has deleted: ${work.deleted.map(({ key }) => key).join(', ')}.`,
+    Boolean(work.brief?.obstacles) &&
+      `Your brief names this obstacle:\n${quote(clip(work.brief?.obstacles ?? '', 1000))}`,
+    work.status === 'awaiting-acceptance' && "The work awaits the human's acceptance.",
+  ]
+  return clip([describeGoal(work, Math.floor(room / 4)), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
+}
+
+function describeGoal({ goal, changes }: Work, room: number): string {
+  const share = Math.floor(room / (changes.length + 1))
+  const amendments = changes.map((change) => `\nThe human added:\n${quote(clip(change, share))}`)
+  return `Goal of the work:\n${quote(clip(goal, share))}${amendments.join('')}`
+}
+
+function describeResult(team: Team, work: Work, assignment: Assignment, room: number): string {
+  const { key, result, review, checkRun, paths, workspace, kept } = assignment
+  if (!result) return `"${key}" was accepted by the human with no result.`
+  const outdated = checkRun?.outdated ? '; the check is outdated' : ''
+  return [
+    `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${result.status} (evidence: ${evidenceOf(assignment).join(', ')}${outdated})`,
+    quote(clip(result.summary, room)),
+    paths.length > 0 && `Files changed${work.repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
+    describeKept(kept),
+    review &&
+      `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+export function describeKept(kept: Kept[]): string {
+  const names = kept.map(({ kind, name }) => `${oneLine(name)} (${kind})`).join(', ')
+  return names && `Not merged, and kept in the assignment's worktree alone: ${clip(names, 1000)}`
+}
+
+function describeInbox({ inbox }: Work): string {
+  const unclassified = inState(inbox, 'unclassified').map(({ messageId }) => messageId)
+  if (unclassified.length > 0) {
+    return `Assignments that haven't started wait until you "classify" the human's message ${unclassified.join(', ')}. A question: classify it, then answer in text. A change: classify it, "acknowledge", and "assign" or "drop" whatever must differ, in one call. A further goal: "open" with "later". With several messages, name each in "message".`
+  }
+  const hasChange = inState(inbox, 'change').length > 0 || inbox.notes.some(({ weight }) => weight === 'change')
+  return hasChange
+    ? 'Assignments that haven\'t started wait until you "acknowledge" the human\'s change. In the same call, "assign" or "drop" whatever must differ.'
+    : ''
+}
+
+function listPaths({ paths }: Assignment): string {
+  return clip(paths.map(oneLine).join(', '), 1500)
+}
