@@ -2,7 +2,7 @@
 import { isAbsolute, join } from 'node:path'
 import { boot } from './boot.ts'
 import { configSchema, type Config } from './contract/config.ts'
-import { CohortError, invalid, messageOf, phraseOf } from './contract/errors.ts'
+import { CohortError, invalid, isStorageFull, messageOf, phraseOf, STORE_RETRY_MS } from './contract/errors.ts'
 import { parse } from './contract/parse.ts'
 import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
@@ -32,10 +32,15 @@ export async function apply(ctx: Context, settings: unknown): Promise<void> {
 
   openOldLogs(ctx)
   ctx.inject(['connection'], (scope) => mountRoutes(scope, createRoutes(reach)))
-  ctx.inject(ESSENTIAL_SERVICES, (scope) => {
+  const running = ctx.inject(ESSENTIAL_SERVICES, (scope) => {
+    const earlier = state
     state = missingEssentials(scope) ?? start(scope, settings)
-    if (state instanceof CohortError) report(state)
-  })
+    if (!(state instanceof CohortError)) return
+    if (state.message !== (earlier as Error | undefined)?.message) report(state)
+    if (state.code !== 'storage-full') return
+    const retry = setTimeout(() => running.restart().catch(report), STORE_RETRY_MS).unref()
+    scope.effect(() => () => clearTimeout(retry))
+  }) as { restart(): Promise<void> }
   await mendExecutable(ctx).catch(report)
 }
 
@@ -46,7 +51,13 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
     running = boot(readConfig(ctx, settings), host, createSessionLogs(ctx), report)
   } catch (error) {
     const { en, zh } = phraseOf(error)
-    const cause = new CohortError('unavailable', `Cohort is off. ${en}`, `Cohort 已停用。${zh}`)
+    const cause = isStorageFull(error)
+      ? new CohortError(
+          'storage-full',
+          'The disk is full. Cohort starts once there is room.',
+          '磁盘已满。腾出空间后 Cohort 会自动启动。',
+        )
+      : new CohortError('unavailable', `Cohort is off. ${en}`, `Cohort 已停用。${zh}`)
     host.connect(refusingHooks(cause))
     return cause
   }

@@ -61,6 +61,12 @@ export function phraseOf(error: unknown): Phrase {
   return say(messageOf(error), error instanceof CohortError ? error.messageZh : messageOf(error))
 }
 
+/** What SQLite says when it opens a database on a full disk. */
+const SQLITE_IOERR_SHMSIZE = 4874
+
+/** How long to wait before trying again what a full disk refused. */
+export const STORE_RETRY_MS = 5000
+
 export function isStorageFull(error: unknown): boolean {
   return toCohortError(error).code === 'storage-full'
 }
@@ -68,7 +74,8 @@ export function isStorageFull(error: unknown): boolean {
 /** Any failure as a caller should see it. */
 export function toCohortError(error: unknown): CohortError {
   if (error instanceof CohortError) return error
-  if (/database or disk is full|ENOSPC/.test(messageOf(error))) {
+  const { errcode } = (error ?? {}) as { errcode?: number }
+  if (/database or disk is full|ENOSPC/.test(messageOf(error)) || errcode === SQLITE_IOERR_SHMSIZE) {
     return new CohortError(
       'storage-full',
       'The disk is full, so nothing was saved. Free some space and try again.',

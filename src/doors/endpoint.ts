@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
+import { isStorageFull, STORE_RETRY_MS } from '../contract/errors.ts'
 
 export const ENDPOINT_FILE = 'endpoint.json'
 
@@ -16,6 +17,23 @@ export type Endpoint = Address & { pid: number }
 export function publishEndpoint(dataRoot: string, address: Address): () => void {
   const file = join(dataRoot, ENDPOINT_FILE)
   const endpoint: Endpoint = { ...address, pid: process.pid }
-  writeFileAtomic.sync(file, JSON.stringify(endpoint), { fsync: false, mode: 0o600 })
-  return () => rmSync(file, { force: true })
+  let retry: NodeJS.Timeout | undefined
+  const write = (): void => writeFileAtomic.sync(file, JSON.stringify(endpoint), { fsync: false, mode: 0o600 })
+  try {
+    write()
+  } catch (error) {
+    if (!isStorageFull(error)) throw error
+    retry = setInterval(() => {
+      try {
+        write()
+        clearInterval(retry)
+      } catch {
+        // There is still no room.
+      }
+    }, STORE_RETRY_MS).unref()
+  }
+  return () => {
+    clearInterval(retry)
+    rmSync(file, { force: true })
+  }
 }

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { CohortError, messageOf } from '../contract/errors.ts'
+import { CohortError, isStorageFull, messageOf } from '../contract/errors.ts'
 import { Database } from './database.ts'
 import { MIGRATIONS } from './schema.ts'
 
@@ -53,6 +53,7 @@ export function readVersion(file: string, newest = MIGRATIONS.length): number {
     const tables = connection.prepare("SELECT name FROM pragma_table_list WHERE type = 'table' AND strict AND NOT wr")
     for (const { name } of tables.all()) connection.prepare(`SELECT max(rowid) FROM "${String(name)}"`).get()
   } catch (error) {
+    if (isStorageFull(error)) throw error
     throw new CohortError(
       'unavailable',
       `${file} is damaged (${messageOf(error)}) and was left untouched. Restore a backup with "cohort restore".`,

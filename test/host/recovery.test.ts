@@ -152,7 +152,7 @@ test('a second host on the same data, or a bad setting, turns Cohort off by name
   expect((await second.call('agent.list', {})).agents).toHaveLength(1)
 })
 
-test('a full disk fails the request and not the data', async ({ skip }) => {
+test('a full disk fails the request and not the data, and holds up neither Stop nor a start', async ({ skip }) => {
   const dataRoot = await mkdtemp(join(tmpdir(), 'cohort-disk-'))
   onTestFinished(() => rm(dataRoot, { recursive: true }))
   skip(
@@ -177,4 +177,41 @@ test('a full disk fails the request and not the data', async ({ skip }) => {
   await host.rest(groupId)
   await host.restart('SIGKILL')
   expect(await host.texts(groupId)).toEqual(['before', 'ok', 'after', 'ok'])
+
+  const fill = () => expect(writeFile(filler, Buffer.alloc(8 * 2 ** 20))).rejects.toThrow('ENOSPC')
+  async function startRun() {
+    host.model.script({ dev: [silence] })
+    const asked = host.model.asked('dev', host.model.requests.length + 1)
+    await host.call('group.send', { groupId, text: 'go' })
+    return asked
+  }
+  const lastState = () => host.call('group.status', { groupId }).then((status) => statesOf(status).at(-1), String)
+
+  const { closed } = await startRun()
+  await fill()
+  expect(await host.call('group.stop', { groupId })).toEqual({ saved: false })
+  expect(await closed).toBe(true)
+  await rm(filler)
+  await expect.poll(lastState).toBe('cancelled')
+
+  // After a kill the database opens, and the run's end can't be stored. After a clean exit it doesn't even open.
+  for (const [signal, cause] of [
+    ['SIGKILL', 'nothing was saved'],
+    ['SIGTERM', 'starts once there is room'],
+  ]) {
+    await startRun()
+    await host.stop(signal)
+    await fill()
+    await host.start()
+    await expect(host.call('group.resume', { groupId })).rejects.toThrow(cause)
+    await rm(filler)
+    await expect.poll(lastState).toBe('interrupted')
+    await expect
+      .poll(async () => JSON.parse(await readFile(join(dataRoot, 'endpoint.json'), 'utf8').catch(() => '{}')).pid)
+      .toBe(host.pid)
+    await host.call('group.stop', { groupId })
+  }
+  expect(await host.ask((await host.call('group.conversation', { groupId })).sessionId, 'hello')).not.toContain(
+    'disk is full',
+  )
 })

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
+import { STORE_RETRY_MS } from '../../contract/errors.ts'
 import type { Wait } from '../../contract/groups.ts'
 import { claimFor } from './claims.ts'
 import { holdOf } from './holds.ts'
 import { blockersOf, pick, type Claim } from './pick.ts'
-import { callsModel, openDispatches, STORE_RETRY_MS, type DispatchRow } from './store.ts'
+import { callsModel, openDispatches, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
 /** Keeps track of who holds what, and starts whatever `pick` allows after each change. Nothing polls. */

@@ -4,9 +4,6 @@ import type { HandIn } from '../../contract/work.ts'
 import { Table } from '../../store/table.ts'
 import type { Team } from './team.ts'
 
-/** How long to wait before trying again to store a run's start or end, such as on a full disk. */
-export const STORE_RETRY_MS = 5000
-
 export interface Outcome {
   state: EndState
   reason: Phrase | null
