@@ -68,7 +68,6 @@ export default defineConfig({
       },
     },
     ...LAYERS.map(layerRule),
-    { files: ['src/workspace/snapshots/ledger.ts'], rules: { 'no-restricted-imports': 'off' } },
     forbid('src/client/**', {
       group: ['**/team/**', '**/store/**', '**/doors/**', '**/host/dsh/**', 'node:*'],
       message: 'The browser shares only the contract and text helpers with the server.',

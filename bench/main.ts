@@ -6,10 +6,11 @@ import { cost } from './cost.ts'
 import { knowledge } from './knowledge.ts'
 import { latency } from './latency.ts'
 import type { Row } from './measure.ts'
+import { memory } from './memory.ts'
 import { scale } from './scale.ts'
 import { workspaces } from './workspaces.ts'
 
-const PARTS: Record<string, () => AsyncIterable<Row>> = { cost, latency, scale, browser, knowledge, workspaces }
+const PARTS: Record<string, () => AsyncIterable<Row>> = { cost, latency, scale, memory, browser, knowledge, workspaces }
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))
 if (unknown) {

@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process'
+import { setTimeout as pause } from 'node:timers/promises'
 import { TestHost, type HostOptions } from '../test/support/host.ts'
 
 export interface Row {
@@ -6,6 +8,8 @@ export interface Row {
   target: string
   met: boolean
 }
+
+const IDLE_MS = 5000
 
 const format = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 1 : 0 })
 
@@ -75,4 +79,9 @@ export async function sendToRequestMs(host: TestHost, groupId: string): Promise<
   const { at } = await arrival
   await host.rest(groupId)
   return at - start
+}
+
+export async function megabytesAtRest(host: TestHost): Promise<number> {
+  await pause(IDLE_MS)
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.pid)], { encoding: 'utf8' })) / 1024
 }

@@ -1,10 +1,6 @@
-import { execFileSync } from 'node:child_process'
-import { setTimeout as pause } from 'node:timers/promises'
 import type { TestHost } from '../test/support/host.ts'
 import { groupWithHistory } from './history.ts'
-import { bootMs, compare, launch, ratio, sendToRequestMs, timed, type Row } from './measure.ts'
-
-const IDLE_MS = 5000
+import { bootMs, compare, launch, megabytesAtRest, ratio, sendToRequestMs, timed, type Row } from './measure.ts'
 
 export async function* scale(): AsyncIterable<Row> {
   await using large = await launch()
@@ -44,6 +40,5 @@ export async function* scale(): AsyncIterable<Row> {
 
 async function idleMegabytes(host: TestHost): Promise<number> {
   await bootMs(host)
-  await pause(IDLE_MS)
-  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.pid)], { encoding: 'utf8' })) / 1024
+  return megabytesAtRest(host)
 }

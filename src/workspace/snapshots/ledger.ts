@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { isInside } from '../../team/files/confine.ts'
-import { realFolder } from '../../team/files/folders.ts'
+import { isInside } from '../../paths/confine.ts'
+import { realFolder } from '../../paths/folders.ts'
 import {
   ancestorsOf,
   childOf,

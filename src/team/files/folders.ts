@@ -1,1 +1,0 @@
-export { realFolder } from '../../paths/folders.ts'
