@@ -8,12 +8,29 @@ export type Page =
   | { name: 'group'; groupId: string; panel?: Panel; messageId?: number }
 
 /** `listed`: the sidebar shows Cohort's list. With no page, DSH's own conversation shows. */
-export const place = stored<{ listed: boolean; page: Page | null }>('place', { listed: false, page: null })
+type Place = { listed: boolean; page: Page | null }
+
+export const place = stored<Place>('place', { listed: false, page: null })
+
+let beforeLeaving: ((leave: () => void) => void) | null = null
+
+/** Until the returned function is called, `ask` decides whether Cohort's own controls lead away from the page. */
+export function guardPage(ask: (leave: () => void) => void): () => void {
+  beforeLeaving = ask
+  return () => (beforeLeaving = null)
+}
 
 export function go(page: Page | null): void {
-  place.set({ listed: page !== null || place.get().listed, page })
+  // By now DSH has shown a session of its own, which can't be held back.
+  if (page === null) place.set({ ...place.get(), page })
+  else moveTo({ listed: true, page })
 }
 
 export function toggleCohort(): void {
-  place.set(place.get().listed ? { listed: false, page: null } : { listed: true, page: { name: 'home' } })
+  moveTo(place.get().listed ? { listed: false, page: null } : { listed: true, page: { name: 'home' } })
+}
+
+function moveTo(next: Place): void {
+  if (beforeLeaving && JSON.stringify(next) !== JSON.stringify(place.get())) beforeLeaving(() => place.set(next))
+  else place.set(next)
 }

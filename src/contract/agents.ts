@@ -74,7 +74,7 @@ export interface Chat {
   id: string
   agentId: string
   sessionId: string
-  /** Empty until the first message names it. */
+  /** Empty until the first message names it. A control chat goes by its group's title until it is renamed. */
   title: string
   pinned: boolean
   archived: boolean
@@ -106,11 +106,14 @@ export interface Capabilities {
 }
 
 const sort = z.enum(['manual', 'recent'])
+const archivedFilter = z.enum(['hide', 'include', 'only'])
 export const preferences = z.strictObject({
   nickname: handle,
   chatSort: sort,
   groupSort: sort,
-  archived: z.enum(['hide', 'include', 'only']),
+  /** For chats. */
+  archived: archivedFilter,
+  archivedGroups: archivedFilter,
 })
 export type Preferences = z.infer<typeof preferences>
 
@@ -142,8 +145,8 @@ export const agentActions = {
     z.strictObject({ language: z.enum(['en', 'zh']).default('en') }),
   ),
   'team.export': read<{ text: string }>()('Write agents and groups as JSON, without history or paths.', nothing, []),
-  'team.import': change<{ agents: number; groups: number; lowered: Phrase[] }>()(
-    'Add the agents and groups of an export: all of them or none. Says what access it took from them.',
+  'team.import': change<{ agents: number; groups: number; lowered: Phrase[]; flagged: Phrase[] }>()(
+    'Add the agents and groups of an export: all of them or none. Says what access it took from them, and what needs a look.',
     z.strictObject({ text: z.string(), fileName: title.optional() }),
   ),
   'preferences.get': read<Preferences>()('Read the nickname and the view options.', nothing, ['settings']),
@@ -153,9 +156,9 @@ export const agentActions = {
     z.strictObject({ of: z.enum(['agents', 'chats', 'groups']), ids: z.array(id).max(10_000) }),
   ),
   'chat.list': read<{ chats: (Chat & { activity: Activity; outdated: boolean })[] }>()(
-    'List private chats.',
-    z.strictObject({ agentId: id.optional() }),
-    ['chats', 'agents', 'activity'],
+    'List private chats; with `includeDeleted`, those of deleted agents too, as archived.',
+    z.strictObject({ agentId: id.optional(), includeDeleted: z.boolean().optional() }),
+    ['chats', 'agents', 'groups', 'activity'],
   ),
   'chat.create': change<OpenedChat>()('Start a private chat. Its session exists and can be prompted.', agent),
   'chat.open': change<OpenedChat>()("Bring a chat up to its agent's configuration and mark it read.", chat),
@@ -164,6 +167,7 @@ export const agentActions = {
     "Run one of DSH's slash commands in a chat. The answer is null if the text is no command.",
     chat.extend({ text: filledText }),
   ),
+  'chat.delete': change()("Stop a chat and take it out of every list. DSH's log of it stays on disk.", chat),
   'chat.update': change()(
     'Rename, pin or archive a chat. Archiving stops it.',
     chat.extend({ title: title.optional(), pinned: z.boolean().optional(), archived: z.boolean().optional() }),

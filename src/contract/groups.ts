@@ -5,7 +5,7 @@ import type { LiveRun } from './events.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import type { UndoState } from './undo.ts'
-import type { WorkState } from './work.ts'
+import type { Work, WorkState } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
 
@@ -124,12 +124,17 @@ export interface Dispatch {
   snapshotFailure: Phrase | null
 }
 
+/** How the id of a question starts when Cohort itself asks it. */
+export const CONSENT_PREFIX = 'cohort-consent-'
+
 export interface Question {
   id: string
   question: string
   detail?: string
   options?: { label: string; description?: string }[]
   multiSelect?: boolean
+  /** Set where Cohort itself asks for consent: the card in each language. The first option approves, the second declines. */
+  consent?: { question: Phrase; detail: Phrase }
 }
 
 /** A request from a running turn that only the human can answer. */
@@ -168,11 +173,14 @@ export interface Need {
   workId?: string
 }
 
+/** How many discussions the dispatch log goes back. */
+export const LOGGED_DISCUSSIONS = 8
+
 export interface GroupStatus {
   paused: boolean
   dispatches: Dispatch[]
   discussions: { id: string; used: number; allowance: number }[]
-  work: { id: string; state: WorkState; goal: string } | null
+  work: { id: string; state: WorkState; goal: string; brief: Work['brief'] } | null
   needs: Need[]
 }
 

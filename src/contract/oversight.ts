@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { ANYONE, change, read } from './action.ts'
 import { filledText, id, nothing, path, title } from './fields.ts'
-import type { Need, Wait } from './groups.ts'
+import type { Need, Prompt, Wait } from './groups.ts'
 import type { Phrase } from './phrase.ts'
 
 export interface Notification {
@@ -105,6 +105,7 @@ export const oversightActions = {
     chatId: string | null
     refusal: Phrase | null
     wait: Wait | null
+    prompts: Prompt[]
   }>()("Say whose a DSH session is, and why it can't run or what it waits for.", z.strictObject({ sessionId: id }), [
     'sessions',
     'agents',

@@ -165,6 +165,8 @@ export interface Hooks {
   /** Null for an ordinary session. */
   boundsOf(sessionId: string): Bounds | null
   onEvent(sessionId: string, event: SessionEvent): void
+  /** Asked as a turn begins on the human's own message. Another session, now live, gets that and what is queued behind it. */
+  successorOf(sessionId: string): Promise<string | null>
   /** Messages to put before the step's input, or `end` to end the turn without a model call. */
   beforeStep(sessionId: string, step: Step): string[] | 'end'
   planRequest(sessionId: string): RequestPlan

@@ -294,5 +294,7 @@ export const MIGRATIONS: readonly string[] = [
     cached INTEGER NOT NULL, output INTEGER NOT NULL, toolCalls INTEGER NOT NULL, runMs INTEGER NOT NULL,
     PRIMARY KEY (dispatchId, agentId, model)
   ) STRICT, WITHOUT ROWID;
+
+  UPDATE chats SET title = '' FROM groups WHERE groups.id = chats.groupId AND title = settings ->> 'name';
   `,
 ]

@@ -1,4 +1,5 @@
 import type { Hooks } from '../host/port.ts'
+import { successorOf } from './chats/open.ts'
 import { snapshotsOf, watchTool } from './dispatch/snapshots.ts'
 import type { Team } from './dispatch/team.ts'
 import { memoryReviser } from './memory/copies.ts'
@@ -23,6 +24,7 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
       return session ? boundsOf(team, session, foldersOfWork(team, session)) : null
     },
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
+    successorOf: (sessionId) => successorOf(team, sessionId),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
     planRequest: (sessionId) => planRequest(team, sessionId),
     beforeRequest: (sessionId, signal) => upgraded().then(() => beforeRequest(team, sessionId, signal)),

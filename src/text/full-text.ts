@@ -23,15 +23,16 @@ export function indexText(text: string): string {
 
 /**
  * A MATCH expression for what someone typed, or null when it holds no letter or digit. Quotes, punctuation and FTS5's
- * operators are plain text. `all` requires every word, a run of Chinese as a whole; `any` takes any word or pair.
+ * operators are plain text. `all` requires every word, a run of Chinese as a whole; `starts` is the same for
+ * words that may be half typed; `any` takes any word or pair.
  */
-export function matchQuery(query: string, mode: 'all' | 'any'): string | null {
+export function matchQuery(query: string, mode: 'all' | 'starts' | 'any'): string | null {
   const phrases = words(query).flatMap((word) => {
     const tokens = word.unspaced ? pairs(word.text) : [word.text]
-    if (tokens.length === 0) return [`"${word.text}"*`]
-    return mode === 'all' ? [`"${tokens.slice(0, TERMS_MAX).join(' ')}"`] : tokens.map((token) => `"${token}"`)
+    if (tokens.length === 0 || (mode === 'starts' && !word.unspaced)) return [`"${word.text}"*`]
+    return mode !== 'any' ? [`"${tokens.slice(0, TERMS_MAX).join(' ')}"`] : tokens.map((token) => `"${token}"`)
   })
-  return [...new Set(phrases)].slice(0, TERMS_MAX).join(mode === 'all' ? ' AND ' : ' OR ') || null
+  return [...new Set(phrases)].slice(0, TERMS_MAX).join(mode === 'any' ? ' OR ' : ' AND ') || null
 }
 
 /** The distinct words and Chinese pairs of `text`, in order, as the index sees them. */

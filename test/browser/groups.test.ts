@@ -171,10 +171,11 @@ test('a message becomes a task, a run is undone, and a budget warns', async () =
   await button(tab, 'Redo').waitFor()
   expect(existsSync(join(workspace, 'made.txt'))).toBe(false)
 
-  await button(tab.locator('.co-main'), 'Settings').click()
+  await button(tab.locator('.co-main'), 'Usage').click()
   await field(tab, 'Token budget').fill('200')
   await button(tab, 'Save').click()
-  await shown(tab, 'Over the budget by 20 tokens (10%)')
+  await shown(tab, 'Over the budget by 20 tokens (10%): 220 used of 200')
+  await button(tab, 'Chat').click()
 
   await pickFromMenu(tab, 'Actions for this message', 'Add to tasks')
   await button(tab, 'Progress').click()

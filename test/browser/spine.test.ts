@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openTab } from '../support/browser.ts'
 import { gate } from '../support/model.ts'
-import { button, composer, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
+import { button, composer, field, shown, useBrowser } from '../support/pages.ts'
 import { useHost, write } from '../support/suite.ts'
 
 const host = useHost()
@@ -28,7 +28,7 @@ test('the main job: two agents, a private chat, a group that writes a file, and 
   await tab.keyboard.press('Enter')
   await shown(tab.locator('[data-conversation-scroll]'), 'Hello from Lead.')
 
-  await pickFromMenu(tab, 'Add to Groups', 'Add conversation')
+  await button(tab.locator('.co-sidebar'), 'Add conversation').click()
   for (const name of ['Lead', 'Dev']) await tab.getByRole('checkbox', { name }).check()
   await button(tab, 'Create group').click()
   const rest = gate()

@@ -8,7 +8,7 @@ import { startChat } from '../chat/actions.ts'
 import { inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Button, Empty, Loaded, PageFrame } from '../ui/basics.tsx'
-import { Form, SaveRow, useDraft } from '../ui/form.tsx'
+import { Form, SaveRow, useKeptDraft } from '../ui/form.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { ToolsSection } from './capabilities.tsx'
 import { confirmDeleteAgent } from './delete.ts'
@@ -64,11 +64,12 @@ export function AgentPage({ agentId }: { agentId?: string }): ReactNode {
 
 function Editor({ agent, catalog, count }: { agent?: Agent; catalog: Catalog; count: number }): ReactNode {
   const saved = agent ? settingsOf(agent) : blankAgent(catalog, count)
-  const draft = useDraft(saved)
+  const draft = useKeptDraft(agent?.id ?? 'new-agent', saved)
   const saving = useTask(async () => {
     const handle = draft.value.handle || undefined
     if (!agent) {
       await call('agent.create', { ...draft.value, handle })
+      draft.reset()
       return go({ name: 'home' })
     }
     // Naming the preset tells Cohort that the human has reviewed it.
@@ -83,7 +84,7 @@ function Editor({ agent, catalog, count }: { agent?: Agent; catalog: Catalog; co
       <FoldersSection draft={draft} catalog={catalog} />
       <ToolsSection draft={draft} catalog={catalog} />
       <KnowledgeSection draft={draft} />
-      <SaveRow saving={saving} />
+      <SaveRow draft={draft} saving={saving} />
     </Form>
   )
 }

@@ -1,19 +1,28 @@
 import type { Activity, Chat } from '../../contract/agents.ts'
 import { call } from '../api/call.ts'
-import { openSession } from '../host/bridge.ts'
+import { openSession, useCurrent } from '../host/bridge.ts'
 import { t } from '../language.ts'
+import { go } from '../navigation.ts'
 import { attempt, confirmFirst, toast } from '../ui/overlays.tsx'
 
 export async function show(opening: Promise<{ sessionId: string }>): Promise<void> {
   await openSession((await opening).sessionId)
 }
 
+const starting = new Map<string, Promise<void>>()
+
+/** Asking again before the chat has opened makes no second one. */
 export function startChat(agentId: string): Promise<void> {
-  return show(call('chat.create', { agentId }))
+  const started =
+    starting.get(agentId) ?? show(call('chat.create', { agentId })).finally(() => starting.delete(agentId))
+  starting.set(agentId, started)
+  return started
 }
 
 /** A chat that can't be brought up to date can still be read. */
-export async function openChat({ id, sessionId }: Chat): Promise<void> {
+export async function openChat({ id, sessionId, outdated }: Chat & { outdated: boolean }): Promise<void> {
+  // Its draft is in the session that it has had so far. Once that shows, the chat moves on and takes the draft along.
+  if (outdated) return openSession(sessionId)
   try {
     await show(call('chat.open', { chatId: id }))
   } catch (error) {
@@ -39,5 +48,20 @@ export function archiveChat(chat: Chat & { activity: Activity }): void {
     text: t('It is running, and will be stopped.', '它正在运行，归档会将其停止。'),
     action: t('Stop and archive', '停止并归档'),
     run,
+  })
+}
+
+export function confirmDeleteChat(chat: Chat): void {
+  confirmFirst({
+    title: t(`Delete "${titleOf(chat)}"?`, `删除“${titleOf(chat)}”？`),
+    text: t(
+      "It stops and leaves every list, and that can't be undone. The files that it made stay, and so does DSH's log of it on disk.",
+      '它会停止并从所有列表中移除，此操作无法撤销。它生成的文件和 DSH 磁盘上的日志会保留。',
+    ),
+    action: t('Delete', '删除'),
+    async run() {
+      await call('chat.delete', { chatId: chat.id })
+      if (useCurrent.getState().sessionId === chat.sessionId) go({ name: 'home' })
+    },
   })
 }

@@ -1,12 +1,14 @@
 // What lies between the messages and the bottom of the page.
 import type { ReactNode } from 'react'
 import type { Group, GroupStatus } from '../../contract/groups.ts'
+import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { Composer } from '../composer/composer.tsx'
 import { t } from '../language.ts'
-import { go } from '../navigation.ts'
 import { NeedCard } from '../needs/card.tsx'
+import { showProgress } from '../progress/view.ts'
 import { Button, StateTag } from '../ui/basics.tsx'
+import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { workLabel } from '../words.ts'
 import { hasOpenWork, stopGroup } from './actions.ts'
@@ -25,16 +27,15 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
           <NeedCard key={need.id} need={need} />
         ))}
         {status?.work && group.mode === 'command' && (
-          <div className="co-banner co-line co-nowrap" data-tone="plain">
-            <StateTag label={workLabel(status.work.state)} />
-            <button
-              type="button"
-              className="co-link co-grow co-clip"
-              onClick={() => go({ name: 'group', groupId, panel: 'progress' })}
-            >
-              {status.work.goal}
-            </button>
-            {hasOpenWork(status) && <Button onClick={() => stopGroup(groupId, status)}>{t('Stop', '停止')}</Button>}
+          <div className="co-banner co-stack co-tight" data-tone="plain">
+            <div className="co-line co-nowrap">
+              <StateTag label={workLabel(status.work.state)} />
+              <button type="button" className="co-link co-grow co-clip" onClick={() => showProgress(groupId, 'work')}>
+                {status.work.goal}
+              </button>
+              {hasOpenWork(status) && <Button onClick={() => stopGroup(groupId, status)}>{t('Stop', '停止')}</Button>}
+            </div>
+            {hasOpenWork(status) && <Brief brief={status.work.brief} />}
           </div>
         )}
       </div>
@@ -50,5 +51,34 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
         <Composer group={group} />
       )}
     </div>
+  )
+}
+
+/** One line until it is unfolded. */
+function Brief({ brief }: Pick<Work, 'brief'>): ReactNode {
+  if (!brief) return null
+  const parts = [
+    [t('Progress', '进展'), brief.progress],
+    [t('Next', '下一步'), brief.next],
+    [t('Obstacles', '阻碍'), brief.obstacles],
+  ] as const
+  return (
+    <details className="co-brief">
+      <summary className="co-summary co-muted">
+        {brief.outdated ? t('Outdated brief', '已过时的简报') : t('Brief', '简报')}
+        {!brief.outdated && <span className="co-grow co-clip">{brief.progress}</span>}
+      </summary>
+      <div className="co-stack co-tight">
+        {parts.map(
+          ([title, text]) =>
+            text && (
+              <div key={title}>
+                <b className="co-muted">{title}</b>
+                <Markdown text={text} />
+              </div>
+            ),
+        )}
+      </div>
+    </details>
   )
 }

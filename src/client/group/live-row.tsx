@@ -7,7 +7,7 @@ import { useLive } from '../api/live.ts'
 import { useAgents } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
-import { ActivityMark, Button, IconButton } from '../ui/basics.tsx'
+import { ActivityMark, Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { causeOf, waitText } from '../words.ts'
@@ -18,10 +18,12 @@ export function LiveRow({
   group,
   dispatch,
   status,
+  hasReplied,
 }: {
   group: Group
   dispatch: Dispatch
   status: GroupStatus
+  hasReplied: boolean
 }): ReactNode {
   const { id: dispatchId, agentId, state, kind, wait } = dispatch
   const run = useLive((runs) => runs[dispatchId])
@@ -47,6 +49,7 @@ export function LiveRow({
         <div className="co-line">
           <Name group={group} agentId={agentId} />
           {state !== 'queued' && !wait && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
+          {hasReplied && <Tag tone="info">{t('Replied, still running', '已回复，仍在运行')}</Tag>}
           <span className="co-muted">{doing}</span>
           {canSendNow && (
             <Button onClick={() => attempt(call('dispatch.sendNow', { dispatchId }))}>

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import type { Dispatch, Group, GroupStatus } from '../../contract/groups.ts'
+import { LOGGED_DISCUSSIONS, type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { noSnapshots } from '../../contract/undo.ts'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
@@ -12,8 +12,6 @@ import { Button, StateTag } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { causeOf, costOf, dispatchLabel, waitText } from '../words.ts'
 
-const DISCUSSIONS_SHOWN = 5
-
 export function DispatchLog({
   group,
   status: { discussions, dispatches },
@@ -22,7 +20,7 @@ export function DispatchLog({
   status: GroupStatus
 }): ReactNode {
   const [open, setOpen] = useState(false)
-  const recent = discussions.slice(-DISCUSSIONS_SHOWN).toReversed()
+  const recent = discussions.slice(-LOGGED_DISCUSSIONS).toReversed()
   const used = (discussion: GroupStatus['discussions'][number]): string =>
     t(
       `${discussion.used} of ${discussion.allowance} automatic replies used`,

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react'
-import type { Group } from '../../contract/groups.ts'
+import type { Group, GroupSettings } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
-import { useAgents, useChange, useRead } from '../api/queries.ts'
+import { useAgents, useChange } from '../api/queries.ts'
 import { t } from '../language.ts'
-import { go } from '../navigation.ts'
+import { go, place } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button, FormSection, Problem } from '../ui/basics.tsx'
 import {
@@ -11,28 +11,28 @@ import {
   Checks,
   Field,
   FieldGroup,
-  FolderInput,
   Form,
   NumberInput,
   SaveRow,
-  Select,
   TextArea,
   TextInput,
-  useDraft,
+  useKeptDraft,
 } from '../ui/form.tsx'
-import { toast } from '../ui/overlays.tsx'
-import { modeName } from '../words.ts'
+import { toast, useAskBeforeLeaving } from '../ui/overlays.tsx'
+import { BasicFields, withMembers } from './fields.tsx'
 
 export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const { id: groupId } = group
-  const { value, changes, set, bind } = useDraft(group)
+  const draft = useKeptDraft<GroupSettings>(groupId, group)
+  const { value, changes, set, bind } = draft
+  useAskBeforeLeaving(draft)
   const [typedNames, setTypedNames] = useState<string>()
   const { all, nameOf } = useAgents()
-  const folders = useRead('catalog.get', {}).data?.folders ?? []
-  const saving = useChange('group.update', () => go({ name: 'group', groupId }))
+  const saving = useChange('group.update', () => {
+    draft.reset()
+    place.set({ listed: true, page: { name: 'group', groupId } })
+  })
   const isCommand = value.mode === 'command'
-  const setMembers = (memberIds: string[]): void =>
-    set({ memberIds, leadId: memberIds.includes(value.leadId) ? value.leadId : (memberIds[0] ?? '') })
   return (
     <>
       <Form onSubmit={() => saving.mutate({ groupId, ...changes })}>
@@ -47,37 +47,10 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
             <Checks
               choices={all.map(({ id }) => ({ id, label: <Who agentId={id} /> }))}
               value={value.memberIds}
-              onChange={setMembers}
+              onChange={(memberIds) => set(withMembers(value, memberIds))}
             />
           </FieldGroup>
-          <div className="co-pair">
-            <Field
-              label={t('Mode', '模式')}
-              hint={
-                isCommand
-                  ? t('Every message goes to the captain, who runs the work.', '所有消息都交给队长，由它安排事项。')
-                  : t('Whoever you name answers.', '点到谁，谁回复。')
-              }
-            >
-              <Select
-                options={[
-                  ['open', modeName('open')],
-                  ['command', modeName('command')],
-                ]}
-                {...bind('mode')}
-              />
-            </Field>
-            <Field label={isCommand ? t('Captain', '队长') : t('Lead', '默认回复者')}>
-              <Select options={value.memberIds.map((id) => [id, nameOf(id)])} {...bind('leadId')} />
-            </Field>
-          </div>
-          <Field label={t('Workspace', '工作区')}>
-            <FolderInput
-              known={[...new Set([...folders, ...all.map(({ workspace }) => workspace)])]}
-              placeholder={t('Each member works in its own', '各成员使用自己的工作区')}
-              {...bind('workspace')}
-            />
-          </Field>
+          <BasicFields draft={draft} />
           <Field
             label={t('Credentials for commands', '传给命令的凭据')}
             hint={t(
@@ -88,7 +61,7 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
             <TextInput
               placeholder={t('Such as DATABASE_URL, NPM_TOKEN', '例如 DATABASE_URL, NPM_TOKEN')}
               spellCheck={false}
-              value={typedNames ?? value.passEnv.join(', ')}
+              value={(changes.passEnv && typedNames) ?? value.passEnv.join(', ')}
               onChange={(typed) => {
                 setTypedNames(typed)
                 set({ passEnv: typed.match(/[^\s,，、;；]+/g) ?? [] })
@@ -105,15 +78,9 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
               {t('Isolated git worktrees, so that writers work in parallel', '使用独立的 git 工作树，让成员并行写入')}
             </Check>
           )}
-          {!isCommand && (
-            <Check {...bind('handoffs')}>{t('Members may hand off to each other', '允许成员互相交接')}</Check>
-          )}
         </FormSection>
         <FormSection title={t('Limits', '限制')}>
           <div className="co-pair">
-            <Field label={t('Automatic replies per discussion', '每次讨论的自动回复额度')}>
-              <NumberInput required min={1} max={10_000} {...bind('replyAllowance')} />
-            </Field>
             <Field label={t('Hand-off depth', '交接深度')}>
               <NumberInput required min={1} max={32} {...bind('handoffDepth')} />
             </Field>
@@ -126,13 +93,9 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
                 onChange={(count) => set({ concurrency: count || null })}
               />
             </Field>
-            <Field label={t('Token budget', 'Token 预算')} hint={t('0 is no budget.', '0 表示不设预算。')}>
-              <NumberInput required min={0} {...bind('tokenBudget')} />
-            </Field>
           </div>
-          <Check {...bind('stopAtBudget')}>{t('Stop at budget', '达到预算即停止')}</Check>
         </FormSection>
-        <SaveRow saving={saving} />
+        <SaveRow draft={draft} saving={saving} />
       </Form>
       {!group.archived && <Archive groupId={groupId} />}
     </>

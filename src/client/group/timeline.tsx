@@ -86,7 +86,14 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                       }
                     />
                   ) : (
-                    <LiveRow group={group} dispatch={row} status={status} />
+                    <LiveRow
+                      group={group}
+                      dispatch={row}
+                      status={status}
+                      hasReplied={messages.some(
+                        ({ dispatchId, author }) => dispatchId === row.id && author.kind === 'agent',
+                      )}
+                    />
                   ))}
               </div>
             )

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { isOpen, type Group, type GroupStatus } from '../../contract/groups.ts'
-import type { GroupUsage, MemberUsage, Price } from '../../contract/progress.ts'
+import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/progress.ts'
 import { call } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
 import { counted, formatDuration, formatNumber, language, t } from '../language.ts'
@@ -9,7 +9,7 @@ import { Button, Empty, Loaded, Section, StateTag } from '../ui/basics.tsx'
 import { Field, NumberInput, useDraft } from '../ui/form.tsx'
 import { Dialog, showDialog } from '../ui/overlays.tsx'
 import { dispatchLabel, tokenSummary, type Label } from '../words.ts'
-import { BudgetBanner } from './budget.tsx'
+import { Budget, BudgetBanner } from './budget.tsx'
 import { UsageChart } from './usage-chart.tsx'
 
 export function UsagePanel({ group, status }: { group: Group; status?: GroupStatus }): ReactNode {
@@ -22,7 +22,8 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
       {(usage) => (
         <>
           <BudgetBanner group={group} status={status} />
-          <Totals usage={usage} budget={group.tokenBudget} />
+          <Totals usage={usage} />
+          <Budget group={group} used={usage.inputTokens + usage.outputTokens} />
           {usage.series.length > 0 && (
             <Section title={t('Tokens over time', 'Token 用量趋势')}>
               <UsageChart series={usage.series} />
@@ -46,10 +47,8 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
 
 function Totals({
   usage: { inputTokens, cachedInputTokens, outputTokens, coverage },
-  budget,
 }: {
   usage: GroupUsage
-  budget: number
 }): ReactNode {
   const labels: Record<typeof coverage, Label> = {
     complete: ['good', t('Complete', '完整')],
@@ -64,40 +63,17 @@ function Totals({
     [t('Output', '输出'), outputTokens],
   ] as const
   return (
-    <div className="co-stack">
-      <div className="co-triple">
-        {cards.map(([title, tokens, note]) => (
-          <div key={title} className="co-card">
-            <div className="co-line">
-              <span className="co-grow co-muted">{title}</span>
-              <StateTag label={labels[coverage]} />
-            </div>
-            <p className="co-figure">{coverage === 'none' ? '—' : formatNumber(tokens)}</p>
-            {coverage !== 'none' && note && <p className="co-muted">{note}</p>}
+    <div className="co-triple">
+      {cards.map(([title, tokens, note]) => (
+        <div key={title} className="co-card">
+          <div className="co-line">
+            <span className="co-grow co-muted">{title}</span>
+            <StateTag label={labels[coverage]} />
           </div>
-        ))}
-      </div>
-      {total < budget && (
-        <>
-          <div
-            className="co-meter"
-            data-tone="info"
-            role="meter"
-            aria-label={t('Token budget', 'Token 预算')}
-            aria-valuenow={total}
-            aria-valuemin={0}
-            aria-valuemax={budget}
-          >
-            <div style={{ width: `${(100 * total) / budget}%` }} />
-          </div>
-          <p className="co-muted">
-            {t(
-              `${formatNumber(total)} of a budget of ${formatNumber(budget)} tokens`,
-              `已用 ${formatNumber(total)}，预算 ${formatNumber(budget)} Token`,
-            )}
-          </p>
-        </>
-      )}
+          <p className="co-figure">{coverage === 'none' ? '—' : formatNumber(tokens)}</p>
+          {coverage !== 'none' && note && <p className="co-muted">{note}</p>}
+        </div>
+      ))}
     </div>
   )
 }
@@ -123,7 +99,7 @@ function Member({ group, member, state }: { group: Group; member: MemberUsage; s
         {member.models.map((used) => (
           <li key={used.model}>
             <code className="co-grow">{used.model}</code>
-            {tokenSummary(used)}
+            {inputAndOutput(used)}
             {used.cost !== null && (
               <b>
                 {t('Cost ', '费用 ')}
@@ -138,6 +114,12 @@ function Member({ group, member, state }: { group: Group; member: MemberUsage; s
       </ul>
     </div>
   )
+}
+
+function inputAndOutput(tokens: Tokens): string {
+  if (tokens.coverage === 'none') return tokenSummary(tokens)
+  const [input, output] = [formatNumber(tokens.inputTokens), formatNumber(tokens.outputTokens)]
+  return tokenSummary(tokens) + t(`: ${input} input, ${output} output`, `：输入 ${input}，输出 ${output}`)
 }
 
 function PriceDialog({ model, price }: { model: string; price?: Price }): ReactNode {

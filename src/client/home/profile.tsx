@@ -3,6 +3,7 @@ import { Bell, Download, Pencil, Upload } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { invalid } from '../../contract/errors.ts'
 import { BODY_BYTES_MAX } from '../../contract/fields.ts'
+import type { Value } from '../../contract/index.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import { decodeText } from '../../text/decode.ts'
 import { call } from '../api/call.ts'
@@ -64,25 +65,38 @@ export function Profile(): ReactNode {
         </li>
       </ul>
       <Problem error={importing.error ?? exporting.error} />
-      {importing.data && importing.data.length > 0 && (
-        <div className="co-banner" data-tone="warn" role="status">
-          <p>
-            {t(
-              "The file asked for more access than an import gives. You can grant it on each agent's page.",
-              '文件要求的权限超出了导入的上限。如有需要，可在各 Agent 的页面中授予。',
-            )}
-          </p>
-          {importing.data.map((line, index) => (
-            <p key={index}>{inLanguage(line)}</p>
-          ))}
-        </div>
-      )}
+      <Remarks
+        heading={t(
+          "The file asked for more access than an import gives. You can grant it on each agent's page.",
+          '文件要求的权限超出了导入的上限。如有需要，可在各 Agent 的页面中授予。',
+        )}
+        lines={importing.data?.lowered}
+      />
+      <Remarks
+        heading={t(
+          'These were imported, and need a look before they can run.',
+          '以下内容已导入，但需要处理后才能运行。',
+        )}
+        lines={importing.data?.flagged}
+      />
     </Section>
   )
 }
 
-/** Gives what the import lowered. */
-async function importTeam(file: File): Promise<Phrase[]> {
+function Remarks({ heading, lines = [] }: { heading: string; lines?: Phrase[] }): ReactNode {
+  return (
+    lines.length > 0 && (
+      <div className="co-banner" data-tone="warn" role="status">
+        <p>{heading}</p>
+        {lines.map((line, index) => (
+          <p key={index}>{inLanguage(line)}</p>
+        ))}
+      </div>
+    )
+  )
+}
+
+async function importTeam(file: File): Promise<Value<'team.import'>> {
   if (file.size > BODY_BYTES_MAX)
     throw invalid(`"${file.name}" is over the limit of 4 MiB.`, `“${file.name}”超过 4 MiB 的上限。`)
   const added = await call('team.import', {
@@ -91,7 +105,7 @@ async function importTeam(file: File): Promise<Phrase[]> {
   })
   const [agents, groups] = [counted(added.agents, 'agent', '个 Agent'), counted(added.groups, 'group', '个群')]
   toast(t(`Imported ${agents} and ${groups}.`, `已导入 ${agents}、${groups}。`))
-  return added.lowered
+  return added
 }
 
 async function exportTeam(): Promise<void> {

@@ -1,13 +1,16 @@
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import { useRead } from '../api/queries.ts'
 import { formatTime, t } from '../language.ts'
 import { go } from '../navigation.ts'
+import { remembered } from '../stored.ts'
 import { Empty, Loaded } from '../ui/basics.tsx'
 import { SearchInput } from '../ui/form.tsx'
 
+const typed = remembered('search.messages', '')
+
 export function MessageSearch({ groups, autoFocus }: { groups: Group[]; autoFocus?: boolean }): ReactNode {
-  const [query, setQuery] = useState('')
+  const query = typed.useValue()
   const found = useRead('message.search', query.trim() ? { query } : null, 'smooth')
   return (
     <>
@@ -15,7 +18,7 @@ export function MessageSearch({ groups, autoFocus }: { groups: Group[]; autoFocu
         autoFocus={autoFocus}
         label={t('Search the messages of all groups', '搜索所有群的消息')}
         value={query}
-        onChange={setQuery}
+        onChange={typed.set}
       />
       {query.trim() && (
         <Loaded query={found}>

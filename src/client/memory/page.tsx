@@ -1,10 +1,11 @@
 import { Plus } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import type { Value } from '../../contract/index.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useRead, useTask } from '../api/queries.ts'
 import { openSession, useCurrent } from '../host/bridge.ts'
 import { formatAgo, t } from '../language.ts'
+import { remembered } from '../stored.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button, Empty, Loaded, PageFrame, Problem, Tag } from '../ui/basics.tsx'
 import { Field, SearchInput, Select, TextArea, useDraft } from '../ui/form.tsx'
@@ -20,7 +21,8 @@ export function MemoryTab(): ReactNode {
 }
 
 function Memories({ agentId }: { agentId?: string }): ReactNode {
-  const [query, setQuery] = useState('')
+  const typed = remembered(`search.memories.${agentId ?? 'all'}`, '')
+  const query = typed.useValue()
   const memories = useRead('memory.list', { agentId, query }, 'smooth')
   const firstId = useAgents().all.find(({ id }) => id === (agentId ?? id))?.id
   const add = firstId && (
@@ -38,7 +40,7 @@ function Memories({ agentId }: { agentId?: string }): ReactNode {
       actions={add}
     >
       <div className="co-stack">
-        <SearchInput label={t('Search memories', '搜索记忆')} value={query} onChange={setQuery} />
+        <SearchInput label={t('Search memories', '搜索记忆')} value={query} onChange={typed.set} />
         <Loaded query={memories}>
           {(found) =>
             found.memories.length > 0 ? (

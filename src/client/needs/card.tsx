@@ -3,9 +3,11 @@ import type { ReactNode } from 'react'
 import type { Need } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { useRead, useTask } from '../api/queries.ts'
+import { editBudget } from '../group/budget.tsx'
 import { openSession } from '../host/bridge.ts'
 import { inLanguage, t } from '../language.ts'
-import { go, type Panel } from '../navigation.ts'
+import { go } from '../navigation.ts'
+import { showProgress } from '../progress/view.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button, Problem } from '../ui/basics.tsx'
 import { askForText } from '../ui/overlays.tsx'
@@ -60,12 +62,13 @@ export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): 
 function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Need): Step[] {
   const groupId = need.groupId ?? ''
   const resume = (): Promise<null> => call('group.resume', { groupId })
-  const show = (panel: Panel) => (): void => go({ name: 'group', groupId, panel })
+  const showWork = (): void => showProgress(groupId, 'work')
   const answer = (): void =>
     askForText({
       title: t('Answer the captain', '回答队长'),
       label: inLanguage(text),
       multiline: true,
+      keptAs: `answer.${workId}`,
       action: t('Send', '发送'),
       run: (words) => call('work.answer', { workId, text: words }),
     })
@@ -77,14 +80,14 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
     case 'halted':
       return [[t('Continue', '继续'), () => call('group.continue', { groupId, needId: id })]]
     case 'budget':
-      return [[t('Edit the budget', '修改预算'), show('settings')]]
+      return [[t('Edit the budget', '修改预算'), () => editBudget(groupId)]]
     case 'question':
       return [[t('Answer', '回答'), answer]]
     case 'plan':
-      return [[t('Look at the plan', '查看计划'), show('progress')]]
+      return [[t('Look at the plan', '查看计划'), showWork]]
     case 'acceptance':
     case 'assignment':
-      return [[t('Look at the work', '查看事项'), show('progress')]]
+      return [[t('Look at the work', '查看事项'), showWork]]
     case 'unknown-effects':
       return [[t("I've checked: go on", '我已核实，继续'), () => call('dispatch.confirm', { dispatchId })]]
     case 'memory':

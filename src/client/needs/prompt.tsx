@@ -1,9 +1,9 @@
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import type { Prompt, PromptAnswer, Question } from '../../contract/groups.ts'
 import { useChange } from '../api/queries.ts'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { Button, Problem } from '../ui/basics.tsx'
-import { FieldGroup, Form, TextInput } from '../ui/form.tsx'
+import { FieldGroup, Form, TextInput, useKeptDraft, type Draft } from '../ui/form.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 
 interface Reply {
@@ -14,12 +14,21 @@ interface Reply {
 
 /** A running turn's approval request or question, answered in place. */
 export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
-  const answering = useChange('prompt.answer')
+  const draft = useKeptDraft<Record<string, Reply>>(`reply.${prompt.id}`, {})
+  const answering = useChange('prompt.answer', draft.reset)
   const send = (answer: PromptAnswer): void => answering.mutate({ promptId: prompt.id, answer })
+  const first = prompt.kind === 'question' ? prompt.questions[0] : undefined
   return (
     <>
-      {prompt.kind === 'question' ? (
-        <Questions questions={prompt.questions} onAnswer={(answers) => send({ answers })} />
+      {first?.consent ? (
+        <Consent
+          {...first}
+          consent={first.consent}
+          busy={answering.isPending}
+          onAnswer={(reply) => send({ answers: [reply] })}
+        />
+      ) : prompt.kind === 'question' ? (
+        <Questions questions={prompt.questions} draft={draft} onAnswer={(answers) => send({ answers })} />
       ) : (
         <>
           <p className="co-muted co-text">
@@ -43,14 +52,55 @@ export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
   )
 }
 
-function Questions({ questions, onAnswer }: { questions: Question[]; onAnswer(replies: Reply[]): void }): ReactNode {
-  const [replies, setReplies] = useState(questions.map(({ id }): Reply => ({ id, selected: [] })))
+/** However long the task is, only that scrolls: the buttons stay in view. */
+function Consent({
+  id,
+  consent,
+  options = [],
+  busy,
+  onAnswer,
+}: Question & Required<Pick<Question, 'consent'>> & { busy: boolean; onAnswer(reply: Reply): void }): ReactNode {
+  const question = inLanguage(consent.question)
+  const names = [t('Approve', '批准'), t('Decline', '拒绝')]
+  return (
+    <>
+      <h3>{question}</h3>
+      <div className="co-consent-detail" role="region" aria-label={question} tabIndex={0}>
+        <Markdown text={inLanguage(consent.detail)} />
+      </div>
+      <div className="co-line co-end">
+        {options.map(({ label }, index) => (
+          <Button
+            key={label}
+            large
+            primary={index === 0}
+            disabled={busy}
+            onClick={() => onAnswer({ id, selected: [label] })}
+          >
+            {names[index]}
+          </Button>
+        ))}
+      </div>
+    </>
+  )
+}
+
+function Questions({
+  questions,
+  draft,
+  onAnswer,
+}: {
+  questions: Question[]
+  draft: Draft<Record<string, Reply>>
+  onAnswer(replies: Reply[]): void
+}): ReactNode {
+  const replies = questions.map(({ id }, index): Reply => draft.value[index] ?? { id, selected: [] })
   const ready = replies.every(({ selected, custom }) => selected.length > 0 || custom?.trim())
   return (
     <Form onSubmit={() => ready && onAnswer(replies)}>
       {questions.map(({ id, question, detail, options = [], multiSelect }, index) => {
         const { selected, custom } = replies[index] ?? { id, selected: [] }
-        const set = (reply: Omit<Reply, 'id'>): void => setReplies(replies.with(index, { id, ...reply }))
+        const set = (reply: Omit<Reply, 'id'>): void => draft.set({ [index]: { id, ...reply } })
         // DSH takes one option or a reply of one's own for a single choice, never both.
         const pick = (label: string, on: boolean): void =>
           set(

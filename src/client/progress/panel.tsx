@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import { useRead } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -8,13 +8,12 @@ import { Works } from '../work/works.tsx'
 import { Artifacts } from './artifacts.tsx'
 import { Conclusions } from './conclusions.tsx'
 import { isUnfinished, Tasks } from './tasks.tsx'
-
-type Tab = 'work' | 'tasks' | 'artifacts' | 'conclusions'
+import { progressView, type ProgressTab as Tab } from './view.ts'
 
 export function ProgressPanel({ group }: { group: Group }): ReactNode {
   const groupId = group.id
-  const [tab, setTab] = useState<Tab>(group.mode === 'command' ? 'work' : 'tasks')
-  const [search, setSearch] = useState('')
+  const view = progressView(groupId)
+  const { tab = group.mode === 'command' ? 'work' : 'tasks', search = '' } = view.useValue()
   const works = useRead('work.list', { groupId }).data?.works.length
   const counts: [Tab, string, number | undefined][] = [
     ['work', t('Work', '事项'), works],
@@ -28,8 +27,14 @@ export function ProgressPanel({ group }: { group: Group }): ReactNode {
   const List = { work: Works, tasks: Tasks, artifacts: Artifacts, conclusions: Conclusions }[tab]
   return (
     <div className="co-stack">
-      <Tabs tabs={tabs} current={tab} onPick={setTab} />
-      {tab !== 'work' && <SearchInput label={t('Search', '搜索')} value={search} onChange={setSearch} />}
+      <Tabs tabs={tabs} current={tab} onPick={(picked) => view.set({ ...view.get(), tab: picked })} />
+      {tab !== 'work' && (
+        <SearchInput
+          label={t('Search', '搜索')}
+          value={search}
+          onChange={(typed) => view.set({ ...view.get(), search: typed })}
+        />
+      )}
       <List group={group} search={search} />
     </div>
   )

@@ -1,12 +1,13 @@
 import { MessagesSquare } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
 import { startChat } from '../chat/actions.ts'
+import { BasicFields, withMembers, type Basics } from '../group/fields.tsx'
 import { t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
-import { Checks, Field, FieldGroup, TextInput } from '../ui/form.tsx'
+import { Checks, Field, FieldGroup, TextInput, useDraft } from '../ui/form.tsx'
 import type { MenuItem } from '../ui/menu.tsx'
 import { Dialog, showDialog } from '../ui/overlays.tsx'
 
@@ -16,20 +17,25 @@ export function addConversationItem(): MenuItem {
 
 function AddConversation(): ReactNode {
   const agents = useAgents().all.filter(({ enabled }) => enabled)
-  const [memberIds, setMemberIds] = useState<string[]>([])
-  const [name, setName] = useState('')
+  const draft = useDraft<Basics & { name: string }>({
+    name: '',
+    memberIds: [],
+    leadId: '',
+    mode: 'open',
+    workspace: '',
+    replyAllowance: 24,
+    handoffs: false,
+  })
+  const { memberIds } = draft.value
   const isGroup = memberIds.length > 1
   const run = async (): Promise<void> =>
     isGroup
-      ? go({ name: 'group', groupId: (await call('group.create', { memberIds, name })).id })
+      ? go({ name: 'group', groupId: (await call('group.create', draft.value)).id })
       : startChat(memberIds[0] ?? '')
   const hint =
     agents.length === 0
       ? t('Create an agent first.', '请先创建一个 Agent。')
-      : t(
-          'One agent makes a chat. Several make a group, led by the first you tick.',
-          '选一个是私聊；选多个是群，先勾选的是默认回复者。',
-        )
+      : t('One agent makes a chat. Several make a group.', '选一个是私聊，选多个是群。')
   return (
     <Dialog
       title={t('Add conversation', '添加对话')}
@@ -41,13 +47,16 @@ function AddConversation(): ReactNode {
         <Checks
           choices={agents.map(({ id }) => ({ id, label: <Who agentId={id} /> }))}
           value={memberIds}
-          onChange={setMemberIds}
+          onChange={(ids) => draft.set(withMembers(draft.value, ids))}
         />
       </FieldGroup>
       {isGroup && (
-        <Field label={t('Group name (optional)', '群名称（可选）')}>
-          <TextInput value={name} onChange={setName} />
-        </Field>
+        <>
+          <Field label={t('Group name (optional)', '群名称（可选）')}>
+            <TextInput {...draft.bind('name')} />
+          </Field>
+          <BasicFields draft={draft} />
+        </>
       )}
     </Dialog>
   )

@@ -6,8 +6,9 @@ import {
   MessageSquarePlus,
   Pencil,
   Pin,
+  PinOff,
+  MessageSquareLock,
   Trash2,
-  UserPlus,
 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Agent, Preferences } from '../../contract/agents.ts'
@@ -15,8 +16,8 @@ import type { Value } from '../../contract/index.ts'
 import { confirmDeleteAgent } from '../agent/delete.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useRead } from '../api/queries.ts'
-import { archiveChat, openChat, show, startChat, titleOf } from '../chat/actions.ts'
-import { foldSidebarIfNarrow, useCurrent } from '../host/bridge.ts'
+import { archiveChat, confirmDeleteChat, openChat, show, startChat, titleOf } from '../chat/actions.ts'
+import { foldSidebarIfNarrow, openSession, useCurrent } from '../host/bridge.ts'
 import { t } from '../language.ts'
 import { go, place } from '../navigation.ts'
 import { stored } from '../stored.ts'
@@ -24,7 +25,6 @@ import { Avatar } from '../ui/avatar.tsx'
 import { ActivityMark, IconButton } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { askForText, attempt } from '../ui/overlays.tsx'
-import { addConversationItem } from './add-conversation.tsx'
 import { matches, Row, Rows, SectionHeader } from './rows.tsx'
 import { inView, viewOptions } from './view.ts'
 
@@ -33,10 +33,11 @@ type ListedChat = Value<'chat.list'>['chats'][number]
 export function AgentsSection({ preferences }: { preferences: Preferences }): ReactNode {
   const [search, setSearch] = useState<string | null>(null)
   const chatsOf = Map.groupBy(
-    inView(useRead('chat.list', {}).data?.chats ?? [], preferences, 'chatSort'),
+    inView(useRead('chat.list', { includeDeleted: true }).data?.chats ?? [], preferences, 'chatSort'),
     (chat) => chat.agentId,
   )
-  const shown = useAgents().all.flatMap((agent) => {
+  const listed = [...useAgents().byId.values()].filter(({ id, deleted }) => !deleted || chatsOf.has(id))
+  const shown = listed.flatMap((agent) => {
     const isNamed = matches(search, agent.name, agent.handle)
     const chats = (chatsOf.get(agent.id) ?? []).filter((chat) => isNamed || matches(search, titleOf(chat)))
     return isNamed || chats.length > 0 ? [{ agent, chats }] : []
@@ -48,10 +49,7 @@ export function AgentsSection({ preferences }: { preferences: Preferences }): Re
         search={search}
         onSearch={setSearch}
         view={viewOptions(preferences, 'chatSort')}
-        add={[
-          { label: t('New agent', '新建 Agent'), icon: UserPlus, run: () => go({ name: 'agent' }) },
-          addConversationItem(),
-        ]}
+        add={{ label: t('New agent', '新建 Agent'), run: () => go({ name: 'agent' }) }}
       />
       <Rows of="agents" ids={shown.map(({ agent }) => agent.id)} sortable={!search}>
         {shown.map(({ agent, chats }) => (
@@ -92,9 +90,9 @@ function AgentRows({ agent, chats, searching }: { agent: Agent; chats: ListedCha
     <>
       <Row
         id={agentId}
-        title={name}
+        title={agent.deleted ? t(`${name} (deleted)`, `${name}（已删除）`) : name}
         selected={useIsCurrentAgent(agentId)}
-        faded={!agent.enabled}
+        faded={!agent.enabled || agent.deleted}
         lead={
           <IconButton
             className="co-fold"
@@ -107,35 +105,40 @@ function AgentRows({ agent, chats, searching }: { agent: Agent; chats: ListedCha
         }
         icon={<Avatar agentId={agentId} />}
         marks={!open && <ActivityMark activity={activity} unread={chats.some(({ unread }) => unread)} />}
-        onOpen={() => go({ name: 'agent', agentId })}
+        onOpen={() => {
+          if (chats.length > 0) unfolded.set(!open)
+          if (!agent.deleted) go({ name: 'agent', agentId })
+        }}
         onFold={unfolded.set}
         actions={
-          <>
-            <IconButton
-              icon={MessageSquarePlus}
-              label={t(`New chat with ${name}`, `与 ${name} 新建私聊`)}
-              onClick={() =>
-                attempt(
-                  startChat(agentId)
-                    .then(() => unfolded.set(true))
-                    .then(foldSidebarIfNarrow),
-                )
-              }
-            />
-            <Menu
-              label={t(`Actions for ${name}`, `${name} 的操作`)}
-              items={[
-                { label: t('Rename', '重命名'), icon: Pencil, run: rename },
-                { label: t('Delete', '删除'), icon: Trash2, run: () => confirmDeleteAgent(agent) },
-              ]}
-            />
-          </>
+          !agent.deleted && (
+            <>
+              <IconButton
+                icon={MessageSquarePlus}
+                label={t(`New chat with ${name}`, `与 ${name} 新建私聊`)}
+                onClick={() =>
+                  attempt(
+                    startChat(agentId)
+                      .then(() => unfolded.set(true))
+                      .then(foldSidebarIfNarrow),
+                  )
+                }
+              />
+              <Menu
+                label={t(`Actions for ${name}`, `${name} 的操作`)}
+                items={[
+                  { label: t('Rename', '重命名'), icon: Pencil, run: rename },
+                  { label: t('Delete', '删除'), icon: Trash2, run: () => confirmDeleteAgent(agent) },
+                ]}
+              />
+            </>
+          )
         }
       />
       {open && chats.length > 0 && (
         <Rows of="chats" ids={chats.map(({ id }) => id)} sortable={!searching}>
           {chats.map((chat) => (
-            <ChatRow key={chat.id} chat={chat} />
+            <ChatRow key={chat.id} chat={chat} orphaned={agent.deleted} />
           ))}
         </Rows>
       )}
@@ -143,9 +146,23 @@ function AgentRows({ agent, chats, searching }: { agent: Agent; chats: ListedCha
   )
 }
 
-function ChatRow({ chat }: { chat: ListedChat }): ReactNode {
+/** `orphaned`: its agent was deleted, so it can only be read. */
+function ChatRow({ chat, orphaned }: { chat: ListedChat; orphaned: boolean }): ReactNode {
   const { id: chatId, pinned, archived } = chat
   const title = titleOf(chat)
+  const pin = {
+    label: pinned ? t('Unpin', '取消置顶') : t('Pin', '置顶'),
+    icon: pinned ? PinOff : Pin,
+    run: () => attempt(call('chat.update', { chatId, pinned: !pinned })),
+  }
+  const archive = archived
+    ? {
+        label: t('Unarchive', '取消归档'),
+        icon: ArchiveRestore,
+        run: () => attempt(call('chat.update', { chatId, archived: false })),
+      }
+    : { label: t('Archive', '归档'), icon: Archive, run: () => archiveChat(chat) }
+  const remove = { label: t('Delete', '删除'), icon: Trash2, run: () => confirmDeleteChat(chat) }
   const items = [
     {
       label: t('Rename', '重命名'),
@@ -158,19 +175,10 @@ function ChatRow({ chat }: { chat: ListedChat }): ReactNode {
           run: (text) => call('chat.update', { chatId, title: text }),
         }),
     },
-    {
-      label: pinned ? t('Unpin', '取消置顶') : t('Pin', '置顶'),
-      icon: Pin,
-      run: () => attempt(call('chat.update', { chatId, pinned: !pinned })),
-    },
+    pin,
     { label: t('Fork', '分叉'), icon: GitFork, run: () => attempt(show(call('chat.fork', { chatId }))) },
-    archived
-      ? {
-          label: t('Unarchive', '取消归档'),
-          icon: ArchiveRestore,
-          run: () => attempt(call('chat.update', { chatId, archived: false })),
-        }
-      : { label: t('Archive', '归档'), icon: Archive, run: () => archiveChat(chat) },
+    archive,
+    remove,
   ]
   return (
     <Row
@@ -178,10 +186,29 @@ function ChatRow({ chat }: { chat: ListedChat }): ReactNode {
       title={title}
       selected={useCurrent().sessionId === chat.sessionId}
       faded={archived}
-      icon={<span className="co-indent">{pinned && <Pin size={12} aria-label={t('Pinned', '已置顶')} />}</span>}
+      icon={
+        <span className="co-indent">
+          {pinned && <Pin size={12} aria-label={t('Pinned', '已置顶')} />}
+          {chat.groupId && <MessageSquareLock size={12} />}
+        </span>
+      }
       marks={<ActivityMark activity={chat.activity} unread={chat.unread} />}
-      actions={<Menu label={t(`Actions for ${title}`, `${title} 的操作`)} items={items} />}
-      onOpen={() => attempt(openChat(chat))}
+      actions={
+        <>
+          {!orphaned &&
+            [pin, archive].map(({ label, icon, run }, index) => (
+              <IconButton
+                key={index}
+                className="co-shortcut"
+                icon={icon}
+                label={t(`${label} ${title}`, `${label}：${title}`)}
+                onClick={run}
+              />
+            ))}
+          <Menu label={t(`Actions for ${title}`, `${title} 的操作`)} items={orphaned ? [remove] : items} />
+        </>
+      }
+      onOpen={() => attempt(orphaned ? openSession(chat.sessionId) : openChat(chat))}
     />
   )
 }

@@ -26,7 +26,7 @@ export function GroupsSection({ preferences }: { preferences: Preferences }): Re
         search={search}
         onSearch={setSearch}
         view={viewOptions(preferences, 'groupSort')}
-        add={[addConversationItem()]}
+        add={addConversationItem()}
       />
       <Rows of="groups" ids={shown.map(({ id }) => id)} sortable={!search}>
         {shown.map(({ id: groupId, title, name, archived, activity, unread, memberIds }) => (

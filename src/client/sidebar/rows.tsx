@@ -7,7 +7,7 @@ import { foldSidebarIfNarrow } from '../host/bridge.ts'
 import { t } from '../language.ts'
 import { IconButton } from '../ui/basics.tsx'
 import { isComposing, TextInput } from '../ui/form.tsx'
-import { Menu, type MenuEntry } from '../ui/menu.tsx'
+import { Menu, type MenuEntry, type MenuItem } from '../ui/menu.tsx'
 import { attempt } from '../ui/overlays.tsx'
 
 const DRAG = { activationConstraint: { distance: 6 } }
@@ -113,7 +113,7 @@ interface HeaderProps {
   search: string | null
   onSearch(search: string | null): void
   view: MenuEntry[]
-  add: MenuEntry[]
+  add: MenuItem
 }
 
 export function SectionHeader({ title, search, onSearch, view, add }: HeaderProps): ReactNode {
@@ -139,7 +139,7 @@ export function SectionHeader({ title, search, onSearch, view, add }: HeaderProp
         onClick={() => onSearch(search === null ? '' : null)}
       />
       <Menu icon={SlidersHorizontal} label={t(`View options: ${title}`, `视图选项：${title}`)} items={view} />
-      <Menu icon={Plus} label={t(`Add to ${title}`, `添加：${title}`)} items={add} />
+      <IconButton icon={Plus} label={add.label} onClick={add.run} />
     </div>
   )
 }

@@ -7,6 +7,8 @@ import { attempt } from '../ui/overlays.tsx'
 
 type SortKey = 'chatSort' | 'groupSort'
 
+const FILTER_OF = { chatSort: 'archived', groupSort: 'archivedGroups' } as const
+
 export function viewOptions(preferences: Preferences, sort: SortKey): MenuEntry[] {
   const option = <Key extends keyof Preferences>(key: Key, value: Preferences[Key], label: string): MenuItem => ({
     label,
@@ -18,9 +20,9 @@ export function viewOptions(preferences: Preferences, sort: SortKey): MenuEntry[
     option(sort, 'recent', t('Recently updated', '最近更新')),
     option(sort, 'manual', t('Manual', '手动')),
     t('Archived', '已归档'),
-    option('archived', 'hide', t('Hide archived', '隐藏已归档')),
-    option('archived', 'include', t('Include archived', '包含已归档')),
-    option('archived', 'only', t('Only archived', '仅已归档')),
+    option(FILTER_OF[sort], 'hide', t('Hide archived', '隐藏已归档')),
+    option(FILTER_OF[sort], 'include', t('Include archived', '包含已归档')),
+    option(FILTER_OF[sort], 'only', t('Only archived', '仅已归档')),
   ]
 }
 
@@ -29,8 +31,9 @@ export function inView<Item extends { archived: boolean; pinned?: boolean; posit
   preferences: Preferences,
   sort: SortKey,
 ): Item[] {
+  const filter = preferences[FILTER_OF[sort]]
   return items
-    .filter(({ archived }) => preferences.archived === 'include' || archived === (preferences.archived === 'only'))
+    .filter(({ archived }) => filter === 'include' || archived === (filter === 'only'))
     .toSorted(
       (a, b) =>
         Number(b.pinned ?? 0) - Number(a.pinned ?? 0) ||

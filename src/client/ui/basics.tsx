@@ -7,6 +7,11 @@ import { errorText, t } from '../language.ts'
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>
 
+/** The second click of a double click does nothing, so that nothing is made or sent twice. */
+function once(onClick: ButtonProps['onClick']): ButtonProps['onClick'] {
+  return (event) => (event.detail > 1 ? event.preventDefault() : onClick?.(event))
+}
+
 export function Button({
   primary,
   large,
@@ -19,6 +24,7 @@ export function Button({
       size={large ? 'md' : 'sm'}
       icon={Icon && <Icon size={14} />}
       {...rest}
+      onClick={once(rest.onClick)}
     />
   )
 }
@@ -33,6 +39,7 @@ export const IconButton = forwardRef<HTMLButtonElement, ButtonProps & { icon: Lu
         aria-label={label}
         title={label}
         {...rest}
+        onClick={once(rest.onClick)}
       >
         <Icon size={16} />
       </button>

@@ -12,6 +12,7 @@ import {
 import { useTask } from '../api/queries.ts'
 import { pickFolder } from '../host/bridge.ts'
 import { t } from '../language.ts'
+import { stored } from '../stored.ts'
 import { Button, IconButton, Problem } from './basics.tsx'
 
 /** Safari ends a composition before the key that confirmed it arrives, and gives that key the code 229. */
@@ -45,16 +46,31 @@ export function Form({
   )
 }
 
-export function SaveRow({ saving }: { saving: { error: Error | null; isPending: boolean } }): ReactNode {
+/** Stays in view while any of its form is. */
+export function SaveRow({
+  draft: { isDirty, reset },
+  saving,
+}: {
+  draft: Pick<Draft<unknown>, 'isDirty' | 'reset'>
+  saving: { error: Error | null; isPending: boolean }
+}): ReactNode {
   return (
-    <>
+    <div className="co-save co-stack co-tight">
       <Problem error={saving.error} />
       <div className="co-line co-end">
+        {isDirty && (
+          <>
+            <span className="co-grow co-muted">{t('Unsaved changes', '有未保存的修改')}</span>
+            <Button large onClick={reset}>
+              {t('Discard', '放弃修改')}
+            </Button>
+          </>
+        )}
         <Button primary large type="submit" disabled={saving.isPending}>
           {t('Save', '保存')}
         </Button>
       </div>
-    </>
+    </div>
   )
 }
 
@@ -62,6 +78,7 @@ export interface Draft<Value> {
   value: Value
   /** The fields that were edited. The others follow what is saved. */
   changes: Partial<Value>
+  isDirty: boolean
   set(patch: Partial<Value>): void
   reset(): void
   /** The props that bind a control to one field. */
@@ -70,16 +87,30 @@ export interface Draft<Value> {
 
 export function useDraft<Value>(saved: Value): Draft<Value> {
   const [changes, setChanges] = useState<Partial<Value>>({})
-  const value = { ...saved, ...changes }
-  return {
-    value,
-    changes,
+  return draftOf(saved, changes, {
     set: (patch) => setChanges((current) => ({ ...current, ...patch })),
     reset: () => setChanges({}),
-    bind: (key) => ({
-      value: value[key],
-      onChange: (field) => setChanges((current) => ({ ...current, [key]: field })),
-    }),
+  })
+}
+
+/** A draft that is still there after leaving the page, or a reload. */
+export function useKeptDraft<Value>(key: string, saved: Value): Draft<Value> {
+  const kept = stored<Partial<Value>>(`unsaved.${key}`, {})
+  return draftOf(saved, kept.useValue(), { set: (patch) => kept.set({ ...kept.get(), ...patch }), reset: kept.clear })
+}
+
+function draftOf<Value>(
+  saved: Value,
+  changes: Partial<Value>,
+  edit: Pick<Draft<Value>, 'set' | 'reset'>,
+): Draft<Value> {
+  const value = { ...saved, ...changes }
+  return {
+    ...edit,
+    value,
+    changes,
+    isDirty: JSON.stringify(value) !== JSON.stringify(saved),
+    bind: (key) => ({ value: value[key], onChange: (field) => edit.set({ ...changes, [key]: field }) }),
   }
 }
 
@@ -139,7 +170,7 @@ export function NumberInput({ value, onChange, ...rest }: Control<number>): Reac
     <input
       className="co-input"
       type="number"
-      value={Number.isNaN(value) ? '' : value}
+      value={Number.isFinite(value) ? value : ''}
       onChange={(event) => onChange(event.target.valueAsNumber)}
       {...rest}
     />

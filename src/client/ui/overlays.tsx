@@ -2,13 +2,14 @@
 import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import { FocusScope } from '@radix-ui/react-focus-scope'
 import { X } from 'lucide-react'
-import { useEffect, useState, type ReactNode } from 'react'
+import { useEffect, type ReactNode } from 'react'
 import { createPortal } from 'react-dom'
 import { create } from 'zustand'
 import { useTask } from '../api/queries.ts'
 import { errorText, t } from '../language.ts'
+import { guardPage } from '../navigation.ts'
 import { Button, IconButton, Problem } from './basics.tsx'
-import { Field, Form, isComposing, TextArea, TextInput } from './form.tsx'
+import { Field, Form, isComposing, TextArea, TextInput, useDraft, useKeptDraft, type Draft } from './form.tsx'
 
 const TOAST_MS = 8000
 
@@ -103,12 +104,31 @@ export function confirmFirst({ text, ...props }: Omit<DialogProps, 'children'> &
   )
 }
 
+export function useAskBeforeLeaving({ isDirty, reset }: Pick<Draft<unknown>, 'isDirty' | 'reset'>): void {
+  useEffect(() => {
+    if (!isDirty) return
+    return guardPage((leave) =>
+      confirmFirst({
+        title: t('Leave without saving?', '不保存就离开？'),
+        text: t('Your changes take effect only when you save them.', '修改要保存后才会生效。'),
+        action: t('Discard and leave', '放弃并离开'),
+        async run() {
+          reset()
+          leave()
+        },
+      }),
+    )
+  }, [isDirty, reset])
+}
+
 interface TextRequest {
   title: string
   label: string
   initial?: string
   multiline?: boolean
   action?: string
+  /** Under this key, what was typed is there again when the dialog is next opened. */
+  keptAs?: string
   run(text: string): Promise<unknown>
 }
 
@@ -122,14 +142,20 @@ function TextDialog({
   initial = '',
   multiline,
   action = t('Save', '保存'),
+  keptAs,
   run,
 }: TextRequest): ReactNode {
-  const [text, setText] = useState(initial)
+  const [passing, kept] = [useDraft({ text: initial }), useKeptDraft(keptAs ?? '', { text: initial })]
+  const {
+    value: { text },
+    bind,
+    reset,
+  } = keptAs ? kept : passing
   const Input = multiline ? TextArea : TextInput
   return (
-    <Dialog title={title} action={action} ready={text.trim() !== ''} run={() => run(text)}>
+    <Dialog title={title} action={action} ready={text.trim() !== ''} run={() => run(text).then(reset)}>
       <Field label={label}>
-        <Input value={text} onChange={setText} />
+        <Input {...bind('text')} />
       </Field>
     </Dialog>
   )

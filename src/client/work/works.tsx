@@ -1,9 +1,10 @@
-import { useState, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
 import { useRead } from '../api/queries.ts'
 import { RunRow } from '../group/log.tsx'
 import { formatTime, t } from '../language.ts'
+import { progressView } from '../progress/view.ts'
 import { Empty, Loaded, Section, StateTag } from '../ui/basics.tsx'
 import { workLabel } from '../words.ts'
 import { AssignmentCard } from './assignment.tsx'
@@ -13,7 +14,8 @@ import { Graph } from './graph.tsx'
 import { KeptInWorktrees } from './kept.tsx'
 
 export function Works({ group }: { group: Group }): ReactNode {
-  const [pickedId, setPickedId] = useState<string>()
+  const view = progressView(group.id)
+  const pickedId = view.useValue().workId
   const list = useRead('work.list', { groupId: group.id })
   const workId = pickedId ?? list.data?.works[0]?.id
   const work = useRead('work.get', workId ? { workId } : null)
@@ -37,7 +39,7 @@ export function Works({ group }: { group: Group }): ReactNode {
                         type="button"
                         className="co-link co-grow co-clip"
                         aria-current={id === workId}
-                        onClick={() => setPickedId(id)}
+                        onClick={() => view.set({ ...view.get(), workId: id })}
                       >
                         {goal}
                       </button>

@@ -150,7 +150,7 @@ export function createProgram(): Command {
       const value = await remote().call('team.import', { text, fileName: basename(file) })
       show(value, () => [
         `Imported agents: ${value.agents}; groups: ${value.groups}.`,
-        ...value.lowered.map(({ en }) => en),
+        ...[...value.lowered, ...value.flagged].map(({ en }) => en),
       ])
     })
 

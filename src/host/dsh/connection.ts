@@ -125,7 +125,7 @@ export class Connection {
       isOrdinary = Array.isArray(attachment)
       if (Array.isArray(attachment)) return addTools(dsh, agent, attachment, keep)
       equip(dsh, agent, attachment, keep)
-      gateTurns(this.models, hooks, agent, keep)
+      gateTurns(dsh, this.models, hooks, agent, keep)
       this.managed.add(agent.id)
       void this.showModel(agent.id)
       // DSH restores what was queued before a crash, and would run it ahead of the next message.

@@ -1,4 +1,6 @@
 // The host port on DSH. One adapter serves 0.1 and 0.2; where they differ it looks at what is there.
+import { randomUUID } from 'node:crypto'
+import { CONSENT_PREFIX } from '../../contract/groups.ts'
 import { realpath } from 'node:fs/promises'
 import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
@@ -90,17 +92,22 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): O
     },
     answer: async (promptId, answer) => prompts?.answer(promptId, answer),
     async ask(sessionId, question, signal) {
+      const { consent: _consent, ...plain } = question
+      const asked = { ...plain, id: `${CONSENT_PREFIX}${randomUUID()}` }
+      prompts?.own.set(asked.id, { ...question, id: asked.id })
       try {
         const { answers } = await serviceOf(ctx, 'userQuestions').ask({
           agent: live(sessionId),
           signal,
-          questions: [question],
+          questions: [asked],
         })
         return answers.flatMap(({ selected }) => selected)
       } catch (error) {
         // Closing the card picks nothing.
         if ((error as { code?: string }).code === 'ASK_CANCELLED') return []
         throw error
+      } finally {
+        prompts?.own.delete(asked.id)
       }
     },
   }

@@ -1,7 +1,7 @@
 // Approvals and questions, seen and answered on the server, so that every page shows the same request.
 import { randomUUID } from 'node:crypto'
 import { CohortError } from '../../contract/errors.ts'
-import type { Prompt, PromptAnswer } from '../../contract/groups.ts'
+import type { Prompt, PromptAnswer, Question } from '../../contract/groups.ts'
 import type { Connection } from './connection.ts'
 import { argumentsOf } from './log.ts'
 import type { Dsh } from './probe.ts'
@@ -10,6 +10,8 @@ import type { Answers, Services } from './types.ts'
 type Respond = (answer: PromptAnswer) => Promise<unknown>
 
 export class Prompts {
+  /** Cohort's own open questions by id, with the fields that DSH doesn't carry. */
+  readonly own = new Map<string, Question>()
   private readonly connection: Connection
   private readonly open = new Map<string, Respond>()
 
@@ -122,7 +124,11 @@ export class Prompts {
     }
   }
 
-  private show(prompt: Prompt, respond: Respond): void {
+  private show(given: Prompt, respond: Respond): void {
+    const prompt =
+      given.kind === 'question'
+        ? { ...given, questions: given.questions.map((each) => this.own.get(each.id) ?? each) }
+        : given
     this.open.set(prompt.id, respond)
     this.connection.emit(prompt.sessionId, { type: 'prompt-opened', prompt })
   }

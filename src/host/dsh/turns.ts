@@ -1,25 +1,39 @@
 // The points in a turn at which DSH asks the rules.
 import type { CallObserver, Hooks, Usage } from '../port.ts'
 import { textOf } from './log.ts'
-import { cohortMessage } from './messages.ts'
+import { cohortMessage, isFromCohort } from './messages.ts'
 import type { Models } from './model.ts'
-import type { Agent, Chunk, Dispose, Failure, ToolResult } from './types.ts'
+import type { Dsh } from './probe.ts'
+import type { Agent, Chunk, Dispose, Failure, Message, ToolResult } from './types.ts'
 
 const PROVIDER_DOWN = new Set(['RATE_LIMIT', 'SERVER', 'TRANSPORT', 'TIMEOUT', 'EMPTY_RESPONSE'])
 
 /** Outermost, so that each sees what DSH's own listeners have decided. */
 const FIRST = { prepend: true }
 
-export function gateTurns(models: Models, hooks: Hooks, agent: Agent, keep: (dispose: Dispose) => void): void {
+export function gateTurns(
+  { agents }: Dsh,
+  models: Models,
+  hooks: Hooks,
+  agent: Agent,
+  keep: (dispose: Dispose) => void,
+): void {
   const { id, ctx } = agent
 
   keep(
     ctx.on(
       'agent/pre-step',
       async ({ messages, step }, next) => {
+        if (step === 1 && messages.some(isTyped) && !messages.some(isFromCohort)) {
+          const successor = agents.get((await hooks.successorOf(id)) ?? '')
+          if (successor) {
+            passOn(messages, agent, successor)
+            return { kind: 'reject' }
+          }
+        }
         const decision = await next()
         if (decision.kind === 'reject' || (step === 1 && decision.messages.length === 0)) return decision
-        const typed = messages.filter(({ source }) => source.kind === 'user')
+        const typed = messages.filter(isTyped)
         const added = hooks.beforeStep(id, {
           first: step === 1,
           humanText: typed.map(({ content }) => textOf(content)).join('\n'),
@@ -71,6 +85,18 @@ export function gateTurns(models: Models, hooks: Hooks, agent: Agent, keep: (dis
       FIRST,
     ),
   )
+}
+
+function isTyped({ source }: Message): boolean {
+  return source.kind === 'user'
+}
+
+function passOn(claimed: Message[], from: Agent, to: Agent): void {
+  for (const message of [...claimed, ...from.inbox.nextStep, ...from.inbox.nextTurn].filter(isTyped)) {
+    // The history that the successor started with may have it queued already.
+    for (const { inbox } of [from, to]) inbox.remove(message.id)
+    to.followup(message)
+  }
 }
 
 /** DSH's generic provider has the status only at the head of its message. */

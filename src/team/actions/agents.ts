@@ -4,6 +4,7 @@ import { say } from '../../contract/phrase.ts'
 import { problemsOf } from '../agents/review.ts'
 import { handleTaken, prepareAgentUpdate, prepareNewAgent } from '../agents/save.ts'
 import { agents, listAgents, livingAgent } from '../agents/store.ts'
+import { carryMemories } from '../memory/store.ts'
 import { preferencesOf, updatePreferences } from '../base/preferences.ts'
 import { cancelDispatches, stopTurns } from '../dispatch/cancel.ts'
 import { openDispatches } from '../dispatch/store.ts'
@@ -27,6 +28,7 @@ export const agentHandlers = {
         const before = livingAgent(call.team, agentId)
         const agent = save()
         if (isNarrower(call.team, agent.permission, before.permission)) capOverrides(call.team, agent)
+        carryMemories(call.team, before, agent)
         if (!agent.enabled) cancelAgentDispatches(call, agentId)
         return agent
       }
@@ -66,8 +68,8 @@ export const agentHandlers = {
       const { file, lowered } = await lowerAccess(call.team, readTeamFile(text, fileName ?? 'The team file'))
       const add = await prepareImport(call, file)
       return () => {
-        const { agentIds, groupIds } = add()
-        return { agents: agentIds.length, groups: groupIds.length, lowered }
+        const { agentIds, groupIds, flagged } = add()
+        return { agents: agentIds.length, groups: groupIds.length, lowered, flagged }
       }
     },
   },
@@ -78,8 +80,15 @@ export const agentHandlers = {
     return updatePreferences(team, patch)
   },
   'order.set'({ team }, { of, ids }) {
-    for (const [position, id] of ids.entries()) ({ agents, chats, groups })[of].update(team, id, { position })
-    if (of !== 'agents') updatePreferences(team, { [of === 'chats' ? 'chatSort' : 'groupSort']: 'manual' })
+    const table = { agents, chats, groups }[of]
+    const sort = of === 'chats' ? 'chatSort' : 'groupSort'
+    if (of !== 'agents' && preferencesOf(team)[sort] === 'recent') {
+      // The rows that weren't dragged stay as they were shown.
+      for (const { id, updatedAt } of { chats, groups }[of].where(team, 'true'))
+        table.update(team, id, { position: -updatedAt })
+      updatePreferences(team, { [sort]: 'manual' })
+    }
+    for (const [position, id] of ids.entries()) table.update(team, id, { position })
   },
 } satisfies Partial<Handlers>
 

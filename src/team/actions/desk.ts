@@ -1,9 +1,11 @@
 import { DESK_STATES, type DeskRow, type DeskSession } from '../../contract/oversight.ts'
 import type { HostSession } from '../../host/port.ts'
-import { listAgents } from '../agents/store.ts'
+import { agentOf, listAgents } from '../agents/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { chats } from '../sessions/chats.ts'
+import { chats, chatTitle } from '../sessions/chats.ts'
 import { failedSessions } from '../sessions/failures.ts'
+import { groupOf } from '../groups/store.ts'
+import { isOfDeletedChat } from '../dispatch/seats.ts'
 import { sessions } from '../sessions/store.ts'
 
 const DAY_MS = 86_400_000
@@ -24,7 +26,7 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
     list
       .map(({ id, title, running, updatedAt }): DeskSession => ({
         id,
-        title: chats.find(team, sessions.find(team, id)?.chatId ?? null)?.title || title,
+        title: titleOf(team, id) || title,
         state: stateOf(id, running),
         updatedAt,
         children: shown(childrenOf.get(id)),
@@ -36,7 +38,10 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
       .toSorted((a, b) => DESK_STATES.indexOf(a.state) - DESK_STATES.indexOf(b.state) || b.updatedAt - a.updatedAt)
 
   const byOwner = Map.groupBy(
-    childrenOf.get(null) ?? [],
+    (childrenOf.get(null) ?? []).filter(({ id }) => {
+      const session = sessions.find(team, id)
+      return !session || !isOfDeletedChat(session)
+    }),
     ({ id, preset }) => sessions.find(team, id)?.agentId ?? preset,
   )
   const row = (kind: DeskRow['kind'], id: string | null, name: string): DeskRow => ({
@@ -50,4 +55,12 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
     ...presets.filter(({ builtin }) => !builtin).map(({ id, name }) => row('preset', id, name)),
     ...(byOwner.has(null) ? [row('unknown', null, '')] : []),
   ]
+}
+
+/** DSH has the title that a session was made with, and names change. */
+function titleOf(team: Team, sessionId: string): string {
+  const { chatId = null, groupId, agentId, parentId } = sessions.find(team, sessionId) ?? {}
+  const chat = chats.find(team, chatId)
+  if (chat) return chatTitle(team, chat)
+  return groupId && agentId && !parentId ? `${agentOf(team, agentId).name} · ${groupOf(team, groupId).title}` : ''
 }

@@ -12,7 +12,14 @@ import { changeGroup } from '../work/shell.ts'
 import { assignmentsOf, currentWork } from '../work/store.ts'
 import { stopGroup } from './group-controls.ts'
 
-export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
+export const NEEDS_CREW = say('Command mode needs two enabled members.', '指挥模式需要至少两名已启用的成员。')
+
+export function lacksCrew(team: Team, { mode, memberIds }: GroupSettings): boolean {
+  return mode === 'command' && memberIds.filter((agentId) => livingAgent(team, agentId).enabled).length < 2
+}
+
+/** `as-it-was` takes a group that has lost members since it was set up. */
+export function createGroup(team: Team, input: Parsed<'group.create'>, manner?: 'as-it-was'): Group {
   const wanted: GroupSettings = {
     name: '',
     purpose: '',
@@ -31,7 +38,7 @@ export function createGroup(team: Team, input: Parsed<'group.create'>): Group {
     ...input,
   }
   const now = team.clock.now()
-  const settings = checked(team, wanted, wanted)
+  const settings = checked(team, wanted, manner ? { workspace: wanted.workspace } : wanted)
   const row = { id: team.newId('group'), settings, paused: false, archived: false, unread: false }
   return toGroup(
     team,
@@ -85,16 +92,10 @@ function applySettings(call: Call, groupId: string, settings: GroupSettings): Gr
 
 function checked(team: Team, wanted: GroupSettings, changed: Partial<GroupSettings>): GroupSettings {
   const settings = { ...wanted, memberIds: [...new Set(wanted.memberIds)] }
-  const members = settings.memberIds.map((agentId) => livingAgent(team, agentId))
+  for (const agentId of settings.memberIds) livingAgent(team, agentId)
   if (!settings.memberIds.includes(settings.leadId))
     throw invalid('The lead must be a member.', '默认回复者必须是群成员。')
-  if (
-    (changed.mode ?? changed.memberIds) &&
-    settings.mode === 'command' &&
-    members.filter((member) => member.enabled).length < 2
-  ) {
-    throw invalid('Command mode needs two enabled members.', '指挥模式需要至少两名已启用的成员。')
-  }
+  if ((changed.mode ?? changed.memberIds) && lacksCrew(team, settings)) throw invalid(NEEDS_CREW.en, NEEDS_CREW.zh)
   if (changed.workspace) settings.workspace = chosenWorkspace(team, changed.workspace)
   if (settings.worktrees && !team.worktrees.isRepository(settings.workspace)) {
     throw invalid(

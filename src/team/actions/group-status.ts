@@ -1,4 +1,4 @@
-import type { GroupStatus } from '../../contract/groups.ts'
+import { LOGGED_DISCUSSIONS, type GroupStatus } from '../../contract/groups.ts'
 import { discussions, dispatches, openDispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { toDispatch } from '../dispatch/view.ts'
@@ -7,12 +7,12 @@ import { latestWork } from '../work/store.ts'
 import { workState } from '../work/view.ts'
 import { needsOf } from './needs.ts'
 
-const RECENT_DISPATCHES = 50
+const RECENT_DISPATCHES = { least: 50, most: 200 }
 
 export function statusOf(team: Team, groupId: string): GroupStatus {
   const { paused } = groups.get(team, groupId)
   const recent = dispatches
-    .where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, RECENT_DISPATCHES)
+    .where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, dispatchesToShow(team, groupId))
     .toReversed()
   const older = openDispatches(team, groupId).filter((open) => !recent.some(({ id }) => id === open.id))
   const rows = [...older, ...recent]
@@ -24,7 +24,20 @@ export function statusOf(team: Team, groupId: string): GroupStatus {
       const { used, allowance } = discussions.get(team, id)
       return { id, used, allowance }
     }),
-    work: work ? { id: work.id, state: workState(team, work), goal: work.goal } : null,
+    work: work ? { id: work.id, state: workState(team, work), goal: work.goal, brief: work.brief } : null,
     needs: needsOf(team, groupId),
   }
+}
+
+/** Enough to cover the discussions of the dispatch log. */
+function dispatchesToShow(team: Team, groupId: string): number {
+  const latest = team.db
+    .all<{ discussionId: string }>(
+      'SELECT discussionId FROM dispatches WHERE groupId = ? ORDER BY rowid DESC LIMIT ?',
+      groupId,
+      RECENT_DISPATCHES.most,
+    )
+    .map(({ discussionId }) => discussionId)
+  const logged = [...new Set(latest)].slice(0, LOGGED_DISCUSSIONS)
+  return Math.max(RECENT_DISPATCHES.least, latest.findLastIndex((id) => logged.includes(id)) + 1)
 }

@@ -18,7 +18,7 @@ import {
 export const knowledgeHandlers = {
   'memory.list'({ team }, { agentId, query }) {
     const agent = agentId === undefined ? null : livingAgent(team, agentId)
-    const match = matchQuery(query ?? '', 'all')
+    const match = matchQuery(query ?? '', 'starts')
     const rows = memories.where(
       team,
       `(?1 IS NULL OR agentId = ?1 OR scope = ?2) ${match ? 'AND number IN (SELECT rowid FROM memories_text(?3))' : 'AND ?3 IS NULL'}

@@ -3,9 +3,9 @@ import type { Team } from '../dispatch/team.ts'
 import { isNarrower } from '../sessions/overrides.ts'
 import type { TeamFile } from './team-file.ts'
 
-/** A file may come from anyone, so it can't grant what is the human's to choose. What DSH doesn't have is left for the import to refuse. */
+/** A file may come from anyone, so it can't grant what is the human's to choose. */
 export async function lowerAccess(team: Team, file: TeamFile): Promise<{ file: TeamFile; lowered: Phrase[] }> {
-  const { defaults, presets } = await team.host.catalog()
+  const { defaults, presets, permissions } = await team.host.catalog()
   const withCode = new Set<string>()
   for (const { id, alias = id } of presets) {
     if (
@@ -20,8 +20,14 @@ export async function lowerAccess(team: Team, file: TeamFile): Promise<{ file: T
   const agents = file.agents.map(({ mcpServers = [], ...agent }) => {
     const { name, permission = defaults.permission, preset = defaults.preset } = agent
     const note = (en: string, zh: string): void => void lowered.push(say(`${name}: ${en}`, `${name}：${zh}`))
-    const isOffered = team.host.reachOf(permission) !== undefined
-    if (isOffered && permission !== defaults.permission && !isNarrower(team, permission, defaults.permission)) {
+    if (team.host.reachOf(permission) === undefined) {
+      // Nobody can tell how little it allowed.
+      agent.permission = permissions.find(({ readOnly }) => readOnly)?.id ?? defaults.permission
+      note(
+        `its permission is ${agent.permission}, because this DSH has no ${permission}.`,
+        `权限已改为 ${agent.permission}，因为此 DSH 没有 ${permission}。`,
+      )
+    } else if (permission !== defaults.permission && !isNarrower(team, permission, defaults.permission)) {
       agent.permission = defaults.permission
       note(
         `its permission was lowered from ${permission} to ${defaults.permission}.`,

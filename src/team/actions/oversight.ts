@@ -42,7 +42,8 @@ export const oversightHandlers = {
     const refusal = session && !team.turns.has(sessionId) ? sessionRefusal(team, session) : null
     const chatId = session?.chatId ?? null
     const wait = team.scheduler.waitOf(team.turns.get(sessionId)?.id ?? '') ?? waitOfChat(team, chatId)
-    return { agentId: session?.agentId ?? null, chatId, refusal, wait }
+    const prompts = [...team.prompts.values()].filter((prompt) => prompt.sessionId === sessionId)
+    return { agentId: session?.agentId ?? null, chatId, refusal, wait, prompts }
   },
   'session.adopted': ({ team }) => ({
     sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),

@@ -5,11 +5,13 @@ import { invalid, messageOf } from '../../contract/errors.ts'
 import { groupSettings } from '../../contract/groups.ts'
 import { handleKey, suggestHandle } from '../../contract/handles.ts'
 import { parse } from '../../contract/parse.ts'
-import { isHandleTaken, prepareNewAgent } from '../agents/save.ts'
+import { modelProblems } from '../agents/review.ts'
+import { insertAgent, isHandleTaken } from '../agents/save.ts'
 import { agentOf, listAgents } from '../agents/store.ts'
 import type { Call, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
-import { createGroup } from './group-settings.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import { createGroup, lacksCrew, NEEDS_CREW } from './group-settings.ts'
 
 /** What only means something on this machine stays out of the file. */
 const portableAgent = newAgent
@@ -25,6 +27,9 @@ const teamFile = z.strictObject({
   groups: z.array(portableGroup).max(1000).default([]),
 })
 export type TeamFile = z.infer<typeof teamFile>
+
+/** No preset has this fingerprint, so one that turns up later is reviewed before it runs. */
+const UNREVIEWED = 'unreviewed'
 
 export function exportTeam(team: Team): string {
   const handleOf = (agentId: string): string => agentOf(team, agentId).handle
@@ -53,12 +58,18 @@ export function readTeamFile(text: string, fileName: string): TeamFile {
   return parse(teamFile, json, fileName)
 }
 
-/** An agent whose handle is taken gets a numbered one; nothing that exists is overwritten. */
+/**
+ * An agent whose handle is taken gets a numbered one; nothing that exists is overwritten. What can't run here as it is
+ * still arrives, and is `flagged` by name.
+ */
 export async function prepareImport(
   call: Call,
   file: TeamFile,
-): Promise<() => { agentIds: string[]; groupIds: string[] }> {
+): Promise<() => { agentIds: string[]; groupIds: string[]; flagged: Phrase[] }> {
   const { team } = call
+  const { defaults } = await team.host.catalog()
+  const flagged: Phrase[] = []
+  const flag = (name: string, { en, zh }: Phrase): void => void flagged.push(say(`${name}: ${en}`, `${name}：${zh}`))
   const given = new Set<string>()
   const prepared = new Map<string, () => { id: string }>()
   for (const { avatar, ...agent } of file.agents) {
@@ -68,7 +79,19 @@ export async function prepareImport(
     const isTaken = (key: string): boolean => given.has(key) || isHandleTaken(team, key)
     const handle = isTaken(handleKey(wanted)) ? suggestHandle(wanted, isTaken) : wanted
     given.add(handleKey(handle))
-    prepared.set(handleKey(wanted), await prepareNewAgent(team, { ...agent, ...(avatar && { avatar }), handle }))
+    const { name, preset = defaults.preset, permission = defaults.permission } = agent
+    const fingerprint = await team.host.presetFingerprint(preset)
+    if (fingerprint === null)
+      flag(
+        name,
+        say(
+          `This DSH doesn't have the preset "${preset}". Choose another.`,
+          `此 DSH 没有预设“${preset}”，请另选一个。`,
+        ),
+      )
+    for (const problem of await modelProblems(team, agent)) flag(name, problem)
+    const settings = { ...agent, ...(avatar && { avatar }), handle, preset, permission }
+    prepared.set(handleKey(wanted), () => insertAgent(team, settings, fingerprint ?? UNREVIEWED))
   }
   return () => {
     const ids = new Map(Array.from(prepared, ([key, create]) => [key, create().id]))
@@ -80,10 +103,15 @@ export async function prepareImport(
         `某个群引用了 #${handle}，但文件中没有这个 Agent。`,
       )
     }
-    const groupIds = file.groups.map(
-      ({ members, lead, ...settings }) =>
-        createGroup(team, { ...settings, memberIds: members.map(idOf), ...(lead && { leadId: idOf(lead) }) }).id,
-    )
-    return { agentIds: [...ids.values()], groupIds }
+    const groupIds = file.groups.map(({ members, lead, ...settings }) => {
+      const group = createGroup(
+        team,
+        { ...settings, memberIds: members.map(idOf), ...(lead && { leadId: idOf(lead) }) },
+        'as-it-was',
+      )
+      if (lacksCrew(team, group)) flag(group.title, NEEDS_CREW)
+      return group.id
+    })
+    return { agentIds: [...ids.values()], groupIds, flagged }
   }
 }

@@ -19,6 +19,26 @@ export async function presetProblem(team: Context, { id, name, preset }: Agent):
       )
 }
 
+/** The models of an agent whose provider DSH doesn't have. */
+export async function modelProblems(team: Context, { model, fallbackModel }: Partial<Agent>): Promise<Phrase[]> {
+  const problems: Phrase[] = []
+  for (const ref of [model, fallbackModel]) {
+    if (!ref) continue
+    const name = `${ref.provider}/${ref.model}`
+    await team.host
+      .modelInfo(ref)
+      .catch(() =>
+        problems.push(
+          say(
+            `This DSH doesn't have the model ${name}. Set it up in DSH, or choose another.`,
+            `此 DSH 没有模型 ${name}。请在 DSH 中配置，或另选一个。`,
+          ),
+        ),
+      )
+  }
+  return problems
+}
+
 export async function problemsOf(team: Context, agent: Agent): Promise<Phrase[]> {
   const blocking = await presetProblem(team, agent)
   if (blocking) return [blocking]
@@ -28,6 +48,7 @@ export async function problemsOf(team: Context, agent: Agent): Promise<Phrase[]>
     (folder) => !statSync(folder, { throwIfNoEntry: false }),
   )
   return [
+    ...(await modelProblems(team, agent)),
     ...tools.map((tool) =>
       say(
         `The preset no longer has the tool ${tool}. The agent runs without it.`,

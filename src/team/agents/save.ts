@@ -24,21 +24,24 @@ export async function prepareNewAgent(team: Context, input: Parsed<'agent.create
   const { preset = catalog.defaults.preset, permission = catalog.defaults.permission } = input
   const presetFingerprint = await checkWithHost(team, catalog, { ...input, preset, permission })
   await checkEffort(team, input)
-  return () => {
-    const id = team.newId('agent')
-    const position =
-      team.db.get<{ next: number }>('SELECT coalesce(max(position) + 1, 0) AS next FROM agents')?.next ?? 0
-    const settings: AgentSettings = {
-      avatar: ANIMALS[position % ANIMALS.length] ?? 'fox',
-      ...AGENT_DEFAULTS,
-      ...input,
-      handle: input.handle ?? suggestHandle(input.name, (key) => isHandleTaken(team, key)),
-      preset,
-      permission,
-    }
-    const row = { id, ...checkLocally(team, id, settings, settings), presetFingerprint, position, deleted: false }
-    return toAgent(agents.insert(team, row))
+  return () => insertAgent(team, { ...input, preset, permission }, presetFingerprint)
+}
+
+export function insertAgent(
+  team: Context,
+  input: Parsed<'agent.create'> & Pick<AgentSettings, 'preset' | 'permission'>,
+  presetFingerprint: string,
+): Agent {
+  const id = team.newId('agent')
+  const position = team.db.get<{ next: number }>('SELECT coalesce(max(position) + 1, 0) AS next FROM agents')?.next ?? 0
+  const settings: AgentSettings = {
+    avatar: ANIMALS[position % ANIMALS.length] ?? 'fox',
+    ...AGENT_DEFAULTS,
+    ...input,
+    handle: input.handle ?? suggestHandle(input.name, (key) => isHandleTaken(team, key)),
   }
+  const row = { id, ...checkLocally(team, id, settings, settings), presetFingerprint, position, deleted: false }
+  return toAgent(agents.insert(team, row))
 }
 
 export async function prepareAgentUpdate(team: Context, agentId: string, patch: Patch): Promise<() => Agent> {

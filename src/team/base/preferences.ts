@@ -24,6 +24,7 @@ export function preferencesOf(team: Context): Preferences {
     chatSort: 'recent',
     groupSort: 'recent',
     archived: 'hide',
+    archivedGroups: 'hide',
   })
 }
 

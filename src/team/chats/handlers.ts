@@ -7,21 +7,23 @@ import { chatFolder, isOutdated, requireSoundPreset } from '../dispatch/seats.ts
 import type { Call, Handlers, Team } from '../dispatch/team.ts'
 import { requireWorkspace } from '../files/workspace.ts'
 import { groupOf } from '../groups/store.ts'
-import { chats } from '../sessions/chats.ts'
+import { chats, chatTitle } from '../sessions/chats.ts'
 import { sessions } from '../sessions/store.ts'
 import { createChat, openChat, type NewChat } from './open.ts'
 
 export const chatHandlers = {
-  'chat.list'({ team }, { agentId }) {
+  'chat.list'({ team }, { agentId, includeDeleted = false }) {
     const waiting = new Set(Array.from(team.prompts.values(), (prompt) => prompt.sessionId))
     const rows = chats.where(
       team,
-      'agentId IN (SELECT id FROM agents WHERE NOT deleted AND id = coalesce(?, id)) ORDER BY position',
+      'agentId IN (SELECT id FROM agents WHERE (? OR NOT deleted) AND id = coalesce(?, id)) ORDER BY position',
+      Number(includeDeleted),
       agentId ?? null,
     )
     return {
       chats: rows.map((chat) => ({
         ...chat,
+        title: chatTitle(team, chat),
         activity: waiting.has(chat.sessionId)
           ? 'waiting'
           : waitOfChat(team, chat.id)
@@ -30,6 +32,7 @@ export const chatHandlers = {
               ? 'running'
               : 'idle',
         outdated: isOutdated(team, sessions.get(team, chat.sessionId), agentOf(team, chat.agentId)),
+        ...(agentOf(team, chat.agentId).deleted && { archived: true, unread: false, outdated: false }),
       })),
     }
   },
@@ -44,7 +47,9 @@ export const chatHandlers = {
   'chat.fork': {
     finish,
     prepare(call, { chatId }) {
-      const { agentId, sessionId, title, groupId } = chats.get(call.team, chatId)
+      const chat = chats.get(call.team, chatId)
+      const { agentId, sessionId, groupId } = chat
+      const title = chatTitle(call.team, chat)
       if (call.team.turns.has(sessionId))
         throw refused('Wait for the chat to finish, then fork it.', '请等私聊运行结束后再分叉。')
       const forkOf = sessions.get(call.team, sessionId)
@@ -69,6 +74,17 @@ export const chatHandlers = {
     if (title) call.after(async () => team.host.rename(sessionId, title))
     if (patch.archived) call.after(() => stopTurns(team, (turn) => turn.sessionId === sessionId))
   },
+  'chat.delete'(call, { chatId }) {
+    const { team } = call
+    const { sessionId } = chats.get(team, chatId)
+    chats.remove(team, 'id = ?', chatId)
+    for (const { id } of sessions.where(team, 'chatId = ?', chatId))
+      sessions.update(team, id, { state: 'retired', chatId: null })
+    call.after(async () => {
+      await stopTurns(team, (turn) => turn.sessionId === sessionId)
+      await team.host.stopJobs(sessionId)
+    })
+  },
   'group.conversation': {
     finish,
     async prepare(call, { groupId }) {
@@ -78,7 +94,7 @@ export const chatHandlers = {
         chats.first(team, 'groupId = ? AND agentId = ?', groupId, group.leadId)?.id
       const chatId = existing()
       if (chatId) return () => markRead(team, chatId)
-      return prepareChat(call, enabledAgent(team, group.leadId), { title: group.title, groupId }, existing)
+      return prepareChat(call, enabledAgent(team, group.leadId), { groupId }, existing)
     },
   },
 } satisfies Partial<Handlers>
@@ -102,5 +118,9 @@ function markRead(team: Team, chatId: string): string {
 
 /** Brings the chat's session to life, so that it can be prompted. */
 async function finish(team: Team, chatId: string): Promise<{ id: string; sessionId: string }> {
-  return { id: chatId, sessionId: (await openChat(team, chats.get(team, chatId))).id }
+  const chat = chats.get(team, chatId)
+  const { id: sessionId } = await openChat(team, chat)
+  // Its group may have been renamed.
+  if (chat.groupId) team.host.rename(sessionId, chatTitle(team, chat))
+  return { id: chatId, sessionId }
 }

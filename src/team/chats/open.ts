@@ -1,10 +1,11 @@
 import type { Agent, Chat } from '../../contract/agents.ts'
+import { CohortError } from '../../contract/errors.ts'
 import { agentOf } from '../agents/store.ts'
-import { chatFolder, fillSeat, openSeat, type Seat } from '../dispatch/seats.ts'
+import { chatFolder, fillSeat, isOutdated, openSeat, type Seat } from '../dispatch/seats.ts'
 import type { Team } from '../dispatch/team.ts'
-import { chats, insertChat } from '../sessions/chats.ts'
+import { chats, chatTitle, insertChat } from '../sessions/chats.ts'
 import { overridesOf } from '../sessions/overrides.ts'
-import type { Session } from '../sessions/store.ts'
+import { sessions, type Session } from '../sessions/store.ts'
 
 export interface NewChat {
   title?: string
@@ -25,6 +26,24 @@ export function openChat(team: Team, chat: Chat): Promise<Session> {
   return openSeat(team, seatOf(team, chat))
 }
 
+/**
+ * A message that was sent under an agent's earlier settings, as while the turn before it ran, is answered under the
+ * present ones. Gives the session that takes it, or null where this one does, or says why nothing can run.
+ */
+export async function successorOf(team: Team, sessionId: string): Promise<string | null> {
+  const session = sessions.get(team, sessionId)
+  const chat = chats.find(team, session.chatId)
+  if (chat?.sessionId !== sessionId || chat.archived) return null
+  const seat = seatOf(team, chat)
+  if (seat.agent.deleted || !seat.agent.enabled || !isOutdated(team, session, seat.agent)) return null
+  try {
+    return (await openSeat(team, { ...seat, betweenTurns: true })).id
+  } catch (error) {
+    if (error instanceof CohortError) return null
+    throw error
+  }
+}
+
 function seatOf(team: Team, chat: Pick<Chat, 'id' | 'agentId' | 'title' | 'groupId'>): Seat {
   const agent = agentOf(team, chat.agentId)
   return {
@@ -33,7 +52,7 @@ function seatOf(team: Team, chat: Pick<Chat, 'id' | 'agentId' | 'title' | 'group
     agent,
     cwd: chatFolder(team, agent, chat.groupId),
     // A session that has a title costs no model call to name.
-    title: chat.title || agent.name,
+    title: chatTitle(team, chat) || agent.name,
     groupId: chat.groupId ?? undefined,
     chatId: chat.id,
   }

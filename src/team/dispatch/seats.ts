@@ -22,6 +22,8 @@ export interface Seat {
   chatId?: string
   /** Where the first session in this seat starts reading the group's messages. */
   seenMessageId?: number
+  /** The turn in its session has done nothing yet, and will be left to the successor. */
+  betweenTurns?: boolean
 }
 
 export async function requireSoundPreset(team: Team, agent: Agent): Promise<void> {
@@ -47,7 +49,8 @@ function profileAt(team: Team, seat: Seat): Profile {
 export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
   const profile = profileAt(team, seat)
   const current = sessionAt(team, seat.key)
-  if (current && (current.profile.digest === profile.digest || team.turns.has(current.id))) return current
+  if (current && (current.profile.digest === profile.digest || (team.turns.has(current.id) && !seat.betweenTurns)))
+    return current
   if (current) sessions.update(team, current.id, { state: 'retired' })
   const source = current ?? forkOf
   const seedId = source ? (source.state === 'unseeded' ? source.seedId : source.id) : null
@@ -95,6 +98,10 @@ export function isOutdated(team: Team, session: Session, agent: Agent): boolean 
   return profileFor(team, agent, session.kind, cwd, overridesOf(team, session)).digest !== session.profile.digest
 }
 
+export function isOfDeletedChat({ kind, chatId, state }: Session): boolean {
+  return (kind === 'chat' || kind === 'control') && chatId === null && state === 'retired'
+}
+
 /** Why a turn that Cohort didn't start may not begin in this session, if it may not. */
 export function sessionRefusal(team: Team, session: Session): Phrase | null {
   if (session.agentId === null) return null
@@ -104,6 +111,7 @@ export function sessionRefusal(team: Team, session: Session): Phrase | null {
     if (error instanceof CohortError) return phraseOf(error)
     throw error
   }
+  if (isOfDeletedChat(session)) return say('This chat was deleted.', '此私聊已删除。')
   if (session.state === 'retired') {
     return say(
       'This session was replaced by a newer one, and is kept for reading. Go on from My Agents.',

@@ -55,7 +55,7 @@ export function latestMessageId(team: Context, groupId: string): number {
 
 /** Newest first, in one group or in all. */
 export function searchMessages(team: Context, query: string, groupId: string | null, limit: number): Message[] {
-  const match = matchQuery(query, 'all')
+  const match = matchQuery(query, 'starts')
   if (match === null) return []
   const hits = `SELECT hit.rowid FROM messages_text(?) AS hit CROSS JOIN messages AS message ON message.id = hit.rowid
     WHERE message.groupId = coalesce(?, message.groupId) ORDER BY hit.rowid DESC LIMIT ?`

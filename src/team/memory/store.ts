@@ -1,6 +1,7 @@
 import type { Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Memory } from '../../contract/knowledge.ts'
+import { listAgents } from '../agents/store.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { digestOf } from '../../store/receipts.ts'
 import { Table } from '../../store/table.ts'
@@ -14,12 +15,52 @@ export const memories = new Table<Memory>({ name: 'memories', noun: 'memory', to
 
 /** What reaches a model unasked, per turn. */
 const RECALL_CHARACTERS_MAX = 2400
+/** More than fit in those characters, unless they average under ten each. */
+const RECALL_COUNT_MAX = 240
 /** The share of words that two memories have in common when one may be meant to replace the other. */
 const SIMILAR = 0.4
 
 export function scopeOf(agent: Agent, cwd = agent.workspace): string {
   if (agent.memory === 'off') throw refused(`Memory is turned off for ${agent.name}.`, `${agent.name} 的记忆已关闭。`)
-  return agent.memory === 'private' ? `agent:${agent.id}` : `workspace:${realFolder(cwd)}`
+  return agent.memory === 'private' ? privateScope(agent) : workspaceScope(cwd)
+}
+
+function privateScope({ id }: Agent): string {
+  return `agent:${id}`
+}
+
+function workspaceScope(folder: string): string {
+  return `workspace:${realFolder(folder)}`
+}
+
+/** An agent's memories follow it to another mode or workspace. Where others share them, a copy stays behind. */
+export function carryMemories(team: Context, before: Agent, agent: Agent): void {
+  const isSame = before.workspace === agent.workspace || agent.memory === 'private'
+  if (isSame && (before.memory === agent.memory || agent.memory === 'off')) return
+  const [home, formerHome] = [workspaceScope(agent.workspace), workspaceScope(before.workspace)]
+  const scope = agent.memory === 'private' ? privateScope(agent) : home
+  // What it learnt in a group's workspace belongs to that project for as long as it shares by workspace.
+  const follows = (from: string): boolean =>
+    agent.memory === 'private' || from === formerHome || (agent.memory === 'workspace' && from === privateScope(agent))
+  const shared = scopesSharedByOthers(team, agent.id)
+  for (const memory of memories.where(team, 'agentId = ? AND scope <> ? ORDER BY number', agent.id, scope)) {
+    if (!follows(memory.scope)) continue
+    const { id, agentId, text, confirmed, sessionId } = memory
+    const stays = confirmed && shared.has(memory.scope)
+    if (stays || memories.first(team, 'scope = ? AND text = ?', scope, text)) {
+      inheritWordings(team, storeMemory(team, { agentId, text, confirmed, sessionId, scope }).id, id)
+      if (!stays) forgetMemory(team, id)
+    } else memories.update(team, id, { scope })
+  }
+}
+
+function scopesSharedByOthers(team: Context, agentId: string): Set<string> {
+  const others = listAgents(team).filter(({ id, memory }) => id !== agentId && memory === 'workspace')
+  const theirGroups = groups
+    .where(team, 'true')
+    .filter(({ settings }) => others.some(({ id }) => settings.memberIds.includes(id)))
+  const folders = [...others, ...theirGroups.map(({ settings }) => settings)].map(({ workspace }) => workspace)
+  return new Set(folders.filter(Boolean).map(workspaceScope))
 }
 
 /** The workspace whose memory a session shares. A worktree stands for its repository. */
@@ -83,7 +124,7 @@ export function searchMemories(team: Context, scope: string, query: string, limi
 export function recall(team: Context, agent: Agent, cwd: string, topic: string): Memory[] {
   if (agent.memory === 'off') return []
   const scope = scopeOf(agent, cwd)
-  const newest = memories.where(team, 'scope = ? AND confirmed ORDER BY number DESC LIMIT 8', scope)
+  const newest = memories.where(team, 'scope = ? AND confirmed ORDER BY number DESC LIMIT ?', scope, RECALL_COUNT_MAX)
   if (newest.length === 0) return []
   const candidates = new Map(
     [...searchMemories(team, scope, topic.slice(-600), 12), ...newest].map((memory) => [memory.id, memory]),

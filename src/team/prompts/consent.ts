@@ -1,6 +1,6 @@
-// The cards are drawn by DSH, which doesn't tell a plugin's server half the reader's language, so they have both.
+// Cohort's page draws a card in its reader's language. Any other client of DSH gets both, since DSH doesn't say which it is.
 import type { Group, Question } from '../../contract/groups.ts'
-import type { Phrase } from '../../contract/phrase.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 
 const APPROVE = 'Approve 批准'
@@ -15,16 +15,19 @@ interface Proposal {
 }
 
 export function delegationCard({ target, task, folder, foreign, permission }: Proposal): Question {
-  return card('delegation', `Delegate this task to ${target}? 是否把此任务委派给 ${target}？`, [
-    `Folder 文件夹 (${permission}):\n\n${fenced(folder)}`,
-    foreign && "**This folder is neither the caller's nor the target's. 此文件夹既不属于调用方，也不属于目标。**",
-    `Task 任务:\n\n${fenced(task)}`,
+  return card('delegation', say(`Delegate this task to ${target}?`, `是否把此任务委派给 ${target}？`), [
+    say(`In this folder, with the permission ${permission}:`, `在此文件夹中运行，权限为 ${permission}：`),
+    fenced(folder),
+    foreign &&
+      say("**This folder is neither the caller's nor the target's.**", '**此文件夹既不属于调用方，也不属于目标。**'),
+    say('The task:', '任务：'),
+    fenced(task),
   ])
 }
 
 export function controlCard(groupTitle: string, order: Order, reason: Phrase): Question {
   return card('control', questionFor(order, headline(groupTitle, 60)), [
-    `${reason.en} ${reason.zh}`,
+    reason,
     order.op === 'submit' && fenced(order.text),
   ])
 }
@@ -33,21 +36,35 @@ export function isApproved(picked: string[]): boolean {
   return picked.includes(APPROVE)
 }
 
-function questionFor(order: Order, group: string): string {
-  if (order.op === 'resume') return `Resume the group "${group}"? 是否恢复群“${group}”？`
-  if (order.op === 'submit') return `Send this to "${group}" in your name? 是否以你的名义发到“${group}”？`
+function questionFor(order: Order, group: string): Phrase {
+  if (order.op === 'resume') return say(`Resume the group "${group}"?`, `是否恢复群“${group}”？`)
+  if (order.op === 'submit') return say(`Send this to "${group}" in your name?`, `是否以你的名义发到“${group}”？`)
   return order.mode === 'open'
-    ? `Switch "${group}" to open mode? 是否把“${group}”切换为开放模式？`
-    : `Switch "${group}" to command mode? 是否把“${group}”切换为指挥模式？`
+    ? say(`Switch "${group}" to open mode?`, `是否把“${group}”切换为开放模式？`)
+    : say(`Switch "${group}" to command mode?`, `是否把“${group}”切换为指挥模式？`)
 }
 
-function card(id: string, question: string, detail: (string | false)[]): Question {
+/** A paragraph that is a string is the same in every language. */
+function card(id: string, question: Phrase, paragraphs: (Phrase | string | false)[]): Question {
+  const detail = (word: (phrase: Phrase) => string): string =>
+    paragraphs.flatMap((part) => (typeof part === 'object' ? word(part) : part || [])).join('\n\n')
   return {
     id,
-    question,
-    detail: detail.filter(Boolean).join('\n\n'),
+    question: inBoth(question),
+    detail: detail(inBoth),
     options: [{ label: APPROVE }, { label: 'Decline 拒绝' }],
+    consent: {
+      question,
+      detail: say(
+        detail(({ en }) => en),
+        detail(({ zh }) => zh),
+      ),
+    },
   }
+}
+
+function inBoth({ en, zh }: Phrase): string {
+  return `${en} ${zh}`
 }
 
 /** The card renders Markdown, in which a model could hide part of the task. */

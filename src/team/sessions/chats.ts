@@ -1,6 +1,7 @@
 import type { Chat } from '../../contract/agents.ts'
 import { Table } from '../../store/table.ts'
 import type { Context } from '../base/context.ts'
+import { groupOf } from '../groups/store.ts'
 
 export const chats = new Table<Chat>({
   name: 'chats',
@@ -9,6 +10,10 @@ export const chats = new Table<Chat>({
   json: ['overrides'],
   flags: ['pinned', 'archived', 'unread'],
 })
+
+export function chatTitle(team: Context, { title, groupId }: Pick<Chat, 'title' | 'groupId'>): string {
+  return title || (groupId ? groupOf(team, groupId).title : '')
+}
 
 export function insertChat(
   team: Context,

@@ -12,6 +12,7 @@ export function refusingHooks(cause: Error): Hooks {
     boundsOf: () => null,
     onEvent() {},
     reviser: () => (text) => text,
+    successorOf: async () => null,
     beforeStep: refuse,
     planRequest: refuse,
     beforeRequest: refuse,

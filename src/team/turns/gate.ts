@@ -16,7 +16,7 @@ import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../memory/store.ts'
 import { identityAndRoster } from '../prompts/identity.ts'
 import { recalledMemories } from '../prompts/memories.ts'
-import { chats } from '../sessions/chats.ts'
+import { chats, chatTitle } from '../sessions/chats.ts'
 import { applyPermission, modelOf } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
@@ -100,7 +100,7 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
 
 function nameChat(team: Team, { id, chatId }: Session, firstMessage: string): void {
   const title = headline(firstMessage, 26)
-  if (!chatId || !title || chats.get(team, chatId).title) return
+  if (!chatId || !title || chatTitle(team, chats.get(team, chatId))) return
   chats.update(team, chatId, { title })
   team.host.rename(id, title)
 }
