@@ -31,7 +31,7 @@ test('the sidebar: order by mouse and keyboard, search, pin, fork, and archive w
   await pickFromMenu(tab, 'Actions for Newer', 'Fork')
   await expectRows('three', 'one', 'Older', 'Newer (2)', 'Newer', 'two')
   // The fork opens, and its composer takes the focus.
-  await tab.locator('textarea:focus').waitFor()
+  await tab.getByRole('textbox').and(tab.locator(':focus')).waitFor()
 
   await button(tab, 'Search Agents').click()
   await tab.keyboard.type('OLD')
@@ -125,7 +125,7 @@ test("a proposal is confirmed in the conversation's Memory tab, and an edit of t
   await host.call('agent.update', { agentId, role: 'A new role.' })
   await host.until('chat.list', {}, ({ chats }) => chats[0].sessionId !== sessionId)
   await shown(tab, 'Proposed it.')
-  await tab.locator('textarea').fill('Go on')
+  await tab.getByRole('textbox').last().fill('Go on')
   await tab.keyboard.press('Enter')
   const { system, text } = await model.asked('dev', 3)
   expect([system, text]).toEqual([

@@ -173,6 +173,7 @@ test('a message becomes a task, a run is undone, and a budget warns', async () =
 
   await button(tab.locator('.co-main'), 'Usage').click()
   await field(tab, 'Token budget').fill('200')
+  await field(tab, 'Stop at budget').uncheck()
   await button(tab, 'Save').click()
   await shown(tab, 'Over the budget by 20 tokens (10%): 220 used of 200')
   await button(tab, 'Chat').click()
