@@ -15,6 +15,13 @@ interface Steps {
   onFullDisk?(call: Call, input: unknown): Promise<unknown>
 }
 
+interface Request {
+  actor: Actor
+  steps: Steps
+  input: unknown
+  receipt: { id: string; digest: string } | null
+}
+
 /** The one path of every action: validate, authorise, commit with the receipt, then finish the effects. */
 export function createActionPath(team: Team, handlers: Handlers, ready: () => Promise<void>): Team['act'] {
   const inFlight = new Map<string, Promise<unknown>>()
@@ -38,8 +45,8 @@ export function createActionPath(team: Team, handlers: Handlers, ready: () => Pr
       requestId === undefined ? null : { id: `${actor.kind}:${requestId}`, digest: digestOf([name, input]) }
     // A repeat waits for the first attempt, and then finds its receipt.
     const first = receipt && inFlight.get(receipt.id)
-    const perform = (): Promise<unknown> =>
-      change(team, actor, typeof handler === 'function' ? { commit: handler } : handler, input, receipt)
+    const steps = typeof handler === 'function' ? { commit: handler } : handler
+    const perform = (): Promise<unknown> => change(team, { actor, steps, input, receipt })
     const answer = first ? first.then(perform, perform) : perform()
     if (receipt) inFlight.set(receipt.id, answer)
     team.background(answer.catch(() => {}))
@@ -51,15 +58,10 @@ export function createActionPath(team: Team, handlers: Handlers, ready: () => Pr
   }
 }
 
-async function change(
-  team: Team,
-  actor: Actor,
-  steps: Steps,
-  input: unknown,
-  receipt: { id: string; digest: string } | null,
-): Promise<unknown> {
+async function change(team: Team, request: Request): Promise<unknown> {
+  const { steps, receipt } = request
   const earlier = receipt && earlierReceipt(team.db, receipt.id, receipt.digest)
-  const value = earlier ? unwrap(earlier.answer) : await commit(team, actor, steps, input, receipt)
+  const value = earlier ? unwrap(earlier.answer) : await commit(team, request)
   if (!steps.finish || earlier?.pending === false) return value
 
   const answer = await steps.finish(team, value).then(
@@ -70,13 +72,8 @@ async function change(
   return unwrap(answer)
 }
 
-async function commit(
-  team: Team,
-  actor: Actor,
-  steps: Steps,
-  input: unknown,
-  receipt: { id: string; digest: string } | null,
-): Promise<unknown> {
+async function commit(team: Team, request: Request): Promise<unknown> {
+  const { actor, steps, input, receipt } = request
   const effects: (() => Promise<unknown>)[] = []
   const call: Call = { team, actor, after: (effect) => void effects.push(effect) }
   const body = steps.prepare ? await steps.prepare(call, input) : () => steps.commit?.(call, input)
