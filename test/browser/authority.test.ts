@@ -65,11 +65,9 @@ test("a new chat's first message may be /permission", async () => {
     await tab.getByRole('textbox').last().fill(text)
     await tab.keyboard.press('Enter')
   }
-  await send('/permission readonly')
-  await shown(tab, 'unknown preset "readonly"')
   await send('/permission read-only')
-  await shown(tab, 'preset read-only')
   await host.until('chat.list', {}, ({ chats }) => chats[0].overrides.permission === 'read-only')
+  await shown(tab.locator('[data-composer-seat]'), 'Read Only')
   model.script({ dev: [write('a.txt', 'a'), 'I may not.'] })
   await send('/tmp is a folder, write a file')
   await shown(tab, 'I may not.')

@@ -56,7 +56,7 @@ test('a reload returns to the page, and New Session leaves it and never lands in
   await newSession()
   await composer(tab).waitFor({ state: 'detached' })
   await button(tab, 'New chat').click()
-  expect(await composer(tab).getAttribute('placeholder')).toBe('Message dev')
+  expect(await tab.locator('.co-first h1').innerText()).toBe('dev')
 })
 
 test.runIf(IS_DSH_0_2)(

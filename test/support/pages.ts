@@ -23,7 +23,11 @@ export function useBrowser(host) {
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true })
 export const field = (scope, name) => scope.getByLabel(name, { exact: true })
-export const composer = (tab) => tab.locator('.co-composer textarea')
+/** A group's, or DSH's own before a chat's first message. */
+export const composer = (tab) =>
+  tab.locator(
+    '.co-composer textarea, [data-slot="conversation.composer.bar"]:has(.co-first) :is(textarea, [role=textbox])',
+  )
 export const shown = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor()
 
 export async function pickFromMenu(tab, menu, item) {

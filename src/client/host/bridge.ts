@@ -38,11 +38,6 @@ export async function openSession(sessionId: string, parentSessionId?: string): 
   go(null)
 }
 
-export async function promptSession(sessionId: string, text: string): Promise<void> {
-  const { ok, error } = await ctx.sessions.binding(sessionId).session.prompt([{ type: 'text', text }], 'queue')
-  if (!ok) throw new Error(error?.message)
-}
-
 /** DSH's directory picker, on whichever back end it has. Null if cancelled. */
 export function pickFolder(): Promise<string | null> {
   const picker = ctx.get('uiWorkspace')

@@ -59,9 +59,6 @@ export interface BrowserContext {
   sessions: {
     list: Observable<SessionList>
     refresh(): Promise<unknown>
-    binding(id: string): {
-      session: { prompt(content: object[], mode: 'queue'): Promise<{ ok: boolean; error?: { message: string } }> }
-    }
     /** These four are 0.1's. */
     open?(id: string): void
     clear?(): void
