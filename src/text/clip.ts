@@ -1,3 +1,5 @@
+import { withTitles } from './references.ts'
+
 /** At most `length` characters of `text`, saying how much was left out. */
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text
@@ -13,7 +15,7 @@ export function clipStart(text: string, length: number): string {
 /** The first line of `text`, short enough for a title. */
 export function headline(text: string, length = 60): string {
   const characters = Array.from(
-    text
+    withTitles(text)
       .trim()
       .slice(0, length * 2 + 2)
       .split('\n', 1)[0]

@@ -11,11 +11,20 @@ test.for([
   ['#dev#qa', ['dev', 'qa']],
   ['#dev看一下', ['dev']],
   ['#developer', []],
+  ['看一下PR#小明', ['小明']],
+  ['用C#小明写的 a.html#小明 docs/a#小明 issue#qa', []],
+  ['请#所有人看一下', ['all']],
+  ['@[ask #dev](dsh-session:ImEi) #qa', ['qa']],
   ['`#dev` and\n```\n#qa\n```', []],
   ['# dev\n## qa', []],
   ['[guide](page.html#dev) www.example.invalid/#qa，#小明', ['小明']],
 ])('%j names %j', ([text, expected]) => {
   expect(known(text)).toEqual(expected)
+})
+
+test('a word that is joined to another names no stranger, and a member may be called 所有人', () => {
+  expect(findMentions('看一下PR#评论', KEYS)).toEqual({ known: [], unknown: [] })
+  expect(findMentions('#所有人', [...KEYS, '所有人']).known).toEqual(['所有人'])
 })
 
 const spelling = (key) =>

@@ -1,3 +1,4 @@
+import { withTitles } from '../../text/references.ts'
 import { useState, type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import { TASK_MOVES, type Task, type TaskMove, type TaskState } from '../../contract/progress.ts'
@@ -84,7 +85,7 @@ function TaskCard({ group, task }: { group: Group; task: Task }): ReactNode {
   })
   return (
     <ProgressCard group={group} title={title} label={labels[state]} agentId={ownerId} time={task.touchedAt}>
-      <Markdown text={description} />
+      <Markdown text={withTitles(description)} />
       <p className="co-muted">{[counted(runs, 'run', '次运行'), ...paths].join(' · ')}</p>
       <div className="co-line">
         {TASK_MOVES[state].map((move) => (

@@ -1,3 +1,4 @@
+import { withTitles } from '../../text/references.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Author } from '../../contract/groups.ts'
 import { TASK_MOVES, type Task, type TaskMove, type TaskState } from '../../contract/progress.ts'
@@ -59,7 +60,7 @@ function continueTask(
   const group = activeGroup(team, groupId)
   if (group.paused) throw refused('The group is paused. Resume it first.', '群已暂停，请先恢复。')
   const owner = availableMember(team, groupId, ownerId)
-  const repeatsTitle = description.trim().startsWith(title.replace(/…$/, ''))
+  const repeatsTitle = withTitles(description).trim().startsWith(title.replace(/…$/, ''))
   const author: Author = { kind: 'human' }
   const text = `#${owner.handle} ${repeatsTitle ? description : `${title}\n\n${description}`}`.trim()
   const message = postMessage(team, { groupId, author, text })

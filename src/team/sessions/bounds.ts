@@ -13,7 +13,7 @@ import { groups } from '../groups/store.ts'
 import type { Session } from './store.ts'
 
 /** Each file is a mount of a command's sandbox, which takes only so many. */
-const ATTACHMENTS_IN_REACH = 200
+export const ATTACHMENTS_IN_REACH = 200
 
 /** A session, or a check that runs with a member's rights. */
 type Holder = Pick<Session, 'agentId' | 'groupId' | 'chatId' | 'profile'>

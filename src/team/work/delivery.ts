@@ -6,6 +6,7 @@ import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { uploadPath } from '../files/uploads.ts'
 import { messages } from '../groups/messages.ts'
+import { ATTACHMENTS_IN_REACH } from '../sessions/bounds.ts'
 import type { Session } from '../sessions/store.ts'
 import { assignmentOrders, captainOrders } from './prompts.ts'
 import { lastClosedWork } from './store.ts'
@@ -26,17 +27,27 @@ export function composeForWorker(
 ): Composed {
   const room = roomFor(team, model)
   const attached = attachedDuringWork(team, dispatch.groupId)
-  const files = attached.flatMap(({ attachments }) =>
-    attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`),
-  )
+  const files = listFiles(team, attached, room / 4)
   const hasSeenThem = dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
   const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
-  const orders = assignmentOrders(team, dispatch, room - 2000, conflicts)
-  const parts = [...files, note, unknownEffects(team, dispatch), orders]
+  const orders = assignmentOrders(team, dispatch, room - 2000 - files.length, conflicts)
+  const parts = [files, note, unknownEffects(team, dispatch), orders]
   return { text: clip(parts.filter(Boolean).join('\n\n'), room - 50), images, holdsOrders: true }
 }
 
+/** Oldest first, from the talk that led up to the work too. */
 function attachedDuringWork(team: Team, groupId: string): Message[] {
   const since = lastClosedWork(team, groupId)?.lastMessageId ?? 0
-  return messages.where(team, "groupId = ? AND id > ? AND attachments <> '[]' ORDER BY id DESC LIMIT 2", groupId, since)
+  const clause = "groupId = ? AND id > ? AND attachments <> '[]' ORDER BY id DESC LIMIT ?"
+  return messages.where(team, clause, groupId, since, ATTACHMENTS_IN_REACH).toReversed()
+}
+
+/** The newest that fit, and that the session may read. */
+function listFiles(team: Team, attached: Message[], room: number): string {
+  const all = attached.flatMap(({ attachments }) =>
+    attachments.map((file) => `The human attached: ${uploadPath(team.config.dataRoot, file)}`),
+  )
+  const lines = all.slice(-ATTACHMENTS_IN_REACH)
+  while (lines.join('\n').length > room) lines.shift()
+  return [...(lines.length < all.length ? ['[Earlier attachments are left out.]'] : []), ...lines].join('\n')
 }
