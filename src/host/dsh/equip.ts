@@ -3,7 +3,7 @@ import type { Attachment, HostTool } from '../port.ts'
 import { toBlocks } from './messages.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import { attachSkills } from './skills.ts'
-import type { Agent, Dispose, Named } from './types.ts'
+import type { Agent, Dispose, Named, Section } from './types.ts'
 
 const CODE_TOOL = 'run_code'
 
@@ -11,12 +11,15 @@ const CODE_TOOL = 'run_code'
 const TOOL_OF_SECTION = new Map([
   ['tool:goal', 'create_goal'],
   ['tool:jobs', 'job_output'],
-  ['plan:policy', 'exit_plan_mode'],
   ['mcp-resource-servers', 'read_mcp_resource'],
 ])
 
 /** These describe DSH's own source and web page, which are no business of a team's agent. */
 const HOST_SECTIONS = new Set(['harness:source', 'app:web-surface'])
+
+/** DSH's section is empty until the human types `/plan`, and then speaks of a tool that is off by default. */
+const PLAN_WITHOUT_TOOL =
+  'You have no exit_plan_mode here. Give the plan as your reply; the human leaves plan mode with /plan off.'
 
 export function addTools(dsh: Dsh, agent: Agent, tools: HostTool[], keep: (dispose: Dispose) => void): void {
   for (const { execute, ...tool } of tools) {
@@ -62,6 +65,10 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
     if (name.startsWith('mcp:')) return attachment.shows(`mcp__${name.slice(4)}__`)
     return !HOST_SECTIONS.has(name) && !hidden.has(TOOL_OF_SECTION.get(name) ?? name.match(/^tool:(.*)/)?.[1] ?? '')
   }
+  const fitted = (section: Section): Section =>
+    section.name === 'plan:policy' && section.text && hidden.has('exit_plan_mode')
+      ? { ...section, text: `${section.text}\n\n${PLAN_WITHOUT_TOOL}` }
+      : section
   keep(
     agent.ctx.on(
       'system-prompt/assemble',
@@ -70,7 +77,7 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
         const assembly = await next()
         return {
           ...assembly,
-          sections: assembly.sections.filter(isWanted),
+          sections: assembly.sections.filter(isWanted).map(fitted),
           contexts: assembly.contexts.filter(isWanted),
           // These also have what couldn't be restricted, or was registered later.
           ...(assembly.tools && { tools: assembly.tools.filter(isShown) }),

@@ -1,5 +1,5 @@
 import type { Attachment } from '../port.ts'
-import type { Agent, Context, Dispose, Skill } from './types.ts'
+import type { Agent, Context, Dispose, Skill, SkillControl } from './types.ts'
 
 interface FolderProvider {
   list(options: object): Promise<Skill[] | { candidates: Skill[] }>
@@ -8,9 +8,9 @@ interface FolderProvider {
 /** Named through a variable, so that the host's own copy is loaded at run time. */
 const PROVIDER_PACKAGE = '@deepseek-ai/dsh-skill-filesystem'
 
-async function providerFor(ctx: Context, folders: string[]): Promise<(control: unknown) => FolderProvider> {
+async function providerFor(ctx: Context, folders: string[]): Promise<(control: SkillControl) => FolderProvider> {
   const { FileSystemSkillProvider } = (await import(PROVIDER_PACKAGE)) as {
-    FileSystemSkillProvider: new (ctx: Context, control: unknown, config: object) => FolderProvider
+    FileSystemSkillProvider: new (ctx: Context, control: SkillControl, config: object) => FolderProvider
   }
   const config = { providerName: 'cohort', includeDefaultRoots: false, customSkillDirs: folders, watch: false }
   return (control) => new FileSystemSkillProvider(ctx, control, config)
@@ -23,7 +23,10 @@ export async function skillsInFolders(ctx: Context, folders: string[]): Promise<
   return Array.isArray(found) ? found : found.candidates
 }
 
-/** Adds the agent's skill folders. The result is called before each step, and hides the skills that weren't chosen. */
+/**
+ * Adds the agent's skill folders. The result is called before each step: it has DSH notice skills that were added,
+ * changed or removed since, and hides those that weren't chosen.
+ */
 export function attachSkills(
   agent: Agent,
   { skillFolders, skills: chosen }: Attachment,
@@ -32,11 +35,17 @@ export function attachSkills(
 ): () => Promise<void> {
   const skills = agent.ctx.get('skills')
   if (!skills) return async () => {}
+  let registration: SkillControl | undefined
+  let listed: string | undefined
   const added = providerFor(agent.ctx, skillFolders)
-    .then((create) => keep(skills.registerProvider(create)))
+    .then((create) => keep(skills.registerProvider((control) => create((registration = control)))))
     .catch(report)
   return async () => {
     await added
+    // DSH keeps a provider's list until it is told otherwise, and a watcher for each session would cost more than this.
+    const found = registration && JSON.stringify(await skillsInFolders(agent.ctx, skillFolders))
+    if (found !== listed) registration?.invalidate()
+    listed = found
     if (chosen === null) return
     for (const { name, invocation } of await skills.list({ cwd: agent.session.header.cwd, scope: agent })) {
       if (chosen.includes(name) || (!invocation.modelInvocable && !invocation.userInvocable)) continue

@@ -129,8 +129,11 @@ export type RequestConfig = ModelRef & { maxTokens?: number }
 /** A reply has no `purpose`. */
 export type ModelCall = ModelRef & { purpose?: string; signal: AbortSignal }
 type Waterfall<Payload, Result> = (payload: Payload, next: () => Promise<Result>) => Promise<Result>
+export interface Section extends Named {
+  text: string
+}
 interface Assembly {
-  sections: Named[]
+  sections: Section[]
   contexts: Named[]
   /** Until 0.2.1 */
   tools?: Named[]
@@ -173,6 +176,11 @@ export type MuxFrame = { sessionId: string } & (
   | { type: 'question/requested'; questions: Question[] }
   | { type: 'question/resolved'; questionRpcId: string }
 )
+
+export interface SkillControl {
+  signal: AbortSignal
+  invalidate(): void
+}
 
 export interface Skill extends Described {
   invocation: { modelInvocable: boolean; userInvocable: boolean }
@@ -286,7 +294,7 @@ export interface Services {
   skills: {
     list(options: { cwd?: string; scope: unknown }): Promise<Skill[]>
     register(skill: Skill & { content: string; source: string }): Dispose
-    registerProvider(create: (control: unknown) => unknown): Dispose
+    registerProvider(create: (control: SkillControl) => unknown): Dispose
   }
   sessionTitle: { rename(session: Session, title: string): unknown }
   workspaceRegistry: { list(): { path: string }[] }
@@ -313,6 +321,7 @@ export interface Services {
   )
   sandboxPolicy: { resolve(options: { session: Session }): unknown }
   commands: {
+    list(agent: Agent): readonly { name: string; description: string }[]
     execute(
       agent: Agent,
       line: string,
