@@ -1,9 +1,10 @@
 // The names and tones of states that more than one page shows.
 import type { Overrides } from '../contract/agents.ts'
 import type { Dispatch, DispatchKind, DispatchState, Group, Wait } from '../contract/groups.ts'
+import { permissionPhrase } from '../contract/permissions.ts'
 import type { Tokens } from '../contract/progress.ts'
 import type { WorkState } from '../contract/work.ts'
-import { counted, t } from './language.ts'
+import { counted, inLanguage, t } from './language.ts'
 import type { Tone } from './ui/basics.tsx'
 
 export type Label = [tone: Tone, text: string]
@@ -12,14 +13,8 @@ export function modeName(mode: Group['mode']): string {
   return mode === 'command' ? t('Command', '指挥模式') : t('Open', '开放模式')
 }
 
-/** A custom permission keeps its own name. */
-export function permissionName(id: string, ownName = id): string {
-  const names: Record<string, string> = {
-    'read-only': t('Read-only', '只读'),
-    'workspace-write': t('Write in its workspace', '可写工作区'),
-    'danger-full-access': t('Full access', '完全访问'),
-  }
-  return names[id] ?? ownName
+export function permissionName(id: string, ownName?: string): string {
+  return inLanguage(permissionPhrase(id, ownName))
 }
 
 /** Empty where nothing differs from the agent's settings. */

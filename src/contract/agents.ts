@@ -92,7 +92,7 @@ export interface Catalog {
   /** `alias`: its id on the other line of DSH, which stands for it too. */
   presets: { id: string; name: string; builtin: boolean; alias?: string }[]
   permissions: { id: string; name: string; readOnly: boolean; fullAccess: boolean }[]
-  providers: { id: string; name: string; models: { id: string; name: string; efforts: string[] }[] }[]
+  providers: { id: string; name: string; models: { id: string; name: string; efforts: string[]; images: boolean }[] }[]
   defaults: { preset: string; permission: string; model: ModelRef }
   folders: string[]
 }
@@ -163,10 +163,6 @@ export const agentActions = {
   'chat.create': change<OpenedChat>()('Start a private chat. Its session exists and can be prompted.', agent),
   'chat.open': change<OpenedChat>()("Bring a chat up to its agent's configuration and mark it read.", chat),
   'chat.fork': change<OpenedChat>()("Copy a chat's history into an independent chat.", chat),
-  'chat.command': change<{ answer: string | null }>()(
-    "Run one of DSH's slash commands in a chat. The answer is null if the text is no command.",
-    chat.extend({ text: filledText }),
-  ),
   'chat.delete': change()("Stop a chat and take it out of every list. DSH's log of it stays on disk.", chat),
   'chat.update': change()(
     'Rename, pin or archive a chat. Archiving stops it.',

@@ -52,6 +52,13 @@ export type Author =
   /** `via` names the plugin, model or routine that relayed the message. */
   { kind: 'human'; via?: string } | { kind: 'agent'; agentId: string } | { kind: 'system'; error?: boolean }
 
+/** The message that another one replies to. */
+export interface Quote {
+  messageId: number
+  author: Author
+  excerpt: string
+}
+
 export interface Message {
   id: number
   groupId: string
@@ -62,6 +69,7 @@ export interface Message {
   unfinished: boolean
   dispatchId: string | null
   attachments: StoredFile[]
+  replyTo: Quote | null
   createdAt: number
 }
 
@@ -185,6 +193,7 @@ export interface GroupStatus {
 }
 
 export interface Reference {
+  kind: 'file' | 'directory' | 'session' | 'command' | 'skill'
   label: string
   detail: string
   insert: string
@@ -209,7 +218,11 @@ export const groupActions = {
   'group.markRead': change()('Mark a group as read.', group),
   'group.send': change<{ messageId: number }>()(
     'Post a message and dispatch whoever should answer it.',
-    group.extend({ text, attachments: z.array(storedFile).max(ATTACHMENTS_MAX).default([]) }),
+    group.extend({
+      text,
+      attachments: z.array(storedFile).max(ATTACHMENTS_MAX).default([]),
+      replyTo: messageId.optional(),
+    }),
     ANYONE,
   ),
   'group.messages': read<{ messages: Message[] }>()(
@@ -259,11 +272,11 @@ export const groupActions = {
     ['sessions'],
   ),
   'group.references': change<{ references: Reference[] }>()(
-    "List files and sessions (@) or skills (/) as a member's session sees them, opening that session.",
+    "List files and sessions (@) or commands and skills (/) as a member's session sees them, opening that session.",
     group.extend({ agentId: id, trigger: z.enum(['@', '/']), query }),
   ),
-  'group.command': change()(
-    "Set one member's /model or /permission in this group, or /compact its session.",
+  'group.command': change<{ rest: string }>()(
+    'Run a slash command for one member. `rest` is any request that followed it, ready for `group.send`.',
     group.extend({ text }),
   ),
   'message.search': read<{ hits: { groupId: string; messageId: number; excerpt: string; createdAt: number }[] }>()(

@@ -1,7 +1,7 @@
 // All that the rules know of DSH. The adapter beside this file implements it, and so does the test simulator.
 import type { Catalog } from '../contract/agents.ts'
 import type { ModelRef } from '../contract/fields.ts'
-import type { Prompt, PromptAnswer, Question, Reference } from '../contract/groups.ts'
+import type { Prompt, PromptAnswer, Question } from '../contract/groups.ts'
 import type { HostFeature, SandboxStatus } from '../contract/oversight.ts'
 import type { CheckRun } from '../contract/work.ts'
 
@@ -245,7 +245,13 @@ export interface Host {
   runCheck(check: Check, signal: AbortSignal): Promise<CheckRun>
   /** Runs one of DSH's slash commands and gives its answer, or null if the session has no such command. */
   runSlashCommand(sessionId: string, line: string): Promise<string | null>
-  references(sessionId: string, query: string): Promise<Reference[]>
+  slashCommands(sessionId: string): Described[]
+  /** What `@query` may mean to a session that works in `folder`. A `mention` is how a message refers to a session. */
+  references(
+    sessionId: string,
+    folder: string,
+    query: string,
+  ): Promise<{ files: { path: string; kind: 'file' | 'directory' }[]; sessions: { label: string; mention: string }[] }>
   answer(promptId: string, answer: PromptAnswer): Promise<void>
   /** Shows a card in the session, whatever its permission, and gives the labels that were picked. */
   ask(sessionId: string, question: Question, signal: AbortSignal): Promise<string[]>

@@ -296,5 +296,6 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
 
   UPDATE chats SET title = '' FROM groups WHERE groups.id = chats.groupId AND title = settings ->> 'name';
+  ALTER TABLE messages ADD COLUMN replyTo TEXT;
   `,
 ]

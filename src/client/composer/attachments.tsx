@@ -1,8 +1,9 @@
 import { File, RotateCw, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { StoredFile } from '../../contract/fields.ts'
+import { imageTypeOf, type StoredFile } from '../../contract/fields.ts'
+import { routeUrl } from '../api/call.ts'
 import { t } from '../language.ts'
-import { IconButton, Problem, Tag } from '../ui/basics.tsx'
+import { IconButton, Problem } from '../ui/basics.tsx'
 import { dropUpload, editDraft, startUpload, type Upload } from './draft.ts'
 
 export function Attachments({
@@ -17,43 +18,57 @@ export function Attachments({
   if (stored.length + uploads.length === 0) return null
   return (
     <>
-      <div className="co-line">
+      <ul className="co-attachments" aria-label={t('Attachments', '附件')}>
         {stored.map((file) => (
-          <Chip
+          <Tile
             key={file.hash + file.name}
             name={file.name}
             onRemove={() => editDraft(groupId, { attachments: stored.filter((other) => other !== file) })}
-          />
+          >
+            {imageTypeOf(file.name) ? (
+              <img src={routeUrl('file', file)} alt={file.name} />
+            ) : (
+              <FileCard name={file.name} note={/\.(\w+)$/.exec(file.name)?.[1]?.toUpperCase() ?? t('File', '文件')} />
+            )}
+          </Tile>
         ))}
         {uploads.map((upload) => (
-          <Chip key={upload.id} name={upload.file.name} onRemove={() => dropUpload(upload.id)}>
-            {upload.error ? (
-              <>
-                <Tag tone="bad">{t('Failed', '失败')}</Tag>
+          <Tile key={upload.id} name={upload.file.name} onRemove={() => dropUpload(upload.id)}>
+            <FileCard name={upload.file.name} note={upload.error ? t('Failed', '失败') : t('Uploading', '上传中')}>
+              {upload.error !== undefined && (
                 <IconButton
                   icon={RotateCw}
                   label={t(`Retry ${upload.file.name}`, `重试 ${upload.file.name}`)}
                   onClick={() => void startUpload(upload)}
                 />
-              </>
-            ) : (
-              <Tag tone="info">{t('Uploading', '上传中')}</Tag>
-            )}
-          </Chip>
+              )}
+            </FileCard>
+          </Tile>
         ))}
-      </div>
+      </ul>
       <Problem error={uploads.find(({ error }) => error)?.error} />
     </>
   )
 }
 
-function Chip({ name, onRemove, children }: { name: string; onRemove(): void; children?: ReactNode }): ReactNode {
+function Tile({ name, onRemove, children }: { name: string; onRemove(): void; children: ReactNode }): ReactNode {
   return (
-    <span className="co-file">
-      <File size={14} />
-      <span className="co-clip">{name}</span>
+    <li title={name}>
       {children}
-      <IconButton icon={X} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={onRemove} />
-    </span>
+      <IconButton className="co-remove" icon={X} label={t(`Remove ${name}`, `移除 ${name}`)} onClick={onRemove} />
+    </li>
+  )
+}
+
+function FileCard({ name, note, children }: { name: string; note: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="co-file-card">
+      <File size={24} strokeWidth={1.5} />
+      <div className="co-grow">
+        <p className="co-clip">{name}</p>
+        <small>{note}</small>
+      </div>
+      {children}
+    </div>
   )
 }

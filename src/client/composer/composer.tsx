@@ -1,37 +1,58 @@
-import { ArrowUp, AtSign, Paperclip, Plus, SquareSlash } from 'lucide-react'
-import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { ArrowUp, AtSign, Hash, Paperclip, Plus, SquareSlash, X } from 'lucide-react'
+import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
+import { imageTypeOf } from '../../contract/fields.ts'
 import type { Group } from '../../contract/groups.ts'
-import { useTask } from '../api/queries.ts'
+import { parseCommand } from '../../text/command.ts'
+import { EVERYONE_ZH } from '../../text/mentions.ts'
+import { useRead, useTask } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { go } from '../navigation.ts'
-import { Avatar } from '../ui/avatar.tsx'
 import { IconButton, Problem } from '../ui/basics.tsx'
 import { chooseFiles, isComposing } from '../ui/form.tsx'
 import { Menu } from '../ui/menu.tsx'
+import { useAddressees } from './addressees.ts'
 import { Attachments } from './attachments.tsx'
-import { attach, draftOf, editDraft, sendDraft, useUploads } from './draft.ts'
-import { useSuggestions, type Suggestion } from './suggestions.ts'
+import { choose, isSetting } from './choices.ts'
+import { attach, draftOf, editDraft, nameReference, spelledOut, useUploads } from './draft.ts'
+import { DropZone } from './drop.tsx'
+import { Editor } from './editor.tsx'
+import { ImageWarning, Picker, Readers } from './pickers.tsx'
+import { QuoteLine } from './quote.tsx'
+import { sendDraft } from './send.ts'
+import { SuggestionList } from './suggestion-list.tsx'
+import { tokenAt, useSuggestions, type Suggestion } from './suggestions.ts'
 
 export function Composer({ group }: { group: Group }): ReactNode {
   const groupId = group.id
-  const { text, attachments } = draftOf(groupId).useValue()
+  const draft = draftOf(groupId).useValue()
+  const { text, attachments, references = {}, replyTo } = draft
   const uploads = useUploads().filter((each) => each.groupId === groupId)
+  const catalog = useRead('catalog.get', {}).data
+  const addressees = useAddressees(group, spelledOut(draft))
+  const { named, readers } = addressees
+  const reader = readers.length === 1 ? readers[0] : undefined
+
   const area = useRef<HTMLTextAreaElement>(null)
   const menuId = useId()
   /** Null while the menu is dismissed. */
   const [caret, setCaret] = useState<number | null>(null)
   const [cursor, setCursor] = useState(0)
-  const { start, items, error } = useSuggestions(group, text, caret)
+  const token = caret === null ? null : tokenAt(text, caret)
+  const { items, isStale, error } = useSuggestions(group, token, addressees, catalog)
   const chosen = Math.min(cursor, items.length - 1)
-  useEffect(() => void document.getElementById(menuId + chosen)?.scrollIntoView({ block: 'nearest' }), [menuId, chosen])
 
   const sending = useTask(
-    () => sendDraft(groupId),
+    () => sendDraft(groupId, addressees.agentId),
     () => go({ name: 'group', groupId }),
   )
   const ready = (text.trim() !== '' || attachments.length > 0) && uploads.length === 0 && !sending.isPending
-  const send = (): void => void (ready && sending.mutate(undefined))
+
+  function send(): void {
+    const command = parseCommand(text)
+    if (isSetting(command?.name) && command?.input === '' && named.length === 1) begin('')
+    else if (ready) sending.mutate(undefined)
+  }
 
   function replace(from: number, to: number, inserted: string): void {
     const end = from + inserted.length
@@ -41,8 +62,19 @@ export function Composer({ group }: { group: Group }): ReactNode {
     setCaret(end)
     setCursor(0)
   }
-  const pick = ({ insert }: Suggestion): void => replace(start, caret ?? start, `${insert} `)
-  const begin = (trigger: string): void => replace(text.length, text.length, /\S$/.test(text) ? ` ${trigger}` : trigger)
+  const spaceAt = (position: number): string => (/\S/.test(text.charAt(position - 1)) ? ' ' : '')
+  const begin = (trigger: string): void => replace(text.length, text.length, spaceAt(text.length) + trigger)
+
+  function pick({ insert, standsFor, leadsOn, choice }: Suggestion): void {
+    if (!token || caret === null) return
+    const put = (words: string): void =>
+      replace(token.start, caret, spaceAt(token.start) + words + (leadsOn ? '' : ' '))
+    if (!choice) return put(standsFor ? nameReference(groupId, insert, standsFor) : insert)
+    choose(choice, () => {
+      put(insert)
+      if (text.slice(caret).trim() === '' && !sending.isPending) sending.mutate(undefined)
+    })
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return
@@ -50,57 +82,42 @@ export function Composer({ group }: { group: Group }): ReactNode {
     const item = items[chosen]
     if (item && (key === 'ArrowDown' || key === 'ArrowUp'))
       setCursor((chosen + (key === 'ArrowDown' ? 1 : items.length - 1)) % items.length)
-    else if (item && (key === 'Enter' || key === 'Tab') && !shiftKey) pick(item)
-    else if (item && key === 'Escape') setCaret(null)
+    else if (item && (key === 'Enter' || key === 'Tab') && !shiftKey) {
+      if (!isStale) pick(item)
+    } else if (item && key === 'Escape') setCaret(null)
+    else if (replyTo && key === 'Escape') editDraft(groupId, { replyTo: undefined })
     else if (key === 'Enter' && !shiftKey) send()
     else return
     event.preventDefault()
   }
 
-  function takeFiles(event: { preventDefault(): void }, { files }: DataTransfer): void {
-    if (files.length === 0) return
-    event.preventDefault()
-    attach(groupId, [...files])
-  }
-
+  const handles = named.length === 0 ? [] : [...named.map(({ handle }) => handle), 'all', EVERYONE_ZH]
   return (
     <>
+      <DropZone groupId={groupId} />
       <Problem error={sending.error ?? error} />
-      <div
-        className="co-composer"
-        onDragOver={(event) => event.preventDefault()}
-        onDrop={(event) => takeFiles(event, event.dataTransfer)}
-      >
+      {catalog && attachments.some(({ name }) => imageTypeOf(name)) && (
+        <ImageWarning catalog={catalog} group={group} readers={readers} />
+      )}
+      <div className="co-composer">
         {items.length > 0 && (
-          <ul
-            id={menuId}
-            className="co-menu"
-            role="listbox"
-            aria-label={t('Suggestions', '候选项')}
-            onMouseDown={(event) => event.preventDefault()}
-          >
-            {items.map((item, index) => (
-              <li
-                key={item.insert}
-                id={menuId + index}
-                className="co-menu-item"
-                role="option"
-                aria-selected={index === chosen}
-                onMouseMove={() => setCursor(index)}
-                onClick={() => pick(item)}
-              >
-                {item.agentId && <Avatar agentId={item.agentId} group={group} />}
-                <span className="co-clip">{item.label}</span>
-                <span className="co-grow co-clip co-muted">{item.detail}</span>
-              </li>
-            ))}
-          </ul>
+          <SuggestionList id={menuId} group={group} items={items} chosen={chosen} onPoint={setCursor} onPick={pick} />
+        )}
+        {replyTo && (
+          <div className="co-quote">
+            <QuoteLine quote={replyTo} />
+            <IconButton
+              icon={X}
+              label={t('Remove the quote', '取消引用')}
+              onClick={() => editDraft(groupId, { replyTo: undefined })}
+            />
+          </div>
         )}
         <Attachments groupId={groupId} stored={attachments} uploads={uploads} />
-        <textarea
+        <Editor
           ref={area}
-          rows={2}
           value={text}
+          marked={[...Object.keys(references), ...handles.flatMap((handle) => [`#${handle}`, `＃${handle}`])]}
           aria-label={t('Message', '消息')}
           aria-autocomplete="list"
           aria-controls={items.length > 0 ? menuId : undefined}
@@ -114,13 +131,20 @@ export function Composer({ group }: { group: Group }): ReactNode {
             editDraft(groupId, { text: target.value })
             setCaret(target.selectionStart)
             setCursor(0)
+            if (sending.isError) sending.reset()
           }}
           onSelect={({ currentTarget }) => setCaret((shown) => (shown === null ? null : currentTarget.selectionStart))}
           onBlur={() => setCaret(null)}
           onKeyDown={onKeyDown}
-          onPaste={(event) => takeFiles(event, event.clipboardData)}
+          onPaste={(event) => {
+            const { files } = event.clipboardData
+            // Cells or paragraphs copied from an office program come as text and as a picture of it.
+            if (files.length === 0 || event.clipboardData.types.includes('text/rtf')) return
+            event.preventDefault()
+            attach(groupId, [...files])
+          }}
         />
-        <div className="co-line">
+        <div className="co-composer-row">
           <Menu
             icon={Plus}
             label={t('Add', '添加')}
@@ -130,11 +154,15 @@ export function Composer({ group }: { group: Group }): ReactNode {
                 icon: Paperclip,
                 run: () => chooseFiles({ multiple: true }, (files) => attach(groupId, files)),
               },
+              { label: t('Name a member', '点名成员'), icon: Hash, run: () => begin('#') },
               { label: t('Refer to a file or session', '引用文件或会话'), icon: AtSign, run: () => begin('@') },
               { label: t('Commands and skills', '命令和技能'), icon: SquareSlash, run: () => begin('/') },
             ]}
           />
+          <Readers readers={readers} />
+          {catalog && reader && <Picker setting="permission" catalog={catalog} group={group} agent={reader} />}
           <span className="co-grow" />
+          {catalog && reader && <Picker setting="model" catalog={catalog} group={group} agent={reader} />}
           <IconButton className="co-send" icon={ArrowUp} label={t('Send', '发送')} disabled={!ready} onClick={send} />
         </div>
       </div>

@@ -1,16 +1,23 @@
 // What the human has typed and attached for a group. Text and finished uploads survive a reload.
 import { create } from 'zustand'
+import type { Agent } from '../../contract/agents.ts'
 import { ATTACHMENTS_MAX, type StoredFile } from '../../contract/fields.ts'
-import { call, newRequestId, upload } from '../api/call.ts'
+import type { Group, Message, Quote } from '../../contract/groups.ts'
+import { handleKey } from '../../contract/handles.ts'
+import { findMentions } from '../../text/mentions.ts'
+import { quoteOf } from '../../text/quote.ts'
+import { anyOf } from '../../text/references.ts'
+import { newRequestId, upload } from '../api/call.ts'
 import { t } from '../language.ts'
 import { stored, type Stored } from '../stored.ts'
 import { toast } from '../ui/overlays.tsx'
 
-export const COMMANDS = ['/model', '/permission', '/compact']
-
-interface GroupDraft {
+export interface GroupDraft {
   text: string
   attachments: StoredFile[]
+  /** What each reference in the text, such as a session's title, stands for. */
+  references?: Record<string, string>
+  replyTo?: Quote
   /** The same until the draft changes, so that sending again after a lost answer posts nothing twice. */
   requestId?: string
 }
@@ -35,9 +42,37 @@ export function editDraft(groupId: string, patch: Partial<GroupDraft>): void {
   draftOf(groupId).set({ ...draftOf(groupId).get(), ...patch, requestId: newRequestId() })
 }
 
+/** The text as it is sent. */
+export function spelledOut({ text, references = {} }: GroupDraft): string {
+  return text.replace(anyOf(Object.keys(references)), (shown) => references[shown] ?? shown)
+}
+
+/** Lets `label` stand for `reference` in the draft, and gives it back, numbered if it already stands for another. */
+export function nameReference(groupId: string, label: string, reference: string): string {
+  const { text, references = {} } = draftOf(groupId).get()
+  const inUse = Object.fromEntries(Object.entries(references).filter(([shown]) => text.includes(shown)))
+  let shown = label
+  for (let number = 2; (inUse[shown] ?? reference) !== reference; number++) shown = `${label} (${number})`
+  editDraft(groupId, { references: { ...inUse, [shown]: reference } })
+  return shown
+}
+
+function focusComposer(): void {
+  document.querySelector<HTMLElement>('.co-composer textarea')?.focus()
+}
+
 export function insertMention(groupId: string, handle: string): void {
   editDraft(groupId, { text: `${draftOf(groupId).get().text.replace(/\S$/, '$& ')}#${handle} ` })
-  document.querySelector<HTMLElement>('.co-composer textarea')?.focus()
+  focusComposer()
+}
+
+/** Only mentions decide who answers, so a reply to a member names it, where the human can see and change that. */
+export function startReply(group: Group, message: Message, author?: Agent): void {
+  editDraft(group.id, { replyTo: quoteOf(message) })
+  const canAnswer = author?.enabled && group.mode === 'open' && group.memberIds.includes(author.id)
+  if (canAnswer && findMentions(draftOf(group.id).get().text, [handleKey(author.handle)]).known.length === 0)
+    insertMention(group.id, author.handle)
+  else focusComposer()
 }
 
 export function attach(groupId: string, files: File[]): void {
@@ -69,23 +104,4 @@ export async function startUpload({ id, groupId, file }: Upload): Promise<void> 
 
 export function dropUpload(id: string): void {
   useUploads.setState((all) => all.filter((other) => other.id !== id), true)
-}
-
-export async function sendDraft(groupId: string): Promise<void> {
-  const { text, attachments, requestId } = draftOf(groupId).get()
-  const isCommand = COMMANDS.includes(
-    text
-      .trim()
-      .split(/\s+/)
-      .find((word) => !/^[#＃]/.test(word)) ?? '',
-  )
-  if (isCommand) await call('group.command', { groupId, text }, requestId)
-  else await call('group.send', { groupId, text, attachments }, requestId)
-  // What was typed meanwhile stays.
-  const now = draftOf(groupId).get()
-  editDraft(groupId, {
-    text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text,
-    attachments: now.attachments.filter((file) => isCommand || !attachments.includes(file)),
-  })
-  useSent.setState((count) => count + 1, true)
 }

@@ -1,11 +1,16 @@
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Bookmark, Copy, File, ListPlus } from 'lucide-react'
+import { Bookmark, Copy, File, ListPlus, MessageSquare, Reply } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { imageTypeOf, type StoredFile } from '../../contract/fields.ts'
 import type { Group, Message } from '../../contract/groups.ts'
+import { piecesOf, withTitles } from '../../text/references.ts'
 import { call, routeUrl } from '../api/call.ts'
+import { useAgents } from '../api/queries.ts'
+import { startReply } from '../composer/draft.ts'
+import { QuoteLine } from '../composer/quote.tsx'
 import { formatTime, t } from '../language.ts'
-import { Button, Tag } from '../ui/basics.tsx'
+import { go } from '../navigation.ts'
+import { Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
@@ -20,7 +25,8 @@ export const MessageRow = memo(function MessageRow({
   message: Message
   canContinue: boolean
 }): ReactNode {
-  const { id: messageId, author, text, textZh, unfinished, attachments, dispatchId, createdAt } = message
+  const { id: messageId, author, text, textZh, unfinished, attachments, dispatchId, replyTo, createdAt } = message
+  const { byId } = useAgents()
   if (author.kind === 'system')
     return (
       <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
@@ -29,7 +35,7 @@ export const MessageRow = memo(function MessageRow({
     )
 
   const items = [
-    { label: t('Copy', '复制'), icon: Copy, run: () => attempt(writeClipboard(text)) },
+    { label: t('Copy', '复制'), icon: Copy, run: () => attempt(writeClipboard(withTitles(text))) },
     {
       label: t('Add to tasks', '加入任务'),
       icon: ListPlus,
@@ -44,6 +50,13 @@ export const MessageRow = memo(function MessageRow({
   const details = (
     <span className="co-line co-nowrap co-on-hover">
       <time className="co-muted">{formatTime(createdAt)}</time>
+      {!group.archived && (
+        <IconButton
+          icon={Reply}
+          label={t('Reply to this message', '回复此消息')}
+          onClick={() => startReply(group, message, author.kind === 'agent' ? byId.get(author.agentId) : undefined)}
+        />
+      )}
       <Menu label={t('Actions for this message', '此消息的操作')} items={items} />
     </span>
   )
@@ -66,7 +79,16 @@ export const MessageRow = memo(function MessageRow({
               {details}
               {author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}
             </div>
-            {text && <p className="co-bubble co-text">{text}</p>}
+            {replyTo && (
+              <button
+                type="button"
+                className="co-quote"
+                onClick={() => go({ name: 'group', groupId: group.id, messageId: replyTo.messageId })}
+              >
+                <QuoteLine quote={replyTo} />
+              </button>
+            )}
+            {text && <Bubble text={text} />}
           </>
         )}
         {attachments.length > 0 && (
@@ -85,6 +107,23 @@ export const MessageRow = memo(function MessageRow({
     </article>
   )
 })
+
+function Bubble({ text }: { text: string }): ReactNode {
+  return (
+    <p className="co-bubble co-text">
+      {piecesOf(text).map(({ text: words, refersTo }, index) =>
+        refersTo ? (
+          <span key={index} className="co-reference" title={refersTo.kind === 'file' ? refersTo.path : undefined}>
+            {refersTo.kind === 'file' ? <File size={14} /> : <MessageSquare size={14} />}
+            {words}
+          </span>
+        ) : (
+          words
+        ),
+      )}
+    </p>
+  )
+}
 
 function Attachment({ file }: { file: StoredFile }): ReactNode {
   const url = routeUrl('file', file)

@@ -1,6 +1,6 @@
 import * as Dropdown from '@radix-ui/react-dropdown-menu'
 import { Check, Ellipsis, type LucideIcon } from 'lucide-react'
-import { useRef, type ReactNode } from 'react'
+import { useRef, type ReactElement, type ReactNode } from 'react'
 import { IconButton } from './basics.tsx'
 
 export interface MenuItem {
@@ -18,10 +18,13 @@ export function Menu({
   label,
   icon = Ellipsis,
   items,
+  children,
 }: {
   label: string
   icon?: LucideIcon
   items: MenuEntry[]
+  /** A button to open it with, in place of the icon. */
+  children?: ReactElement
 }): ReactNode {
   const trigger = useRef<HTMLButtonElement>(null)
   const picked = useRef<MenuItem | null>(null)
@@ -35,8 +38,8 @@ export function Menu({
   }
   return (
     <Dropdown.Root modal={false}>
-      <Dropdown.Trigger asChild>
-        <IconButton ref={trigger} icon={icon} label={label} />
+      <Dropdown.Trigger asChild ref={trigger} aria-label={label} title={label}>
+        {children ?? <IconButton icon={icon} label={label} />}
       </Dropdown.Trigger>
       <Dropdown.Portal>
         <Dropdown.Content

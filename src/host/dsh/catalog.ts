@@ -68,11 +68,10 @@ export function createCatalog(dsh: Dsh): CatalogPart {
 
   async function modelsOf(provider: string): Promise<Catalog['providers'][number]['models']> {
     return Promise.all(
-      (await llm.listModels(provider)).map(async ({ id, name = id }) => ({
-        id,
-        name,
-        efforts: (await modelInfo({ provider, model: id })).efforts,
-      })),
+      (await llm.listModels(provider)).map(async ({ id, name = id }) => {
+        const { efforts, images } = await modelInfo({ provider, model: id })
+        return { id, name, efforts, images }
+      }),
     )
   }
 

@@ -12,10 +12,10 @@ import { cohortMessage, humanMessage, toBlocks } from './messages.ts'
 import { createPermissions } from './permissions.ts'
 import { essentialsOf, probe, serviceOf } from './probe.ts'
 import { Prompts } from './prompts.ts'
+import { createReferences } from './references.ts'
 import type { Agent, Context } from './types.ts'
 
 const COMMAND_MS = 600_000
-const LOOKUP_MS = 5000
 
 export function createDshHost(ctx: Context, report: (error: unknown) => void): Omit<Host, 'home' | 'sandbox'> {
   const dsh = essentialsOf(ctx, report)
@@ -75,21 +75,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): O
       if (result.kind === 'error') throw refused(result.text ?? `${line} failed.`)
       return result.text ?? ''
     },
-    async references(sessionId, query) {
-      const [agent, signal] = [live(sessionId), AbortSignal.timeout(LOOKUP_MS)]
-      const [files = [], others = []] = await Promise.all([
-        ctx.get('fileReferences')?.list(agent, query, signal),
-        ctx.get('sessionReferenceResolver')?.remoteExportCandidates?.(agent, query, signal),
-      ])
-      return [
-        ...files.map(({ path, kind }) => ({
-          label: path,
-          detail: kind,
-          insert: /\s/.test(path) ? `@"${path}"` : `@${path}`,
-        })),
-        ...others.slice(0, 8).map(({ label, mention }) => ({ label, detail: 'session', insert: mention })),
-      ]
-    },
+    ...createReferences(ctx, live),
     answer: async (promptId, answer) => prompts?.answer(promptId, answer),
     async ask(sessionId, question, signal) {
       const { consent: _consent, ...plain } = question

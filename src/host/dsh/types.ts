@@ -329,7 +329,6 @@ export interface Services {
       signal: AbortSignal,
     ): Promise<{ result: { kind: string; text?: string } } | undefined>
   }
-  fileReferences: { list(agent: Agent, query: string, signal: AbortSignal): Promise<{ path: string; kind: string }[]> }
   sessionReferenceResolver: {
     remoteExportCandidates?(
       agent: Agent,

@@ -1,5 +1,6 @@
 import { CohortError } from '../../contract/errors.ts'
 import { excerpt } from '../../text/full-text.ts'
+import { withTitles } from '../../text/references.ts'
 import { sendMessage } from '../discussion/send.ts'
 import { openDispatches } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
@@ -11,7 +12,8 @@ import { requireConsent } from './consent.ts'
 import { continueGroup, pauseGroup, resumeGroup, stopGroup, stopUnsaved } from './group-controls.ts'
 import { archiveGroup, createGroup, updateGroup } from './group-settings.ts'
 import { statusOf } from './group-status.ts'
-import { findReferences, runMemberCommand } from './member-session.ts'
+import { runMemberCommand } from './member-commands.ts'
+import { findReferences } from './member-session.ts'
 import { needsOf } from './needs.ts'
 
 export const groupHandlers = {
@@ -35,9 +37,9 @@ export const groupHandlers = {
     else groups.update(call.team, groupId, { archived })
   },
   'group.markRead': ({ team }, { groupId }) => void groups.update(team, groupId, { unread: false }),
-  'group.send'(call, { groupId, text, attachments }) {
+  'group.send'(call, { groupId, text, attachments, replyTo }) {
     requireConsent(call, groupId, { op: 'submit', text })
-    return { messageId: sendMessage(call.team, groupId, authorFor(call.actor), text, attachments).messageId }
+    return { messageId: sendMessage(call.team, groupId, authorFor(call.actor), text, attachments, replyTo).messageId }
   },
   'group.messages': ({ team }, { groupId, ...page }) => ({
     messages: pageOfMessages(team, groups.get(team, groupId).id, page),
@@ -85,7 +87,7 @@ export const groupHandlers = {
     hits: searchMessages(team, query, null, 50).map(({ groupId, id, text, createdAt }) => ({
       groupId,
       messageId: id,
-      excerpt: excerpt(text, query),
+      excerpt: excerpt(withTitles(text), query),
       createdAt,
     })),
   }),

@@ -60,13 +60,6 @@ export const chatHandlers = {
       })
     },
   },
-  'chat.command': {
-    async prepare({ team }, { chatId, text }) {
-      const { id } = await openChat(team, chats.get(team, chatId))
-      const answer = await team.host.runSlashCommand(id, text.trim())
-      return () => ({ answer })
-    },
-  },
   'chat.update'(call, { chatId, ...patch }) {
     const { team } = call
     const { sessionId } = chats.update(team, chatId, patch)

@@ -5,11 +5,12 @@ import type { Author, Group } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { findMentions } from '../../text/mentions.ts'
+import { quoteOf } from '../../text/quote.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { enqueue, startDiscussion } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { requireUpload } from '../files/uploads.ts'
-import { postMessage, postNotice } from '../groups/messages.ts'
+import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { activeGroup, membersOf } from '../groups/store.ts'
 import { putBeforeCaptain } from '../work/shell.ts'
 
@@ -25,11 +26,15 @@ export function sendMessage(
   author: Author,
   text: string,
   attachments: StoredFile[] = [],
+  replyToId?: number,
 ): Sent {
   const group = activeGroup(team, groupId)
   if (text.trim() === '' && attachments.length === 0) throw invalid('The message is empty.', '消息不能为空。')
   for (const file of attachments) requireUpload(team.config.dataRoot, file)
-  const message = postMessage(team, { groupId, author, text, attachments })
+  const quoted = replyToId === undefined ? null : messages.get(team, replyToId)
+  if (quoted && quoted.groupId !== groupId)
+    throw invalid(`Message ${quoted.id} is in another group.`, `消息 ${quoted.id} 属于另一个群。`)
+  const message = postMessage(team, { groupId, author, text, attachments, replyTo: quoted && quoteOf(quoted) })
   const messageId = message.id
   if (group.mode === 'command') {
     putBeforeCaptain(team, message)

@@ -1,5 +1,6 @@
 import type { Message } from '../../contract/groups.ts'
 import { markdownSpans } from '../../text/markdown.ts'
+import { withTitles } from '../../text/references.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Context } from '../base/context.ts'
 import { preferencesOf } from '../base/preferences.ts'
@@ -31,16 +32,16 @@ function nameOf(team: Context, { author }: Message): string {
 }
 
 function asJson(team: Context, message: Message): string {
-  const { id, author, text, unfinished, attachments, createdAt } = message
+  const { id, author, text, unfinished, attachments, replyTo, createdAt } = message
   const at = new Date(createdAt).toISOString()
-  return `\n${JSON.stringify({ id, author: { ...author, name: nameOf(team, message) }, text, unfinished, attachments, at })}`
+  return `\n${JSON.stringify({ id, author: { ...author, name: nameOf(team, message) }, text, unfinished, attachments, replyTo: replyTo?.messageId, at })}`
 }
 
 /** Quoted, so that no message can pose as the heading of another; `<` is escaped, so that none is HTML. */
 function asMarkdown(team: Context, message: Message): string {
   const heading = `## ${plain(nameOf(team, message))}, ${new Date(message.createdAt).toISOString()}`
   const lines = [
-    ...withoutHtml(message.text).split(/\r\n?|\n/),
+    ...withoutHtml(withTitles(message.text)).split(/\r\n?|\n/),
     ...message.attachments.map((file) => `Attached: ${plain(file.name)}`),
   ]
   return `\n${heading}${message.unfinished ? ' (unfinished)' : ''}\n\n${lines.map((line) => `> ${line}\n`).join('')}`

@@ -3,6 +3,7 @@ import type { Author, Message } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import { Table } from '../../store/table.ts'
 import { indexText, matchQuery } from '../../text/full-text.ts'
+import { withTitles } from '../../text/references.ts'
 import type { Context } from '../base/context.ts'
 import { groups } from './store.ts'
 
@@ -10,7 +11,7 @@ export const messages = new Table<Message>({
   name: 'messages',
   noun: 'message',
   topic: 'messages',
-  json: ['author', 'attachments'],
+  json: ['author', 'attachments', 'replyTo'],
   flags: ['unfinished'],
 })
 
@@ -23,11 +24,12 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
     unfinished: false,
     dispatchId: null,
     attachments: [],
+    replyTo: null,
     createdAt,
     ...wanted,
   })
   if (message.author.kind !== 'system') {
-    const words = indexText([message.text, ...message.attachments.map((file) => file.name)].join(' '))
+    const words = indexText([withTitles(message.text), ...message.attachments.map((file) => file.name)].join(' '))
     team.db.run('INSERT INTO messages_text (rowid, words) VALUES (?, ?)', message.id, words)
   }
   groups.update(team, message.groupId, { updatedAt: createdAt, unread: message.author.kind !== 'human' })

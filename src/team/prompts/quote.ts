@@ -3,6 +3,7 @@ import { clip } from '../../text/clip.ts'
 import { mentionOf } from '../agents/store.ts'
 import type { Context } from '../base/context.ts'
 import { uploadPath } from '../files/uploads.ts'
+import { messages } from '../groups/messages.ts'
 
 /** Every line is marked, whichever character broke it, so that none can pass for a heading of Cohort's. */
 export function quote(text: string): string {
@@ -16,11 +17,14 @@ export function oneLine(text: string): string {
   return text.replace(/[\s\u0085]+/g, ' ').trim()
 }
 
-export function quoteMessage(
-  team: Context,
-  { id, author, text, unfinished, attachments }: Message,
-  length: number,
-): string {
+/** A reply brings the message that it answers, which the reader may never have seen. */
+export function quoteMessage(team: Context, message: Message, length: number): string {
+  const answered = messages.find(team, message.replyTo?.messageId ?? null)
+  const own = quoteAlone(team, message, length)
+  return answered ? `${own}\nThat is in reply to ${quoteAlone(team, answered, Math.floor(length / 3))}` : own
+}
+
+function quoteAlone(team: Context, { id, author, text, unfinished, attachments }: Message, length: number): string {
   const files = attachments.map((file) => `\nAttached file: ${uploadPath(team.config.dataRoot, file)}`)
   return `[${id}] ${nameOf(team, author)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
 }
