@@ -306,7 +306,10 @@ test('the control chat answers while the group is busy, only reads and controls,
   model.script({ lead: [control({ op: 'status' }), control({ op: 'stop', group: 'other' }), control({ op: 'stop' })] })
   await host.ask(sessionId, 'stop it')
   const [, first, status, foreign] = model.of('lead')
-  expect(first.tools.filter((name) => /cohort|bash|^write|edit|delegate/.test(name))).toEqual(['cohort_control'])
+  expect(first.tools.filter((name) => /cohort|bash|^write|edit|delegate/.test(name))).toEqual([
+    'cohort_control',
+    'cohort_history',
+  ])
   expect(status.latest).toContain('#dev running')
   expect(foreign.latest).toContain('another group')
   expect((await host.call('group.status', { groupId })).work.state).toBe('stopped')

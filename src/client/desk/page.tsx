@@ -32,6 +32,12 @@ export function DeskPage(): ReactNode {
         {({ rows, delegations }) => (
           <>
             <div className="co-stack">
+              {rows.length > 0 && (
+                <div className="co-line" role="group" aria-label={t('Totals', '合计')}>
+                  <b className="co-grow">{t('In all', '合计')}</b>
+                  <Counts sessions={rows.flatMap(({ sessions }) => sessions)} />
+                </div>
+              )}
               {rows.length === 0 && (
                 <Empty>
                   {t(
@@ -67,11 +73,28 @@ function withChildren(sessions: DeskSession[]): DeskSession[] {
   return sessions.flatMap((session) => [session, ...withChildren(session.children)])
 }
 
+function Counts({ sessions }: { sessions: DeskSession[] }): ReactNode {
+  const all = withChildren(sessions)
+  const count = (state: DeskSession['state']): number => all.filter((session) => session.state === state).length
+  return (
+    <>
+      <Tag tone={count('running') > 0 ? 'info' : 'plain'}>
+        {t(`${count('running')} running`, `${count('running')} 运行中`)}
+      </Tag>
+      <Tag tone={count('waiting') > 0 ? 'warn' : 'plain'}>
+        {t(`${count('waiting')} waiting`, `${count('waiting')} 等待`)}
+      </Tag>
+      {count('error') > 0 && <Tag tone="bad">{counted(count('error'), 'error', '出错')}</Tag>}
+      <span className="co-muted">
+        {all.length === 0 ? t('No sessions', '没有会话') : counted(all.length, 'session', '个会话')}
+      </span>
+    </>
+  )
+}
+
 function Row({ row: { kind, id, name, sessions } }: { row: DeskRow }): ReactNode {
   const unfolded = stored(`desk.${kind}.${id}`, false)
   const open = unfolded.useValue()
-  const all = withChildren(sessions)
-  const count = (state: DeskSession['state']): number => all.filter((session) => session.state === state).length
   if (kind === 'unknown') {
     return (
       <div className="co-card">
@@ -87,19 +110,10 @@ function Row({ row: { kind, id, name, sessions } }: { row: DeskRow }): ReactNode
       <summary className="co-summary">
         {kind === 'agent' ? <Avatar agentId={id} size={24} /> : <Tag>{t('Preset', '预设')}</Tag>}
         <b className="co-grow co-clip">{name}</b>
-        <Tag tone={count('running') > 0 ? 'info' : 'plain'}>
-          {t(`${count('running')} running`, `${count('running')} 运行中`)}
-        </Tag>
-        <Tag tone={count('waiting') > 0 ? 'warn' : 'plain'}>
-          {t(`${count('waiting')} waiting`, `${count('waiting')} 等待`)}
-        </Tag>
-        {count('error') > 0 && <Tag tone="bad">{counted(count('error'), 'error', '出错')}</Tag>}
-        <span className="co-muted">
-          {all.length === 0 ? t('No sessions', '没有会话') : counted(all.length, 'session', '个会话')}
-        </span>
+        <Counts sessions={sessions} />
       </summary>
       {open &&
-        (all.length === 0 ? (
+        (sessions.length === 0 ? (
           <p className="co-muted">
             {t(
               'Nothing in this period. Start a chat, or look further back.',

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
+import { conclusionText, pointsOf } from '../../text/conclusion.ts'
 import { useChange, useRead } from '../api/queries.ts'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { matches } from '../sidebar/rows.tsx'
 import { Button, Empty, Loaded, Problem, Tag } from '../ui/basics.tsx'
@@ -11,12 +12,6 @@ export function Conclusions({ group, search }: ListProps): ReactNode {
   const groupId = group.id
   const summarising = useChange('group.summarise', () => go({ name: 'group', groupId }))
   const tasks = useRead('task.list', { groupId }).data?.tasks ?? []
-  const parts = [
-    ['conclusions', t('Conclusions', '结论')],
-    ['disagreements', t('Disagreements', '分歧')],
-    ['unverified', t('Unverified', '未验证')],
-    ['nextSteps', t('Next steps', '下一步')],
-  ] as const
   return (
     <Loaded query={useRead('conclusion.list', { groupId })}>
       {({ conclusions }) => (
@@ -36,7 +31,7 @@ export function Conclusions({ group, search }: ListProps): ReactNode {
             </Empty>
           )}
           {conclusions.map(({ id, agentId, createdAt, body }, index) => {
-            const points = parts.flatMap(([key]) => body[key])
+            const points = pointsOf(body)
             return (
               matches(search, ...points) && (
                 <ProgressCard
@@ -48,15 +43,7 @@ export function Conclusions({ group, search }: ListProps): ReactNode {
                   time={createdAt}
                   startsOpen={index === 0}
                 >
-                  {parts.map(
-                    ([key, title]) =>
-                      body[key].length > 0 && (
-                        <div key={key}>
-                          <b>{title}</b>
-                          <Markdown text={body[key].map((point) => `- ${point}`).join('\n')} />
-                        </div>
-                      ),
-                  )}
+                  <Markdown text={inLanguage(conclusionText(body))} />
                   <div className="co-line">
                     {body.messageIds.map((messageId) => (
                       <SourceButton

@@ -41,8 +41,11 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
             {t('Approve the plan', '批准计划')}
           </Button>
         )}
-        {state === 'awaiting-acceptance' && (
-          <Button primary onClick={() => task.mutate(() => call('work.accept', { workId, revision }))}>
+        {(state === 'awaiting-acceptance' || (state === 'completed' && acceptedAt === null)) && (
+          <Button
+            primary={state === 'awaiting-acceptance'}
+            onClick={() => task.mutate(() => call('work.accept', { workId, revision }))}
+          >
             {t('Accept', '验收')}
           </Button>
         )}

@@ -31,10 +31,7 @@ export const memberHandlers = {
       createTask(team, { groupId, messageId, ownerId, title, description }, id)
     return { id: task.id }
   },
-  'member.conclude'(call, body) {
-    const { groupId, agentId } = callingDispatch(call)
-    recordConclusion(call.team, groupId, agentId, body)
-  },
+  'member.conclude': (call, body) => recordConclusion(call.team, callingDispatch(call), body),
 } satisfies Partial<Handlers>
 
 function recipientsOf(team: Team, { groupId, agentId, depth }: DispatchRow, to: string[]): string[] {

@@ -20,15 +20,22 @@ export function roomFor(team: Team, { contextTokens }: ModelInfo): number {
   return Math.min(team.config.maxWorkContextChars, Math.floor((contextTokens ?? Infinity) / 3))
 }
 
+interface Framing {
+  ask: string
+  room: number
+  /** Messages with a lower id are marked as background, so that none is acted on twice. */
+  handledBefore?: number
+}
+
 /** The group's messages that the session hasn't seen, within `room`, and then what it is asked to do. */
 export function withUnseenMessages(
   team: Team,
   dispatch: DispatchRow,
   session: Session,
   model: ModelInfo,
-  { ask, room }: { ask: string; room: number },
+  { ask, ...framing }: Framing,
 ): Composed {
-  const { shown, text, seenMessageId } = unseenMessages(team, dispatch, session, room)
+  const { shown, text, seenMessageId } = unseenMessages(team, dispatch, session, framing)
   const { note, images } = imagesOf(team, shown, model)
   const source = shown.find(({ id }) => id === dispatch.sourceMessageId)
   const isOwnWords = source?.author.kind === 'human' && source.author.via === undefined
@@ -45,7 +52,7 @@ function unseenMessages(
   team: Team,
   dispatch: DispatchRow,
   session: Session,
-  room: number,
+  { room, handledBefore = 0 }: Omit<Framing, 'ask'>,
 ): { shown: Message[]; text: string; seenMessageId: number } {
   const { groupId, agentId, sourceMessageId, kind } = dispatch
   // A later message that has its own dispatch for this member waits for that one.
@@ -57,15 +64,16 @@ function unseenMessages(
       (other.sourceMessageId ?? 0) > (sourceMessageId ?? 0),
   )
   const before = Math.min(Number.MAX_SAFE_INTEGER, ...later.map((other) => other.sourceMessageId ?? Infinity))
-  // The captain hears of members' results through their evidence, and a session knows its own words.
+  // The captain hears of a work's results through their evidence, and a session knows its own words.
   const unseen = messages.where(
     team,
-    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' IN ('human', ?)
+    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system'
+     AND (? <> 'captain' OR author ->> 'kind' = 'human' OR EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND workId IS NULL))
      AND NOT EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND sessionId = ?) ORDER BY id DESC LIMIT ?`,
     groupId,
     session.seenMessageId,
     before,
-    kind === 'captain' ? 'human' : 'agent',
+    kind,
     session.id,
     MESSAGES_MAX + 1,
   )
@@ -87,12 +95,18 @@ function unseenMessages(
   }
   const shown = [...lines.keys()].toSorted((a, b) => a.id - b.id)
   const omitted = unseen.find(({ id }) => !shown.some((message) => message.id === id))
-  const gap = omitted
-    ? [`[Messages up to ${omitted.id} are left out${kind === 'captain' ? '' : '; cohort_history reads them'}.]`]
-    : []
+  const gap = omitted ? [`[Messages up to ${omitted.id} are left out; cohort_history reads them.]`] : []
+  const { earlier = [], current = [] } = Object.groupBy(shown, ({ id }) => (id < handledBefore ? 'earlier' : 'current'))
+  const parts = [
+    ...gap,
+    earlier.length > 0 && 'Earlier talk in the group, already handled. It is background, and asks nothing of you:',
+    ...earlier.map((message) => lines.get(message)),
+    earlier.length > 0 && current.length > 0 && 'New, for you to handle:',
+    ...current.map((message) => lines.get(message)),
+  ]
   return {
     shown,
-    text: [...gap, ...shown.map((message) => lines.get(message))].join('\n\n'),
+    text: parts.filter(Boolean).join('\n\n'),
     seenMessageId: unseen[0]?.id ?? 0,
   }
 }

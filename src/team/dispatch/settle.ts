@@ -100,7 +100,9 @@ function postReply(team: Team, dispatch: DispatchRow, finalText: string): number
   const { id: dispatchId, groupId, agentId, state } = dispatch
   const text = finalText || (state === 'completed' ? summaryOf(dispatch) : '')
   if (text === '' || text === PASS || !isAvailable(team, groupId, agentId)) return null
-  const posted = messages.where(team, 'dispatchId = ?', dispatchId).find((message) => message.text.trim() === text)
+  const posted = messages
+    .where(team, 'dispatchId = ?', dispatchId)
+    .find((message) => message.author.kind === 'agent' && message.text.trim() === text)
   if (posted) return posted.id
   return postMessage(team, {
     groupId,

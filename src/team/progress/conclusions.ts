@@ -1,8 +1,9 @@
 import { refused } from '../../contract/errors.ts'
 import type { Conclusion } from '../../contract/progress.ts'
 import { Table } from '../../store/table.ts'
+import { conclusionText, pointsOf } from '../../text/conclusion.ts'
 import type { Context } from '../base/context.ts'
-import { messages } from '../groups/messages.ts'
+import { messages, postMessage } from '../groups/messages.ts'
 import { tasks } from './tasks.ts'
 
 const conclusions = new Table<Conclusion>({
@@ -16,7 +17,12 @@ export function listConclusions(team: Context, groupId: string, limit: number): 
   return conclusions.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT ?', groupId, limit)
 }
 
-export function recordConclusion(team: Context, groupId: string, agentId: string, body: Conclusion['body']): void {
+/** The chat gets it too, so that the human and the members see what came of the round. */
+export function recordConclusion(
+  team: Context,
+  { id: dispatchId, groupId, agentId }: { id: string; groupId: string; agentId: string },
+  body: Conclusion['body'],
+): void {
   const foreign = [
     ...body.messageIds.filter((id) => messages.find(team, id)?.groupId !== groupId),
     ...body.taskIds.filter((id) => tasks.find(team, id)?.groupId !== groupId),
@@ -25,8 +31,10 @@ export function recordConclusion(team: Context, groupId: string, agentId: string
     throw refused(
       `These are not this group's messages or tasks: ${foreign.join(', ')}. Cite only ids that you were shown.`,
     )
-  if ([body.conclusions, body.disagreements, body.unverified, body.nextSteps].flat().length === 0) {
+  if (pointsOf(body).length === 0) {
     throw refused('Give at least one of conclusions, disagreements, unverified and nextSteps.')
   }
   conclusions.insert(team, { id: team.newId('conclusion'), groupId, agentId, body, createdAt: team.clock.now() })
+  const { en, zh } = conclusionText(body)
+  postMessage(team, { groupId, author: { kind: 'agent', agentId }, text: en, textZh: zh, dispatchId })
 }

@@ -8,9 +8,9 @@ import type { CohortTool, Profile, SessionKind } from './store.ts'
 const TOOLS_OF_KIND: Record<SessionKind, CohortTool[]> = {
   chat: ['notes', 'knowledge', 'memory', 'helper', 'presets', 'delegate', 'repair'],
   member: ['notes', 'knowledge', 'memory', 'helper', 'presets', 'delegate', 'repair', 'message', 'history', 'progress'],
-  worker: ['notes', 'knowledge', 'memory', 'helper', 'presets', 'delegate', 'repair', 'worker'],
-  captain: ['knowledge', 'memory', 'captain'],
-  control: ['knowledge', 'control'],
+  worker: ['notes', 'knowledge', 'memory', 'helper', 'presets', 'delegate', 'repair', 'worker', 'history', 'record'],
+  captain: ['knowledge', 'memory', 'captain', 'history', 'record'],
+  control: ['knowledge', 'control', 'history'],
   delegate: ['notes', 'knowledge', 'memory'],
   helper: [],
 }

@@ -18,6 +18,7 @@ export type CohortTool =
   | 'message'
   | 'history'
   | 'progress'
+  | 'record'
   | 'captain'
   | 'worker'
   | 'control'

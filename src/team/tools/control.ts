@@ -17,11 +17,12 @@ import { sessions } from '../sessions/store.ts'
 import { describeWork } from '../work/prompts.ts'
 import { latestWork, loadWork } from '../work/store.ts'
 import { defineTool, required, statusReply, type ToolCall } from './define.ts'
+import { describeRecord } from './record.ts'
 
 export const controlTool = defineTool({
   name: 'cohort_control',
   description:
-    "Oversee the human's groups of agents. list: the groups. For one group (its id; implied in a control chat): status; submit {text}: relay a goal or an addition in the human's words, without waiting for the work; mode {mode}; pause; resume; stop.",
+    "Oversee the human's groups of agents. list: the groups. For one group (its id; implied in a control chat): status, with the brief, tasks and conclusions; submit {text}: relay a goal or an addition in the human's words, without waiting for the work; mode {mode}; pause; resume; stop.",
   input: z.object({
     op: z.enum(['list', 'status', 'submit', 'mode', 'pause', 'resume', 'stop']),
     group: id.optional(),
@@ -91,6 +92,7 @@ function describeGroup(team: Team, groupId: string): string {
     `${oneLine(title)}: ${mode} mode${paused ? ', paused' : ''}. Open runs: ${open.join(', ') || 'none'}.`,
     ...needs.map((need) => `Waits for the human: ${oneLine(need.text.en)}`),
     row && `The work is ${work?.state}.\n${describeWork(team, loadWork(team, row.id), 6000)}`,
+    describeRecord(team, groupId),
     ...pageOfMessages(team, groupId, { limit: 5 }).map((message) => quoteMessage(team, message, 600)),
   ]
     .filter(Boolean)

@@ -1,22 +1,15 @@
-// The tools of a member in an open group.
+// The tools of a member in an open group. The history is for every role in the group.
 import * as z from 'zod'
 import { refused } from '../../contract/errors.ts'
 import { filledText, query, text, title } from '../../contract/fields.ts'
 import { conclusionBody } from '../../contract/progress.ts'
-import { clip } from '../../text/clip.ts'
-import { listTasks } from '../actions/tasks.ts'
-import { mentionOf } from '../agents/store.ts'
-import { pageOfArtifacts } from '../dispatch/artifacts.ts'
 import { callingAgent, callingDispatch } from '../dispatch/caller.ts'
-import type { Team } from '../dispatch/team.ts'
 import { messages, pageOfMessages, searchMessages } from '../groups/messages.ts'
-import { listConclusions } from '../progress/conclusions.ts'
-import { oneLine, quote, quoteMessage } from '../prompts/quote.ts'
-import { latestWork } from '../work/store.ts'
-import { defineTool, required, statusReply } from './define.ts'
+import { quoteMessage } from '../prompts/quote.ts'
+import { defineTool, required } from './define.ts'
+import { readRecord } from './record.ts'
 
 const PAGE_CHARACTERS = 12_000
-const ARTIFACTS_PER_PAGE = 32
 
 export const messageTool = defineTool({
   name: 'cohort_message',
@@ -68,8 +61,8 @@ export const progressTool = defineTool({
     ...conclusionBody.shape,
   }),
   async run(call, { op, before, title: name, description, ...body }) {
-    const { team, act } = call
-    if (op === 'read') return statusReply(call, readProgress(team, callingAgent(call).session.groupId ?? '', before))
+    const { act } = call
+    if (op === 'read') return readRecord(call, before)
     const { kind } = callingDispatch(call)
     if (op === 'task')
       return `Registered as ${(await act('member.addTask', { title: required(name, 'title'), description })).id}.`
@@ -77,30 +70,3 @@ export const progressTool = defineTool({
     return { text: 'Recorded.', endsTurn: kind === 'summary' }
   },
 })
-
-function readProgress(team: Team, groupId: string, before: number | undefined): string {
-  const brief = latestWork(team, groupId)?.brief
-  const page = pageOfArtifacts(team, groupId, ARTIFACTS_PER_PAGE + 1, before)
-  const shown = page.slice(0, ARTIFACTS_PER_PAGE)
-  const section = (heading: string, lines: string[]): string => `${heading}:\n${lines.join('\n') || 'none'}`
-  return [
-    section('Brief', brief ? [quote(clip(brief.progress, 2000))] : []),
-    section(
-      'Tasks (at most 20)',
-      listTasks(team, groupId, 20).map(
-        (task) => `- ${task.id} ${task.state} ${mentionOf(team, task.ownerId)}: ${oneLine(task.title)}`,
-      ),
-    ),
-    section(
-      'Conclusions (at most 3)',
-      listConclusions(team, groupId, 3).map(({ body }) => `- ${clip(JSON.stringify(body), 2000)}`),
-    ),
-    section(
-      'Artifacts',
-      shown.map(({ id, change, path }) => `- ${id} ${change}: ${oneLine(path)}`),
-    ),
-    page.length > shown.length ? `There are older artifacts: read with before=${shown.at(-1)?.id}.` : '',
-  ]
-    .join('\n\n')
-    .trim()
-}

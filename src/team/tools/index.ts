@@ -7,11 +7,13 @@ import { toHostTool, type Tool } from './define.ts'
 import { delegateTool, presetsTool } from './delegation.ts'
 import { historyTool, messageTool, progressTool } from './group.ts'
 import { helperTool, knowledgeTool, memoryTool, notesTool, repairTool } from './own.ts'
+import { recordTool } from './record.ts'
 
 export const TOOLS: Record<CohortTool, Tool> = {
   message: messageTool,
   history: historyTool,
   progress: progressTool,
+  record: recordTool,
   captain: captainTool,
   worker: workerTool,
   notes: notesTool,

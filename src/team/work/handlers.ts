@@ -10,7 +10,8 @@ import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
 import { authorFor, postMessage } from '../groups/messages.ts'
 import { availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
-import { createTask } from '../progress/tasks.ts'
+import { createTask, tasks } from '../progress/tasks.ts'
+import { workOfRequest } from './fate.ts'
 import { hasShell } from './jobs.ts'
 import { applyOperations } from './operations.ts'
 import { changeWork } from './shell.ts'
@@ -30,8 +31,17 @@ export const workHandlers = {
     changeWork(team, workId, { type: 'answered', revision, messageId: id, text })
   },
   'work.approvePlan': ({ team }, { workId, revision }) => changeWork(team, workId, { type: 'plan-approved', revision }),
-  'work.accept': ({ team }, { workId, revision }) =>
-    changeWork(team, workId, { type: 'accepted', revision, at: team.clock.now() }),
+  'work.accept'({ team }, { workId, revision }) {
+    const at = team.clock.now()
+    changeWork(team, workId, { type: 'accepted', revision, at })
+    // The tasks that it carried out aren't put before the human a second time.
+    for (const { id, requestId } of tasks.where(
+      team,
+      'groupId = ? AND closedAs IS NULL',
+      works.get(team, workId).groupId,
+    ))
+      if (workOfRequest(team, requestId) === workId) tasks.update(team, id, { closedAs: 'accepted', touchedAt: at })
+  },
   'work.saveAsTask'({ team }, { workId }) {
     const { groupId, goal } = works.get(team, workId)
     const ownerId = groupOf(team, groupId).leadId

@@ -76,16 +76,20 @@ export function workStatus(team: Team, { workId }: DispatchRow, room: number): s
     const heading = `- ${byId(work, run.assignmentId).key} ${run.kind} by ${mentionOf(team, run.agentId)}: ${run.state}`
     return [heading, ...run.toolLog.map((call) => `  ${call}`)].join('\n')
   })
-  const { brief } = work
   return [
     describeWork(team, work, Math.floor(room / 2)),
-    brief &&
-      `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip([brief.progress, brief.next, brief.obstacles].join('\n').trim(), 2000))}`,
+    describeBrief(work.brief),
     describeInbox(work),
     runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
   ]
     .filter(Boolean)
     .join('\n\n')
+}
+
+export function describeBrief(brief: Work['brief']): string {
+  if (!brief) return ''
+  const text = [brief.progress, brief.next, brief.obstacles].join('\n').trim()
+  return `Brief${brief.outdated ? ' (outdated)' : ''}:\n${quote(clip(text, 2000))}`
 }
 
 export function describeWork(team: Team, work: Work, room: number): string {

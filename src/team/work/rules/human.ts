@@ -12,7 +12,8 @@ type Of<Type extends HumanEvent['type']> = Extract<HumanEvent, { type: Type }>
 
 export function obeyHuman(decision: Decision, event: HumanEvent): void {
   const { work } = decision
-  if (isClosed(work)) throw new CohortError('stale', 'This work has ended.', '此事项已结束。')
+  const acceptsResult = event.type === 'accepted' && work.status === 'completed'
+  if (isClosed(work) && !acceptsResult) throw new CohortError('stale', 'This work has ended.', '此事项已结束。')
   const { revision } = 'assignmentId' in event ? byId(work, event.assignmentId) : work
   if (revision !== (event.revision ?? revision)) {
     throw new CohortError(
@@ -76,15 +77,18 @@ function answer(work: Work, { messageId, text }: Of<'answered'>): void {
   call(work.inbox, messageId, true)
 }
 
+/** Acceptance is a record of its own. It ends a work that waits for it, and a completed one can get it too. */
 function accept(decision: Decision, { at }: Of<'accepted'>): void {
   const { work } = decision
-  if (work.status !== 'awaiting-acceptance')
-    throw refused('This work does not await acceptance.', '此事项不在待验收状态。')
-  if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
-    throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
+  if (work.status !== 'completed') {
+    if (work.status !== 'awaiting-acceptance')
+      throw refused('The captain has not completed this work yet.', '队长尚未完成此事项。')
+    if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
+      throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
+    close(decision, 'completed')
+  }
   for (const assignment of work.assignments) if (assignment.state === 'done') assignment.accepted = true
-  work.acceptedAt = at
-  close(decision, 'completed')
+  work.acceptedAt ??= at
 }
 
 /** New requirements take the attempt's basis away, and a new check or reviewer its evidence. That needs nothing here. */

@@ -1,0 +1,122 @@
+// What was said in a group carries into its tasks and works, and what happens there shows in the chat.
+import { expect, test } from 'vitest'
+import { call, gate } from '../support/model.ts'
+import { simulatedHost } from '../support/simulated.ts'
+import { assign, complete, plan, result } from '../support/suite.ts'
+
+const conclude = (body) => call('cohort_progress', { op: 'conclude', ...body })
+
+async function newTeam(settings = {}, options = {}) {
+  const host = await simulatedHost(options)
+  const team = await host.team(['lead', 'dev', 'qa'], settings)
+  const { groupId } = team
+  const messages = async () => (await host.call('group.messages', { groupId, limit: 500 })).messages
+  const tasks = async () => (await host.call('task.list', { groupId })).tasks
+  const send = async (text) => {
+    const { messageId } = await host.call('group.send', { groupId, text })
+    await host.rest(groupId)
+    return messageId
+  }
+  return { host, model: host.model, messages, tasks, send, ...team }
+}
+
+/** A question, two answers and a summary. */
+async function afterDiscussion(options) {
+  const team = await newTeam({}, options)
+  const { host, model, groupId, send } = team
+  model.script({ dev: ['SQLite is enough.'], qa: ['It needs backups.'] })
+  const questionId = await send('#dev #qa which database?')
+  model.script({
+    lead: [conclude({ conclusions: ['Use SQLite.'], nextSteps: ['Add nightly backups.'], messageIds: [questionId] })],
+  })
+  await host.call('group.summarise', { groupId })
+  await host.rest(groupId)
+  return { ...team, questionId }
+}
+
+test('a captain gets the discussion as handled, its conclusions once, and only the goal as new', async () => {
+  const { host, model, groupId, send, questionId } = await afterDiscussion()
+  await host.call('group.setMode', { groupId, mode: 'command' })
+  model.script({ lead: [plan(assign('db', 'dev')), complete()], dev: [result()] })
+  await send('build what we agreed')
+  const [, first, second] = model.of('lead')
+  const [, earlier, current] = first.latest.split(/^(?:Earlier talk.*already handled.*|New, for you to handle:)$/m)
+  expect(earlier).toMatch(/the human:\n> #dev #qa which database\?/)
+  expect(earlier).toMatch(/#dev:\n> SQLite is enough\./)
+  expect(earlier).toMatch(/#qa:\n> It needs backups\./)
+  expect(current).toMatch(/^\s*\[\d+\] the human:\n> build what we agreed/)
+  expect(current).toContain(`Summary by #lead, citing ${questionId}:`)
+  expect(current).toContain('> - Add nightly backups.')
+  expect(second.latest).not.toMatch(/Earlier talk|SQLite/)
+})
+
+test("long talk crowds out neither the conclusions nor the goal, and the captain's turn stays within its bound", async () => {
+  const { host, model, groupId, send } = await afterDiscussion({ config: { maxWorkContextChars: 16_000 } })
+  model.otherwise = 'Well. '.repeat(1000)
+  for (let round = 0; round < 12; round++) await send(`#dev more ${round}`)
+  await host.call('group.setMode', { groupId, mode: 'command' })
+  await send('build what we agreed')
+  const { latest } = model.requests.at(-1)
+  for (const part of ['Use SQLite.', 'build what we agreed', 'left out; cohort_history reads them'])
+    expect(latest).toContain(part)
+  expect(latest.length).toBeLessThan(16_000)
+})
+
+test('a captain, an owner and the control chat read the history, tasks, conclusions and brief', async () => {
+  const { host, model, groupId, send, questionId } = await afterDiscussion()
+  await host.call('task.create', { messageId: questionId })
+  await host.call('group.setMode', { groupId, mode: 'command' })
+  const history = ['cohort_history', { query: 'enough' }]
+  const reading = { calls: [history, ['cohort_progress', {}]] }
+  const brief = { op: 'brief', progress: 'Planned.', next: 'The schema.' }
+  model.script({ lead: [plan(brief, assign('db', 'dev')), reading, complete('Built.')], dev: [reading, result()] })
+  await send('build it')
+  const [owner, captain] = [model.of('dev').at(-1), model.of('lead').at(-1)]
+
+  const { sessionId } = await host.call('group.conversation', { groupId })
+  model.script({ lead: [{ calls: [history, ['cohort_control', { op: 'status' }]] }] })
+  const asked = model.of('lead').length
+  host.process.team.host.type(sessionId, 'what did we decide?')
+  const control = await model.asked('lead', asked + 2)
+
+  for (const { latest } of [owner, captain, control]) {
+    expect(latest).toContain('> SQLite is enough.')
+    expect(latest).toMatch(/Tasks:\n- task-\d+ \S+ #dev: .*which database\?/)
+    expect(latest).toMatch(/Summary by #lead.*\n> \*\*Conclusions/)
+  }
+  expect(owner.latest).toContain('Brief:\n> Planned.\n> The schema.')
+  expect(control.latest).toContain('Brief:\n> Built.')
+})
+
+test('a summary ends with its result in the chat, in both languages, and the members hear of it', async () => {
+  const { model, messages, send, ids } = await afterDiscussion()
+  expect((await messages()).at(-1)).toMatchObject({
+    author: { agentId: ids.lead },
+    text: '**Conclusions**\n\n- Use SQLite.\n\n**Next steps**\n\n- Add nightly backups.',
+    textZh: '**结论**\n\n- Use SQLite.\n\n**下一步**\n\n- Add nightly backups.',
+  })
+  await send('#dev go on')
+  expect(model.requests.at(-1).latest).toContain('Use SQLite.')
+})
+
+test('a work that the captain completed can be accepted, once; a stopped or running one can not', async () => {
+  const { host, model, groupId, send, messages } = await newTeam({ mode: 'command' })
+  model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [result()] })
+  await send('build it')
+  const workId = (await host.rest(groupId)).work.id
+  const before = await messages()
+  await host.call('work.accept', { workId })
+  const accepted = await host.call('work.get', { workId })
+  expect(accepted).toMatchObject({ state: 'completed', acceptedAt: host.clock.now() })
+  expect(accepted.assignments[0].evidence).toContain('accepted')
+  await host.call('work.accept', { workId })
+  expect([await host.call('work.get', { workId }), await messages()]).toEqual([accepted, before])
+
+  model.script({ lead: [plan(assign('b', 'dev'))], dev: [gate()] })
+  await host.call('group.send', { groupId, text: 'and another' })
+  await model.asked('dev', 2)
+  const second = { workId: (await host.call('group.status', { groupId })).work.id }
+  await expect(host.call('work.accept', second)).rejects.toThrow('not completed')
+  await host.call('group.stop', { groupId })
+  await expect(host.call('work.accept', second)).rejects.toThrow('has ended')
+})
