@@ -59,13 +59,20 @@ export interface Quote {
   excerpt: string
 }
 
+/** What a message is, where it is more than something that its author said. */
+export type About =
+  | { kind: 'task'; taskId: string; ownerId: string }
+  | { kind: 'handoff'; agentIds: string[] }
+  | { kind: 'question' | 'conclusion' }
+
 export interface Message {
   id: number
   groupId: string
   author: Author
   text: string
-  /** The Chinese wording of a notice. */
+  /** The Chinese wording of what Cohort wrote: a notice, or a conclusion's headings. */
   textZh: string | null
+  about: About | null
   unfinished: boolean
   dispatchId: string | null
   attachments: StoredFile[]

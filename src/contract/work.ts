@@ -157,7 +157,7 @@ export const workActions = {
   ),
   'work.answer': change()("Answer the captain's question.", work.extend({ text: filledText }), HUMAN_OR_CHANNEL),
   'work.approvePlan': change()('Let the assignments and their checks run as shown.', work),
-  'work.accept': change()('Accept a work that awaits it.', work, HUMAN_OR_CHANNEL),
+  'work.accept': change()('Accept a work that the captain has completed.', work, HUMAN_OR_CHANNEL),
   'work.saveAsTask': change()("Keep a work's goal as a task.", work),
   'work.apply': change<{ files: string[] }>()("Merge a work's branch into the branch that is checked out.", work),
   'assignment.update': change()(

@@ -297,5 +297,8 @@ export const MIGRATIONS: readonly string[] = [
 
   UPDATE chats SET title = '' FROM groups WHERE groups.id = chats.groupId AND title = settings ->> 'name';
   ALTER TABLE messages ADD COLUMN replyTo TEXT;
+
+  ALTER TABLE messages ADD COLUMN about TEXT;
+  CREATE INDEX dispatches_source ON dispatches (sourceMessageId) WHERE sourceMessageId IS NOT NULL;
   `,
 ]

@@ -102,7 +102,7 @@ test('a task runs only on Continue, once however often it is clicked, and then a
   const { messageId } = await host.call('group.send', { groupId, text: '#dev fix the build' })
   await host.rest(groupId)
   const { id: taskId, state } = await host.call('task.create', { messageId })
-  expect([state, model.requests.length]).toEqual(['todo', 1])
+  expect([state, model.requests.length]).toEqual(['awaiting-acceptance', 1])
 
   const working = gate()
   model.script({ dev: [working] })
@@ -112,7 +112,7 @@ test('a task runs only on Continue, once however often it is clicked, and then a
   await host.rest(groupId)
   expect(model.requests.map(({ who }) => who)).toEqual(['dev', 'dev'])
   expect(model.requests[1].latest).toContain('only what remains')
-  expect((await host.call('task.list', { groupId })).tasks).toMatchObject([{ state: 'awaiting-acceptance', runs: 1 }])
+  expect((await host.call('task.list', { groupId })).tasks).toMatchObject([{ state: 'awaiting-acceptance', runs: 2 }])
 })
 
 test("a summary records conclusions that cite only this group's messages", async () => {

@@ -2,8 +2,9 @@
 import { expect, test } from 'vitest'
 import { call, gate } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
-import { assign, complete, plan, result } from '../support/suite.ts'
+import { assign, complete, plan, result, write } from '../support/suite.ts'
 
+const handOff = (text, ...to) => call('cohort_message', { text, to })
 const conclude = (body) => call('cohort_progress', { op: 'conclude', ...body })
 
 async function newTeam(settings = {}, options = {}) {
@@ -119,4 +120,84 @@ test('a work that the captain completed can be accepted, once; a stopped or runn
   await expect(host.call('work.accept', second)).rejects.toThrow('not completed')
   await host.call('group.stop', { groupId })
   await expect(host.call('work.accept', second)).rejects.toThrow('has ended')
+})
+
+test('a task made from a message has its runs and files, down every hand-off, and follows those under way', async () => {
+  const { host, model, groupId, messages, tasks, ids } = await newTeam({ handoffs: true })
+  const writing = gate(handOff('Check it.', 'qa'))
+  const checking = gate('Fine.')
+  model.script({ dev: [write('plan.md', '# Plan'), writing], qa: [checking] })
+  const { messageId } = await host.call('group.send', { groupId, text: '#dev write the plan' })
+  await model.asked('dev', 2)
+  const task = await host.call('task.create', { messageId })
+  expect(task).toMatchObject({ title: 'write the plan', ownerId: ids.dev, state: 'running', runs: 1 })
+  writing.open()
+  await model.asked('qa')
+  expect(await tasks()).toMatchObject([{ state: 'running', runs: 2 }])
+  checking.open()
+  await host.rest(groupId)
+  const done = { state: 'awaiting-acceptance', runs: 2, paths: ['plan.md'] }
+  expect(await tasks()).toMatchObject([done])
+
+  const [, passedOn, reply] = await messages()
+  expect(passedOn.about).toEqual({ kind: 'handoff', agentIds: [ids.qa] })
+  expect(model.of('qa')[0].latest).toContain('#dev, handing off to #qa:')
+  expect(await host.call('task.create', { messageId: passedOn.id })).toMatchObject({ ownerId: ids.qa, runs: 1 })
+  expect(await host.call('task.create', { messageId: reply.id })).toMatchObject({ state: 'todo', runs: 0 })
+  expect((await tasks()).find(({ id }) => id === task.id)).toMatchObject(done)
+})
+
+test("one member's failure needs attention though another ends later, and a deleted task can be made again", async () => {
+  const { host, model, send, tasks } = await newTeam()
+  model.script({ dev: [{ error: [400, 'Bad request'] }] })
+  const messageId = await send('#dev #qa look')
+  const expected = { title: 'look', state: 'needs-attention', runs: 2 }
+  const { id: taskId } = await host.call('task.create', { messageId })
+  expect(await tasks()).toMatchObject([expected])
+  await host.call('task.move', { taskId, move: 'delete' })
+  expect(await host.call('task.create', { messageId })).toMatchObject(expected)
+})
+
+test('a continued task is marked as one, names its present owner once, and makes no second task', async () => {
+  const { host, model, groupId, send, messages, tasks, ids } = await newTeam()
+  const { id: taskId } = await host.call('task.create', { messageId: await send('#dev 写一份周报') })
+  await host.call('task.update', { taskId, ownerId: ids.qa })
+  await host.call('task.move', { taskId, move: 'continue' })
+  await host.rest(groupId)
+  const posted = (await messages()).at(-2)
+  expect(posted).toMatchObject({ text: '写一份周报', about: { kind: 'task', taskId, ownerId: ids.qa } })
+  expect(model.requests.map(({ who }) => who)).toEqual(['dev', 'qa'])
+  await host.call('task.create', { messageId: posted.id })
+  expect(await tasks()).toMatchObject([{ id: taskId, state: 'awaiting-acceptance', runs: 2 }])
+})
+
+test('a task made from a goal follows its work, and is accepted with it', async () => {
+  const { host, model, groupId, send, tasks } = await newTeam({ mode: 'command' })
+  model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [write('a.txt', 'a'), result()] })
+  const task = await host.call('task.create', { messageId: await send('build it') })
+  expect(task).toMatchObject({ state: 'awaiting-acceptance', runs: 3, paths: ['a.txt'] })
+  await host.call('work.accept', { workId: (await host.rest(groupId)).work.id })
+  expect(await tasks()).toMatchObject([{ state: 'accepted' }])
+})
+
+test("a member's question and its answer stay in the chat, for everyone but the session that has them", async () => {
+  const { host, model, groupId, send, messages, ids } = await newTeam()
+  const questions = [{ id: 'q', question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }]
+  const asks = async ({ sessionId }) => {
+    await host.process.team.host.ask(sessionId, questions[0], new AbortController().signal)
+    return 'Blue'
+  }
+  model.script({ dev: [asks] })
+  await host.call('group.send', { groupId, text: '#dev paint' })
+  const { needs } = await host.until('group.status', { groupId }, (status) => status.needs.length > 0)
+  await host.call('prompt.answer', { promptId: needs[0].id, answer: { answers: [{ id: 'q', selected: ['Blue'] }] } })
+  await host.rest(groupId)
+  expect((await messages()).slice(1)).toMatchObject([
+    { author: { agentId: ids.dev }, about: { kind: 'question' }, text: 'Which colour?\n\n- Red\n- Blue' },
+    { author: { kind: 'human' }, text: 'Blue', replyTo: { excerpt: 'Which colour?' } },
+    { author: { agentId: ids.dev }, text: 'Blue' },
+  ])
+  await send('#dev #qa next')
+  expect(model.of('qa')[0].latest).toContain('Which colour?')
+  expect(model.of('dev')[1].latest).not.toContain('Which colour?')
 })

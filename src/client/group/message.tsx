@@ -14,6 +14,7 @@ import { Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
+import { AboutTag } from './about.tsx'
 import { Face, Name } from './face.tsx'
 
 export const MessageRow = memo(function MessageRow({
@@ -25,12 +26,13 @@ export const MessageRow = memo(function MessageRow({
   message: Message
   canContinue: boolean
 }): ReactNode {
-  const { id: messageId, author, text, textZh, unfinished, attachments, dispatchId, replyTo, createdAt } = message
+  const { id: messageId, author, about, unfinished, attachments, dispatchId, replyTo, createdAt } = message
+  const text = t(message.text, message.textZh ?? message.text)
   const { byId } = useAgents()
   if (author.kind === 'system')
     return (
       <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
-        {t(text, textZh ?? text)}
+        {text}
       </p>
     )
 
@@ -68,6 +70,7 @@ export const MessageRow = memo(function MessageRow({
           <>
             <div className="co-line">
               <Name group={group} agentId={author.agentId} />
+              {about && <AboutTag group={group} about={about} />}
               {unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}
               {details}
             </div>
@@ -77,6 +80,7 @@ export const MessageRow = memo(function MessageRow({
           <>
             <div className="co-line">
               {details}
+              {about && <AboutTag group={group} about={about} />}
               {author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}
             </div>
             {replyTo && (

@@ -1,12 +1,17 @@
 import { DESK_STATES, type DeskRow, type DeskSession } from '../../contract/oversight.ts'
 import type { HostSession } from '../../host/port.ts'
+import { headline } from '../../text/clip.ts'
+import { quoteOf } from '../../text/quote.ts'
 import { agentOf, listAgents } from '../agents/store.ts'
+import { dispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
 import { failedSessions } from '../sessions/failures.ts'
+import { messages } from '../groups/messages.ts'
 import { groupOf } from '../groups/store.ts'
 import { isOfDeletedChat } from '../dispatch/seats.ts'
 import { sessions } from '../sessions/store.ts'
+import { assignments, works } from '../work/store.ts'
 
 const DAY_MS = 86_400_000
 
@@ -62,5 +67,17 @@ function titleOf(team: Team, sessionId: string): string {
   const { chatId = null, groupId, agentId, parentId } = sessions.find(team, sessionId) ?? {}
   const chat = chats.find(team, chatId)
   if (chat) return chatTitle(team, chat)
-  return groupId && agentId && !parentId ? `${agentOf(team, agentId).name} · ${groupOf(team, groupId).title}` : ''
+  if (!groupId || !agentId || parentId) return ''
+  return `${jobOf(team, sessionId) || agentOf(team, agentId).name} · ${groupOf(team, groupId).title}`
+}
+
+/** What a group's session was last given: an assignment and its goal, a goal, or a message. */
+function jobOf(team: Team, sessionId: string): string {
+  const run = dispatches.first(team, "sessionId = ? ORDER BY kind = 'summary', startedAt DESC, rowid DESC", sessionId)
+  if (!run) return ''
+  const goal = works.find(team, run.workId)?.goal
+  if (goal !== undefined)
+    return [assignments.find(team, run.assignmentId)?.key ?? [], headline(goal)].flat().join(' · ')
+  const source = messages.find(team, run.sourceMessageId)
+  return source && source.author.kind !== 'system' ? quoteOf(source).excerpt : ''
 }

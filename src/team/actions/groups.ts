@@ -1,6 +1,7 @@
 import { CohortError } from '../../contract/errors.ts'
 import { excerpt } from '../../text/full-text.ts'
 import { withTitles } from '../../text/references.ts'
+import { keepingInChat } from '../discussion/questions.ts'
 import { sendMessage } from '../discussion/send.ts'
 import { openDispatches } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
@@ -92,14 +93,15 @@ export const groupHandlers = {
     })),
   }),
   'prompt.answer': {
-    async prepare({ team }, { promptId, answer }) {
+    async prepare({ team, actor }, { promptId, answer }) {
       const prompt = team.prompts.get(promptId)
       if (!prompt) throw new CohortError('stale', 'That request is no longer waiting.', '该请求已不再等待回复。')
       if ('allow' in answer !== (prompt.kind === 'approval')) {
         throw new CohortError('invalid-input', 'Answer an approval with "allow", and a question with "answers".')
       }
+      const keep = keepingInChat(team, prompt, answer, authorFor(actor))
       await team.host.answer(promptId, answer)
-      return () => {}
+      return keep
     },
   },
 } satisfies Partial<Handlers>

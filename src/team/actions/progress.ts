@@ -3,29 +3,20 @@ import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 import { previewOf } from '../../text/preview.ts'
 import { writeSetting } from '../base/preferences.ts'
-import { namedMembers } from '../discussion/send.ts'
 import { addArtifact, artifacts, blindSpotsOf, pageOfArtifacts, previews } from '../dispatch/artifacts.ts'
 import { enqueue, openDispatches, startDiscussion } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
 import { messages, postNotice } from '../groups/messages.ts'
-import { activeGroup, availableMember, groupOf, groups } from '../groups/store.ts'
+import { activeGroup, availableMember, groups } from '../groups/store.ts'
 import { listConclusions } from '../progress/conclusions.ts'
-import { createTask, tasks } from '../progress/tasks.ts'
+import { tasks } from '../progress/tasks.ts'
 import { groupUsage, pricesOf, usageByAgent } from '../usage/totals.ts'
+import { taskOfMessage } from './message-task.ts'
 import { listTasks, moveTask, requireMove, toTask } from './tasks.ts'
 
 export const progressHandlers = {
   'task.list': ({ team }, { groupId }) => ({ tasks: listTasks(team, groups.get(team, groupId).id, 500) }),
-  'task.create'({ team }, { messageId }) {
-    const { groupId, text, author } = messages.get(team, messageId)
-    const group = groupOf(team, groupId)
-    const ownerId =
-      author.kind === 'agent' ? author.agentId : (namedMembers(team, group, text).named[0]?.id ?? group.leadId)
-    const task =
-      tasks.first(team, 'groupId = ? AND messageId = ?', groupId, messageId) ??
-      createTask(team, { groupId, messageId, ownerId, title: headline(text) || '…', description: text })
-    return toTask(team, task)
-  },
+  'task.create': ({ team }, { messageId }) => toTask(team, taskOfMessage(team, messages.get(team, messageId))),
   'task.update'({ team }, { taskId, ...patch }) {
     const task = tasks.get(team, taskId)
     requireMove(team, task, 'edit')

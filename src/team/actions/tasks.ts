@@ -1,6 +1,5 @@
 import { withTitles } from '../../text/references.ts'
 import { refused } from '../../contract/errors.ts'
-import type { Author } from '../../contract/groups.ts'
 import { TASK_MOVES, type Task, type TaskMove, type TaskState } from '../../contract/progress.ts'
 import { dispatches, enqueue, startDiscussion } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -9,6 +8,7 @@ import { activeGroup, availableMember } from '../groups/store.ts'
 import { tasks, type TaskRow } from '../progress/tasks.ts'
 import { fateOf, workOfRequest } from '../work/fate.ts'
 import { putBeforeCaptain } from '../work/shell.ts'
+import { requests } from '../work/store.ts'
 
 export function listTasks(team: Team, groupId: string, limit: number): Task[] {
   return tasks
@@ -18,8 +18,8 @@ export function listTasks(team: Team, groupId: string, limit: number): Task[] {
 
 export function toTask(team: Team, row: TaskRow): Task {
   const { closedAs: _closedAs, dispatchId, requestId, ...task } = row
-  const runs = 'SELECT id FROM dispatches WHERE taskId = ? OR id = ? OR workId = ?'
-  const links = [row.id, dispatchId, workOfRequest(team, requestId)]
+  const runs = 'SELECT id FROM dispatches WHERE taskId = ? OR id = ? OR id = ? OR workId = ?'
+  const links = [row.id, dispatchId, requests.find(team, requestId)?.dispatchId ?? null, workOfRequest(team, requestId)]
   const paths = team.db.all<{ path: string }>(
     `SELECT DISTINCT path FROM artifacts WHERE dispatchId IN (${runs}) LIMIT 50`,
     ...links,
@@ -59,11 +59,14 @@ function continueTask(
 ): Pick<TaskRow, 'dispatchId' | 'requestId'> {
   const group = activeGroup(team, groupId)
   if (group.paused) throw refused('The group is paused. Resume it first.', '群已暂停，请先恢复。')
-  const owner = availableMember(team, groupId, ownerId)
+  availableMember(team, groupId, ownerId)
   const repeatsTitle = withTitles(description).trim().startsWith(title.replace(/…$/, ''))
-  const author: Author = { kind: 'human' }
-  const text = `#${owner.handle} ${repeatsTitle ? description : `${title}\n\n${description}`}`.trim()
-  const message = postMessage(team, { groupId, author, text })
+  const message = postMessage(team, {
+    groupId,
+    author: { kind: 'human' },
+    about: { kind: 'task', taskId, ownerId },
+    text: (repeatsTitle ? description : `${title}\n\n${description}`).trim(),
+  })
   if (group.mode === 'command') {
     putBeforeCaptain(team, message)
     return { dispatchId: null, requestId: message.id }
@@ -80,8 +83,19 @@ function stateOf(team: Team, { id, closedAs, dispatchId, requestId }: TaskRow): 
     return is === 'failed' ? 'needs-attention' : is === 'completed' ? 'awaiting-acceptance' : is
   }
   if (dispatchId === null) return 'todo'
-  const state = dispatches.first(team, 'taskId = ? OR id = ? ORDER BY rowid DESC', id, dispatchId)?.state
-  if (state === 'queued') return 'queued'
-  if (state === 'delivered' || state === 'running') return 'running'
-  return state === 'completed' ? 'awaiting-acceptance' : 'needs-attention'
+  // Several members may have run for it. A run that was continued or resumed is judged by what followed.
+  const { discussionId } = dispatches.get(team, dispatchId)
+  const round = dispatches.where(
+    team,
+    'discussionId = ? AND (taskId = ? OR id = ? OR followsId = ?)',
+    discussionId,
+    id,
+    dispatchId,
+    dispatchId,
+  )
+  const followed = new Set(round.map(({ followsId }) => followsId))
+  const states = round.filter((run) => !followed.has(run.id)).map(({ state }) => state)
+  if (states.includes('delivered') || states.includes('running')) return 'running'
+  if (states.includes('queued')) return 'queued'
+  return states.every((state) => state === 'completed') ? 'awaiting-acceptance' : 'needs-attention'
 }

@@ -1,5 +1,6 @@
 // What a member of an open group does through its tools.
 import { refused } from '../../contract/errors.ts'
+import type { About } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { callingDispatch } from '../dispatch/caller.ts'
@@ -15,11 +16,26 @@ export const memberHandlers = {
   'member.post'(call, { text, to }) {
     const { team } = call
     const dispatch = callingDispatch(call)
-    const { id: dispatchId, groupId, agentId, discussionId, depth } = dispatch
+    const { id: dispatchId, groupId, agentId, discussionId, depth, taskId } = dispatch
     const recipients = recipientsOf(team, dispatch, to)
-    const sourceMessageId = postMessage(team, { groupId, author: { kind: 'agent', agentId }, text, dispatchId }).id
+    const about: About | null = recipients.length > 0 ? { kind: 'handoff', agentIds: recipients } : null
+    const sourceMessageId = postMessage(team, {
+      groupId,
+      author: { kind: 'agent', agentId },
+      text,
+      about,
+      dispatchId,
+    }).id
     for (const recipient of recipients)
-      enqueue(team, { groupId, agentId: recipient, discussionId, kind: 'handoff', sourceMessageId, depth: depth + 1 })
+      enqueue(team, {
+        groupId,
+        agentId: recipient,
+        discussionId,
+        kind: 'handoff',
+        sourceMessageId,
+        taskId,
+        depth: depth + 1,
+      })
     if (recipients.length > 0) announceSpentAllowance(team, dispatch)
     return { handedOff: recipients.length > 0 }
   },

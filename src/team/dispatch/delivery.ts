@@ -64,11 +64,12 @@ function unseenMessages(
       (other.sourceMessageId ?? 0) > (sourceMessageId ?? 0),
   )
   const before = Math.min(Number.MAX_SAFE_INTEGER, ...later.map((other) => other.sourceMessageId ?? Infinity))
-  // The captain hears of a work's results through their evidence, and a session knows its own words.
+  // The captain hears of a work's results through their evidence, and gets conclusions apart. A session knows its own words.
   const unseen = messages.where(
     team,
     `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system'
-     AND (? <> 'captain' OR author ->> 'kind' = 'human' OR EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND workId IS NULL))
+     AND (? <> 'captain' OR author ->> 'kind' = 'human' OR (about ->> 'kind' IS NOT 'conclusion'
+       AND EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND workId IS NULL)))
      AND NOT EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND sessionId = ?) ORDER BY id DESC LIMIT ?`,
     groupId,
     session.seenMessageId,

@@ -179,7 +179,10 @@ export function amendDispatch(
   team: Team,
   dispatchId: string,
   patch: Partial<
-    Pick<DispatchRow, 'agentId' | 'attempt' | 'sourceMessageId' | 'free' | 'workId' | 'discussionId' | 'handIn'>
+    Pick<
+      DispatchRow,
+      'agentId' | 'attempt' | 'sourceMessageId' | 'free' | 'workId' | 'discussionId' | 'handIn' | 'taskId'
+    >
   >,
 ): void {
   dispatches.update(team, dispatchId, patch)

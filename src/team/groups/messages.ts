@@ -11,7 +11,7 @@ export const messages = new Table<Message>({
   name: 'messages',
   noun: 'message',
   topic: 'messages',
-  json: ['author', 'attachments', 'replyTo'],
+  json: ['author', 'about', 'attachments', 'replyTo'],
   flags: ['unfinished'],
 })
 
@@ -21,6 +21,7 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
   const createdAt = team.clock.now()
   const message = messages.insert(team, {
     textZh: null,
+    about: null,
     unfinished: false,
     dispatchId: null,
     attachments: [],

@@ -36,5 +36,12 @@ export function recordConclusion(
   }
   conclusions.insert(team, { id: team.newId('conclusion'), groupId, agentId, body, createdAt: team.clock.now() })
   const { en, zh } = conclusionText(body)
-  postMessage(team, { groupId, author: { kind: 'agent', agentId }, text: en, textZh: zh, dispatchId })
+  postMessage(team, {
+    groupId,
+    author: { kind: 'agent', agentId },
+    text: en,
+    textZh: zh,
+    dispatchId,
+    about: { kind: 'conclusion' },
+  })
 }

@@ -1,4 +1,4 @@
-import type { Author, Message } from '../../contract/groups.ts'
+import type { About, Author, Message } from '../../contract/groups.ts'
 import { clip } from '../../text/clip.ts'
 import { mentionOf } from '../agents/store.ts'
 import type { Context } from '../base/context.ts'
@@ -24,9 +24,20 @@ export function quoteMessage(team: Context, message: Message, length: number): s
   return answered ? `${own}\nThat is in reply to ${quoteAlone(team, answered, Math.floor(length / 3))}` : own
 }
 
-function quoteAlone(team: Context, { id, author, text, unfinished, attachments }: Message, length: number): string {
+function quoteAlone(
+  team: Context,
+  { id, author, about, text, unfinished, attachments }: Message,
+  length: number,
+): string {
   const files = attachments.map((file) => `\nAttached file: ${uploadPath(team.config.dataRoot, file)}`)
-  return `[${id}] ${nameOf(team, author)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
+  return `[${id}] ${nameOf(team, author)}${describeAbout(team, about)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
+}
+
+function describeAbout(team: Context, about: About | null): string {
+  if (about?.kind === 'task')
+    return `, continuing a task of ${mentionOf(team, about.ownerId)} (only what remains is wanted)`
+  if (about?.kind === 'handoff') return `, handing off to ${about.agentIds.map((id) => mentionOf(team, id)).join(' ')}`
+  return ''
 }
 
 function nameOf(team: Context, author: Author): string {

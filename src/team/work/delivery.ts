@@ -1,6 +1,6 @@
 import type { Message } from '../../contract/groups.ts'
 import { clip } from '../../text/clip.ts'
-import { imagesOf, roomFor, unknownEffects, withUnseenMessages } from '../dispatch/delivery.ts'
+import { imagesOf, roomFor, unknownEffects } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -8,16 +8,10 @@ import { uploadPath } from '../files/uploads.ts'
 import { messages } from '../groups/messages.ts'
 import { ATTACHMENTS_IN_REACH } from '../sessions/bounds.ts'
 import type { Session } from '../sessions/store.ts'
-import { assignmentOrders, captainOrders } from './prompts.ts'
+import { assignmentOrders } from './prompts.ts'
 import { lastClosedWork } from './store.ts'
 
-export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Session, model: ModelInfo): Composed {
-  const room = roomFor(team, model) / 2
-  const ask = captainOrders(team, dispatch, room - 1000)
-  return { ...withUnseenMessages(team, dispatch, session, model, { ask, room }), holdsOrders: dispatch.workId !== null }
-}
-
-/** An owner or reviewer gets its orders and the human's files, and nothing else of the group's chat. */
+/** An owner or reviewer gets its orders and the human's files, and reads the group's chat only by tool. */
 export function composeForWorker(
   team: Team,
   dispatch: DispatchRow,

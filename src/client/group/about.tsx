@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react'
+import type { About, Group } from '../../contract/groups.ts'
+import { useAgents } from '../api/queries.ts'
+import { t } from '../language.ts'
+import { showProgress } from '../progress/view.ts'
+import { Tag } from '../ui/basics.tsx'
+
+/** Marks a message that is a task, a hand-off, a question or a conclusion. Those with a card lead to it. */
+export function AboutTag({ group, about }: { group: Group; about: About }): ReactNode {
+  const { nameOf } = useAgents()
+  switch (about.kind) {
+    case 'question':
+      return <Tag>{t('Asked you', '向你提问')}</Tag>
+    case 'handoff': {
+      const names = about.agentIds.map(nameOf)
+      return <span className="co-muted">{t(`handed off to ${names.join(', ')}`, `交接给 ${names.join('、')}`)}</span>
+    }
+    case 'task':
+      return (
+        <button type="button" className="co-link" onClick={() => showProgress(group.id, 'tasks')}>
+          <Tag tone="info">{t(`Task for ${nameOf(about.ownerId)}`, `${nameOf(about.ownerId)} 的任务`)}</Tag>
+        </button>
+      )
+    case 'conclusion':
+      return (
+        <button type="button" className="co-link" onClick={() => showProgress(group.id, 'conclusions')}>
+          <Tag tone="info">{t('Summary', '本轮总结')}</Tag>
+        </button>
+      )
+  }
+}
