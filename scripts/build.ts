@@ -1,4 +1,4 @@
-// Builds the package's four bundles into lib/. Everything but DSH is bundled, so the package has no dependencies.
+// Builds the package's bundles into lib/. Everything but DSH is bundled, so the package has no dependencies.
 import { execFile } from 'node:child_process'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -28,7 +28,8 @@ export async function buildPackage(directory: string): Promise<void> {
   await mkdir(directory, { recursive: true })
   await Promise.all([
     buildForNode('src/index.ts', join(directory, 'index.js')),
-    buildForNode('src/doors/cli/main.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
+    buildForNode('src/doors/cli/bin.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
+    buildForNode('src/doors/cli/main.ts', join(directory, 'cli-program.js')),
     buildForNode('src/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
     buildForNode('src/workspace/snapshots/reader-worker.ts', join(directory, 'snapshot-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),

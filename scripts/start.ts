@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
-import { install, isDsh02, pack, spawnWeb, versionOf } from './dsh.ts'
+import { install, isDsh02, pack, personsEnvironment, spawnWeb, versionOf } from './dsh.ts'
 
 const { COHORT_HOME, COHORT_DSH } = process.env
 const home = resolve(COHORT_HOME || join(homedir(), '.cohort'))
@@ -41,7 +41,7 @@ await pack(tarball)
 await install(installation, tarball)
 await writeFile(versionFile, version)
 
-const web = spawnWeb(installation, process.argv.slice(2), 'inherit')
+const web = spawnWeb({ ...installation, env: personsEnvironment(process.env) }, process.argv.slice(2), 'inherit')
 // Ctrl-C reaches DSH by itself, and a second signal would cut its shutdown short.
 process.on('SIGINT', () => {}).on('SIGTERM', () => web.kill())
 process.exitCode = (await web).exitCode ?? 1

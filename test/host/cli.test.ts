@@ -118,6 +118,11 @@ test('help, doctor, and a clear word for wrong usage', async () => {
   expect(stdout).toMatch(/ok +essential +agents\.create/)
   expect(stdout).not.toContain('missing')
   expect((await cohort('frobnicate')).status).toBe(2)
+  const asNode20 = 'data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.20.2"})'
+  expect(await run(process.execPath, ['--import', asNode20, host.cli, 'groups'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('needs Node 22.19 or newer, and runs on 20.20.2'),
+  })
   expect(await cohort('status', 'nowhere')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('no group "nowhere"'),

@@ -30,6 +30,7 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
     'cordis.patch.yml',
     'icon.svg',
     'lib',
+    'lib/cli-program.js',
     'lib/cli.js',
     'lib/client.js',
     'lib/index.js',

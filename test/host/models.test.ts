@@ -1,5 +1,6 @@
 // Which model is asked, for how much and how hard; and what DSH's own picker shows and changes.
 import { expect, test } from 'vitest'
+import { writeSettings } from '../support/settings.ts'
 import { statesOf, useHost } from '../support/suite.ts'
 import { IS_DSH_0_2 } from '../support/template.ts'
 
@@ -106,4 +107,20 @@ test("a pick in an agent's chat holds for that chat alone, and one in an ordinar
 
   await pick((await host.dsh('session.create', { cwd: await host.folder() })).sessionId, PRO)
   await expect.poll(defaultModel).toEqual(PRO)
+})
+
+test("a chat that follows DSH's default keeps the one that it started with, until DSH no longer offers it", async () => {
+  const chat = await host.call('chat.create', { agentId: (await host.agent('dev')).id })
+  const started = await defaultModel()
+  const next = { ...started, model: 'next' }
+  for (const ids of [[started.model, 'next'], ['next']]) {
+    await host.stop()
+    await writeSettings(host.home, IS_DSH_0_2, {
+      'agent-default-model': next,
+      'llm-deepseek': { models: ids.map((id) => ({ id })) },
+    })
+    await host.start()
+    await host.ask((await host.call('chat.open', { chatId: chat.id })).sessionId, 'hello')
+  }
+  expect(model.requests.map(({ body }) => body.model)).toEqual([started.model, 'next'])
 })

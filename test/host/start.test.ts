@@ -2,7 +2,7 @@ import { chmod, readFile, rm } from 'node:fs/promises'
 import { delimiter, dirname, join } from 'node:path'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
-import { install, isDsh02, ROOT } from '../../scripts/dsh.ts'
+import { install, isDsh02, personsEnvironment, ROOT } from '../../scripts/dsh.ts'
 import { writeFiles } from '../support/driver.ts'
 import { temporaryFolder } from '../support/in-process.ts'
 import { DSH_VERSION, TARBALL, TEST_DSH } from '../support/template.ts'
@@ -41,6 +41,22 @@ test('npm start names a DSH that it cannot run, and keeps 0.1 out of a home that
     exitCode: 1,
     stderr: expect.stringContaining('last opened by DSH 0.2.1-rc.2'),
   })
+})
+
+test("agents get the person's tools from npm start, not those that npm gives its script", async () => {
+  const project = await newHome()
+  await writeFiles(project, {
+    'package.json': JSON.stringify({ scripts: { start: 'node -p "JSON.stringify(process.env)"' } }),
+  })
+  const { PATH, ...own } = personsEnvironment(process.env)
+  const { stdout } = await execa('npm', ['start', '--silent'], { cwd: project, env: { ...own, PATH, KEPT: 'yes' } })
+  const inScript = JSON.parse(stdout)
+  expect(inScript).toMatchObject({ npm_config_local_prefix: project, PATH: expect.stringContaining(project) })
+
+  const inDsh = { ...inScript, ...personsEnvironment(inScript) }
+  expect(inDsh.KEPT).toBe('yes')
+  expect(inDsh.PATH.startsWith(PATH)).toBe(true)
+  expect(Object.entries(inDsh).filter(([name, value]) => name !== 'PWD' && value?.includes(project))).toEqual([])
 })
 
 test('every 0.1 is told from 0.2', () => {

@@ -172,7 +172,10 @@ export function createProgram(): Command {
         index % 2 === 0 ? [[from, resolve(move[index + 1] ?? '')]] : [],
       )
       const [dataRoot, ...others] = dataRoots(options())
-      if (!dataRoot || others.length > 0) throw invalid('Say where to restore to, with --data-root.')
+      if (!dataRoot || others.length > 0)
+        throw invalid(
+          'Say where to restore to, with --data-root. It is profiles/web/cohort in the home of DSH, which for "npm start" is ~/.cohort.',
+        )
       const { replaced, problems } = await restoreBackup(resolve(folder), resolve(dataRoot), moves)
       show({ dataRoot, replaced, problems }, () => [
         `Restored into ${dataRoot}. What was there is now in ${replaced}.`,

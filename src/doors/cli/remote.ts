@@ -93,7 +93,7 @@ export class Remote {
       : `There is no group "${typed}". The groups are`
     throw new CohortError(
       'not-found',
-      `${problem}: ${groups.map(({ id, title }) => `${id} (${title})`).join(', ') || 'none'}.`,
+      `${problem}: ${(found ? [found, ...others] : groups).map(({ id, title }) => `${id} (${title})`).join(', ') || 'none'}.`,
     )
   }
 

@@ -82,7 +82,9 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
         .catch(orIfNotFound(null))
       handles.set(spec.id, resumed ?? (await create(spec)))
     } catch (error) {
-      // A browser tab may have resumed it meanwhile.
+      // A browser tab may have resumed it meanwhile. 0.2 refuses a second writer while that is still under way.
+      if ((error as Error).name === 'SessionAlreadyOwnedError')
+        await ctx.get('sessionController')?.resolveAgent(spec.id)
       if (!agents.get(spec.id)) throw error
     }
   }

@@ -237,6 +237,8 @@ export interface Services {
   /** 0.2 */
   sessionController: {
     list(request: object): Promise<{ items: ListedSession[] }>
+    /** Resumes the session, or waits for DSH's own resume of it. */
+    resolveAgent(sessionId: string): Promise<unknown>
     selectModel(request: ModelRef & { sessionId: string }): Promise<unknown>
   }
   agentPresets: {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Agent } from '../../contract/agents.ts'
 import { CohortError, phraseOf, refused } from '../../contract/errors.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
@@ -72,7 +73,8 @@ export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
   return session
 }
 
-export async function openSession(team: Team, session: Session, title: string): Promise<void> {
+export async function openSession(team: Team, stored: Session, title: string): Promise<void> {
+  const session = await offWithdrawnDefault(team, stored)
   const { id, profile, seedId, parentId } = session
   const { cwd, preset } = profile
   await team.host.openSession({
@@ -87,6 +89,18 @@ export async function openSession(team: Team, session: Session, title: string): 
   })
   applyPermission(team, session)
   if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })
+}
+
+/** A session keeps the default model that it started with, until DSH no longer offers that one. */
+async function offWithdrawnDefault(team: Team, session: Session): Promise<Session> {
+  const { agentId, profile } = session
+  const model = team.host.defaultModel()
+  if (agentId === null || agentOf(team, agentId).model || isDeepStrictEqual(model, profile.model)) return session
+  const { providers } = await team.host.catalog()
+  const offered = providers.find(({ id }) => id === profile.model.provider)?.models
+  // A provider that lists nothing may only be out of reach.
+  if (offered?.length === 0 || offered?.some(({ id }) => id === profile.model.model)) return session
+  return sessions.update(team, session.id, { profile: { ...profile, model } })
 }
 
 export function chatFolder(team: Team, agent: Agent, groupId: string | null): string {
