@@ -37,10 +37,12 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const menuId = useId()
   /** Null while the menu is dismissed. */
   const [caret, setCaret] = useState<number | null>(null)
-  const [cursor, setCursor] = useState(0)
+  /** Until the human moves it, it rests on what is in force, so that a second Enter changes nothing. */
+  const [cursor, setCursor] = useState<number | null>(null)
   const token = caret === null ? null : tokenAt(text, caret)
   const { items, isStale, error } = useSuggestions(group, token, addressees, catalog)
-  const chosen = Math.min(cursor, items.length - 1)
+  const resting = token?.query ? 0 : items.findIndex(({ choice }) => choice?.isCurrent)
+  const chosen = Math.min(cursor ?? Math.max(0, resting), items.length - 1)
 
   const sending = useTask(
     () => sendDraft(groupId, addressees.agentId),
@@ -60,7 +62,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
     area.current?.focus()
     area.current?.setSelectionRange(end, end)
     setCaret(end)
-    setCursor(0)
+    setCursor(null)
   }
   const spaceAt = (position: number): string => (/\S/.test(text.charAt(position - 1)) ? ' ' : '')
   const begin = (trigger: string): void => replace(text.length, text.length, spaceAt(text.length) + trigger)
@@ -130,7 +132,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
           onChange={({ target }) => {
             editDraft(groupId, { text: target.value })
             setCaret(target.selectionStart)
-            setCursor(0)
+            setCursor(null)
             if (sending.isError) sending.reset()
           }}
           onSelect={({ currentTarget }) => setCaret((shown) => (shown === null ? null : currentTarget.selectionStart))}
@@ -160,7 +162,10 @@ export function Composer({ group }: { group: Group }): ReactNode {
             ]}
           />
           <Readers readers={readers} />
-          {catalog && reader && <Picker setting="permission" catalog={catalog} group={group} agent={reader} />}
+          {/* A captain only reads, whatever its permission. */}
+          {catalog && reader && group.mode === 'open' && (
+            <Picker setting="permission" catalog={catalog} group={group} agent={reader} />
+          )}
           <span className="co-grow" />
           {catalog && reader && <Picker setting="model" catalog={catalog} group={group} agent={reader} />}
           <IconButton className="co-send" icon={ArrowUp} label={t('Send', '发送')} disabled={!ready} onClick={send} />

@@ -43,7 +43,8 @@ export function attachSkills(
   return async () => {
     await added
     // DSH keeps a provider's list until it is told otherwise, and a watcher for each session would cost more than this.
-    const found = registration && JSON.stringify(await skillsInFolders(agent.ctx, skillFolders))
+    // A folder that can't be read fails no turn: DSH skips the provider, and logs why.
+    const found = await skillsInFolders(agent.ctx, skillFolders).then(JSON.stringify, () => undefined)
     if (found !== listed) registration?.invalidate()
     listed = found
     if (chosen === null) return
