@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openTab } from '../support/browser.ts'
 import { gate } from '../support/model.ts'
-import { button, composer, field, shown, useBrowser } from '../support/pages.ts'
+import { button, composer, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
 import { useHost, write } from '../support/suite.ts'
 
 const host = useHost()
