@@ -41,16 +41,15 @@ test('a read-only ordinary chat asks before it switches the mode, resumes or giv
   async function decide(reason, label) {
     const asked = model.of('ordinary').length
     await shown(tab, reason)
-    await tab.getByText(label).click()
-    await button(tab, 'Submit').click()
+    await button(tab, label).click()
     await model.asked('ordinary', asked + 1)
   }
-  await decide('This group has plan approval', 'Approve 批准')
-  await decide('The human paused this group', 'Approve 批准')
-  await decide('This chat is read-only, and #lead #dev may do more', 'Decline 拒绝')
+  await decide('This group has plan approval', 'Approve')
+  await decide('The human paused this group', 'Approve')
+  await decide('This chat is read-only, and #lead #dev may do more', 'Decline')
   expect([await host.texts(groupId), await readdir(workspace)]).toEqual([[], ['keep.txt']])
   await shown(tab, 'The human declined')
-  await decide('#dev remove keep.txt', 'Approve 批准')
+  await decide('#dev remove keep.txt', 'Approve')
   await host.rest(groupId)
   expect(await readdir(workspace)).toEqual([])
 })

@@ -65,8 +65,7 @@ test('the desk counts running, waiting, failed, idle and old sessions, and opens
   await button(tab, 'Waiting one').click()
   await shown(tab, 'The delegated task')
   expect(model.of('delegate')).toEqual([])
-  await tab.getByText('Approve 批准').click()
-  await button(tab, 'Submit').click()
+  await button(tab, 'Approve').click()
   await model.asked('ordinary', 5)
 
   await button(tab, 'Desk').click()

@@ -1,6 +1,7 @@
 // What Cohort's pages ask of DSH's.
 import { create } from 'zustand'
 import { go } from '../navigation.ts'
+import { liftDraft } from './drafts.ts'
 import type { BrowserContext } from './types.ts'
 
 /** Below this width an open sidebar leaves no room for a page. */
@@ -27,8 +28,7 @@ export async function openSession(sessionId: string, parentSessionId?: string): 
   if (child && parentSessionId && sessions.openSubagent)
     sessions.openSubagent({ parentSessionId, childSessionId: sessionId, mode: child.mode })
   else {
-    // DSH opens only what it has listed. A listing that was under way may predate the session.
-    for (let tries = 0; tries < 2 && !sessions.list.getSnapshot().byId[sessionId]; tries++) await sessions.refresh()
+    await untilListed(sessionId)
     if (sessions.open) sessions.open(sessionId)
     else {
       const address = parentSessionId && { parentSessionId, childSessionId: sessionId, mode: 'unknown' }
@@ -36,6 +36,21 @@ export async function openSession(sessionId: string, parentSessionId?: string): 
     }
   }
   go(null)
+}
+
+/** DSH opens only what it has listed. A listing that was under way may predate the session. */
+async function untilListed(sessionId: string): Promise<void> {
+  const { sessions } = ctx
+  for (let tries = 0; tries < 2 && !sessions.list.getSnapshot().byId[sessionId]; tries++) await sessions.refresh()
+}
+
+/** Shows a chat's new session in place of its old one, with the draft, unless the human has gone elsewhere meanwhile. */
+export async function replaceSession(oldId: string, newId: string): Promise<void> {
+  await untilListed(newId)
+  if (useCurrent.getState().sessionId !== oldId) return
+  const putDraft = liftDraft(ctx.get('conversation'), oldId)
+  await openSession(newId)
+  putDraft(newId)
 }
 
 /** DSH's directory picker, on whichever back end it has. Null if cancelled. */

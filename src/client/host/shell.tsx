@@ -1,6 +1,7 @@
 // Where Cohort's parts sit in DSH's page.
 import type { ComponentType, ReactNode } from 'react'
 import { SessionNotice } from '../chat/composer-parts.tsx'
+import { ConsentCard } from '../chat/consent.tsx'
 import { t, useLanguage } from '../language.ts'
 import { MemoryTab } from '../memory/page.tsx'
 import { place } from '../navigation.ts'
@@ -11,7 +12,8 @@ import { Resident } from '../sidebar/resident.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
 import { Root } from '../ui/root.tsx'
 import { bindHost, FOLDER_SLOT, NATIVE_FOLDER_SLOT, useCurrent, useFolderRequest } from './bridge.ts'
-import { unlockFirstMessage } from './first-message.tsx'
+import { adaptComposer } from './composer-bar.tsx'
+import { selectConsent } from './consent.ts'
 import { mirrorSlot } from './mirror.ts'
 import { filterNativeList } from './native-list.tsx'
 import { follow, followPanels, followSessions, PANEL } from './selection.ts'
@@ -77,7 +79,8 @@ export function mountShell(ctx: BrowserContext): void {
   mirrorSlot(ctx, NATIVE_FOLDER_SLOT, FOLDER_SLOT)
   filterNativeList(ctx)
   always({ name: 'sidebar.footer.action', id: 'cohort-resident', order: 11 }, Resident)
-  unlockFirstMessage(ctx)
+  adaptComposer(ctx)
+  always({ name: 'conversation.composer', priority: IN_FRONT, select: selectConsent }, ConsentCard)
   always({ name: 'conversation.input.dock', id: 'cohort-notice', order: 0 }, SessionNotice)
   always({ name: 'conversation.input.dock', id: 'cohort-undo', order: 1 }, ChangedRuns)
   sometimes(place, () => place.get().listed, { name: 'sidebar.workspaces', priority: IN_FRONT }, Sidebar)

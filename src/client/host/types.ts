@@ -1,5 +1,6 @@
 // The parts of DSH's page that Cohort uses. A member that only one line of DSH has is optional, and says which.
 import type { ComponentType, ReactNode } from 'react'
+import type { Conversation } from './drafts.ts'
 
 export type Dispose = () => void
 
@@ -45,6 +46,7 @@ export interface Panels {
 
 export interface BrowserContext {
   effect(setup: () => Dispose): Dispose
+  get(name: 'conversation'): Conversation
   /** 0.2 has this service. */
   get(
     name: 'uiWorkspace',

@@ -2,7 +2,7 @@
 import { useEffect, useRef, type ReactNode } from 'react'
 import { call } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
-import { openSession, useCurrent } from '../host/bridge.ts'
+import { replaceSession, useCurrent } from '../host/bridge.ts'
 import { inLanguage } from '../language.ts'
 import { go } from '../navigation.ts'
 import { attempt, Overlays, toast } from '../ui/overlays.tsx'
@@ -13,7 +13,7 @@ export function Resident(): ReactNode {
   return <Overlays />
 }
 
-/** The chat on show is marked read, and moves to its agent's new configuration as soon as it is idle. */
+/** The chat on show is marked read, moves to its agent's new configuration as soon as it is idle, and is followed there. */
 function useCurrentChat(): void {
   const { sessionId } = useCurrent()
   const described = useRead('session.describe', sessionId ? { sessionId } : null).data
@@ -21,18 +21,20 @@ function useCurrentChat(): void {
   useEffect(() => useCurrent.setState({ agentId }), [agentId])
 
   const chat = useRead('chat.list', described?.chatId ? {} : null).data?.chats.find(
-    (each) => each.sessionId === sessionId,
+    ({ id }) => id === described?.chatId,
   )
-  const dueId = chat && (chat.unread || (chat.outdated && chat.activity === 'idle')) ? chat.id : null
+  const isLatest = chat !== undefined && chat.sessionId === sessionId
+  const dueId = isLatest && (chat.unread || (chat.outdated && chat.activity === 'idle')) ? chat.id : null
+  useEffect(() => void (dueId && attempt(call('chat.open', { chatId: dueId }))), [dueId])
+
+  // An earlier session that the human opened to read stays on show.
+  const followedId = useRef<string | null>(null)
+  const latestId = chat?.sessionId
   useEffect(() => {
-    if (dueId === null) return
-    attempt(
-      call('chat.open', { chatId: dueId }).then(async (opened) => {
-        if (opened.sessionId !== sessionId && useCurrent.getState().sessionId === sessionId)
-          await openSession(opened.sessionId)
-      }),
-    )
-  }, [dueId, sessionId])
+    if (sessionId && latestId && !isLatest && followedId.current === sessionId)
+      attempt(replaceSession(sessionId, latestId))
+    followedId.current = isLatest ? (sessionId ?? null) : null
+  }, [sessionId, latestId, isLatest])
 }
 
 function useBrowserNotifications(): void {

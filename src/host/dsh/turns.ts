@@ -92,11 +92,10 @@ function isTyped({ source }: Message): boolean {
 }
 
 function passOn(claimed: Message[], from: Agent, to: Agent): void {
-  for (const message of [...claimed, ...from.inbox.nextStep, ...from.inbox.nextTurn].filter(isTyped)) {
-    // The history that the successor started with may have it queued already.
-    for (const { inbox } of [from, to]) inbox.remove(message.id)
-    to.followup(message)
-  }
+  const typed = [...claimed, ...from.inbox.nextStep, ...from.inbox.nextTurn].filter(isTyped)
+  // On 0.2 the history that the successor started with has them queued too, and the first one sent would wake those.
+  for (const { id } of typed) for (const { inbox } of [from, to]) inbox.remove(id)
+  for (const message of typed) to.followup(message)
 }
 
 /** DSH's generic provider has the status only at the head of its message. */
