@@ -35,6 +35,9 @@ test("a member answers beside DSH's schedule plugin, and gets none of its tools"
   expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed'])
   const hasSchedules = (who) => host.model.of(who)[0].tools.some((name) => name.startsWith('schedule_'))
   expect(['ordinary', 'dev'].map(hasSchedules)).toEqual([true, false])
+  // 0.2 would have a member that nobody watches ask for the time zone.
+  const asks = (who) => host.model.of(who)[0].text.includes('Ask the user to clarify')
+  expect(['ordinary', 'dev'].map(asks)).toEqual([IS_DSH_0_2, false])
 })
 
 test('a missing optional feature is listed and fails visibly, and a missing essential turns Cohort off by name', async () => {

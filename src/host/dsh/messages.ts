@@ -30,6 +30,15 @@ export function isFromCohort({ id, source }: Message): boolean {
   return isCohortSource(source) || id.endsWith(WORDS_SUFFIX)
 }
 
+/** 0.2 tells a turn that no browser started to ask the human about every date. The time and its zone stay. */
+export function withoutZoneQuestion(message: Message): Message {
+  if (message.source.kind !== 'time-context') return message
+  const content = message.content.map((block) =>
+    block.text ? { ...block, text: block.text.replace(/^Browser time zone.*unavailable.*\n/m, '') } : block,
+  )
+  return { ...message, content }
+}
+
 /** An image that DSH refuses, as one that is too large, becomes a sentence saying so. */
 export async function toBlocks(ctx: Context, text: string, images: ImageFile[] = []): Promise<Block[]> {
   const blocks: Block[] = [{ type: 'text', text }]

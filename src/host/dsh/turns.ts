@@ -1,7 +1,7 @@
 // The points in a turn at which DSH asks the rules.
 import type { CallObserver, Hooks, Usage } from '../port.ts'
 import { textOf } from './log.ts'
-import { cohortMessage, isFromCohort } from './messages.ts'
+import { cohortMessage, isFromCohort, withoutZoneQuestion } from './messages.ts'
 import type { Models } from './model.ts'
 import type { Dsh } from './probe.ts'
 import type { Agent, Chunk, Dispose, Failure, Message, ToolResult } from './types.ts'
@@ -40,9 +40,8 @@ export function gateTurns(
           hasInput: typed.length > 0 || messages.some(({ source }) => source.kind === 'cohort'),
         })
         if (added === 'end') return { kind: 'reject' }
-        return added.length === 0
-          ? decision
-          : { ...decision, messages: [cohortMessage(added.join('\n\n')), ...decision.messages] }
+        const notes = added.length > 0 ? [cohortMessage(added.join('\n\n'))] : []
+        return { ...decision, messages: [...notes, ...decision.messages.map(withoutZoneQuestion)] }
       },
       FIRST,
     ),
