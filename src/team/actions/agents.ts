@@ -27,9 +27,11 @@ export const agentHandlers = {
       return () => {
         const before = livingAgent(call.team, agentId)
         const agent = save()
-        if (isNarrower(call.team, agent.permission, before.permission)) capOverrides(call.team, agent)
+        const isLowered = isNarrower(call.team, agent.permission, before.permission)
+        if (isLowered) capOverrides(call.team, agent)
         carryMemories(call.team, before, agent)
         if (!agent.enabled) cancelAgentDispatches(call, agentId)
+        if (isLowered || !agent.enabled) stopJobsInChats(call, agentId)
         return agent
       }
     },
@@ -41,6 +43,7 @@ export const agentHandlers = {
     cancelAgentDispatches(call, agentId)
     leaveAllGroups(call, agentId)
     call.after(() => stopTurns(team, (turn) => turn.agentId === agentId))
+    stopJobsInChats(call, agentId)
   },
   'agent.problems': async ({ team }, { agentId }) => ({ problems: await problemsOf(team, livingAgent(team, agentId)) }),
   async 'agent.capabilities'({ team }, { preset, workspace, storage, skillFolders }) {
@@ -91,6 +94,11 @@ export const agentHandlers = {
     for (const [position, id] of ids.entries()) table.update(team, id, { position })
   },
 } satisfies Partial<Handlers>
+
+function stopJobsInChats({ team, after }: Call, agentId: string): void {
+  const own = chats.where(team, 'agentId = ?', agentId)
+  after(() => Promise.all(own.map(({ sessionId }) => team.host.stopJobs(sessionId))))
+}
 
 function cancelAgentDispatches(call: Call, agentId: string): void {
   const own = openDispatches(call.team).filter((dispatch) => dispatch.agentId === agentId)

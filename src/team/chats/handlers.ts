@@ -65,7 +65,7 @@ export const chatHandlers = {
     const { sessionId } = chats.update(team, chatId, patch)
     const { title } = patch
     if (title) call.after(async () => team.host.rename(sessionId, title))
-    if (patch.archived) call.after(() => stopTurns(team, (turn) => turn.sessionId === sessionId))
+    if (patch.archived) call.after(() => stopChat(team, sessionId))
   },
   'chat.delete'(call, { chatId }) {
     const { team } = call
@@ -73,10 +73,7 @@ export const chatHandlers = {
     chats.remove(team, 'id = ?', chatId)
     for (const { id } of sessions.where(team, 'chatId = ?', chatId))
       sessions.update(team, id, { state: 'retired', chatId: null })
-    call.after(async () => {
-      await stopTurns(team, (turn) => turn.sessionId === sessionId)
-      await team.host.stopJobs(sessionId)
-    })
+    call.after(() => stopChat(team, sessionId))
   },
   'group.conversation': {
     finish,
@@ -102,6 +99,11 @@ async function prepareChat(
   requireWorkspace(team, chatFolder(team, agent, wanted.groupId ?? null))
   await requireSoundPreset(team, agent)
   return () => madeMeanwhile?.() ?? createChat(team, agent, wanted).id
+}
+
+async function stopChat(team: Team, sessionId: string): Promise<void> {
+  await stopTurns(team, (turn) => turn.sessionId === sessionId)
+  await team.host.stopJobs(sessionId)
 }
 
 function markRead(team: Team, chatId: string): string {

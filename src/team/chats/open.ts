@@ -5,7 +5,7 @@ import { chatFolder, fillSeat, isOutdated, openSeat, type Seat } from '../dispat
 import type { Team } from '../dispatch/team.ts'
 import { chats, chatTitle, insertChat } from '../sessions/chats.ts'
 import { overridesOf } from '../sessions/overrides.ts'
-import { sessions, type Session } from '../sessions/store.ts'
+import { sessionAt, sessions, type Session } from '../sessions/store.ts'
 
 export interface NewChat {
   title?: string
@@ -23,7 +23,7 @@ export function createChat(team: Team, agent: Agent, { title = '', groupId, fork
 }
 
 export function openChat(team: Team, chat: Chat): Promise<Session> {
-  return openSeat(team, seatOf(team, chat))
+  return openChatSeat(team, seatOf(team, chat))
 }
 
 /**
@@ -37,10 +37,20 @@ export async function successorOf(team: Team, sessionId: string): Promise<string
   const seat = seatOf(team, chat)
   if (seat.agent.deleted || !seat.agent.enabled || !isOutdated(team, session, seat.agent)) return null
   try {
-    return (await openSeat(team, { ...seat, betweenTurns: true })).id
+    return (await openChatSeat(team, { ...seat, betweenTurns: true })).id
   } catch (error) {
     if (error instanceof CohortError) return null
     throw error
+  }
+}
+
+/** Only a chat's background jobs outlast their turn, and nothing would reach those of a session that was replaced. */
+async function openChatSeat(team: Team, seat: Seat): Promise<Session> {
+  const former = sessionAt(team, seat.key)
+  try {
+    return await openSeat(team, seat)
+  } finally {
+    if (former && sessions.get(team, former.id).state === 'retired') await team.host.stopJobs(former.id)
   }
 }
 

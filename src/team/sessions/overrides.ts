@@ -59,7 +59,11 @@ export function applyPermission(team: Context, session: Session): void {
 /** The human used DSH's own picker or `/permission` in a session, unless this is the echo of `applyPermission`. */
 export function onPermissionSet(team: Context, sessionId: string, permission: string): void {
   const session = sessions.find(team, sessionId)
-  if (session?.parentId === null && permission !== permissionOf(team, session)) override(team, session, { permission })
+  if (session?.parentId !== null) return
+  const before = permissionOf(team, session)
+  if (permission !== before) override(team, session, { permission })
+  // A job keeps the sandbox that it started in.
+  if (session.chatId && isNarrower(team, permission, before)) team.background(team.host.stopJobs(sessionId))
 }
 
 export function isNarrower(team: Context, permission: string, than: string): boolean {

@@ -3,6 +3,7 @@ import type { SessionEvent } from '../../host/port.ts'
 import { notify } from '../base/notifications.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { promptNeeds } from '../dispatch/holds.ts'
+import { sessionRefusal } from '../dispatch/seats.ts'
 import { finishSnapshots } from '../dispatch/snapshots.ts'
 import { dispatches, moveDispatch } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -123,9 +124,13 @@ function closeTurn(team: Team, sessionId: string, turn: Turn): void {
     team.scheduler.release(turn.id)
     turn.settled.resolve()
   }
-  const { chatId } = sessions.get(team, sessionId)
-  // A run stops its own jobs. In a private chat a job, such as a server, is the human's to keep until they press Stop.
-  const endsJobs = !team.runs.has(turn.id) && (chatId === null || turn.record.end?.kind === 'aborted')
+  const session = sessions.get(team, sessionId)
+  const { chatId } = session
+  // A run stops its own jobs. In a private chat a job, such as a server, is the human's to keep until they press Stop,
+  // or until the session can take no further turn.
+  const endsJobs =
+    !team.runs.has(turn.id) &&
+    (chatId === null || turn.record.end?.kind === 'aborted' || sessionRefusal(team, session) !== null)
   // A dispatch's runner finishes its snapshots, and keeps what they show.
   const finish = (): Promise<unknown> | undefined => (turn.dispatchId === null ? finishSnapshots(turn) : undefined)
   const tidying = endsJobs ? team.host.stopJobs(sessionId).finally(finish) : finish()
