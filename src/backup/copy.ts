@@ -1,7 +1,7 @@
 // `fs.cp` gives up at a file that vanishes, at a socket, and at a name that isn't UTF-8. Agents' folders have all three.
 import { constants } from 'node:fs'
 import { copyFile, lstat, mkdir, readdir, readlink, symlink, utimes } from 'node:fs/promises'
-import { dirname, sep } from 'node:path'
+import { dirname, resolve, sep } from 'node:path'
 import { messageOf } from '../contract/errors.ts'
 
 /** It was removed, or replaced by something of another kind, since it was listed. */
@@ -10,11 +10,13 @@ const FORBIDDEN = new Set(['EACCES', 'EPERM', 'EBUSY'])
 const AT_ONCE = 16
 
 /** Copies files, folders and links. Gives what the system wouldn't let it copy; any other failure, such as a full disk, throws. */
-export async function copyTree(from: string, to: string): Promise<string[]> {
+export async function copyTree(from: string, to: string, except: string[] = []): Promise<string[]> {
+  const skipped = new Set(except.map((path) => resolve(from, path)))
   const leftOut: string[] = []
   const waiting: [Buffer, Buffer][] = [[Buffer.from(from), Buffer.from(to)]]
 
   async function copy(source: Buffer, target: Buffer): Promise<void> {
+    if (skipped.has(source.toString())) return
     const stats = await lstat(source)
     if (stats.isSymbolicLink()) await symlink(await readlink(source, 'buffer'), target)
     else if (stats.isFile()) {

@@ -5,6 +5,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path'
 import { messageOf } from '../contract/errors.ts'
 import { realFolder } from '../paths/folders.ts'
 import { gitIn, isAncestor, resolves, type Git } from '../workspace/repository.ts'
+import { dependenciesIn } from '../workspace/unrecorded.ts'
 import { RECORD_SUFFIX, recordOf } from '../workspace/worktrees.ts'
 import { copyTree, copyWhole } from './copy.ts'
 import type { Relocate } from './port.ts'
@@ -36,9 +37,14 @@ export async function saveWorktrees(repositories: string[], dataRoot: string, ba
   }
   await mkdir(to)
   for (const [name, gitDir] of gitDirs) {
-    leftOut.push(...(await copyTree(join(from, name), join(to, name))))
+    const path = join(from, name)
+    // Where git can't say what it ignores, all is saved.
+    const dependencies = await gitIn(path, { GIT_DIR: gitDir, GIT_WORK_TREE: path })
+      .then((run) => dependenciesIn(run, path))
+      .catch(() => [])
+    leftOut.push(...(await copyTree(path, join(to, name), dependencies)))
     // One that was being removed meanwhile is in pieces, and was merged.
-    if (existsSync(recordOf(join(from, name)))) await writeFile(recordOf(join(to, name)), gitDir)
+    if (existsSync(recordOf(path))) await writeFile(recordOf(join(to, name)), gitDir)
     else await rm(join(to, name), { recursive: true, force: true })
   }
   return leftOut

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, opendir, rename, writeFile } from 'node:fs/promises'
 import { dirname, join, relative, sep } from 'node:path'
 import type { Kept } from '../contract/work.ts'
 import { VERSIONS_FOLDER } from './conflicts.ts'
+import { holdsDependencies } from './generated.ts'
 import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git } from './repository.ts'
 
 /** A folder with more files is named in their place. */
@@ -20,7 +21,7 @@ export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
   const add = (kind: Kept['kind'], names: string[]): void => names.forEach((name) => kept.push({ kind, name }))
   add('repository', nestedRepositories(status))
   // git says nothing of a repository in a folder that it tracks, or of one that has replaced the worktree's own link.
-  const folders = new Set(index.flatMap(({ path }) => foldersAbove(path)))
+  const folders = trackedFolders(index)
   add(
     'repository',
     [...folders].map((folder) => `${folder}/.git/`).filter((path) => existsSync(join(root, path))),
@@ -29,9 +30,17 @@ export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
   for (const path of submodules(index, status)) add('submodule', await filesIn(root, `${path}/`))
   add('branch', branches)
   for (const { code, path } of status) {
-    if (code === '!!' && !isCohorts(path)) add('ignored', path.endsWith('/') ? await filesIn(root, path) : [path])
+    if (code !== '!!' || isCohorts(path) || isInstalled(root, path, folders)) continue
+    add('ignored', path.endsWith('/') ? await filesIn(root, path) : [path])
   }
   return kept
+}
+
+/** The ignored paths that a package manager made. */
+export async function dependenciesIn(run: Git, root: string): Promise<string[]> {
+  const [status, index] = await Promise.all([statusOf(run, '--ignored=matching'), indexOf(run, '--stage')])
+  const tracked = trackedFolders(index)
+  return status.filter(({ code, path }) => code === '!!' && isInstalled(root, path, tracked)).map(({ path }) => path)
 }
 
 /** Stages every change, but no pointer to a commit that only this worktree has. */
@@ -66,14 +75,25 @@ export async function makeWayFor(run: Git, root: string, commit: string): Promis
   }
 }
 
+type Index = Awaited<ReturnType<typeof indexOf>>
 type Status = Awaited<ReturnType<typeof statusOf>>
+
+function trackedFolders(index: Index): Set<string> {
+  return new Set(index.flatMap(({ path }) => foldersAbove(path)))
+}
+
+/** A folder that ignores its own content, as a Python environment does, is listed entry by entry. */
+function isInstalled(root: string, ignored: string, tracked: Set<string>): boolean {
+  const folders = [...foldersAbove(ignored), ...(ignored.endsWith('/') ? [ignored] : [])]
+  return folders.some((folder) => !tracked.has(folder) && holdsDependencies(join(root, folder)))
+}
 
 function nestedRepositories(status: Status): string[] {
   return status.filter(({ code, path }) => code === '??' && path.endsWith('/')).map(({ path }) => path)
 }
 
 /** Those that are still folders. */
-function submodules(index: Awaited<ReturnType<typeof indexOf>>, status: Status): string[] {
+function submodules(index: Index, status: Status): string[] {
   const gone = new Set(status.filter(({ code }) => /[DT]/.test(code)).map(({ path }) => path))
   return index.filter(({ isSubmodule, path }) => isSubmodule && !gone.has(path)).map(({ path }) => path)
 }

@@ -38,7 +38,7 @@ async function chat(on, chatId, text) {
 }
 
 test('after a lost home, and on another machine, chats have their history and a work goes on from its worktrees', async () => {
-  const origin = commitAll(await host.folder({ '.gitignore': 'out/\n' }))
+  const origin = commitAll(await host.folder({ '.gitignore': 'out/\nnode_modules\n' }))
   const workspace = join(host.root, 'project')
   git(host.root, 'clone', '--quiet', origin, workspace)
   git(workspace, 'commit', '--quiet', '--allow-empty', '--message', 'Not pushed')
@@ -55,7 +55,12 @@ test('after a lost home, and on another machine, chats have their history and a 
   await host.rest(viewers.groupId)
   model.script({
     lead: [plan(assign('one', 'dev'), assign('two', 'dev', { after: ['one'] }))],
-    dev: [bash('echo 1 > merged'), result(), bash('echo 2 > unmerged; mkdir out; echo 3 > out/ignored'), silence],
+    dev: [
+      bash('echo 1 > merged'),
+      result(),
+      bash('echo 2 > unmerged; mkdir out node_modules; echo 3 | tee out/ignored node_modules/a.js'),
+      silence,
+    ],
   })
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('dev', 5)
@@ -72,6 +77,7 @@ test('after a lost home, and on another machine, chats have their history and a 
 
     const { assignments } = await on.call('work.get', { workId: (await on.rest(groupId)).work.id })
     expect(git(assignments[1].worktree, 'status', '--short')).toBe('?? unmerged')
+    expect(existsSync(join(assignments[1].worktree, 'node_modules'))).toBe(false)
     on.model.script({
       lead: [command({ op: 'assign', key: 'two' }), complete()],
       dev: [bash('cat merged unmerged out/ignored > all'), result()],

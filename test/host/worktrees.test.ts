@@ -58,13 +58,18 @@ async function withSubmodule(files) {
 }
 
 test('what git does not record is kept, and named to the owner, the captain and the human', async () => {
-  const workspace = await withSubmodule({ '.gitignore': 'out/\ndeps/\nempty/\n', 'docs/a.md': '' })
+  const workspace = await withSubmodule({
+    '.gitignore': 'out/\ndeps/\nempty/\nnode_modules\ndist\nvenv\n',
+    'docs/a.md': '',
+  })
   const work = await workOfOne(
     workspace,
     `mkdir out deps empty site blog; echo 1,2 > out/report.csv; touch deps/{1..9}; echo fix > vendor/patch.c; echo ok > code.txt
      (cd site; git init -q; echo page > index.html)
      (cd blog; git init -q; echo post > post.md; git add .; ${GIT} commit -qm post)
-     (cd docs; git init -q)`,
+     (cd docs; git init -q)
+     mkdir -p {.,docs}/node_modules/a dist venv .venv/bin; touch {.,docs}/node_modules/a/a.js dist/a.js venv/mine.py
+     touch .venv/{pyvenv.cfg,bin/python}; echo '*' > .venv/.gitignore`,
   )
   const [{ kept, worktree }] = (await host.call('work.get', { workId: work.id })).assignments
   expect(kept).toEqual([
@@ -73,7 +78,9 @@ test('what git does not record is kept, and named to the owner, the captain and 
     { kind: 'repository', name: 'docs/.git/' },
     { kind: 'submodule', name: 'vendor/patch.c' },
     { kind: 'ignored', name: 'deps/' },
+    { kind: 'ignored', name: 'dist/a.js' },
     { kind: 'ignored', name: 'out/report.csv' },
+    { kind: 'ignored', name: 'venv/mine.py' },
   ])
   const files = ['out/report.csv', 'site/index.html', 'blog/post.md', 'vendor/patch.c']
   expect(await Promise.all(files.map((file) => readFile(join(worktree, file), 'utf8')))).toEqual([

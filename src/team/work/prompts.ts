@@ -33,7 +33,7 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
     `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
     check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
     work.repository !== null &&
-      'You work in a git worktree, which Cohort commits and merges. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
+      'You work in a git worktree, which Cohort commits and merges; use git only to read. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
     describeKept(assignment.kept),
     feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
     feedback === null &&

@@ -1,0 +1,27 @@
+// Folders that a tool makes, known by their names. That only counts where git ignores them.
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+
+/** What a package manager installs, and caches that come back by themselves. */
+const DEPENDENCIES = `node_modules bower_components .pnpm-store .tox __pycache__ .mypy_cache .pytest_cache
+  .ruff_cache`.split(/\s+/)
+
+/** People fill folders of these names too. A package manager leaves one of these files in its own. */
+const DEPENDENCIES_BY_MARK = new Map([
+  ['.venv', ['pyvenv.cfg']],
+  ['venv', ['pyvenv.cfg']],
+  ['vendor', ['modules.txt', 'composer/installed.json']],
+  ['Pods', ['Manifest.lock']],
+  ['.yarn', ['install-state.gz']],
+])
+
+const BUILD_OUTPUT = '.cache .gradle .next .nuxt .turbo build coverage dist obj target'.split(' ')
+
+export const GENERATED = new Set([...DEPENDENCIES, ...DEPENDENCIES_BY_MARK.keys(), ...BUILD_OUTPUT])
+
+/** Whether installing again brings this folder back, so that it is no one's only copy. */
+export function holdsDependencies(folder: string): boolean {
+  const name = basename(folder)
+  const marks = DEPENDENCIES_BY_MARK.get(name) ?? []
+  return DEPENDENCIES.includes(name) || marks.some((mark) => existsSync(join(folder, mark)))
+}
