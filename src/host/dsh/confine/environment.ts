@@ -5,7 +5,9 @@ import { join } from 'node:path'
 
 const CREDENTIAL_NAMES = [
   /KEY|PASS(?:WORD|WD|PHRASE)|SECRET|TOKEN|CREDENTIAL|WEBHOOK/i,
-  /(?:^|_)(?:PAT|PASS|PW|PSK|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|CREDS|DSN)(?:_|$)|_PWD$/i,
+  /(?:^|_)(?:PAT|PSK|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|CREDS|DSN)(?:_|$)/i,
+  // Any word may come before these, as in PGPASS, so it is the harmless ones that are listed.
+  /(?:(?<!BY|COM|SUR|TRES|OVER|UNDER|MULTI|SINGLE|LOW|HIGH|BAND|RENDER)PASS|(?<!^|^OLD)PWD|PW)\d*(?:_|$)/i,
   // Agents, keyrings and password managers, which hand out credentials or act with them.
   /ASKPASS|^(?:SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|KRB5CCNAME|BW_SESSION|OP_SESSION.*)$/i,
 ]
