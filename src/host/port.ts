@@ -113,8 +113,8 @@ export interface Bounds {
   /** Left to the session's permission. */
   own: string[]
   readable: string[]
-  /** Writable folders for package managers. */
-  caches: { commands: string; checks: string }
+  /** Writable folders for package managers, and a readable one for copies of the skills that plugins bring. */
+  caches: { commands: string; checks: string; skills: string }
   /** Variables that its commands get although they hold a credential. */
   passEnv: string[]
 }

@@ -22,6 +22,12 @@ const skill = (name) => ({
   [`${name}/run.sh`]: `echo ran-${name}`,
 })
 
+const pluginWithSkill = (path) => `export const inject = ['skills']
+  export const apply = (ctx) => void ctx.skills.register({
+    name: 'kit', description: 'A kit.', content: 'Run run.js.', source: 'runtime',
+    resourceBase: { kind: 'directory', path: ${JSON.stringify(path)} },
+  })`
+
 /** Loops that each hold a lock on their file while they live, so that a test can tell at once whether they do. */
 const loop = (name) => `flock ${name}.log sh -c 'while [ -e ${name}.log ]; do echo x >> ${name}.log; sleep 0.05; done'`
 const LOOPS = ['nohup', 'setsid', 'bare']
@@ -79,6 +85,10 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     under,
     ...(sandbox === 'Landlock' ? ['bwrap'] : []),
   )
+  // Landlock can't hide that a file exists, or where a link leads, and DSH's own packages are links.
+  const hidesProfile = sandbox === 'bubblewrap'
+  const lacks = (...names) => names.map((name) => `! node -e "require('${name}')" 2>/dev/null`).join(' && ')
+  const lacksDshs = lacks('dsh-cohort/package.json', ...(hidesProfile ? ['zod'] : []))
 
   test("a command can't read or change DSH's home or Cohort's data, and keeps what is its agent's", async () => {
     const secrets = await plantSecrets()
@@ -220,7 +230,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
       }),
     )
     const { groupId } = await host.team(['lead', 'dev', 'qa'], { workspace, mode: 'command', worktrees: true })
-    const check = `npm ci && npm run build && npm test && ! cat ${secret} && test -z "$GH_PAT" && { ${pause(groupId)}; echo; echo cache $npm_config_cache; }`
+    const check = `${lacksDshs} && npm ci && npm run build && npm test && ! cat ${secret} && test -z "$GH_PAT" && { ${pause(groupId)}; echo; echo cache $npm_config_cache; }`
     const worktree = () => model.of('dev')[4].latest.match(/^\/\S+/m)[0]
     model.script({
       lead: [
@@ -245,10 +255,41 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     expect(served).toContain('served 42')
     expect(git).toMatch(/M package\.json[^]*Start[^]*1 file changed/)
     expect(work.state).toBe('completed')
-    const [{ checkRun }] = (await host.call('work.get', { workId: work.id })).assignments
+    const [{ checkRun, kept }] = (await host.call('work.get', { workId: work.id })).assignments
     expect(checkRun).toMatchObject({ exitCode: 0, output: expect.stringContaining(REFUSED) })
     expect(checkRun.output.match(/cache \S+/)[0]).not.toBe(built.match(/cache \S+/)[0])
     expect(await notices(groupId)).not.toEqual([])
+    expect(model.of('dev')[0].text).toContain('use git only to read')
+    expect(kept.map(({ name }) => name)).toEqual(['built.js', 'port'])
+  })
+
+  test("a plugin's skill runs its script, while no package of the profile is found from a workspace", async () => {
+    const modules = join(host.home, 'profiles/web/node_modules')
+    await writeFiles(modules, {
+      'helper/index.js': "module.exports = 'helped'",
+      '@acme/kit/package.json': '{ "dependencies": { "helper": "1" } }',
+      '@acme/kit/lib.js': "module.exports = require('helper')",
+      '@acme/kit/skills/kit/run.js': "console.log('kit', require('../../lib.js'))",
+    })
+    await host.configure({ plugins: { kit: pluginWithSkill(join(modules, '@acme/kit/skills/kit')) } })
+    const { groupId, ids } = await host.team(['dev'], { workspace: '' })
+    const { workspace } = (await host.call('agent.list', {})).agents.find(({ id }) => id === ids.dev)
+    const offered = () =>
+      host.call('agent.capabilities', { preset: 'standard', workspace, storage: '', skillFolders: [] })
+    await expect.poll(async () => (await offered()).skills.map(({ name }) => name)).toContain('kit')
+    const base = () => model.of('dev')[1].latest.match(/\/\S+\/skills\/kit/)[0]
+    const [, ran, read, found] = await results(
+      groupId,
+      'dev',
+      call('skill', { name: 'kit' }),
+      () => bash(`node ${base()}/run.js`),
+      () => call('read', { file_path: join(base(), 'run.js') }),
+      bash(`${lacksDshs} && ${lacks('helper')} && echo none-found; npm prefix`),
+    )
+    expect(ran).toContain('kit helped')
+    expect(read).toContain('../../lib.js')
+    expect(found).toContain('none-found')
+    if (hidesProfile) expect(found).toContain(`none-found\n${workspace}\n`)
   })
 
   test('nothing that a command started outlives the host', async () => {
@@ -400,6 +441,29 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     expect(living(workspace)).toEqual(LOOPS)
     await host.dsh('session.cancel', { sessionId })
     await expect.poll(() => living(workspace)).toEqual([])
+  })
+
+  const edit = ({ agentId }) => host.call('agent.update', { agentId, role: 'Another role.' })
+  test.for(
+    Object.entries({
+      'it is opened after an edit': (chat) => edit(chat).then(() => host.call('chat.open', { chatId: chat.id })),
+      'it is typed into after an edit': (chat) => edit(chat).then(() => host.type(chat.sessionId, 'and now')),
+      'it is archived': ({ id }) => host.call('chat.update', { chatId: id, archived: true }),
+      'it is made read-only': ({ sessionId }) => host.command(sessionId, '/permission read-only'),
+      'its agent is made read-only': ({ agentId }) => host.call('agent.update', { agentId, permission: 'read-only' }),
+      'its agent is disabled': ({ agentId }) => host.call('agent.update', { agentId, enabled: false }),
+      'its agent is deleted': ({ agentId }) => host.call('agent.delete', { agentId }),
+    }),
+  )("an idle chat's background job ends when %s", async ([, act]) => {
+    const { id: agentId, workspace } = await host.agent('dev')
+    const chat = await host.call('chat.create', { agentId })
+    model.script({ dev: [bash(loop('job'), { run_in_background: true })] })
+    await host.ask(chat.sessionId, 'start the server')
+    await appears(workspace, 'job.log')
+    await expect.poll(() => living(workspace, ['job'])).toEqual(['job'])
+    await act({ ...chat, agentId })
+    await expect.poll(() => living(workspace, ['job'])).toEqual([])
+    expect(model.requests.filter(({ sessionId }) => sessionId === chat.sessionId)).toHaveLength(2)
   })
 
   test.runIf(IS_DSH_0_2)("web_fetch can't call the host either", async () => {

@@ -21,7 +21,8 @@ type Holder = Pick<Session, 'agentId' | 'groupId' | 'chatId' | 'profile'>
 /** `alsoReadable` are the folders of the work that it serves. */
 export function boundsOf(team: Context, { agentId, groupId, profile }: Holder, alsoReadable: string[]): Bounds {
   const agent = agentId === null ? null : agentOf(team, agentId)
-  const caches = join(team.config.dataRoot, 'caches', agentId ?? 'presets')
+  const caches = join(team.config.dataRoot, 'caches')
+  const ownCaches = join(caches, agentId ?? 'presets')
   return {
     closed: closedFolders(team),
     own: [
@@ -29,7 +30,11 @@ export function boundsOf(team: Context, { agentId, groupId, profile }: Holder, a
       ...(agent ? [agent.workspace, join(agent.storage, 'skills'), join(agent.storage, 'storage')] : []),
     ],
     readable: [...profile.skillFolders, ...attachmentsOf(team, groupId), ...alsoReadable],
-    caches: { commands: join(caches, 'commands'), checks: join(caches, 'checks') },
+    caches: {
+      commands: join(ownCaches, 'commands'),
+      checks: join(ownCaches, 'checks'),
+      skills: join(caches, 'skills'),
+    },
     passEnv: groups.find(team, groupId)?.settings.passEnv ?? [],
   }
 }

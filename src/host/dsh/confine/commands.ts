@@ -1,6 +1,7 @@
 // Stands in DSH's way from a command to a process: first its sandbox, then its start. DSH has no hook for either.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { randomUUID } from 'node:crypto'
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { isInside } from '../../../workspace/closed-folders.ts'
 import type { Bounds, Check, Hooks } from '../../port.ts'
@@ -109,6 +110,8 @@ export class Commands {
       throw new Error(HOST_IS_THE_HUMANS)
     }
     const runner = confined.argv.slice(0, -command.length - 1)
+    // A persistent shell may start before the first skill is copied there.
+    mkdirSync(bounds.caches.skills, { recursive: true })
     const { closed, readable } = viewOf(this.ctx, sessionId, bounds)
     const cache = policy.mode === 'read-only' ? null : cacheFor(runner, bounds, check !== undefined)
     const workspace = closed.openable([policy.workspaceRoot])

@@ -3,6 +3,7 @@ import type { Host } from '../../port.ts'
 import type { Context } from '../types.ts'
 import { Commands } from './commands.ts'
 import { sandboxStatus } from './gaps.ts'
+import { lendPluginSkills } from './plugin-skills.ts'
 import { guardTools } from './tools.ts'
 import type { ConfiningContext } from './types.ts'
 import { dshHome } from './view.ts'
@@ -21,6 +22,7 @@ export function confine(
     connect(hooks) {
       commands.connect(hooks)
       guardTools(ctx, hooks)
+      lendPluginSkills(ctx, hooks)
       host.connect(hooks)
     },
     stopJobs: (sessionId) => commands.endAfter(sessionId, () => host.stopJobs(sessionId)),

@@ -46,11 +46,22 @@ export interface ToolCall {
   agent?: Agent
 }
 
+export interface LoadedSkill {
+  content: string
+  /** Has a path if it is a folder. */
+  resourceBase?: { path?: string }
+}
+
+export interface Skills {
+  get(name: string, lookup?: { scope?: { id?: string } }): Promise<LoadedSkill | undefined>
+}
+
 type Decision = { kind: 'allow' | 'ask' } | { kind: 'deny'; reason: string }
 
 interface Services {
   fs: Files
   sandbox: Sandbox
+  skills: Skills
   subprocess: Subprocess
   sandboxPolicy: { resolve(options: { session: Session }): Policy }
   tools: { guard(guard: (call: ToolCall) => string | undefined): Dispose }

@@ -6,14 +6,8 @@ import { ClosedFolders } from '../../../workspace/closed-folders.ts'
 import type { Bounds } from '../../port.ts'
 import type { ConfiningContext } from './types.ts'
 
-/** Skills, the plugins that may bring more, and the interpreters that those use. None of it is private. */
-const SHARED_IN_HOME = [
-  'skills',
-  '.agent-presets/*/skills',
-  'profiles/node_modules',
-  'profiles/*/node_modules',
-  'dsh-runtimes',
-]
+/** Skills, and the interpreters that they use. None of it is private, or above a workspace. */
+const SHARED_IN_HOME = ['skills', '.agent-presets/*/skills', 'dsh-runtimes']
 
 export interface View {
   closed: ClosedFolders
@@ -33,7 +27,12 @@ export function viewOf(ctx: ConfiningContext, sessionId: string, bounds: Bounds)
   const closed = new ClosedFolders(bounds.closed)
   const own = closed.openable(bounds.own)
   const shared = globSync(SHARED_IN_HOME, { cwd: dshHome() }).map((path) => join(dshHome(), path))
-  const lent = closed.openable([...bounds.readable, ...shared, ...nativeAttachments(ctx, sessionId)])
+  const lent = closed.openable([
+    ...bounds.readable,
+    bounds.caches.skills,
+    ...shared,
+    ...nativeAttachments(ctx, sessionId),
+  ])
   return { closed, own, readable: [...new Set([...own, ...lent])] }
 }
 
