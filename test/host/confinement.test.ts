@@ -288,8 +288,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     )
     expect(ran).toContain('kit helped')
     expect(read).toContain('../../lib.js')
-    expect(found).toContain('none-found')
-    if (hidesProfile) expect(found).toContain(`none-found\n${workspace}\n`)
+    expect(found).toContain(`none-found\n${hidesProfile ? workspace : dirname(modules)}\n`)
   })
 
   test('nothing that a command started outlives the host', async () => {

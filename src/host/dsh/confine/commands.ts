@@ -13,7 +13,7 @@ import { hideRepository } from './host-git.ts'
 import { BY_LIMIT, findMarking, newMark, startReaper } from './processes.ts'
 import { sandboxOf, tighten } from './sandboxes.ts'
 import type { Confined, ConfiningContext, Policy, Process, Sandbox, SpawnSpec, Subprocess } from './types.ts'
-import { viewOf } from './view.ts'
+import { profileMarks, viewOf } from './view.ts'
 
 /** A connection may still wait to be accepted when the command that made it has ended. */
 const LINGER_MS = 1000
@@ -118,6 +118,7 @@ export class Commands {
     const argv = [
       ...tighten(runner, {
         closed: closed.roots,
+        hidden: profileMarks(),
         readable: [...readable, ...workspace],
         writable: cache ? [...workspace, ...closed.openable([cache])] : [],
         hostPort,

@@ -81,7 +81,13 @@ test('paths are found in lists, in nested arguments and in a patch, but not in t
 })
 
 test("Seatbelt's profile closes the folders and the host's port, after DSH's own rules", () => {
-  const walls = { closed: ['/h/.dsh'], readable: ['/h/.dsh/a "b"'], writable: ['/h/.dsh/w'], hostPort: 3080 }
+  const walls = {
+    closed: ['/h/.dsh'],
+    hidden: ['/h/.dsh/node_modules'],
+    readable: ['/h/.dsh/a "b"'],
+    writable: ['/h/.dsh/w'],
+    hostPort: 3080,
+  }
   expect(tighten(['sandbox-exec', '-p', '(version 1)'], walls)).toEqual([
     'sandbox-exec',
     '-p',
@@ -89,6 +95,7 @@ test("Seatbelt's profile closes the folders and the host's port, after DSH's own
       '(version 1)',
       '(allow file-write* (subpath "/h/.dsh/w"))',
       String.raw`(deny file-read-data (require-all (subpath "/h/.dsh") (require-not (subpath "/h/.dsh/a \"b\"")) (require-not (subpath "/h/.dsh/w"))))`,
+      '(deny file-read-metadata (subpath "/h/.dsh/node_modules"))',
       '(deny file-write* (require-all (subpath "/h/.dsh") (require-not (subpath "/h/.dsh/w"))))',
       '(deny network-outbound (remote ip "localhost:3080"))',
     ].join(' '),
@@ -98,7 +105,7 @@ test("Seatbelt's profile closes the folders and the host's port, after DSH's own
 test("the Windows runner's command line is known, and left as it is", () => {
   const runner = ['node.exe', 'runner.js', '--workspace', 'C:\\w', '--temp', 'C:\\t', '--mode', 'workspace-write']
   expect(sandboxOf(runner)).toBe('Windows ACL')
-  expect(tighten(runner, { closed: ['C:\\h'], readable: [], writable: [], hostPort: 3080 })).toEqual(runner)
+  expect(tighten(runner, { closed: ['C:\\h'], hidden: [], readable: [], writable: [], hostPort: 3080 })).toEqual(runner)
 })
 
 test("macOS's way of marking ends a command's group, and what left it with the variable", async () => {

@@ -22,6 +22,10 @@ const READS_VARIABLES = say(
   "A command can look up the variables that DSH was started with. Keep keys in DSH's settings instead.",
   '命令可以查到启动 DSH 时的环境变量。请改为把密钥保存在 DSH 的设置中。',
 )
+const FINDS_PACKAGES = say(
+  "While dataRoot is inside DSH's profile, as it is by default, Node and npm can take DSH's packages for a worktree's or an agent's own.",
+  'dataRoot 位于 DSH 的 profile 目录内时（默认如此），Node 和 npm 可能把 DSH 的包当成工作树或 Agent 自己的包。',
+)
 const NO_COMMANDS = say(
   'DSH has no working sandbox, so members can run commands and checks only with full access. On Linux, install bubblewrap and restart DSH.',
   'DSH 没有可用的沙箱，成员只有在完全访问权限下才能运行命令和检查。在 Linux 上请安装 bubblewrap 并重启 DSH。',
@@ -38,6 +42,7 @@ const GAPS: Record<SandboxName, Phrase[]> = {
       'A command that sets out to hide its processes can outlive its run and call DSH in your name. Install bubblewrap and restart DSH to prevent that.',
       '刻意隐藏自身进程的命令，可能在运行结束后继续存在，并用你的名义调用 DSH。安装 bubblewrap 并重启 DSH 即可避免。',
     ),
+    FINDS_PACKAGES,
   ],
   Seatbelt: [
     say(
@@ -47,7 +52,7 @@ const GAPS: Record<SandboxName, Phrase[]> = {
     READS_VARIABLES,
     OUTLIVES,
   ],
-  'Windows ACL': [READS_DATA, CALLS_HOST],
+  'Windows ACL': [READS_DATA, CALLS_HOST, FINDS_PACKAGES],
 }
 
 /** Asks DSH how it would confine a command, since only its answer shows which sandbox it has chosen. */

@@ -9,6 +9,8 @@ export type SandboxName = 'bubblewrap' | 'Landlock' | 'Seatbelt' | 'Windows ACL'
 /** All paths are real, and exist. */
 export interface Walls {
   closed: string[]
+  /** In the closed folders. A command shouldn't even find that they exist. */
+  hidden: string[]
   readable: string[]
   writable: string[]
   hostPort: number | undefined
@@ -110,6 +112,9 @@ function tightenSeatbelt([program = '', flag = '', profile]: string[], walls: Wa
     profile,
     ...walls.writable.map((path) => `(allow file-write* ${subpath(path)})`),
     ...deny('file-read-data', [...walls.readable, ...walls.writable]),
+    ...walls.hidden
+      .filter((path) => !walls.readable.some((open) => isInside(path, open)))
+      .map((path) => `(deny file-read-metadata ${subpath(path)})`),
     ...deny('file-write*', walls.writable),
     ...(walls.hostPort ? [`(deny network-outbound (remote ip "localhost:${walls.hostPort}"))`] : []),
   ]

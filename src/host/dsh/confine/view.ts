@@ -2,12 +2,15 @@
 import { globSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { ClosedFolders } from '../../../workspace/closed-folders.ts'
+import { ClosedFolders, followLinks } from '../../../workspace/closed-folders.ts'
 import type { Bounds } from '../../port.ts'
 import type { ConfiningContext } from './types.ts'
 
 /** Skills, and the interpreters that they use. None of it is private, or above a workspace. */
 const SHARED_IN_HOME = ['skills', '.agent-presets/*/skills', 'dsh-runtimes']
+
+/** What makes a profile a project to the tools that look for one above a workspace. */
+const PROFILE_MARKS = 'profiles/{,*/}{node_modules,package.json,pnpm-workspace.yaml}'
 
 export interface View {
   closed: ClosedFolders
@@ -34,6 +37,11 @@ export function viewOf(ctx: ConfiningContext, sessionId: string, bounds: Bounds)
     ...nativeAttachments(ctx, sessionId),
   ])
   return { closed, own, readable: [...new Set([...own, ...lent])] }
+}
+
+export function profileMarks(): string[] {
+  const home = followLinks(dshHome())
+  return globSync(PROFILE_MARKS, { cwd: home }).map((path) => join(home, path))
 }
 
 /** What the human attached in DSH's own composer. */
