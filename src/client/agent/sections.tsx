@@ -235,7 +235,10 @@ export function KnowledgeSection({ draft }: Pick<SectionProps, 'draft'>): ReactN
       </FieldGroup>
       <Field
         label={t('Memory', '记忆')}
-        hint={t('It only proposes. Nothing is remembered until you confirm it.', '它只能提议，经你确认后才会记住。')}
+        hint={t(
+          'It only proposes. Nothing is remembered until you confirm it. Its memories follow this choice, so sharing shares those it has.',
+          '它只能提议，经你确认后才会记住。已有记忆会跟随此设置，改为共享后也会一并共享。',
+        )}
       >
         <Select options={memories} {...draft.bind('memory')} />
       </Field>

@@ -60,11 +60,10 @@ export function mountShell(ctx: BrowserContext): void {
       }
     })
 
-  const children = { [FOLDER_SLOT]: { kind: 'single', scope: 'root' } }
   if ('selectPanel' in layout) {
     always({ name: 'sidebar.panellist', id: PANEL, order: 50, label: entryLabel }, PanelIcon)
     slots.inject('main', () => {
-      const remove = put({ name: 'main', key: PANEL, children }, PageSlot)
+      const remove = put({ name: 'main', key: PANEL }, Pages)
       const unfollow = followPanels(ctx, layout)
       return () => {
         unfollow()
@@ -73,12 +72,13 @@ export function mountShell(ctx: BrowserContext): void {
     })
   } else {
     always({ name: 'sidebar.footer.action', id: 'cohort', order: 10 }, Entry)
-    sometimes(place, () => place.get().page !== null, { name: 'conversation', priority: IN_FRONT, children }, PageSlot)
+    sometimes(place, () => place.get().page !== null, { name: 'conversation', priority: IN_FRONT }, Pages)
     ctx.effect(() => followSessions(ctx))
   }
   mirrorSlot(ctx, NATIVE_FOLDER_SLOT, FOLDER_SLOT)
   filterNativeList(ctx)
-  always({ name: 'sidebar.footer.action', id: 'cohort-resident', order: 11 }, Resident)
+  const children = { [FOLDER_SLOT]: { kind: 'single', scope: 'root' } }
+  always({ name: 'sidebar.footer.action', id: 'cohort-resident', order: 11, children }, ResidentSlot)
   adaptComposer(ctx)
   always({ name: 'conversation.composer', priority: IN_FRONT, select: selectConsent }, ConsentCard)
   always({ name: 'conversation.input.dock', id: 'cohort-notice', order: 0 }, SessionNotice)
@@ -92,7 +92,8 @@ export function mountShell(ctx: BrowserContext): void {
   )
 }
 
-function PageSlot({ renderSlot }: SlotProps): ReactNode {
+/** With DSH's folder picker, which a dialog may open while no page of Cohort's shows. */
+function ResidentSlot({ renderSlot }: SlotProps): ReactNode {
   const { request } = useFolderRequest()
   const flow = {
     open: request !== undefined,
@@ -103,7 +104,7 @@ function PageSlot({ renderSlot }: SlotProps): ReactNode {
   }
   return (
     <>
-      <Pages />
+      <Resident />
       {renderSlot(FOLDER_SLOT, flow)}
     </>
   )

@@ -6,6 +6,7 @@ import { useEffect, type ReactNode } from 'react'
 import { createPortal } from 'react-dom'
 import { create } from 'zustand'
 import { useTask } from '../api/queries.ts'
+import { useFolderRequest } from '../host/bridge.ts'
 import { errorText, t } from '../language.ts'
 import { guardPage } from '../navigation.ts'
 import { Button, IconButton, Problem } from './basics.tsx'
@@ -70,10 +71,12 @@ interface DialogProps {
 
 export function Dialog({ title, action, run, ready = true, children }: DialogProps): ReactNode {
   const task = useTask(run, closeDialog)
+  // DSH's folder picker opens above the dialog, and has the focus and Escape meanwhile.
+  const isInFront = useFolderRequest().request === undefined
   return (
-    <Modal open headless title={title} onClose={closeDialog}>
+    <Modal open headless title={title} onClose={() => isInFront && closeDialog()}>
       <FocusScope
-        trapped
+        trapped={isInFront}
         loop
         className="co co-dialog"
         onKeyDown={(event) => isComposing(event) && event.stopPropagation()}

@@ -1,5 +1,6 @@
 // Cohort's page draws a card in its reader's language. Any other client of DSH gets both, since DSH doesn't say which it is.
 import type { Group, Question } from '../../contract/groups.ts'
+import { permissionPhrase } from '../../contract/permissions.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 
@@ -15,8 +16,9 @@ interface Proposal {
 }
 
 export function delegationCard({ target, task, folder, foreign, permission }: Proposal): Question {
+  const { en, zh } = permissionPhrase(permission)
   return card('delegation', say(`Delegate this task to ${target}?`, `是否把此任务委派给 ${target}？`), [
-    say(`In this folder, with the permission ${permission}:`, `在此文件夹中运行，权限为 ${permission}：`),
+    say(`In this folder, with the permission "${en}":`, `在此文件夹中运行，权限为“${zh}”：`),
     fenced(folder),
     foreign &&
       say("**This folder is neither the caller's nor the target's.**", '**此文件夹既不属于调用方，也不属于目标。**'),
