@@ -153,7 +153,7 @@ test('forms keep what was typed, a double click makes one, and a new group is se
   await shown(tab.locator('[data-slot="conversation.session.header"]'), 'New name')
   expect(await bar(tab).innerText()).not.toMatch(/Workspace Write/i)
   const desk = (await host.call('desk.get', { days: null })).rows.find(({ id }) => id === lead.id)
-  expect(desk.sessions.map(({ title }) => title).toSorted()).toEqual(['New name', 'lead · New name'])
+  expect(desk.sessions.map(({ title }) => title).toSorted()).toEqual(['New name', 'hello · New name'])
 })
 
 test("a group's page keeps a half-given answer, its tab and its search, and shows who still runs and what it cost", async () => {
