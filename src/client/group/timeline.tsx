@@ -10,12 +10,12 @@ import { IconButton } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { useSent } from '../composer/draft.ts'
 import { loadNewer, loadOlder, type Feed, type FeedWindow } from './feed.ts'
+import { AT_END_PX, useFollowEnd } from './follow-end.ts'
 import { LiveRow } from './live-row.tsx'
 import { MessageRow } from './message.tsx'
 
 /** The next page is read when the reader comes this many rows from an end. */
 const LOAD_AHEAD = 10
-const AT_END_PX = 48
 
 export function Timeline({ group, feed, window }: { group: Group; feed: Feed; window: FeedWindow }): ReactNode {
   const { messages, status, hasOlder, hasNewer } = feed
@@ -44,6 +44,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
     else list.scrollToIndex(index, { align: 'center' })
     // oxlint-disable-next-line react-hooks/exhaustive-deps -- Only opening the list, or sending, moves the reader.
   }, [sent])
+  useFollowEnd(scroller, !hasNewer && !window.around)
 
   const oldestId =
     hasOlder && list.isScrolling && (items[0]?.index ?? Infinity) < LOAD_AHEAD ? messages[0]?.id : undefined
@@ -91,7 +92,8 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                       dispatch={row}
                       status={status}
                       hasReplied={messages.some(
-                        ({ dispatchId, author }) => dispatchId === row.id && author.kind === 'agent',
+                        ({ dispatchId, author, about }) =>
+                          dispatchId === row.id && author.kind === 'agent' && about?.kind !== 'question',
                       )}
                     />
                   ))}
