@@ -18,6 +18,8 @@ export interface DeskSession {
   id: string
   title: string
   state: (typeof DESK_STATES)[number]
+  /** A `replaced` session has a successor, and is kept for reading. */
+  mark: 'helper' | 'delegate' | 'replaced' | null
   updatedAt: number
   children: DeskSession[]
 }

@@ -130,3 +130,24 @@ test("a helper's and a delegate's transcript opens under its caller, also after 
   for (const who of ['helper', 'delegate'])
     expect(await host.transcript(sessionOf(who), sessionOf('boss'))).toContain(`The ${who} answers.`)
 })
+
+test('the desk tells a helper, a delegate and a replaced session apart', async () => {
+  const { groupId, ids } = await host.team({ dev: { helper: true, delegation: true } }, { name: 'Site' })
+  await host.agent('reviewer')
+  await host.say(groupId, 'first')
+  await host.call('agent.update', { agentId: ids.dev, role: 'A new role.' })
+  host.model.script({
+    dev: [call('cohort_helper', { task: 'look' }), call('delegate_agent', { preset: '#reviewer', task: 'judge' })],
+  })
+  await host.call('group.send', { groupId, text: 'second' })
+  await decide(0)
+  await host.rest(groupId)
+  const { sessions } = (await host.call('desk.get', {})).rows.find(({ id }) => id === ids.dev)
+  const all = sessions.flatMap((session) => [session, ...session.children])
+  expect(Object.fromEntries(all.map(({ title, mark }) => [title, mark]))).toEqual({
+    'first · Site': 'replaced',
+    'second · Site': null,
+    look: 'helper',
+    'reviewer · judge': 'delegate',
+  })
+})

@@ -31,8 +31,9 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
     list
       .map(({ id, title, running, updatedAt }): DeskSession => ({
         id,
-        title: titleOf(team, id) || title,
+        title: titleOf(team, id, title),
         state: stateOf(id, running),
+        mark: markOf(team, id),
         updatedAt,
         children: shown(childrenOf.get(id)),
       }))
@@ -62,12 +63,19 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
   ]
 }
 
+function markOf(team: Team, sessionId: string): DeskSession['mark'] {
+  const { kind, state } = sessions.find(team, sessionId) ?? {}
+  if (kind === 'helper' || kind === 'delegate') return kind
+  return state === 'retired' ? 'replaced' : null
+}
+
 /** DSH has the title that a session was made with, and names change. */
-function titleOf(team: Team, sessionId: string): string {
-  const { chatId = null, groupId, agentId, parentId } = sessions.find(team, sessionId) ?? {}
+function titleOf(team: Team, sessionId: string, given: string): string {
+  const { chatId = null, kind, groupId, agentId, parentId } = sessions.find(team, sessionId) ?? {}
   const chat = chats.find(team, chatId)
-  if (chat) return chatTitle(team, chat)
-  if (!groupId || !agentId || parentId) return ''
+  if (chat) return chatTitle(team, chat) || given
+  if (kind === 'delegate' && agentId) return `${agentOf(team, agentId).name} · ${given}`
+  if (!groupId || !agentId || parentId) return given
   return `${jobOf(team, sessionId) || agentOf(team, agentId).name} · ${groupOf(team, groupId).title}`
 }
 
