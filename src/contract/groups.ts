@@ -133,6 +133,8 @@ export interface Dispatch {
   startedAt: number | null
   endedAt: number | null
   wait: Wait | null
+  /** What a job that itself went well has found wrong. */
+  found: 'failed-check' | 'conflict' | null
   canContinue: boolean
   undo: UndoState
   /** Why changes may be missing, if its snapshots were off or failed. */

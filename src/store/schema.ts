@@ -181,7 +181,7 @@ export const MIGRATIONS: readonly string[] = [
   );
   UPDATE chats SET overrides = json_object('model', json(model)) FROM sessions
     WHERE sessions.id = sessionId AND model IS NOT NULL;
-  UPDATE sessions SET model = NULL WHERE model IS NOT NULL;
+  ALTER TABLE sessions DROP COLUMN model;
 
   CREATE TABLE formerWordings (
     digest TEXT NOT NULL, memoryId TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE, PRIMARY KEY (digest, memoryId)

@@ -19,6 +19,7 @@ test('a check with a typo is corrected in the form, and an undone result takes i
   })
   const { dispatches } = await host.say(groupId, 'go')
   const tab = await open({ name: 'group', groupId, panel: 'progress' })
+  await shown(tab.getByRole('listitem').filter({ hasText: 'Check · api' }), 'Check failed')
   await button(tab, 'Edit').first().click()
   await field(tab, 'Check').fill('test -f api.txt')
   await button(tab, 'Save').click()

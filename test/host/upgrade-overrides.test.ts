@@ -13,8 +13,12 @@ async function storeAsVersion1(host, sql) {
   const db = new DatabaseSync(join(folder, 'cohort.db'))
   db.prepare('ATTACH ? AS present').run(present)
   for (const table of ['agents', 'groups', 'chats', 'sessions']) {
-    const columns = db.prepare("SELECT group_concat(name) AS list FROM pragma_table_info(?, 'main')").get(table).list
-    db.exec(`INSERT INTO main.${table} SELECT ${columns} FROM present.${table}`)
+    const columns = db
+      .prepare(
+        "SELECT group_concat(name) AS list FROM pragma_table_info(?1, 'main') JOIN pragma_table_info(?1, 'present') USING (name)",
+      )
+      .get(table).list
+    db.exec(`INSERT INTO main.${table} (${columns}) SELECT ${columns} FROM present.${table}`)
   }
   db.exec(`DETACH present; ${sql}`)
   db.close()

@@ -10,7 +10,7 @@ import { UndoButton } from '../progress/undo.tsx'
 import { Who } from '../ui/avatar.tsx'
 import { Button, StateTag } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
-import { causeOf, costOf, dispatchLabel, waitText } from '../words.ts'
+import { causeOf, costOf, dispatchLabel, waitText, type Label } from '../words.ts'
 
 export function DispatchLog({
   group,
@@ -89,7 +89,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
   return (
     <li>
       <Who agentId={agentId} group={group} />
-      <StateTag label={dispatchLabel(wait ? 'queued' : state)} />
+      <StateTag label={labelOf(run)} />
       {sourceMessageId ? (
         <button
           type="button"
@@ -113,4 +113,10 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
       <UndoButton runId={dispatchId} undo={undo} />
     </li>
   )
+}
+
+function labelOf({ state, wait, found }: Dispatch): Label {
+  if (found === 'failed-check') return ['bad', t('Check failed', '检查未通过')]
+  if (found === 'conflict') return ['warn', t('Conflict', '有冲突')]
+  return dispatchLabel(wait ? 'queued' : state)
 }

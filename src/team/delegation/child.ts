@@ -40,7 +40,7 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
       startTimeLimit(team, turn)
       const session = team.db.transact(() => {
         child.onStart?.(id)
-        const row = { id, seat: id, kind, agentId, groupId, parentId, profile, chatId: null, seedId: null, model: null }
+        const row = { id, seat: id, kind, agentId, groupId, parentId, profile, chatId: null, seedId: null }
         return sessions.insert(team, { ...row, state: 'ready', seenMessageId: 0 })
       })
       try {

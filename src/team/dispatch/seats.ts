@@ -42,7 +42,7 @@ export async function openSeat(team: Team, seat: Seat): Promise<Session> {
   return session
 }
 
-function profileAt(team: Team, seat: Seat): Profile {
+export function profileAt(team: Team, seat: Seat): Profile {
   return profileFor(team, seat.agent, seat.kind, seat.cwd, overridesAt(team, { ...seat, agentId: seat.agent.id }))
 }
 
@@ -65,7 +65,6 @@ export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
     parentId: null,
     seedId,
     profile,
-    model: null,
     state: seedId ? 'unseeded' : 'ready',
     seenMessageId: current?.seenMessageId ?? seat.seenMessageId ?? 0,
   })

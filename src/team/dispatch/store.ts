@@ -11,7 +11,7 @@ export interface Outcome {
   quiet?: boolean
 }
 
-export interface DispatchRow extends Omit<Dispatch, 'wait' | 'canContinue' | 'undo' | 'snapshotFailure'> {
+export interface DispatchRow extends Omit<Dispatch, 'wait' | 'found' | 'canContinue' | 'undo' | 'snapshotFailure'> {
   /** How many hand-offs lie between the human's message and this. */
   depth: number
   /** The human has asked for just this: it uses no reply and ignores a pause. */

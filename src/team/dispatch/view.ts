@@ -1,10 +1,10 @@
 import type { Dispatch } from '../../contract/groups.ts'
 import { isAvailable } from '../groups/store.ts'
-import { profileFor } from '../sessions/profile.ts'
 import { sessionAt } from '../sessions/store.ts'
 import { changedRuns, undoStateOf } from './changed-runs.ts'
 import { groupSeat } from './claims.ts'
 import { holdOf } from './holds.ts'
+import { profileAt } from './seats.ts'
 import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
@@ -31,6 +31,7 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
     startedAt,
     endedAt,
     wait: hold ? { for: hold } : team.scheduler.waitOf(id),
+    found: foundBy(row),
     canContinue: canContinue(team, row),
     undo: undoStateOf(team, changed),
     snapshotFailure: changed?.snapshotFailure ?? null,
@@ -45,7 +46,12 @@ export function canContinue(team: Team, row: DispatchRow): boolean {
   const session = sessionAt(team, seat.key)
   return (
     session?.id === row.sessionId &&
-    session.profile.digest === profileFor(team, seat.agent, seat.kind, seat.cwd).digest &&
+    session.profile.digest === profileAt(team, seat).digest &&
     dispatches.first(team, 'sessionId = ? ORDER BY startedAt DESC, rowid DESC', session.id)?.id === row.id
   )
+}
+
+function foundBy({ handIn }: DispatchRow): Dispatch['found'] {
+  if (handIn?.conflicts?.length) return 'conflict'
+  return handIn?.checkRun && handIn.checkRun.exitCode !== 0 ? 'failed-check' : null
 }

@@ -54,8 +54,6 @@ export interface Session {
   parentId: string | null
   seedId: string | null
   profile: Profile
-  /** Overrides the profile's model. */
-  model: ModelRef | null
   /** `unseeded`: its history is still only in the session `seedId`. */
   state: 'unseeded' | 'ready' | 'retired'
   seenMessageId: number
@@ -65,7 +63,7 @@ export const sessions = new Table<Session>({
   name: 'sessions',
   noun: 'session',
   topic: 'sessions',
-  json: ['profile', 'model'],
+  json: ['profile'],
 })
 
 export function sessionAt(team: Context, seat: string): Session | undefined {
