@@ -11,11 +11,15 @@ export type UndoState = 'none' | 'available' | 'undone'
 export interface UndoReport {
   restored: string[]
   deleted: string[]
-  /** Left alone, because they have changed since the run or are `stuck`. */
+  /** All that is not taken back: what has changed since the run, and the three lists below. */
   left: string[]
-  /** Those of `left` of which no copy is kept, or that the disk won't let be replaced. */
+  /** Deleted or overwritten, and can't be put back: no copy is kept, or the disk refuses. */
+  lost: string[]
+  /** Not deleted, because they may be the only copy or the disk refuses. */
   stuck: string[]
-  /** What the run did to branches, which stays. */
+  /** Changed while only a background job of the run was running, so perhaps by the person. */
+  unsure: string[]
+  /** What becomes of branches and repositories. */
   notes: Phrase[]
 }
 

@@ -237,8 +237,8 @@ export interface Host {
   cancel(sessionId: string): Promise<void>
   /** Ends its background jobs, and all else that its commands have left running. */
   stopJobs(sessionId: string): Promise<void>
-  /** Resolves once the session has no background job running. Null if it has none now. */
-  whenJobsEnd(sessionId: string): Promise<void> | null
+  /** Resolves once the session has no background job running that began at `since` or later. Null if it has none now. */
+  whenJobsEnd(sessionId: string, since: number): Promise<void> | null
   /** The logged turn that took up a delivery, or null if none did. */
   readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
   /** Never prompts, and leaves nothing running. */

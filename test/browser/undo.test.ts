@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { commitAll } from '../support/git.ts'
 import { button, faultsOf, shown, useBrowser } from '../support/pages.ts'
 import { bash, useHost } from '../support/suite.ts'
 
@@ -35,4 +36,21 @@ test("a group's run that the dispatch log no longer shows is undone from Artifac
   await button(tab, 'Undo').click()
   await button(tab, 'Redo').waitFor()
   expect(readdirSync(workspace)).toEqual([])
+})
+
+test("the preview tells what can't be put back from what is left alone", async () => {
+  const workspace = commitAll(
+    await host.folder({ '.gitignore': 'node_modules\n', 'node_modules/x.js': '', 'a.md': 'a' }),
+  )
+  const { sessionId } = await host.call('chat.create', { agentId: (await host.agent('dev', { workspace })).id })
+  host.model.script({ dev: [bash('rm -rf node_modules a.md .git; git init -q')] })
+  await host.ask(sessionId, 'Start anew')
+  const tab = await open({ name: 'home' })
+  await tab.locator('.co-sidebar').getByText('Start anew').click()
+  await tab.getByText('the latest run changed').click()
+  await button(tab, 'Undo this run').click()
+  await shown(tab, 'The run replaced the repository')
+  const text = await tab.getByRole('dialog').innerText()
+  expect(text).toMatch(/can't be put back:\s+node_modules\//)
+  expect(text).not.toContain('left alone')
 })

@@ -57,7 +57,7 @@ test("what the person edits between a run's writes and commands stays theirs, an
   expect(model.requests.at(-1).latest).not.toContain('undid')
 })
 
-test("a background job's writes are the run's, and edits while a command awaits approval are the person's", async () => {
+test("a background job's writes are shown but not undone, and edits while a command awaits approval are the person's", async () => {
   const workspace = await host.folder()
   const { groupId } = await host.team(['dev'], { workspace })
   const job = 'until [ -e go ]; do sleep 0.02; done; echo late > job.txt; sleep 600'
@@ -75,6 +75,28 @@ test("a background job's writes are the run's, and edits while a command awaits 
   await host.call('prompt.answer', { promptId: needs[0].prompt.id, answer: { allow: true } })
   await host.rest(groupId)
   expect(Object.keys(await artifactsOf(groupId)).toSorted()).toEqual(['allowed.txt', 'go', 'job.txt'])
+  const [{ id }] = (await host.rest(groupId)).dispatches
+  expect(await undo(id)).toMatchObject({ deleted: ['allowed.txt'], unsure: ['go', 'job.txt'] })
+})
+
+test("a server from an earlier turn doesn't make the person's edits the run's", async () => {
+  const workspace = await repository({ 'src/server.js': 'old' })
+  const { sessionId } = await host.call('chat.create', { agentId: (await host.agent('dev', { workspace })).id })
+  const mine = { 'src/server.js': 'mine', 'MINE.md': 'mine' }
+  model.script({
+    dev: [
+      bash('sleep 600', { run_in_background: true }),
+      'Serving.',
+      bash('ls'),
+      meanwhile(() => writeFiles(workspace, mine), bash('git clean -fdx')),
+      'Clean.',
+    ],
+  })
+  await host.ask(sessionId, 'serve')
+  await host.ask(sessionId, 'clean up')
+  const { runs } = await host.until('run.list', { sessionId }, (list) => list.runs.length > 0)
+  expect(await undo(runs[0].id)).toMatchObject({ restored: ['MINE.md'], deleted: [], left: [] })
+  expect([read(workspace, 'src/server.js'), read(workspace, 'MINE.md')]).toEqual(['mine', 'mine'])
 })
 
 test('a rewritten .gitignore and a removed inner repository are undone, and nothing else', async () => {
@@ -100,7 +122,8 @@ test('git clean -fdx and a new hook are undone, and a dependency folder is named
   expect(await undo(id)).toMatchObject({
     restored: ['.env', '.git/config', 'dev.sqlite'],
     deleted: ['.git/hooks/pre-commit'],
-    stuck: ['node_modules/'],
+    lost: ['node_modules/'],
+    stuck: [],
   })
   expect(treeOf(workspace)).toEqual(start)
 })
@@ -193,7 +216,7 @@ test("an ignored file's text is in no preview, prompt or export, whichever rule 
   expect(JSON.stringify(artifacts) + captain + exported).not.toMatch(/\w-secret/)
 })
 
-test('a run that switched branch is undone only once the person has switched back', async () => {
+test('a run that switched branch is switched back by undo, and forth by redo', async () => {
   const workspace = await repository({ version: 'main' })
   git(workspace, 'branch', '-M', 'main')
   git(workspace, 'switch', '-c', 'release')
@@ -201,12 +224,10 @@ test('a run that switched branch is undone only once the person has switched bac
   git(workspace, 'commit', '-am', 'Release')
   git(workspace, 'switch', 'main')
   const { id } = await runIn(workspace, bash('git switch release; touch stray'))
-  await expect(undo(id)).rejects.toThrow('from main to release. Switch to main first')
-  expect(read(workspace, 'version')).toBe('release')
-  git(workspace, 'switch', 'main')
   await undo(id)
-  expect(git(workspace, 'status', '--porcelain')).toBe('')
-  await expect(undo(id)).rejects.toThrow('Switch to release first')
+  expect(git(workspace, 'status', '--porcelain', '--branch')).toBe('## main')
+  await undo(id)
+  expect(git(workspace, 'status', '--porcelain', '--branch')).toBe('## release\n?? stray')
 })
 
 test('500 changed files each have their diff', async () => {

@@ -78,7 +78,7 @@ test('undo spares what the human has edited, waits for no writer, and finishes a
   await host.stop('SIGKILL')
   await writeFiles(workspace, { a: 'a0', b: 'by hand' })
   await host.start()
-  const report = { restored: ['a', 'c'], deleted: [], left: ['b'], stuck: [], notes: [] }
+  const report = { restored: ['a', 'c'], deleted: [], left: ['b'], lost: [], stuck: [], unsure: [], notes: [] }
   expect(await host.call('dispatch.previewUndo', { dispatchId })).toEqual(report)
   expect(await host.call('dispatch.undo', { dispatchId })).toEqual(report)
   expect(await contentOf(workspace)).toEqual({ a: 'a0', b: 'by hand', c: 'c0' })

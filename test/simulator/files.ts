@@ -40,7 +40,7 @@ export function createFiles({ withSnapshots, conflicts }) {
       const { before, after } = runs.get(id)
       const [expected, wanted] = direction === 'undo' ? [after, before] : [before, after]
       const now = filesIn(folder)
-      const report = { restored: [], deleted: [], left: [], stuck: [], notes: [] }
+      const report = { restored: [], deleted: [], left: [], lost: [], stuck: [], unsure: [], notes: [] }
       for (const path of differing(expected, wanted)) {
         await host.pause()
         host.world.onUndo?.(folder)

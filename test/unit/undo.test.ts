@@ -33,13 +33,18 @@ let runs = 0
 const newRun = (workspace) => ({ id: `run-${runs++}`, workspace, createdAt: Date.now(), trees: null })
 const sh = (cwd, command) => execFileSync('sh', ['-ec', command], { cwd, stdio: 'pipe' })
 
-/** A run of one command. */
+/** A run of one command, or of several. A function among them is what happens while the model thinks. */
 async function ran(snapshots, workspace, command, more = {}) {
   const run = { ...newRun(workspace), ...more }
   await snapshots.prepare(workspace)
-  const end = await snapshots.watch(run, null)
-  sh(workspace, command)
-  await end()
+  for (const step of [command].flat()) {
+    if (typeof step === 'function') await step(run)
+    else {
+      const end = await snapshots.watch(run, 'command')
+      sh(workspace, step)
+      await end()
+    }
+  }
   return { ...run, ...(await snapshots.finish(run)) }
 }
 
@@ -119,7 +124,7 @@ test("after any mix of a run's changes and the person's, undo restores the run's
       const path = edits[0]?.path
       const byTool = by === 'tool' && path !== GBK && !isFolder(before[path]) && !before[path]?.startsWith('12')
       const file = byTool ? join(workspace, Buffer.from(path, 'latin1').toString()) : null
-      const end = by === 'person' ? null : await snapshots.watch(run, file)
+      const end = by === 'person' ? null : await snapshots.watch(run, file ? { file } : 'command')
       for (const each of byTool ? [{ ...edits[0], does: 'write' }] : edits) apply(workspace, each)
       await end?.()
       const after = treeOf(workspace)
@@ -139,7 +144,7 @@ test("after any mix of a run's changes and the person's, undo restores the run's
     const report = await snapshots.restore(run, 'undo', 'apply')
     const undone = treeOf(workspace)
     expect(report).toEqual(preview)
-    expect(report.stuck).toEqual([])
+    expect([...report.stuck, ...report.lost]).toEqual([])
     // Folders too, where the person had no part.
     expect(undone).toMatchObject(personEdited ? {} : start)
     expect(personEdited ? [] : Object.keys(undone).filter((path) => !(path in start))).toEqual([])
@@ -175,9 +180,9 @@ test('a write that a file tool and a running command both see counts once', asyn
   const snapshots = open()
   const workspace = await folder({ a: 'start' })
   const run = newRun(workspace)
-  const endJob = await snapshots.watch(run, null)
+  const endJob = await snapshots.watch(run, 'command')
   sh(workspace, 'printf job > a')
-  const endTool = await snapshots.watch(run, join(workspace, 'a'))
+  const endTool = await snapshots.watch(run, { file: join(workspace, 'a') })
   sh(workspace, 'printf tool > a')
   await endTool()
   await endJob()
@@ -328,4 +333,147 @@ test('a commit stays, and the undo says where its branch was', async () => {
     'M a',
     'Change',
   ])
+})
+
+const COMMIT = 'git -c user.name=a -c user.email=a@b.c commit -q'
+const FRESH = `git init -q -b fresh; git add -A; ${COMMIT} -m fresh`
+const gitState = (workspace) =>
+  ['symbolic-ref HEAD', 'status --porcelain', 'diff', 'diff --cached'].map((line) => git(workspace, ...line.split(' ')))
+const notesOf = ({ notes }) => notes.map(({ en }) => en).join(' ')
+
+/** On main, with a second branch and an uncommitted edit. */
+async function project() {
+  const workspace = commitAll(
+    await folder({ '.gitignore': '.env\n', '.env': 'KEY', 'README.md': 'read\n', 'src/lib.js': 'lib\n' }),
+  )
+  sh(workspace, 'git branch -M main; git branch topic; echo mine >> README.md')
+  return workspace
+}
+
+test.each([
+  ['in one command', [`rm -rf .git .env; ${FRESH}`]],
+  ['over several commands', ['rm -rf .git .env', 'git init -q -b fresh', `git add -A; ${COMMIT} -m fresh`]],
+  ['inside the same folder', [`rm -rf .git/*; ${FRESH}`]],
+  ['after emptying it', ['rm -rf .git/*', FRESH]],
+  ['twice', [`rm -rf .git; ${FRESH}`, `rm -rf .git; touch more; ${FRESH}`]],
+  [
+    'by a clone that has the same commit',
+    [`git clone -q --no-local . copy; rm -rf .git; mv copy/.git .; rm -rf copy; ${COMMIT} -am fresh`],
+  ],
+])("a repository that the run replaced %s comes back, and the run's is kept aside", async (_, commands) => {
+  const snapshots = open()
+  const workspace = await project()
+  const start = treeOf(workspace)
+  const run = await ran(snapshots, workspace, commands)
+  sh(workspace, 'git branch -M renamed')
+  const preview = await snapshots.restore(run, 'undo', 'preview')
+  expect(preview).toMatchObject({ restored: expect.arrayContaining(['.git/']), left: [] })
+  expect(await snapshots.restore(run, 'undo', 'apply')).toEqual(preview)
+  const [kept, aside] = /(\.cohort-kept-\w+)\/run\.git/.exec(notesOf(preview))
+  const undone = treeOf(workspace)
+  expect(Object.fromEntries(Object.entries(undone).filter(([path]) => !path.startsWith(aside)))).toEqual(start)
+  await snapshots.restore(run, 'undo', 'apply')
+  expect(treeOf(workspace)).toEqual(undone)
+  expect(git(workspace, '--git-dir', kept, 'log', '-1', '--format=%s')).toBe('fresh')
+  expect(git(workspace, 'status', '--porcelain')).toBe('M README.md')
+  await snapshots.restore(run, 'redo', 'apply')
+  expect(git(workspace, 'branch', '--show-current')).toBe('main')
+})
+
+test.each([['git gc -q'], ['mv .git away', 'mv away .git']])(
+  'a repository is not replaced by %s',
+  async (...commands) => {
+    const snapshots = open()
+    const workspace = await project()
+    const run = await ran(snapshots, workspace, [...commands, 'touch new'])
+    expect(await snapshots.restore(run, 'undo', 'apply')).toMatchObject({ restored: [], deleted: ['new'], notes: [] })
+  },
+)
+
+test('a replaced repository that was too large to copy is told as lost, and the new one is not touched', async () => {
+  const snapshots = open()
+  const workspace = await project()
+  sh(workspace, 'cd .git/objects/info; touch $(seq 2001)')
+  const run = await ran(snapshots, workspace, `rm -rf .git .env; ${FRESH}`)
+  const fresh = treeOf(join(workspace, '.git'))
+  const report = await snapshots.restore(run, 'undo', 'apply')
+  expect(report).toMatchObject({ restored: ['.env'], lost: ['.git/'], stuck: [] })
+  expect(notesOf(report)).toContain('Its commits and branches are lost')
+  expect(treeOf(join(workspace, '.git'))).toEqual(fresh)
+})
+
+test("what changes while only the run's job is running is named and left, and a command starts from it", async () => {
+  const snapshots = open()
+  const workspace = await project()
+  const run = await ran(snapshots, workspace, [
+    async (started) => {
+      await snapshots.watch(started, 'jobs')
+      sh(workspace, 'echo mine > src/lib.js; echo mine > MINE.md')
+      const end = await snapshots.watch(started, { file: join(workspace, 'tool.txt') })
+      sh(workspace, 'touch tool.txt; git add tool.txt')
+      await end()
+    },
+    'git clean -fdx; touch made',
+    () => sh(workspace, 'mkdir notes; touch notes/late.md'),
+  ])
+  const unsure = ['notes/late.md', 'src/lib.js']
+  expect(run.files.map(({ path }) => path)).toEqual(expect.arrayContaining(unsure))
+  expect(await snapshots.restore(run, 'undo', 'apply')).toMatchObject({
+    restored: ['.env', 'MINE.md'],
+    deleted: ['made', 'tool.txt'],
+    left: unsure,
+    unsure,
+  })
+  expect(sh(workspace, 'cat src/lib.js MINE.md notes/late.md').toString()).toBe('mine\nmine\n')
+})
+
+const ON_A_BRANCH = ['git checkout -qb feat', `echo run >> src/lib.js; git add -A; ${COMMIT} -m wip`]
+
+test('undo switches back with all that was uncommitted or staged, and redo switches again', async () => {
+  const snapshots = open()
+  const workspace = await project()
+  sh(workspace, 'echo staged > staged; git add staged; echo more >> staged; touch untracked')
+  const start = gitState(workspace)
+  const run = await ran(snapshots, workspace, ON_A_BRANCH)
+  sh(workspace, 'touch README.md')
+  const end = gitState(workspace)
+  const preview = await snapshots.restore(run, 'undo', 'preview')
+  expect(gitState(workspace)).toEqual(end)
+  expect(notesOf(preview)).toMatch(
+    new RegExp(`switched back to main.*${git(workspace, 'rev-parse', '--short', 'feat')}`),
+  )
+  expect(await snapshots.restore(run, 'undo', 'apply')).toEqual(preview)
+  await snapshots.restore(run, 'redo', 'apply')
+  expect(gitState(workspace)).toEqual(end)
+  await snapshots.restore(run, 'undo', 'apply')
+  expect(gitState(workspace)).toEqual(start)
+})
+
+test.each([
+  ['has committed', `${COMMIT} --allow-empty -m later`],
+  ['has staged a file', 'touch later; git add later'],
+  ['gets CRLF and is bisecting', 'git config core.autocrlf true; git bisect start'],
+])('if the person %s, they switch back, and undo returns the edits that the run committed', async (_, since) => {
+  const snapshots = open()
+  const workspace = await project()
+  sh(workspace, 'echo new > untracked')
+  const run = await ran(snapshots, workspace, ON_A_BRANCH)
+  sh(workspace, since)
+  await expect(snapshots.restore(run, 'undo', 'apply')).rejects.toThrow('Switch to main first')
+  sh(workspace, 'git checkout -q main')
+  const report = await snapshots.restore(run, 'undo', 'apply')
+  expect(report).toMatchObject({ restored: ['README.md', 'src/lib.js', 'untracked'], left: [] })
+  expect(notesOf(report)).toContain('on feat stays there')
+  expect(sh(workspace, 'cat README.md src/lib.js untracked').toString()).toBe('read\nmine\nlib\nnew\n')
+})
+
+test('nobody is asked to switch to a branch that the run renamed', async () => {
+  const snapshots = open()
+  const workspace = await project()
+  const report = await snapshots.restore(
+    await ran(snapshots, workspace, 'git branch -m trunk; rm .env'),
+    'undo',
+    'apply',
+  )
+  expect([report.restored, notesOf(report)]).toEqual([['.env'], expect.stringContaining('no longer exists')])
 })

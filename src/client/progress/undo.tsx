@@ -108,7 +108,7 @@ function UndoDialog({ runId, isRedo }: { runId: string; isRedo: boolean }): Reac
     const expected = new Set(planned?.left)
     const surprises = left.filter((path) => !expected.has(path))
     const named = surprises.slice(0, 5).join(', ') + (surprises.length > 5 ? '…' : '')
-    if (named) toast(t(`These had to be left alone too: ${named}`, `这些文件也未能处理，保持不变：${named}`))
+    if (named) toast(t(`These couldn't be taken back either: ${named}`, `这些文件也未能处理，保持不变：${named}`))
   }
   return (
     <Dialog
@@ -120,24 +120,38 @@ function UndoDialog({ runId, isRedo }: { runId: string; isRedo: boolean }): Reac
       <Loaded query={preview}>{(report) => <Plan {...report} />}</Loaded>
       <p className="co-muted">
         {t(
-          'Commits stay, and nothing outside the workspace is reversed, such as a request that was sent.',
-          '已有的提交会保留；工作区之外的影响也不会被撤销，例如已发出的请求。',
+          'No commit is deleted by this, and nothing outside the workspace is reversed, such as a request that was sent.',
+          '此操作不会删除任何提交；工作区之外的影响也不会被撤销，例如已发出的请求。',
         )}
       </p>
     </Dialog>
   )
 }
 
-function Plan({ restored, deleted, left, stuck, notes }: UndoReport): ReactNode {
+function Plan({ restored, deleted, left, lost, stuck, unsure, notes }: UndoReport): ReactNode {
   return (
     <>
       <Files title={t('These are restored:', '将还原：')} paths={restored} />
       <Files title={t('These are deleted:', '将删除：')} paths={deleted} />
       <Files
         title={t('These have changed since, and are left alone:', '之后又被改过，将保持不变：')}
-        paths={[...new Set(left).difference(new Set(stuck))]}
+        paths={[...new Set(left).difference(new Set([...lost, ...stuck, ...unsure]))]}
       />
-      <Files title={t('These have no copy, and are left alone:', '没有副本，将保持不变：')} paths={stuck} />
+      <Files
+        title={t(
+          'These changed while a background job ran, perhaps by your hand, and are left alone:',
+          '在后台任务运行期间被改动，可能出自你手，将保持不变：',
+        )}
+        paths={unsure}
+      />
+      <Files
+        title={t('These may be the only copy, and are not deleted:', '可能是仅有的一份，不会删除：')}
+        paths={stuck}
+      />
+      <Files
+        title={t("These were deleted or overwritten, and can't be put back:", '已被删除或覆盖，无法还原：')}
+        paths={lost}
+      />
       {notes.map((note) => (
         <p key={note.en} className="co-banner" data-tone="warn">
           {inLanguage(note)}

@@ -6,7 +6,10 @@ import type { Agent, Services } from './types.ts'
 const JOB_EXIT_MS = 30_000
 
 export function createJobs(dsh: Dsh): Pick<Host, 'stopJobs' | 'whenJobsEnd'> {
-  function jobsOf(sessionId: string): { jobs: Services['jobs']; caller: Agent | string; running(): string[] } | null {
+  function jobsOf(
+    sessionId: string,
+    since = 0,
+  ): { jobs: Services['jobs']; caller: Agent | string; running(): string[] } | null {
     const agent = dsh.agents.get(sessionId)
     const jobs = agent?.ctx.get('jobs')
     if (!agent || !jobs) return null
@@ -15,6 +18,7 @@ export function createJobs(dsh: Dsh): Pick<Host, 'stopJobs' | 'whenJobsEnd'> {
       jobs
         .list(caller)
         .filter(({ ownerSession, owner = ownerSession, finishedAt }) => owner === sessionId && finishedAt === undefined)
+        .filter(({ startedAt }) => startedAt >= since)
         .map(({ id }) => id)
     return { jobs, caller, running }
   }
@@ -29,8 +33,8 @@ export function createJobs(dsh: Dsh): Pick<Host, 'stopJobs' | 'whenJobsEnd'> {
       await Promise.all(running.map((id) => jobs.wait(id, JOB_EXIT_MS, caller)))
     },
     // To `wait` for a job would keep DSH from telling the model of its end.
-    whenJobsEnd(sessionId) {
-      const found = jobsOf(sessionId)
+    whenJobsEnd(sessionId, since) {
+      const found = jobsOf(sessionId, since)
       if (!found?.running().length) return null
       return new Promise((resolve) => {
         const check = (): void => {

@@ -312,7 +312,9 @@ export interface Services {
     events?: { subscribe(filter: { owner: string }, listener: () => void): Dispose }
     /** 0.1. */
     onJobsChanged?(listener: () => void): Dispose
-    list(caller: Agent | string): { id: string; ownerSession?: string; owner?: string; finishedAt?: number }[]
+    list(
+      caller: Agent | string,
+    ): { id: string; ownerSession?: string; owner?: string; startedAt: number; finishedAt?: number }[]
     kill(id: string, caller: Agent | string, reason: string): unknown
     wait(id: string, timeoutMs: number, caller: Agent | string): Promise<unknown>
   }

@@ -48,8 +48,8 @@ export const undoHandlers = {
           team,
           groupId,
           say(
-            `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Deleted: ${deleted}. Left alone: ${left}.`,
-            `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，删除 ${deleted} 个，保留 ${left} 个。`,
+            `The human ${verb.en} a run of ${name}. Files restored: ${restored}. Deleted: ${deleted}. Not taken back: ${left}.`,
+            `真人${verb.zh}了 ${name} 的一次运行。已还原 ${restored} 个文件，删除 ${deleted} 个，未能恢复原状 ${left} 个。`,
           ),
         )
         return report

@@ -4,7 +4,7 @@ import { phraseOf, refused } from '../../contract/errors.ts'
 import { isInside } from '../../paths/confine.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
-import type { FileChange } from '../../workspace/snapshots/port.ts'
+import type { FileChange, Scope } from '../../workspace/snapshots/port.ts'
 import { agentOf } from '../agents/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { changedRuns, seatOfSession } from './changed-runs.ts'
@@ -13,6 +13,8 @@ import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
 const PATHS_NAMED = 5
+/** To wait for a job is not to run a command, however long it takes. */
+const JOB_TOOLS = new Set(['job_output', 'job_list', 'job_kill'])
 
 export interface Changes {
   /** `tool` is null for what changed during a command. */
@@ -22,8 +24,7 @@ export interface Changes {
 }
 
 interface Watch {
-  /** Null is the whole workspace. */
-  file: string | null
+  scope: Scope
   end?: () => Promise<void>
 }
 
@@ -32,6 +33,7 @@ class RunSnapshots {
   readonly workspace: string
   private readonly team: Team
   private readonly turn: Turn
+  private readonly since: number
   /** Those of calls that are under way. */
   private readonly watches = new Set<Watch>()
   private readonly sessionsWithJobs = new Set<string>()
@@ -41,6 +43,7 @@ class RunSnapshots {
   constructor(team: Team, turn: Turn, workspace: string) {
     this.team = team
     this.turn = turn
+    this.since = team.clock.now()
     this.workspace = workspace
   }
 
@@ -53,7 +56,7 @@ class RunSnapshots {
   async during<Value>(sessionId: string, files: string[], call: () => Promise<Value>): Promise<Value> {
     if (this.finished) return call()
     this.record(sessionId)
-    const watches = (files.length > 0 ? files : [null]).map((file): Watch => ({ file }))
+    const watches: Watch[] = files.length > 0 ? files.map((file) => ({ scope: { file } })) : [{ scope: 'command' }]
     for (const watch of watches) {
       this.watches.add(watch)
       await this.start(watch)
@@ -61,9 +64,10 @@ class RunSnapshots {
     try {
       return await call()
     } finally {
+      if (files.length === 0) await this.watchJobs(sessionId)
       for (const watch of watches) {
         this.watches.delete(watch)
-        if (watch.file !== null || !this.leaveToJobs(sessionId, watch)) await this.end(watch)
+        await this.end(watch)
       }
     }
   }
@@ -115,7 +119,7 @@ class RunSnapshots {
     const { team, turn, workspace } = this
     try {
       await this.prepare()
-      if (!this.finished) watch.end ??= await team.snapshots.watch({ id: turn.id, workspace }, watch.file)
+      if (!this.finished) watch.end ??= await team.snapshots.watch({ id: turn.id, workspace }, watch.scope)
     } catch (error) {
       noteFailure(team, turn.id, error)
     }
@@ -127,16 +131,17 @@ class RunSnapshots {
     if (!this.finished) await end?.().catch((error: unknown) => noteFailure(this.team, this.turn.id, error))
   }
 
-  /** A command runs for as long as its background jobs do. One watch serves all the jobs of a session. */
-  private leaveToJobs(sessionId: string, watch: Watch): boolean {
-    const ended = this.sessionsWithJobs.has(sessionId) ? null : this.team.host.whenJobsEnd(sessionId)
-    if (!ended) return false
+  /** One watch serves all the jobs that the run has started in a session. One of an earlier turn is not the run's. */
+  private async watchJobs(sessionId: string): Promise<void> {
+    const ended = this.sessionsWithJobs.has(sessionId) ? null : this.team.host.whenJobsEnd(sessionId, this.since)
+    if (!ended) return
     this.sessionsWithJobs.add(sessionId)
+    const watch: Watch = { scope: 'jobs' }
+    await this.start(watch)
     void ended.then(() => {
       this.sessionsWithJobs.delete(sessionId)
       this.team.background(this.end(watch))
     })
-    return true
   }
 }
 
@@ -169,7 +174,7 @@ export function watchTool<Value>(
   call: () => Promise<Value>,
 ): Promise<Value> {
   const session = sessions.get(team, sessionId)
-  const snapshots = mayHaveEffects(tool) ? snapshotsOf(team, session) : null
+  const snapshots = mayHaveEffects(tool) && !JOB_TOOLS.has(tool) ? snapshotsOf(team, session) : null
   if (!snapshots) return call()
   const files = (team.turns.get(sessionId)?.record.effects ?? []).flatMap(({ name, outcome, file }) =>
     name === tool && outcome === 'running' && file !== null ? resolve(session.profile.cwd, file) : [],

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { MIB } from '../../contract/fields.ts'
 import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
-import { childOf, createPacer, isFolder, nameOf, shown, type Entry } from './entries.ts'
+import { childOf, createPacer, gitDirectoryOf, isFolder, nameOf, shown, type Entry } from './entries.ts'
 import type { FileChange } from './port.ts'
 import type { Change, Snapshot, SnapshotStore } from './store.ts'
 
@@ -10,7 +10,6 @@ const TEXT_BYTES_MAX = 4 * MIB
 /** Of all the previews of one run. Files beyond it are still listed. */
 const PREVIEW_CHARACTERS_MAX = 32 * MIB
 
-const GIT_DIRECTORY = /^(?:.*?\/)?\.git(?=\/|$)/s
 const GIT_SETTING = /^\/(?:modules\/.+\/)?(?:hooks(?:\/|$)|info\/(?:exclude|attributes)$|config(?:\.worktree)?$)/s
 
 export interface Sorted {
@@ -26,7 +25,7 @@ export function sortChanges(changes: Change[]): Sorted {
   )
   const sorted: Sorted = { ordinary: [], repositories: new Map(whole.map(({ path }) => [path, []])) }
   for (const change of changes) {
-    const directory = GIT_DIRECTORY.exec(change.path)?.[0] ?? change.path
+    const directory = gitDirectoryOf(change.path) ?? change.path
     const repository = sorted.repositories.get(directory)
     if (repository) repository.push(change)
     else if (directory === change.path || GIT_SETTING.test(change.path.slice(directory.length)))

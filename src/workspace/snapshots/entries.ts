@@ -25,6 +25,8 @@ export interface Difference {
   path: string
   before: Entry | null
   after: Entry | null
+  /** Of a git directory that was removed: what was put in its place. */
+  successor?: Entry | null
 }
 
 const NOT_ASCII = /[\x80-\xff]/
@@ -43,6 +45,11 @@ export function sameStamp(a: Stamp, b: Stamp): boolean {
   return a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino && a.mode === b.mode
 }
 
+/** Whether it is the very same file or folder. Where a disk keeps no time of birth, Node gives that of the last change. */
+export function sameIdentity(known: Stamp, now: Stamp): boolean {
+  return known.ino === now.ino && (known.birthtimeMs === now.birthtimeMs || known.birthtimeMs === known.ctimeMs)
+}
+
 export function sameVersion(a: Entry | null, b: Entry | null): boolean {
   if (!a || !b) return a === b
   if (a.mode !== b.mode) return false
@@ -52,6 +59,9 @@ export function sameVersion(a: Entry | null, b: Entry | null): boolean {
 export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name)
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')))
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
+
+/** The outermost `.git` that a path is, or lies in. */
+export const gitDirectoryOf = (path: string): string | undefined => /^(?:.*?\/)??\.git(?=\/|$)/s.exec(path)?.[0]
 
 /** The folders that lead to a path, outermost first, without the workspace itself. */
 export function ancestorsOf(path: string): string[] {

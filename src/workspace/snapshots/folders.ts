@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { childOf, isFolder, onDisk, sameStamp, stampAt, type Entry, type Stamp } from './entries.ts'
+import { childOf, isFolder, onDisk, sameIdentity, sameStamp, stampAt, type Entry, type Stamp } from './entries.ts'
 
 /** A folder's entries, in a form that is cheap to pass between threads. */
 export interface Listing {
@@ -46,7 +46,12 @@ export function isUnchanged({ names, stamps }: Listing, known: Map<string, Entry
     found.every((name, index) => {
       const entry = known.get(name)
       const stamp = stampIn(stamps, index)
-      return entry && (isFolder(entry) ? entry.mode === stamp.mode : !entry.racy && sameStamp(entry, stamp))
+      return (
+        entry &&
+        (isFolder(entry)
+          ? entry.mode === stamp.mode && sameIdentity(entry, stamp)
+          : !entry.racy && sameStamp(entry, stamp))
+      )
     })
   )
 }

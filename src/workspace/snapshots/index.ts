@@ -1,18 +1,21 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { refused } from '../../contract/errors.ts'
+import type { UndoReport } from '../../contract/undo.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { createQueues } from '../git.ts'
 import { describeFiles, isUndoable, sortChanges } from './changes.ts'
-import { checkHeads } from './heads.ts'
+import { childOf } from './entries.ts'
+import { planHead, type HeadPlan } from './heads.ts'
 import { Ledger } from './ledger.ts'
 import type { Tools } from './look.ts'
 import type { Snapshots } from './port.ts'
 import { FolderReader } from './reader.ts'
 import { differencesOfTrees, pruneDirectories } from './released.ts'
 import { Repositories } from './repositories.ts'
-import { restore } from './restore.ts'
-import { SnapshotStore } from './store.ts'
+import { restore, type Restoring } from './restore.ts'
+import { SnapshotStore, type HeadMove } from './store.ts'
+import { afterSwitchBack, keepCarried } from './switched.ts'
 
 /** After this long without use, memory and threads are given back. */
 const IDLE_MS = 120_000
@@ -86,29 +89,35 @@ export function createSnapshots(
 
   return {
     prepare: (workspace) => using(workspace, (ledger) => ledger.prepare()),
-    async watch({ id: runId, workspace }, file) {
-      const watchId = await using(workspace, (ledger) => ledger.startWatch(runId, file))
+    async watch({ id: runId, workspace }, scope) {
+      const watchId = await using(workspace, (ledger) => ledger.startWatch(runId, scope))
       return () => using(workspace, (ledger) => ledger.endWatches(({ id }) => id === watchId))
     },
     finish: ({ id, workspace }) =>
       using(workspace, async (ledger, tools) => {
         await ledger.endWatches(({ runId }) => runId === id)
-        const changes = sortChanges(tools.store.changesOf(id))
-        const files = await describeFiles(tools.store, changes.ordinary, await ledger.last())
-        return { files, undoable: isUndoable(changes), skipped: ledger.skipped }
+        const [changes, snapshot] = [tools.store.changesOf(id), await ledger.last()]
+        await keepCarried(tools, workspace, id, changes, snapshot)
+        const files = await describeFiles(tools.store, sortChanges(changes).ordinary, snapshot)
+        return {
+          files,
+          undoable: isUndoable(sortChanges(changes.filter(({ unsure }) => !unsure))),
+          skipped: ledger.skipped,
+        }
       }),
     fingerprint: (workspace) => using(workspace, (ledger) => ledger.fingerprint()),
     // Without git nothing is ignored. Any other failure keeps the file private.
     isIgnored: (workspace, file) =>
       repositories.isIgnored(workspace, file).catch((error: unknown) => !existsSync(file) || !isMissingGit(error)),
     restore: ({ id, workspace, createdAt, trees }, direction, mode) =>
-      using(workspace, async (_, { store: opened }) => {
+      using(workspace, async (ledger, tools) => {
+        const opened = tools.store
         requireWorkspace(workspace)
         const released = trees && !opened.movesOf(id) && (await differencesOfTrees(opened, folder, workspace, trees))
         if (released) {
           opened.transact(() => {
             opened.addRun(id, createdAt)
-            opened.credit(id, released, true)
+            opened.credit(id, released, 'command')
           })
         }
         const moves = opened.movesOf(id)
@@ -117,9 +126,8 @@ export function createSnapshots(
             "This run's snapshots are no longer kept, so it can't be undone.",
             '这次运行的快照已不再保留，无法撤销。',
           )
-        const notes = await checkHeads(repositories, workspace, moves, direction)
         const how = { store: opened, workspace, direction, mode, runId: id, runCreatedAt: createdAt }
-        return { ...(await restore(how, sortChanges(opened.changesOf(id)))), notes }
+        return undoOrRedo(ledger, tools, how, moves)
       }),
     async close() {
       clearTimeout(idle)
@@ -127,6 +135,24 @@ export function createSnapshots(
       store?.close()
     },
   }
+}
+
+/** Every repository is checked before any is touched. */
+async function undoOrRedo(ledger: Ledger, tools: Tools, how: Restoring, moves: HeadMove[]): Promise<UndoReport> {
+  const all = tools.store.changesOf(how.runId)
+  const changes = all.filter(({ unsure }) => !unsure)
+  const own = sortChanges(changes)
+  const plans: HeadPlan[] = []
+  // A repository that comes back whole brings its own HEAD.
+  for (const move of moves.filter(({ root }) => !own.repositories.has(childOf(root, '.git')))) {
+    const present = await ledger.present()
+    const plan = await planHead(tools, how, move, changes, present)
+    if (plan.switchedBack) own.ordinary = await afterSwitchBack(tools, how.workspace, move, own.ordinary, present)
+    plans.push(plan)
+  }
+  if (how.mode === 'apply') for (const { apply } of plans) await apply?.()
+  const report = await restore(how, own, sortChanges(all.filter(({ unsure }) => unsure)))
+  return { ...report, notes: [...report.notes, ...plans.flatMap(({ notes }) => notes)] }
 }
 
 function requireWorkspace(workspace: string): void {

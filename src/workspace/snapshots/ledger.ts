@@ -10,8 +10,6 @@ import {
   childOf,
   hasContent,
   isFolder,
-  nameOf,
-  parentOf,
   sameVersion,
   shown,
   stampAt,
@@ -21,7 +19,9 @@ import {
   type Entry,
 } from './entries.ts'
 import { FILE_BYTES_MAX, look, type Manner, type Sight, type Tools } from './look.ts'
-import type { Snapshot, Watch } from './store.ts'
+import type { Scope } from './port.ts'
+import { inStages } from './replaced.ts'
+import { entryAt, type Snapshot, type Watch } from './store.ts'
 
 /** Its methods are called one at a time. */
 export class Ledger {
@@ -41,12 +41,12 @@ export class Ledger {
   }
 
   /** Null for a file outside the workspace. */
-  async startWatch(runId: string, file: string | null): Promise<number | null> {
+  async startWatch(runId: string, scope: Scope): Promise<number | null> {
     const { store } = this.tools
     // What a running command has done so far must be told apart from what the file tool is about to do.
-    if (file === null || this.watchers().size > 0) await this.look('quick')
-    if (file === null) return store.addWatch(runId, this.workspace, null)
-    const real = realPath(file)
+    if (typeof scope === 'string' || this.watchers().size > 0) await this.look('quick')
+    if (typeof scope === 'string') return store.addWatch(runId, this.workspace, scope)
+    const real = realPath(scope.file)
     if (!isInside(this.workspace, real) || real === this.workspace) return null
     const path = toBytes(relative(this.workspace, real).replaceAll(sep, '/'))
     return store.addWatch(runId, this.workspace, await this.inspect([...ancestorsOf(path), path]))
@@ -57,9 +57,9 @@ export class Ledger {
     const { store } = this.tools
     const ending = store.watchesOf(this.workspace).filter(matches)
     try {
-      for (const { runId, file } of ending) {
-        const differences = file ? await this.differencesFrom(file) : []
-        store.transact(() => store.credit(runId, differences, false))
+      for (const { runId, scope } of ending) {
+        const differences = typeof scope === 'string' ? [] : await this.differencesFrom(scope)
+        store.transact(() => store.credit(runId, differences, 'tool'))
       }
       // A change is likely now, so git is asked while the folders are listed.
       if (ending.length > 0 && this.watchers().size > 0) await this.look('thorough')
@@ -82,8 +82,16 @@ export class Ledger {
     return digest.digest('hex')
   }
 
-  private watchers(): Set<string> {
-    return new Set(this.tools.store.watchesOf(this.workspace).flatMap(({ runId, file }) => (file ? [] : runId)))
+  async present(): Promise<Snapshot> {
+    return (await this.look('quick')).snapshot
+  }
+
+  /** The runs that watch the whole workspace. A command counts for more than jobs. */
+  private watchers(): Map<string, 'command' | 'jobs'> {
+    const watchers = new Map<string, 'command' | 'jobs'>()
+    for (const { runId, scope } of this.tools.store.watchesOf(this.workspace))
+      if (typeof scope === 'string' && watchers.get(runId) !== 'command') watchers.set(runId, scope)
+    return watchers
   }
 
   private async look(manner: Manner): Promise<Sight> {
@@ -92,15 +100,22 @@ export class Ledger {
     const sight = await look(this.tools, this.workspace, last, manner)
     const moves = [...sight.snapshot.heads].flatMap(([root, after]) => {
       const before = last.heads.get(root)
+      const index = childOf(root, '.git/index')
       return before?.gitDirectory === after.gitDirectory && !isDeepStrictEqual(before, after)
-        ? { root, before, after }
+        ? {
+            root,
+            before: { ...before, index: entryAt(last, index) },
+            after: { ...after, index: entryAt(sight.snapshot, index) },
+          }
         : []
     })
+    const watchers = this.watchers()
+    const stages = watchers.size > 0 ? await inStages(this.tools.repositories, this.workspace, last, sight) : []
     store.transact(() => {
       store.save(this.workspace, last, sight.snapshot)
-      for (const runId of this.watchers()) {
-        store.credit(runId, sight.differences, true)
-        store.creditMoves(runId, moves)
+      for (const [runId, by] of watchers) {
+        for (const differences of stages) store.credit(runId, differences, by)
+        if (by === 'command') store.creditMoves(runId, moves)
       }
     })
     this.snapshot = sight.snapshot
@@ -138,7 +153,7 @@ export class Ledger {
   }
 
   private async isPrivate(path: string): Promise<boolean> {
-    const known = (await this.last()).folders.get(parentOf(path))?.get(nameOf(path))
+    const known = entryAt(await this.last(), path)
     if (known?.ignored && !isFolder(known)) return true
     return this.tools.repositories.isIgnored(this.workspace, join(this.workspace, shown(path)))
   }

@@ -11,6 +11,7 @@ import {
   isFolder,
   nameOf,
   parentOf,
+  sameIdentity,
   sameStamp,
   sameVersion,
   shown,
@@ -278,7 +279,7 @@ class Look {
 /** Whether storing the same version again would add nothing. */
 function isAsKnown(before: Entry, after: Entry): boolean {
   return (
-    (isFolder(after) || sameStamp(before, after)) &&
+    (isFolder(after) ? sameIdentity(before, after) : sameStamp(before, after)) &&
     before.ignored === after.ignored &&
     before.racy === after.racy &&
     !before.chunks === !after.chunks

@@ -26,14 +26,17 @@ export interface SnapshotRun {
   workspace: string
 }
 
+/** What happens while only `jobs` run may as well be the person's doing: it is shown, and never undone. */
+export type Scope = { file: string } | 'command' | 'jobs'
+
 export interface Snapshots {
   /** Takes the snapshot that a run starts from. */
   prepare(workspace: string): Promise<void>
   /**
-   * Credits a run with what happens to one file, or with a null `file` to the whole workspace, until the returned
+   * Credits a run with what happens to one file, or else to the whole workspace, until the returned
    * function is called or the run is finished. A watch survives a crash.
    */
-  watch(run: SnapshotRun, file: string | null): Promise<() => Promise<void>>
+  watch(run: SnapshotRun, scope: Scope): Promise<() => Promise<void>>
   /** Ends the run's watches, and gives all that it is credited with. */
   finish(run: SnapshotRun): Promise<RunChanges>
   /** Differs whenever the files that git tracks, or would offer to add, do. */

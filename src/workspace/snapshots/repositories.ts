@@ -1,4 +1,4 @@
-// All that snapshots ask git: what isn't ignored, and where HEAD is. These commands write nothing and run no filter.
+// All that snapshots ask of git. No command here runs a filter, and only `pointHead` writes.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { isInside } from '../../paths/confine.ts'
@@ -52,6 +52,41 @@ export class Repositories {
     const [gitDirectory = '', commit = null, name] = text.split('\n')
     const ref = name ?? (await this.ask(folder, ['symbolic-ref', 'HEAD'])).text
     return { gitDirectory, commit, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null }
+  }
+
+  async hasCommit(folder: string, commit: string): Promise<boolean> {
+    return (await this.ask(folder, ['cat-file', '-e', commit], {}, [1, FATAL])).status === 0
+  }
+
+  /** Null if there is no such branch. `inUse`: some worktree has it checked out. */
+  async branch(folder: string, name: string): Promise<{ commit: string; inUse: boolean } | null> {
+    const ref = `refs/heads/${name}`
+    const { text } = await this.ask(folder, ['for-each-ref', '--format=%(refname) %(objectname) %(worktreepath)', ref])
+    const [found, commit, worktree] = text.split(' ')
+    return found === ref && commit ? { commit, inUse: !!worktree } : null
+  }
+
+  async hasStaged(folder: string): Promise<boolean> {
+    const { status, bytes } = await this.ask(folder, ['diff-index', '--cached', '--name-only', 'HEAD', '--'])
+    return status === FATAL || bytes.length > 0
+  }
+
+  /** The files under a folder that differ between two commits, each with its blob in the first, if it has one. */
+  async filesBetween(folder: string, first: string, second: string): Promise<[path: string, blob: string | null][]> {
+    const args = ['diff-tree', '-r', '-z', '--no-renames', '--relative', '--ignore-submodules', first, second]
+    const rows = (await this.ask(folder, args)).bytes
+      .toString('latin1')
+      .matchAll(/:\d+ \d+ (\w+) \w+ (\w)\0([^\0]+)\0/g)
+    return Array.from(rows, ([, blob = '', status, path = '']) => [path, status === 'A' ? null : blob])
+  }
+
+  /** Changes no file and no branch. */
+  async pointHead(folder: string, { branch, commit }: Head): Promise<void> {
+    const reason = ['-m', 'Cohort: undo or redo of a run']
+    const args = branch
+      ? ['symbolic-ref', ...reason, 'HEAD', `refs/heads/${branch}`]
+      : ['update-ref', ...reason, '--no-deref', 'HEAD', commit ?? '']
+    await this.ask(folder, args, {}, [])
   }
 
   private async isDisowned(folder: string): Promise<boolean> {

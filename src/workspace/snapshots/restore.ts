@@ -1,4 +1,5 @@
 // Takes each path that a run changed from one of its versions to the other. Nothing goes of which no copy is kept.
+import { hash } from 'node:crypto'
 import {
   chmodSync,
   closeSync,
@@ -12,6 +13,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import type { UndoReport } from '../../contract/undo.ts'
 import type { Sorted } from './changes.ts'
 import {
@@ -23,6 +25,7 @@ import {
   isLink,
   onDisk,
   parentOf,
+  sameIdentity,
   sameStamp,
   sameVersion,
   shown,
@@ -60,7 +63,7 @@ export interface Restoring {
 }
 
 /** Each file is replaced in one step, and one that is already as wanted counts as done: so it can be run again. */
-export async function restore(how: Restoring, { ordinary, repositories }: Sorted): Promise<Omit<UndoReport, 'notes'>> {
+export async function restore(how: Restoring, { ordinary, repositories }: Sorted, unsure: Sorted): Promise<UndoReport> {
   const stepOf = ({ path, before, after }: Change): Step =>
     how.direction === 'undo' ? { path, from: after, to: before } : { path, from: before, to: after }
   const restorer = new Restorer(how, movedIn(how, ordinary))
@@ -72,22 +75,39 @@ export async function restore(how: Restoring, { ordinary, repositories }: Sorted
     store.setUndonePaths(runId, [...(undone ?? []), ...(await restorer.pending(wanted))])
   const results = await restorer.run(wanted)
   if (mode === 'apply' && direction === 'redo') store.setUndonePaths(runId, [])
-  for (const changes of repositories.values()) {
-    const steps = changes.map(stepOf)
-    if (steps[0]) results.set(steps[0], await restorer.runAsOne(steps))
+
+  const report: UndoReport = { restored: [], deleted: [], left: [], lost: [], stuck: [], unsure: [], notes: [] }
+  for (const [directory, ...inside] of repositories.values()) {
+    // A git directory is never removed, so one that the run made needs no redo.
+    if (!directory || (direction === 'redo' && !directory.before)) continue
+    const comesBack = direction === 'undo' && isFolder(directory.before)
+    results.set(stepOf(directory), comesBack ? await restorer.bringBack(directory, inside, report.notes) : 'stuck')
   }
 
-  const report: Omit<UndoReport, 'notes'> = { restored: [], deleted: [], left: [], stuck: [] }
-  const parents = new Set(ordinary.map(({ path }) => parentOf(path)))
+  const nameIn = createNamer(ordinary)
   for (const [{ path, from, to }, result] of results) {
-    const folder = [from, to].every((side) => !side || isFolder(side))
-    // A folder that comes or goes is told by what is in it.
-    if (folder && parents.has(path) && !(from && to)) continue
-    const name = shown(path) + (folder ? '/' : '')
-    report[result !== 'done' ? 'left' : to && (folder || !isFolder(to)) ? 'restored' : 'deleted'].push(name)
-    if (result === 'stuck') report.stuck.push(name)
+    const name = nameIn(path, from, to)
+    if (name === null) continue
+    const isRestored = to && (name.endsWith('/') || !isFolder(to))
+    report[result !== 'done' ? 'left' : isRestored ? 'restored' : 'deleted'].push(name)
+    if (result === 'stuck') report[to ? 'lost' : 'stuck'].push(name)
   }
-  return report
+  const doubtful =
+    direction === 'undo'
+      ? [...unsure.ordinary, ...unsure.repositories.values().flatMap((each) => each.slice(0, 1))]
+      : []
+  const nameOfDoubtful = createNamer(doubtful)
+  report.unsure = doubtful.flatMap(({ path, before, after }) => nameOfDoubtful(path, before, after) ?? [])
+  return { ...report, left: [...report.left, ...report.unsure] }
+}
+
+/** Names a path for the report. A folder that comes or goes is told by what is in it, and has no name of its own. */
+function createNamer(changes: Change[]): (path: string, from: Entry | null, to: Entry | null) => string | null {
+  const parents = new Set(changes.map(({ path }) => parentOf(path)))
+  return (path, from, to) => {
+    if ([from, to].some((side) => side && !isFolder(side))) return shown(path)
+    return parents.has(path) && !(from && to) ? null : `${shown(path)}/`
+  }
 }
 
 /** Files that are older than the run and that it brought from where no snapshot looks. They may be the only copy. */
@@ -143,12 +163,55 @@ class Restorer {
     return paths
   }
 
-  /** A git directory comes back whole or not at all, and is never removed. */
-  async runAsOne(steps: Step[]): Promise<Result> {
-    if (steps.some(({ from, to }) => from || !to?.chunks)) return 'stuck'
-    const rehearsal = await new Restorer({ ...this.how, mode: 'preview' }, this.irreplaceable).run(steps)
+  /** A git directory comes back whole or not at all. One that the run put in its place is moved aside. */
+  async bringBack(directory: Change, inside: Change[], notes: Phrase[]): Promise<Result> {
+    const { path } = directory
+    const name = shown(path)
+    const steps = [directory, ...inside].flatMap((each) =>
+      each.before ? { path: each.path, from: null, to: each.before } : [],
+    )
+    if (steps.some(({ to }) => !to.chunks)) {
+      notes.push(
+        say(
+          `The run removed the repository ${name}, which was too large to keep a copy of. Its commits and branches are lost, unless you have them elsewhere, such as on a remote.`,
+          `这次运行删除了仓库 ${name}，它因过大而没有副本。除非别处（例如远程仓库）还有，否则其提交和分支已经丢失。`,
+        ),
+      )
+      return 'stuck'
+    }
+    const successor = directory.successor ?? directory.after
+    const now = await this.inspect(path, null)
+    const aside = childOf(parentOf(path), `.cohort-kept-${hash('sha256', this.how.runId).slice(0, 8)}`)
+    const makesWay = successor && now && sameIdentity(successor, now) && this.wayTo(`${aside}/run.git`) !== 'blocked'
+    const rehearsal = new Restorer({ ...this.how, mode: 'preview' }, this.irreplaceable)
+    if (makesWay) rehearsal.gone.add(path)
     const worst = (results: Map<Step, Result>): Result => results.values().find((each) => each !== 'done') ?? 'done'
-    return worst(rehearsal) === 'done' && this.how.mode === 'apply' ? worst(await this.run(steps)) : worst(rehearsal)
+    const foreseen = worst(await rehearsal.run(steps))
+    if (foreseen !== 'done') {
+      notes.push(
+        say(
+          `The repository that the run removed doesn't come back while another is at ${name}.`,
+          `${name} 处现有另一个仓库，因此这次运行删除的仓库不会被还原。`,
+        ),
+      )
+      return foreseen
+    }
+    if (makesWay) {
+      const kept = `${shown(aside)}/run.git`
+      notes.push(
+        say(
+          `The run replaced the repository ${name}. The earlier one comes back with its commits and branches, and the run's is kept in ${kept}.`,
+          `这次运行替换了仓库 ${name}。原仓库连同提交和分支将被还原，这次运行的仓库保留在 ${kept}。`,
+        ),
+      )
+    }
+    if (this.how.mode === 'preview') return 'done'
+    if (makesWay) {
+      mkdirSync(this.at(aside), { recursive: true })
+      if (!this.stampAt(`${aside}/.gitignore`)) writeFileSync(this.at(`${aside}/.gitignore`), '*\n', { flag: 'wx' })
+      renameSync(this.at(path), this.at(`${aside}/run.git`))
+    }
+    return worst(await this.run(steps))
   }
 
   private async remove(step: Step): Promise<Result> {

@@ -9,8 +9,12 @@ import { Database } from '../../store/database.ts'
 import {
   ancestorsOf,
   createPacer,
+  gitDirectoryOf,
+  isFolder,
   isLink,
+  nameOf,
   onDisk,
+  parentOf,
   sameStamp,
   sameVersion,
   toEntry,
@@ -52,21 +56,34 @@ export interface Snapshot {
   heads: Map<string, Head>
 }
 
+export function entryAt({ folders }: Snapshot, path: string): Entry | null {
+  return folders.get(parentOf(path))?.get(nameOf(path)) ?? null
+}
+
 export interface Change extends Difference {
   byCommand: boolean
+  /** Only a background job was running, so it may be the person's. */
+  unsure?: boolean
+}
+
+export interface Position extends Head {
+  /** Git's index, where it lies in the workspace. */
+  index: Entry | null
 }
 
 export interface HeadMove {
   root: string
-  before: Head
-  after: Head
+  before: Position
+  after: Position
+  /** After a switch: the files that differ between the two commits though the run left them as they were. */
+  carried?: [path: string, entry: Entry | null][]
 }
 
 export interface Watch {
   id: number
   runId: string
-  /** A file and the folders that lead to it, as they were. Null watches the whole workspace. */
-  file: [path: string, entry: Entry | null][] | null
+  /** A file and the folders that lead to it, as they were. The others watch the whole workspace. */
+  scope: [path: string, entry: Entry | null][] | 'command' | 'jobs'
 }
 
 export class SnapshotStore {
@@ -189,28 +206,52 @@ export class SnapshotStore {
   }
 
   /** Adds to a run's net change. Where someone else changed a file in between, it starts anew from their version. */
-  credit(runId: string, seen: Difference[], byCommand: boolean): void {
-    // Two watches that overlap see the very same write.
-    const differences = seen.filter(({ path, after }) => {
-      const known = this.changeAt(runId, path)?.after
-      return !(known && after && sameVersion(known, after) && sameStamp(known, after))
+  credit(runId: string, seen: Difference[], by: 'tool' | 'command' | 'jobs'): void {
+    const unsure = by === 'jobs'
+    // What a job may have done counts as someone else's, once the run is known to have changed the file.
+    const earlierAt = (path: string): Change | undefined => {
+      const change = this.changeAt(runId, path)
+      return change?.unsure && !unsure ? undefined : change
+    }
+    const differences = (unsure ? seen : this.exceptSuccessors(runId, seen)).filter(({ path, after }) => {
+      const known = earlierAt(path)
+      if (unsure) return !known || known.unsure
+      // Two watches that overlap see the very same write.
+      return !(known?.after && after && sameVersion(known.after, after) && sameStamp(known.after, after))
     })
     // A folder that the run made is no longer only the run's once it holds a file of someone else's.
     const foreign = differences.filter(
-      ({ path, before }) => before && !sameVersion(this.changeAt(runId, path)?.after ?? null, before),
+      ({ path, before }) => before && !sameVersion(earlierAt(path)?.after ?? null, before),
     )
     for (const folder of new Set(foreign.flatMap(({ path }) => ancestorsOf(path))))
-      if (this.changeAt(runId, folder)?.before === null) this.dropChange(runId, folder)
+      if (earlierAt(folder)?.before === null) this.dropChange(runId, folder)
 
-    for (const { path, before, after } of differences) {
-      const earlier = this.changeAt(runId, path)
-      const net =
-        earlier && sameVersion(earlier.after, before)
-          ? { path, before: earlier.before, after, byCommand: byCommand || earlier.byCommand }
-          : { path, before, after, byCommand }
+    for (const difference of differences) {
+      const { path, before } = difference
+      const earlier = earlierAt(path)
+      const net: Change = { ...difference, byCommand: by !== 'tool', ...(unsure && { unsure }) }
+      if (earlier && sameVersion(earlier.after, before)) {
+        net.before = earlier.before
+        net.byCommand ||= earlier.byCommand
+      }
       if (sameVersion(net.before, net.after)) this.dropChange(runId, path)
-      else this.db.run('REPLACE INTO changes VALUES (?, ?, ?)', runId, path, JSON.stringify(net))
+      else this.putChange(runId, net)
     }
+  }
+
+  /** A git directory that the run removed stays on record whole. Of one that takes its place, only the folder is noted. */
+  private exceptSuccessors(runId: string, differences: Difference[]): Difference[] {
+    return [...Map.groupBy(differences, ({ path }) => gitDirectoryOf(path))].flatMap(([directory, inside]) => {
+      const removal = directory === undefined ? undefined : this.changeAt(runId, directory)
+      if (!removal?.before || !isFolder(removal.before) || removal.after || removal.unsure) return inside
+      const successor = inside.find(({ path }) => path === directory)?.after
+      const { ino, birthtimeMs } = removal.before
+      // It had only been moved away for a while.
+      if (birthtimeMs && successor?.birthtimeMs === birthtimeMs && successor.ino === ino && !removal.successor)
+        return inside
+      if (successor !== undefined) this.putChange(runId, { ...removal, successor })
+      return []
+    })
   }
 
   creditMoves(runId: string, moves: HeadMove[]): void {
@@ -229,18 +270,18 @@ export class SnapshotStore {
     this.db.run('UPDATE runs SET undone = ? WHERE id = ?', JSON.stringify(paths), runId)
   }
 
-  addWatch(runId: string, workspace: string, file: Watch['file']): number {
+  addWatch(runId: string, workspace: string, scope: Watch['scope']): number {
     return this.transact(() => {
       this.addRun(runId)
       const sql = 'INSERT INTO watches VALUES (NULL, ?, ?, ?) RETURNING id'
-      return this.db.get<{ id: number }>(sql, runId, workspace, file && JSON.stringify(file))?.id ?? 0
+      return this.db.get<{ id: number }>(sql, runId, workspace, JSON.stringify(scope))?.id ?? 0
     })
   }
 
   watchesOf(workspace: string): Watch[] {
     return this.db
       .all<{ id: number; runId: string; file: string | null }>('SELECT * FROM watches WHERE workspace = ?', workspace)
-      .map(({ id, runId, file }) => ({ id, runId, file: JSON.parse(file ?? 'null') as Watch['file'] }))
+      .map(({ id, runId, file }) => ({ id, runId, scope: JSON.parse(file ?? '"command"') as Watch['scope'] }))
   }
 
   removeWatch(id: number): void {
@@ -275,7 +316,8 @@ export class SnapshotStore {
       await pace()
     }
     const holders = moment.prepare(
-      'SELECT entries AS json FROM folders UNION ALL SELECT change FROM changes UNION ALL SELECT file FROM watches',
+      `SELECT entries AS json FROM folders UNION ALL SELECT change FROM changes
+       UNION ALL SELECT file FROM watches UNION ALL SELECT moves FROM runs`,
     )
     for (const { json } of holders.iterate()) {
       JSON.parse(String(json), (key, value: string[] | null) => {
@@ -290,6 +332,10 @@ export class SnapshotStore {
   private changeAt(runId: string, path: string): Change | undefined {
     const row = this.db.get<{ change: string }>('SELECT change FROM changes WHERE runId = ? AND path = ?', runId, path)
     return row && (JSON.parse(row.change) as Change)
+  }
+
+  private putChange(runId: string, change: Change): void {
+    this.db.run('REPLACE INTO changes VALUES (?, ?, ?)', runId, change.path, JSON.stringify(change))
   }
 
   private dropChange(runId: string, path: string): void {
