@@ -15,6 +15,10 @@ const DEPENDENCIES_BY_MARK = new Map([
   ['.yarn', ['install-state.gz']],
 ])
 
+const BUILD_OUTPUT = '.cache .gradle .next .nuxt .turbo build coverage dist obj target'.split(' ')
+
+export const GENERATED = new Set([...DEPENDENCIES, ...DEPENDENCIES_BY_MARK.keys(), ...BUILD_OUTPUT])
+
 /** Whether installing again brings this folder back, so that it is no one's only copy. */
 export function holdsDependencies(folder: string): boolean {
   const name = basename(folder)

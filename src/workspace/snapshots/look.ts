@@ -20,6 +20,7 @@ import {
   type Entry,
   type Stamp,
 } from './entries.ts'
+import { GENERATED } from '../generated.ts'
 import { entriesOf, isUnchanged, listFolder, namesIn, type Listing } from './folders.ts'
 import type { FolderReader } from './reader.ts'
 import type { Repositories } from './repositories.ts'
@@ -31,12 +32,6 @@ const IGNORED_FOLDER_MAX = { entries: 2000, bytes: 64 * MIB }
 const WORKSPACE_MAX = { entries: 250_000, bytes: 2048 * MIB }
 /** Below this, starting threads costs more than it saves. */
 const THREADED_FROM_ENTRIES = 5000
-
-/** Where git ignores one of these, it holds dependencies or what a build makes. */
-const GENERATED = new Set(
-  `node_modules bower_components vendor Pods .pnpm-store .yarn .venv venv .tox __pycache__ .mypy_cache .pytest_cache
-  .ruff_cache .cache .gradle .next .nuxt .turbo build coverage dist obj target`.split(/\s+/),
-)
 
 export interface Tools {
   store: SnapshotStore
