@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { gate } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
 
 /** What a new member's session of this agent is told at its first turn. */
@@ -101,4 +102,22 @@ test('the status covers eight discussions, also where they have more than fifty 
   for (let round = 0; round < 9; round++) await host.say(groupId, '#all go')
   const { discussions, dispatches } = await host.call('group.status', { groupId })
   expect([discussions.length, dispatches.length]).toEqual([8, 64])
+})
+
+test("deleting a chat stops a routine's run that waits in it", async () => {
+  const host = await simulatedHost()
+  const { groupId, ids } = await host.team(['dev'])
+  const busy = gate()
+  host.model.script({ dev: [busy] })
+  await host.call('group.send', { groupId, text: 'Take your time' })
+  await host.model.asked('dev')
+  const target = { kind: 'agent', id: ids.dev }
+  const routine = { name: 'Report', target, text: 'Report.', cron: '0 9 * * *', timeZone: 'UTC' }
+  await host.call('routine.run', { routineId: (await host.call('routine.create', routine)).id })
+  const { chats } = await host.call('chat.list', {})
+  await host.call('chat.delete', { chatId: chats[0].id })
+  expect((await host.call('routine.list', {})).routines[0].runs).toMatchObject([{ state: 'failed' }])
+  busy.open()
+  await host.rest(groupId)
+  expect([host.model.requests.length, (await host.call('chat.list', {})).chats]).toEqual([1, []])
 })

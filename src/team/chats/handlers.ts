@@ -65,7 +65,7 @@ export const chatHandlers = {
     const { sessionId } = chats.update(team, chatId, patch)
     const { title } = patch
     if (title) call.after(async () => team.host.rename(sessionId, title))
-    if (patch.archived) call.after(() => stopChat(team, sessionId))
+    if (patch.archived) call.after(() => stopChat(team, chatId, sessionId))
   },
   'chat.delete'(call, { chatId }) {
     const { team } = call
@@ -73,7 +73,7 @@ export const chatHandlers = {
     chats.remove(team, 'id = ?', chatId)
     for (const { id } of sessions.where(team, 'chatId = ?', chatId))
       sessions.update(team, id, { state: 'retired', chatId: null })
-    call.after(() => stopChat(team, sessionId))
+    call.after(() => stopChat(team, chatId, sessionId))
   },
   'group.conversation': {
     finish,
@@ -101,8 +101,8 @@ async function prepareChat(
   return () => madeMeanwhile?.() ?? createChat(team, agent, wanted).id
 }
 
-async function stopChat(team: Team, sessionId: string): Promise<void> {
-  await stopTurns(team, (turn) => turn.sessionId === sessionId)
+async function stopChat(team: Team, chatId: string, sessionId: string): Promise<void> {
+  await stopTurns(team, (turn) => turn.chatId === chatId)
   await team.host.stopJobs(sessionId)
 }
 
