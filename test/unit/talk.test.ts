@@ -201,3 +201,14 @@ test("a member's question and its answer stay in the chat, for everyone but the 
   expect(model.of('qa')[0].latest).toContain('Which colour?')
   expect(model.of('dev')[1].latest).not.toContain('Which colour?')
 })
+
+test("a member's old session sends the human to its group", async () => {
+  const { host, model, send, ids } = await newTeam()
+  await send('#dev first')
+  const refusal = async () => (await host.call('session.describe', { sessionId: model.of('dev')[0].sessionId })).refusal
+  expect(await refusal()).toBeNull()
+  await host.call('agent.update', { agentId: ids.dev, role: 'A new role.' })
+  expect((await refusal()).en).toContain('Go on in its group')
+  await send('#dev second')
+  expect((await refusal()).en).toContain('Go on in its group')
+})

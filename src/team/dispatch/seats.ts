@@ -125,7 +125,15 @@ export function sessionRefusal(team: Team, session: Session): Phrase | null {
     throw error
   }
   if (isOfDeletedChat(session)) return say('This chat was deleted.', '此私聊已删除。')
-  if (session.state === 'retired') {
+  const isReplaced = session.state === 'retired'
+  const isStale = !isReplaced && session.parentId === null && isOutdated(team, session, agentOf(team, session.agentId))
+  if (session.groupId !== null && session.chatId === null && (isReplaced || isStale)) {
+    return say(
+      "This session ran under the member's earlier settings, and is kept for reading. Go on in its group.",
+      '此会话使用的是该成员之前的设置，仅供查看。请回到群里继续。',
+    )
+  }
+  if (isReplaced) {
     return say(
       'This session was replaced by a newer one, and is kept for reading. Go on from My Agents.',
       '此会话已被新会话取代，仅供查看。请从“我的 Agent”继续。',
@@ -134,7 +142,7 @@ export function sessionRefusal(team: Team, session: Session): Phrase | null {
   if (chats.find(team, session.chatId)?.archived) {
     return say('This chat is archived. Unarchive it to go on.', '此私聊已归档，取消归档后才能继续。')
   }
-  if (session.parentId === null && isOutdated(team, session, agentOf(team, session.agentId))) {
+  if (isStale) {
     return say(
       "The agent's settings or this chat's permission have changed. Open the chat again from My Agents to go on under them.",
       'Agent 的设置或此私聊的权限已更改。请从“我的 Agent”重新打开私聊，以新设置继续。',
