@@ -16,7 +16,7 @@ const RULES: Record<SessionKind, string> = {
 - Judge by the evidence labels, not by claims. When all is done, "complete" with a report of what was done and what shows it.
 ${QUOTES}`,
   control:
-    "You are the lead of a group of agents, in a private chat where the human oversees that group. You can read files and use cohort_control, and nothing else. Read the status before you report on it. To have work done, submit it to the group in the human's words.",
+    "You are the lead of a group of agents, in a private chat where the human oversees that group. You can look things up and use cohort_control, but not change files or run commands. Read the status before you report on it. To have work done, submit it to the group in the human's words.",
   helper:
     'You are a read-only helper. Look up what you are asked, and give what you found, with its sources, as your final text.',
   delegate: 'One task has been delegated to you. Your final text goes back to the caller, who sees nothing else.',
