@@ -9,8 +9,6 @@ export interface Row {
   met: boolean
 }
 
-const IDLE_MS = 5000
-
 const format = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: value < 100 ? 1 : 0 })
 
 export function atMost(name: string, value: number, limit: number): Row {
@@ -81,7 +79,7 @@ export async function sendToRequestMs(host: TestHost, groupId: string): Promise<
   return at - start
 }
 
-export async function megabytesAtRest(host: TestHost): Promise<number> {
-  await pause(IDLE_MS)
+export async function megabytesAtRest(host: TestHost, idleMs: number): Promise<number> {
+  await pause(idleMs)
   return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host.pid)], { encoding: 'utf8' })) / 1024
 }

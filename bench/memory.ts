@@ -2,6 +2,8 @@ import { call, command } from '../test/support/model.ts'
 import { launch, megabytesAtRest, ratio, type Row } from './measure.ts'
 
 const [FEW, MANY] = [20, 500]
+/** Until V8 has been idle for a while, up to a third of the figure is garbage that it has had no reason to collect. */
+const IDLE_MS = 45_000
 
 export async function* memory(): AsyncIterable<Row> {
   await using host = await launch()
@@ -26,7 +28,7 @@ export async function* memory(): AsyncIterable<Row> {
       const { work } = await host.say(groupId, 'go')
       if (work?.state !== 'completed') throw new Error(`Work ${works + 1} is ${work?.state}.`)
     }
-    return megabytesAtRest(host)
+    return megabytesAtRest(host, IDLE_MS)
   }
   const few = await megabytesAfter(FEW)
   yield ratio(`Memory after ${MANY} works against after ${FEW}`, [await megabytesAfter(MANY), few], 1.25, 'MB')

@@ -2,6 +2,8 @@ import type { TestHost } from '../test/support/host.ts'
 import { groupWithHistory } from './history.ts'
 import { bootMs, compare, launch, megabytesAtRest, ratio, sendToRequestMs, timed, type Row } from './measure.ts'
 
+const IDLE_MS = 5000
+
 export async function* scale(): AsyncIterable<Row> {
   await using large = await launch()
   await using small = await launch()
@@ -40,5 +42,5 @@ export async function* scale(): AsyncIterable<Row> {
 
 async function idleMegabytes(host: TestHost): Promise<number> {
   await bootMs(host)
-  return megabytesAtRest(host)
+  return megabytesAtRest(host, IDLE_MS)
 }

@@ -37,7 +37,7 @@ export function actAtRandom(run) {
     ...Array(6).fill(() => need && attend(run, need)),
     () => run.resend(),
     () => run.act(groupId, 'group.send', { groupId, text: `relayed ${run.unique()}` }, undefined, MCP_CLIENT),
-    () => act('group.pause', { groupId }),
+    () => act(random.pick(['group.pause', 'group.stop']), { groupId }),
     () => act(random.pick(['group.pause', 'group.resume', 'group.stop']), { groupId }),
     onDispatch(random.pick(['dispatch.cancel', 'dispatch.continue', 'dispatch.undo'])),
     onDispatch('dispatch.sendNow'),

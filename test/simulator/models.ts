@@ -22,6 +22,8 @@ export function replyOf(run, session) {
   if (!healing && session.turn.steps < 6 && random.chance(badness)) return { text, ...mischief(run) }
   if (dispatch?.kind === 'captain') return { text, ...captain(run, session, dispatch) }
   if (!healing && session.turn.steps < 4 && random.chance(0.45)) return { text, ...work(run, dispatch) }
+  if (dispatch?.kind === 'assignment' && session.turn.steps === 1 && random.chance(0.5))
+    return { text, ...call('write', { file_path: 'c.txt', content: text }) }
   if (dispatch?.kind === 'assignment')
     return {
       text,
@@ -34,7 +36,7 @@ export function replyOf(run, session) {
   if (dispatch?.kind === 'review')
     return {
       text,
-      ...command({ op: 'assess', verdict: healing || random.chance(0.7) ? 'approve' : 'reject', reasons: text }),
+      ...command({ op: 'assess', verdict: run.goesWell(dispatch.assignmentId) ? 'approve' : 'reject', reasons: text }),
     }
   return { text }
 }

@@ -41,6 +41,7 @@ class Run {
   /** What the host is waiting for. The generator picks what happens next. */
   pending = []
   sent = []
+  failedOnce = new Set()
 
   outstanding = 0
   counter = 0
@@ -65,6 +66,13 @@ class Run {
   }
 
   unique = () => ++this.counter
+
+  /** Once the faults have stopped, a check or review can still fail, but each only once. */
+  goesWell(what) {
+    if (this.random.chance(0.65) || (this.healing && this.failedOnce.has(what))) return true
+    this.failedOnce.add(what)
+    return false
+  }
 
   fail(rule, detail) {
     this.violation ??= { rule, detail }
@@ -158,7 +166,7 @@ class Run {
     this.checker.onCheckStart(groupId, cwd)
     await this.later(signal)
     host.point()
-    const passed = this.healing || this.random.chance(0.65)
+    const passed = this.goesWell(command)
     this.trace?.('check', command, passed)
     if (passed) this.checker.checks.set(command, { groupId, cwd, outdated: false })
     return { exitCode: passed ? 0 : 1, output: command }
