@@ -130,7 +130,7 @@ test('script tags, javascript links and remote images run nothing and fetch noth
   await tab.getByText('click').click()
   await button(tab, 'Progress').click()
   await button(tab, 'Artifacts 1').click()
-  await tab.locator('summary').click()
+  await tab.locator('summary', { hasText: 'onerror' }).click()
   await tab.getByRole('link', { name: 'picture' }).waitFor()
   expect([await tab.evaluate(() => window.ran), fetched, await tab.locator('a[href^=javascript]').count()]).toEqual([
     undefined,
