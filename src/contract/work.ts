@@ -54,15 +54,21 @@ export interface Kept {
   name: string
 }
 
+/** What shared folders held when Cohort looked. A fingerprint is null where snapshots are off or fail. */
+export interface Look {
+  /** Fingerprints by folder. */
+  trees?: Record<string, string | null>
+  /** Fingerprints of the files that a review covers, by assignment id. */
+  covered?: Record<string, string | null>
+}
+
 /** What a run or job hands to its work. A member's word counts only if its turn then ends well. */
-export interface HandIn {
+export interface HandIn extends Look {
   result?: Result
   assessment?: Assessment
   /** The captain's final report. */
   report?: string
   checkRun?: CheckRun & { command: string }
-  /** Fingerprints by folder: of the one that a check ran in or, with a report, of all that checks have run in. */
-  trees?: Record<string, string | null>
   /** Files that conflict with the work's branch. */
   conflicts?: string[]
   /** What worktrees alone hold, by assignment id. */

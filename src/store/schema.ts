@@ -224,6 +224,9 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE assignments ADD COLUMN basis TEXT;
   ALTER TABLE assignments ADD COLUMN escalation TEXT;
   ALTER TABLE assignments ADD COLUMN undoneRuns TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE assignments ADD COLUMN undonePaths TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE assignments ADD COLUMN objections TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE assignments ADD COLUMN reviewedFiles TEXT;
   ALTER TABLE assignments ADD COLUMN onBranch TEXT NOT NULL DEFAULT 'nothing';
   UPDATE assignments SET attempt = revision, checkRun = json_set(checkRun, '$.command', coalesce("check", ''));
   UPDATE dispatches SET attempt = (SELECT attempt FROM assignments WHERE id = assignmentId) WHERE state = 'queued';

@@ -34,7 +34,10 @@ export function createFiles({ withSnapshots, conflicts }) {
       }))
       return { files, undoable: files.length > 0, skipped: [] }
     },
-    fingerprint: async (host, folder) => JSON.stringify(await take(host, folder)),
+    async fingerprint(host, folder, parts) {
+      const files = await take(host, folder)
+      return { tree: JSON.stringify(files), parts: parts.map((paths) => JSON.stringify(files, paths)) }
+    },
     isIgnored: async () => false,
     async restore(host, { id, workspace: folder }, direction) {
       const { before, after } = runs.get(id)

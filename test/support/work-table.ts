@@ -108,7 +108,8 @@ export class WorkTable {
 
   undo(key, runId = 'run') {
     const change = { folder: this.folderOf(key), paths: [`${key}.txt`] }
-    return this.send({ type: 'run-restored', assignmentId: key, runId, change })
+    const isRedo = this.get(key).undoneRuns.includes(runId)
+    return this.send({ type: 'run-restored', assignmentId: key, runId, change, isRedo })
   }
 
   folderOf(key) {

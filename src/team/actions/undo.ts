@@ -38,7 +38,7 @@ export const undoHandlers = {
         // Taking back an undo that nobody has heard of is no news.
         const untold = changedRuns.get(team, id).untold === null ? undoNews(report, isRedo) : null
         changedRuns.update(team, id, { state: isRedo ? 'available' : 'undone', untold })
-        if (paths.length > 0) noteRestoredRun(team, id, { folder: workspace, paths })
+        if (paths.length > 0) noteRestoredRun(team, id, { folder: workspace, paths }, isRedo)
         if (!groupId) return report
         team.db.changed('dispatches', groupId)
         const name = agentId ? agentOf(team, agentId).name : 'DSH'

@@ -223,12 +223,6 @@ export async function changesOf(team: Team, runId: string, record?: TurnRecord):
   return { files, wrote: failed || files.length > 0 }
 }
 
-/** Null where snapshots are off or fail. */
-export async function fingerprintOf(team: Team, workspace: string | null): Promise<string | null> {
-  if (workspace === null || !team.config.workspaceSnapshots) return null
-  return team.snapshots.fingerprint(workspace).catch(() => null)
-}
-
 interface Written {
   file: string
   tool: string

@@ -10,10 +10,11 @@ import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
 import { authorFor, postMessage } from '../groups/messages.ts'
 import { availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
-import { createTask, tasks } from '../progress/tasks.ts'
-import { workOfRequest } from './fate.ts'
+import { createTask } from '../progress/tasks.ts'
 import { hasShell } from './jobs.ts'
+import { lookAtEvidence } from './look.ts'
 import { applyOperations } from './operations.ts'
+import { isClosed } from './rules/work.ts'
 import { changeWork } from './shell.ts'
 import { assignments, openSteps, works } from './store.ts'
 import { toWork, toWorkSummary } from './view.ts'
@@ -25,22 +26,23 @@ export const workHandlers = {
       .map((work) => toWorkSummary(team, work)),
   }),
   'work.get': ({ team }, { workId }) => toWork(team, works.get(team, workId)),
-  'work.update': ({ team }, { workId, ...edit }) => changeWork(team, workId, { type: 'edited', ...edit }),
+  'work.update': {
+    async prepare({ team }, { workId, ...edit }) {
+      const mayComplete = edit.needsAcceptance === false && works.get(team, workId).needsAcceptance
+      const look = mayComplete ? await lookAtEvidence(team, workId) : {}
+      return () => changeWork(team, workId, { type: 'edited', ...edit, look })
+    },
+  },
   'work.answer'({ team, actor }, { workId, revision, text }) {
     const { id } = postMessage(team, { groupId: works.get(team, workId).groupId, author: authorFor(actor), text })
     changeWork(team, workId, { type: 'answered', revision, messageId: id, text })
   },
   'work.approvePlan': ({ team }, { workId, revision }) => changeWork(team, workId, { type: 'plan-approved', revision }),
-  'work.accept'({ team }, { workId, revision }) {
-    const at = team.clock.now()
-    changeWork(team, workId, { type: 'accepted', revision, at })
-    // The tasks that it carried out aren't put before the human a second time.
-    for (const { id, requestId } of tasks.where(
-      team,
-      'groupId = ? AND closedAs IS NULL',
-      works.get(team, workId).groupId,
-    ))
-      if (workOfRequest(team, requestId) === workId) tasks.update(team, id, { closedAs: 'accepted', touchedAt: at })
+  'work.accept': {
+    async prepare({ team }, { workId, revision }) {
+      const look = isClosed(works.get(team, workId)) ? {} : await lookAtEvidence(team, workId)
+      return () => changeWork(team, workId, { type: 'accepted', revision, at: team.clock.now(), look })
+    },
   },
   'work.saveAsTask'({ team }, { workId }) {
     const { groupId, goal } = works.get(team, workId)

@@ -9,7 +9,6 @@ import { realFolder } from '../../paths/folders.ts'
 import { clipStart } from '../../text/clip.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import type { JobKind, Needs } from '../dispatch/kinds.ts'
-import { fingerprintOf } from '../dispatch/snapshots.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { requireWorkspace } from '../files/workspace.ts'
@@ -17,6 +16,7 @@ import { boundsOf, showHostCall } from '../sessions/bounds.ts'
 import { asMember } from '../sessions/overrides.ts'
 import { SHELL_TOOLS, toolRefusal } from '../sessions/policy.ts'
 import { profileFor } from '../sessions/profile.ts'
+import { lookAt } from './look.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
@@ -36,9 +36,7 @@ export const workJobs: Record<JobName, JobKind> = {
       const command = assignments.get(team, job.assignmentId).check
       if (command === null || job.workspace === null) return {}
       const checkRun = await runCheck(team, job, command, signal)
-      // A worktree changes only through Cohort, so only a shared folder has to be compared later.
-      if (worktree) return { checkRun, ...(await findKept(team, job)) }
-      return { checkRun, trees: { [job.workspace]: await fingerprintOf(team, job.workspace) } }
+      return { checkRun, ...(await findKept(team, job)), ...(await lookAt(team, job.workId ?? '', [job.workspace])) }
     },
   },
   merge: {

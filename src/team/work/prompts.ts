@@ -1,44 +1,60 @@
 // How a work is described to its captain, its owners and its reviewers.
 import type { Kept } from '../../contract/work.ts'
-import { clip } from '../../text/clip.ts'
+import { clip, clipStart } from '../../text/clip.ts'
 import { mentionOf } from '../agents/store.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { oneLine, quote } from '../prompts/quote.ts'
-import { evidenceOf } from './rules/evidence.ts'
+import { checkPassed, evidenceOf, failedCheck, standingPaths } from './rules/evidence.ts'
 import { inState } from './rules/inbox.ts'
 import { byId, type Assignment, type Work } from './rules/work.ts'
 import { loadWork, openSteps } from './store.ts'
 
 const FINISHED_RUNS_SHOWN = 16
+const CHECK_OUTPUT_SHOWN = 1500
 
 export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number, conflicts: string[]): string {
   const work = loadWork(team, dispatch.workId)
   const assignment = byId(work, dispatch.assignmentId)
-  const { key, requirements, check, feedback, after } = assignment
+  const { key, requirements, check, feedback, after, objections } = assignment
   const share = Math.floor(room / 5)
   const goal = describeGoal(work, share)
   if (dispatch.kind === 'review') {
     return [
       goal,
       `Review the assignment "${key}". Its requirements:\n${quote(clip(requirements, share))}`,
+      describeObjections(objections, share),
       describeResult(team, work, assignment, share),
       'Inspect the work itself and change nothing. Then call cohort_command with "assess".',
-    ].join('\n\n')
+    ]
+      .filter(Boolean)
+      .join('\n\n')
   }
   const predecessors = work.assignments.filter((other) => after.includes(other.key))
-  return [
+  const changed = standingPaths(assignment)
+  const earlier = changed.length > 0 && `Earlier runs changed: ${listPaths(changed)}.`
+  const background = [
     goal,
     ...predecessors.map((other) => describeResult(team, work, other, Math.floor(share / predecessors.length))),
     `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
+  ]
+  if (dispatch.inspectOnly) {
+    const ask =
+      'Do none of the assignment in this turn. Call cohort_command with "result": status "partial", and what you found as the summary.'
+    return [...background, earlier, ask].filter(Boolean).join('\n\n')
+  }
+  return [
+    ...background,
+    describeObjections(
+      objections.filter((reason) => !feedback?.endsWith(reason)),
+      Math.floor(share / 2),
+    ),
     check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
     work.repository !== null &&
       'You work in a git worktree, which Cohort commits and merges; use git only to read. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
     describeKept(assignment.kept),
     feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
-    feedback === null &&
-      assignment.paths.length > 0 &&
-      `Earlier runs changed: ${listPaths(assignment)}. Do only what is left.`,
+    feedback === null && earlier && `${earlier} Do only what is left.`,
     conflicts.length > 0 &&
       `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. A binary or deleted one is now a note that says how to choose. Don't run git.`,
     'Then call cohort_command with "result".',
@@ -50,10 +66,12 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
 export function captainOrders(team: Team, { workId }: DispatchRow, room: number): string {
   if (workId === null) return 'No work is open.'
   const work = loadWork(team, workId)
-  const news = work.inbox.notes.map(({ text }) => `- ${oneLine(text)}`)
+  const all = work.inbox.notes.map(({ text }) => `- ${oneLine(text)}`)
+  // What happened twice stands where it happened last, so that the list ends on what holds now.
+  const news = [...new Set(all.toReversed())].toReversed()
   return [
     describeWork(team, work, Math.floor(room * 0.7)),
-    news.length > 0 && `Since your last turn:\n${clip([...new Set(news)].join('\n'), Math.floor(room * 0.2))}`,
+    news.length > 0 && `Since your last turn:\n${clip(news.join('\n'), Math.floor(room * 0.2))}`,
     describeInbox(work) ||
       'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
   ]
@@ -96,7 +114,7 @@ export function describeWork(team: Team, work: Work, room: number): string {
   const all = work.assignments
   const share = Math.max(80, Math.floor(room / (2 * all.length + 4)))
   const lines = all.map((assignment) => {
-    const { key, ownerId, reviewerId, state, after, held, locks, requirements, check, result } = assignment
+    const { key, ownerId, reviewerId, state, after, held, locks, requirements, check, result, escalation } = assignment
     const terms = [
       `owner ${mentionOf(team, ownerId)}`,
       reviewerId && `reviewer ${mentionOf(team, reviewerId)}`,
@@ -109,7 +127,18 @@ export function describeWork(team: Team, work: Work, room: number): string {
       (state === 'done' || state === 'dropped') && !locks.includes('requirements')
         ? ''
         : `\n${quote(clip(requirements, Math.min(share, 600)))}`
-    return `"${key}" is ${state} (${terms.filter(Boolean).join(', ')})${orders}${result ? `\n${describeResult(team, work, assignment, share)}` : ''}`
+    const left = state === 'dropped' && work.repository === null ? standingPaths(assignment) : []
+    return [
+      `"${key}" is ${state} (${terms.filter(Boolean).join(', ')})${orders}`,
+      describeObjections(assignment.objections, Math.min(share, 600)),
+      result && describeResult(team, work, assignment, share),
+      escalation === 'repeats-spent' &&
+        'No repeat is left. You can "assign" it again, with a corrected check or requirements, only in a turn that takes up a change from the human.',
+      left.length > 0 &&
+        `Dropping it took nothing back. Its changes are still in: ${listPaths(left)}. Have them taken out, or tell the human.`,
+    ]
+      .filter(Boolean)
+      .join('\n')
   })
   const waits = [
     work.question !== null && `Your open question:\n${quote(clip(work.question, 1000))}`,
@@ -128,18 +157,38 @@ function describeGoal({ goal, changes }: Work, room: number): string {
 }
 
 function describeResult(team: Team, work: Work, assignment: Assignment, room: number): string {
-  const { key, result, review, checkRun, paths, workspace, kept } = assignment
+  const { key, result, review, checkRun, undonePaths, workspace, kept } = assignment
   if (!result) return `"${key}" was accepted by the human with no result.`
-  const outdated = checkRun?.outdated ? '; the check is outdated' : ''
+  const [paths, failed] = [standingPaths(assignment), failedCheck(assignment)]
+  const status = [
+    failed ? `claimed ${result.status}, but its check failed` : result.status,
+    undonePaths.length > 0 && 'then undone by the human',
+  ]
+  const evidence = [
+    evidenceOf(assignment).join(', '),
+    checkPassed(assignment) && checkRun?.outdated && 'the check is outdated',
+    review?.verdict === 'approve' && review.outdated && 'the review is outdated',
+  ]
   return [
-    `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${result.status} (evidence: ${evidenceOf(assignment).join(', ')}${outdated})`,
+    `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${status.filter(Boolean).join(', ')} (evidence: ${evidence.filter(Boolean).join('; ')})`,
     quote(clip(result.summary, room)),
-    paths.length > 0 && `Files changed${work.repository ? '' : ` in ${workspace}`}: ${listPaths(assignment)}`,
+    paths.length > 0 && `Files changed${work.repository ? '' : ` in ${workspace}`}: ${listPaths(paths)}`,
+    undonePaths.length > 0 &&
+      `The undo put these back as they were before that run, and removed any that it had made: ${listPaths(undonePaths)}`,
+    failed &&
+      `The check ${JSON.stringify(clip(failed.command, 300))} ended with exit status ${failed.exitCode ?? 'none'}:\n${quote(clipStart(failed.output.trim() || '(no output)', Math.min(Math.floor(room / 2), CHECK_OUTPUT_SHOWN)))}`,
     describeKept(kept),
     review &&
       `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
   ]
     .filter(Boolean)
+    .join('\n')
+}
+
+function describeObjections(objections: string[], room: number): string {
+  const share = Math.floor(room / objections.length)
+  return objections
+    .map((reason) => `The human sent an earlier result back, saying:\n${quote(clip(reason, share))}`)
     .join('\n')
 }
 
@@ -159,6 +208,6 @@ function describeInbox({ inbox }: Work): string {
     : ''
 }
 
-function listPaths({ paths }: Assignment): string {
+function listPaths(paths: string[]): string {
   return clip(paths.map(oneLine).join(', '), 1500)
 }

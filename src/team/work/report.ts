@@ -34,9 +34,9 @@ export function hasUnknownEffects(team: Team, { groupId, assignmentId }: Dispatc
 }
 
 /** The human has undone a run, or redone it. It need not be one of a work's. */
-export function noteRestoredRun(team: Team, runId: string, change: FileChanges): void {
+export function noteRestoredRun(team: Team, runId: string, change: FileChanges, isRedo: boolean): void {
   const { kind, workId = null, assignmentId = null } = dispatches.find(team, runId) ?? {}
   const isResult = kind === 'assignment' && workId !== null && assignmentId !== null
-  if (isResult) changeWork(team, workId, { type: 'run-restored', assignmentId, runId, change })
+  if (isResult) changeWork(team, workId, { type: 'run-restored', assignmentId, runId, change, isRedo })
   noteFileChanges(team, change, isResult ? workId : null)
 }

@@ -3,13 +3,13 @@ import type { HandIn } from '../../contract/work.ts'
 import { groupSeat, memberNeeds } from '../dispatch/claims.ts'
 import type { RunKind } from '../dispatch/kinds.ts'
 import { openSeat, type Seat } from '../dispatch/seats.ts'
-import { fingerprintOf } from '../dispatch/snapshots.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { isAvailable } from '../groups/store.ts'
 import { sessionAt } from '../sessions/store.ts'
 import { composeForCaptain } from './captain-delivery.ts'
 import { composeForWorker } from './delivery.ts'
+import { lookAt, lookAtEvidence } from './look.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
 import { changeScope } from './shell.ts'
 import { assignments, assignmentsOf, lastClosedWork, works } from './store.ts'
@@ -23,7 +23,7 @@ const captain: RunKind = {
     changeScope(team, dispatch, { type: 'read' })
     return composeForCaptain(team, dispatch, session, model)
   },
-  finish: lookAtCheckedFolders,
+  finish: lookBeforeCompleting,
 }
 
 const review: RunKind = {
@@ -36,6 +36,10 @@ const review: RunKind = {
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
     const conflicts = catchesUp ? await team.worktrees.catchUp(worktree) : []
     return (session, model) => composeForWorker(team, dispatch, session, model, conflicts)
+  },
+  async finish(team, { assignmentId }) {
+    const { workId, workspace } = assignments.get(team, assignmentId)
+    return lookAt(team, workId, [workspace])
   },
 }
 
@@ -88,13 +92,9 @@ async function warmSuccessors(team: Team, dispatch: DispatchRow, over: AbortSign
   }
 }
 
-/** A final report goes with what the checked folders hold now, so that a change made outside Cohort shows. */
-async function lookAtCheckedFolders(team: Team, { workId, handIn }: DispatchRow): Promise<HandIn> {
-  if (workId === null || handIn?.report === undefined || works.get(team, workId).repository !== null) return {}
-  const trees: HandIn['trees'] = {}
-  for (const { checkRun, workspace } of assignmentsOf(team, workId)) {
-    if (workspace !== null && checkRun?.outdated === false && !(workspace in trees))
-      trees[workspace] = await fingerprintOf(team, workspace)
-  }
-  return { trees }
+/** A work can complete at the end of a turn that says so, or of one that held it up while it awaited acceptance. */
+async function lookBeforeCompleting(team: Team, { workId, handIn }: DispatchRow): Promise<HandIn> {
+  if (workId === null) return {}
+  const mayComplete = handIn?.report !== undefined || works.get(team, workId).status === 'awaiting-acceptance'
+  return mayComplete ? lookAtEvidence(team, workId) : {}
 }

@@ -16,7 +16,8 @@ import {
 import type { Team } from '../dispatch/team.ts'
 import { latestMessageId, postMessage, postNotice } from '../groups/messages.ts'
 import { groupOf, groups } from '../groups/store.ts'
-import { createTask } from '../progress/tasks.ts'
+import { createTask, tasks } from '../progress/tasks.ts'
+import { workOfRequest } from './fate.ts'
 import { admit } from './rules/admit.ts'
 import { decide, newWork } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
@@ -161,6 +162,12 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
         description: goal,
       })
     }
+    case 'accepted':
+      // The tasks that it carried out aren't put before the human a second time.
+      for (const { id, requestId } of tasks.where(team, 'groupId = ? AND closedAs IS NULL', groupId))
+        if (workOfRequest(team, requestId) === workId)
+          tasks.update(team, id, { closedAs: 'accepted', touchedAt: team.clock.now() })
+      return
     case 'closed': {
       const { discussionId } = works.update(team, workId ?? '', { lastMessageId: latestMessageId(team, groupId) })
       return clearInterruption(team, discussionId)

@@ -44,7 +44,19 @@ export const assignments = new Table<Assignment>({
   name: 'assignments',
   noun: 'assignment',
   topic: 'work',
-  json: ['after', 'locks', 'basis', 'result', 'checkRun', 'review', 'paths', 'kept', 'undoneRuns'],
+  json: [
+    'after',
+    'locks',
+    'basis',
+    'result',
+    'checkRun',
+    'review',
+    'paths',
+    'kept',
+    'undoneRuns',
+    'undonePaths',
+    'objections',
+  ],
   flags: ['held', 'approved', 'accepted'],
 })
 export const requests = new Table<RequestRow>({ name: 'requests', noun: 'request', topic: 'work' })

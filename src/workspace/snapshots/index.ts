@@ -105,7 +105,7 @@ export function createSnapshots(
           skipped: ledger.skipped,
         }
       }),
-    fingerprint: (workspace) => using(workspace, (ledger) => ledger.fingerprint()),
+    fingerprint: (workspace, parts) => using(workspace, (ledger) => ledger.fingerprint(parts)),
     // Without git nothing is ignored. Any other failure keeps the file private.
     isIgnored: (workspace, file) =>
       repositories.isIgnored(workspace, file).catch((error: unknown) => !existsSync(file) || !isMissingGit(error)),

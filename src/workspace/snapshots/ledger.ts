@@ -68,18 +68,21 @@ export class Ledger {
     }
   }
 
-  async fingerprint(): Promise<string> {
+  async fingerprint(parts: string[][]): Promise<{ tree: string; parts: string[] }> {
     const { snapshot, visible } = await this.look('thorough')
     const digest = createHash('sha256')
     for (const folder of [...snapshot.folders.keys()].toSorted()) {
       const lines = [...(snapshot.folders.get(folder) ?? [])].flatMap(([name, entry]) => {
         const path = childOf(folder, name)
-        if (isFolder(entry) || !visible.has(path)) return []
-        return `${path}\0${entry.mode} ${entry.chunks?.join() ?? `${entry.size} ${entry.mtimeMs}`}\0`
+        return visible.has(path) ? lineOf(path, entry) : []
       })
       digest.update(lines.toSorted().join(''))
     }
-    return digest.digest('hex')
+    const ofPart = (paths: string[]): string => {
+      const lines = paths.map(toBytes).map((path) => lineOf(path, entryAt(snapshot, path)))
+      return createHash('sha256').update(lines.join('')).digest('hex')
+    }
+    return { tree: digest.digest('hex'), parts: parts.map(ofPart) }
   }
 
   async present(): Promise<Snapshot> {
@@ -162,4 +165,9 @@ export class Ledger {
 /** Where a write to `file` lands, though the file and its folders may not exist yet. */
 function realPath(file: string): string {
   return existsSync(file) || dirname(file) === file ? realFolder(file) : join(realPath(dirname(file)), basename(file))
+}
+
+function lineOf(path: string, entry: ReturnType<typeof entryAt>): string {
+  if (!entry || isFolder(entry)) return ''
+  return `${path}\0${entry.mode} ${entry.chunks?.join() ?? `${entry.size} ${entry.mtimeMs}`}\0`
 }

@@ -39,8 +39,8 @@ export interface Snapshots {
   watch(run: SnapshotRun, scope: Scope): Promise<() => Promise<void>>
   /** Ends the run's watches, and gives all that it is credited with. */
   finish(run: SnapshotRun): Promise<RunChanges>
-  /** Differs whenever the files that git tracks, or would offer to add, do. */
-  fingerprint(workspace: string): Promise<string>
+  /** `tree` differs whenever the files that git tracks, or would offer to add, do. Each of `parts` is for those paths alone. */
+  fingerprint(workspace: string, parts: string[][]): Promise<{ tree: string; parts: string[] }>
   /** Works for a file outside the workspace too, and while snapshots are off. */
   isIgnored(workspace: string, file: string): Promise<boolean>
   /** `trees` are the two git trees that format version 1 recorded for a run. Running it twice is harmless. */

@@ -1,7 +1,7 @@
 // How a work ends.
 import { say } from '../../../contract/phrase.ts'
 import { headline } from '../../../text/clip.ts'
-import { hasOutdatedCheck } from './evidence.ts'
+import { failedCheck, hasOutdatedCheck } from './evidence.ts'
 import { tell } from './inbox.ts'
 import { isPlanned, type Assignment, type Decision, type Work } from './work.ts'
 
@@ -41,21 +41,30 @@ export function advanceCompletion(decision: Decision): void {
     work.brief = { progress: work.finalReport, next: '', obstacles: '', outdated: false }
     Object.assign(work, { finalReport: null, missing: null })
   }
+  if (work.acceptedAt !== null) return closeAsAccepted(decision)
   if (!work.needsAcceptance) return close(decision, 'completed')
   work.status = 'awaiting-acceptance'
   const text = say(`Awaiting your acceptance: ${headline(work.goal)}`, `等待验收：${headline(work.goal)}`)
   effects.push({ type: 'notification', kind: 'acceptance', text })
 }
 
+/** An acceptance that waited for a check lapses, since what completes later is not what the human saw. */
 export function reopen(work: Work): void {
-  work.status = 'open'
-  work.finalReport = null
+  Object.assign(work, { status: 'open', finalReport: null, acceptedAt: null } satisfies Partial<Work>)
+}
+
+export function closeAsAccepted(decision: Decision): void {
+  const { work, effects } = decision
+  if (work.status !== 'completed') close(decision, 'completed')
+  for (const assignment of work.assignments) if (assignment.state === 'done') assignment.accepted = true
+  effects.push({ type: 'accepted' })
 }
 
 export function close({ work, effects }: Decision, status: 'completed' | 'stopped'): void {
   Object.assign(work, { status, question: null, finalReport: null } satisfies Partial<Work>)
   work.inbox = { ...work.inbox, captain: { is: 'idle' }, notes: [], mandate: false }
-  if (status === 'completed') {
+  if (status === 'stopped') work.acceptedAt = null
+  else {
     if (work.repository !== null) work.chores.push('cleanup')
     const text = say(`Completed: ${headline(work.goal)}`, `已完成：${headline(work.goal)}`)
     effects.push(
@@ -69,9 +78,11 @@ export function close({ work, effects }: Decision, status: 'completed' | 'stoppe
 function blockerOf({ settings }: Work, assignment: Assignment): string | null {
   const { key, state, ownerId } = assignment
   if (!isPlanned(assignment)) return null
-  if (state === 'needs-human' || state === 'undone') return `${key} waits for the human.`
+  const failed = failedCheck(assignment)
+  const why = failed ? `: the last run of its check failed (exit status ${failed.exitCode ?? 'none'})` : ''
+  if (state === 'needs-human' || state === 'undone') return `${key} waits for the human${why}.`
   if (state === 'needs-decision') return `${key} is unfinished: assign what is left.`
-  if (state !== 'done') return `${key} is not done (${state}).`
+  if (state !== 'done') return `${key} is not done (${state})${why}.`
   return hasOutdatedCheck(assignment) && !settings.available.includes(ownerId)
     ? `The check of ${key} is outdated and its owner is gone: assign it again.`
     : null

@@ -15,6 +15,12 @@ const chain = (settings) =>
   new WorkTable([order('a'), order('b', { after: ['a'] }), order('c', { after: ['b'] })], settings)
 const spent = () =>
   new WorkTable([order('a', { check: 'typo' })], { repeatsMax: 0 }).run('assignment a').run('check a', TYPO)
+const acceptedAfterAnEdit = () =>
+  full()
+    .send({ type: 'edited', needsAcceptance: true })
+    .runAll()
+    .complete()
+    .send({ type: 'accepted', at: 1, look: { trees: { '/project': 'other' } } })
 const inWorktrees = { repository: '/repository' }
 
 test.for([
@@ -227,6 +233,18 @@ test.for([
     'completed',
     [],
   ],
+  ['runs an outdated check before it is accepted', acceptedAfterAnEdit, 'completing', ['check a']],
+  ['needs no second acceptance if that passes', () => acceptedAfterAnEdit().runAll(), 'completed', []],
+  [
+    'needs one if it fails',
+    () =>
+      acceptedAfterAnEdit()
+        .run('check a', { checkRun: { command: 'test', exitCode: 1, output: '' } })
+        .runAll()
+        .complete(),
+    'awaiting-acceptance',
+    [],
+  ],
   [
     'reopens when a result is undone',
     () => full().send({ type: 'edited', needsAcceptance: true }).runAll().complete().undo('a'),
@@ -246,6 +264,14 @@ test.for([
         .runAll()
         .captain([{ op: 'brief', progress: 'x', next: '', obstacles: 'No key.' }, { op: 'complete' }]),
     'names an obstacle',
+  ],
+  [
+    'dropping what is done',
+    () =>
+      full()
+        .runAll()
+        .captain([{ op: 'drop', key: 'a' }]),
+    '"assign" a new key',
   ],
   [
     'completing what is not done',

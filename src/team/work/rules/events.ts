@@ -1,7 +1,7 @@
 // Everything that can happen to a work.
 import type { EndState } from '../../../contract/groups.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
-import type { Brief, HandIn, Lock, Move } from '../../../contract/work.ts'
+import type { Brief, HandIn, Lock, Look, Move } from '../../../contract/work.ts'
 import type { Assignment, Request, Step } from './work.ts'
 
 /** What a group's own inbox takes too. */
@@ -21,10 +21,10 @@ export type InboxEvent =
 
 /** `revision` is the one that the human's form was opened on. */
 export type HumanEvent = { revision?: number | undefined } & (
-  | { type: 'edited'; goal?: string | undefined; needsAcceptance?: boolean | undefined }
+  | { type: 'edited'; goal?: string | undefined; needsAcceptance?: boolean | undefined; look?: Look }
   | { type: 'answered'; messageId: number; text: string }
   | { type: 'plan-approved' }
-  | { type: 'accepted'; at: number }
+  | { type: 'accepted'; at: number; look?: Look }
   | { type: 'terms-set'; assignmentId: string; terms: Partial<Pick<Assignment, Lock>> }
   | { type: 'moved'; assignmentId: string; move: Move; reason?: string | undefined; hasRun: boolean }
 )
@@ -37,7 +37,7 @@ export type WorkEvent =
   | { type: 'apply-asked' }
   | { type: 'files-changed'; change: FileChanges }
   /** The human has undone a run, or has undone that. */
-  | { type: 'run-restored'; assignmentId: string; runId: string; change: FileChanges }
+  | { type: 'run-restored'; assignmentId: string; runId: string; change: FileChanges; isRedo: boolean }
   /** The human has confirmed the last of an assignment's unknown side effects. */
   | { type: 'effects-confirmed'; assignmentId: string }
 

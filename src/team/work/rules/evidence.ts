@@ -1,7 +1,7 @@
 // What a result rests on, and whether that still holds.
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import type { Evidence } from '../../../contract/work.ts'
+import type { Evidence, Look } from '../../../contract/work.ts'
 import { overlaps } from '../../../paths/folders.ts'
 import type { FileChanges } from './events.ts'
 import { byKey, type Assignment, type Basis, type Work } from './work.ts'
@@ -18,6 +18,16 @@ export function hasLostItsBasis(work: Work, assignment: Assignment): boolean {
 
 export function checkPassed({ check, checkRun }: Assignment): boolean {
   return checkRun?.exitCode === 0 && checkRun.command === check
+}
+
+/** The last run of its check, if that failed. */
+export function failedCheck({ checkRun }: Assignment): Assignment['checkRun'] {
+  return checkRun?.exitCode === 0 ? null : checkRun
+}
+
+/** The files that its runs changed, and that no undo has put back. */
+export function standingPaths({ paths, undonePaths }: Assignment): string[] {
+  return [...new Set(paths).difference(new Set(undonePaths))]
 }
 
 function reviewApproved({ reviewerId, review }: Assignment): boolean {
@@ -40,7 +50,7 @@ export function hasOutdatedCheck(assignment: Assignment): boolean {
 export function evidenceOf(assignment: Assignment): Evidence[] {
   const holds: Record<Evidence, boolean> = {
     claimed: assignment.result !== null,
-    'changed-files': assignment.paths.length > 0,
+    'changed-files': standingPaths(assignment).length > 0,
     reviewed: reviewApproved(assignment),
     'check-passed': checkPassed(assignment),
     accepted: assignment.accepted,
@@ -65,9 +75,15 @@ export function outdateByMerge({ assignments }: Work, merged: Assignment): void 
     if (review && id !== merged.id && paths.some((path) => changed.has(path))) review.outdated = true
 }
 
-/** Cohort sees its members' runs, but the human or a private chat may have changed a workspace too. */
-export function outdateByTrees(work: Work, trees: Record<string, string | null>): void {
-  if (work.repository !== null) return
+/** Outdates whatever was said of other files than those that are there now, whoever changed them. */
+export function outdateByLook(work: Work, look: Look): void {
+  outdateReviews(work, look)
+  if (work.repository !== null || !look.trees) return
   for (const { workspace, checkRun, checkedTree } of work.assignments)
-    if (checkRun && trees[workspace ?? ''] !== checkedTree) checkRun.outdated = true
+    if (checkRun && look.trees[workspace ?? ''] !== checkedTree) checkRun.outdated = true
+}
+
+export function outdateReviews({ assignments }: Work, { covered = {} }: Look): void {
+  for (const { id, review, reviewedFiles } of assignments)
+    if (review && reviewedFiles !== null && (covered[id] ?? reviewedFiles) !== reviewedFiles) review.outdated = true
 }

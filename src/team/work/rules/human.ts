@@ -1,10 +1,11 @@
 // What the human can do to a work. Each override touches one thing; the captain is told, and the rest goes on.
 import { CohortError, refused } from '../../../contract/errors.ts'
+import { say } from '../../../contract/phrase.ts'
 import type { Lock, Move } from '../../../contract/work.ts'
 import { claimsDone, isStuck, isVerifying, restart, verify } from './attempts.ts'
-import { close, reopen } from './completion.ts'
+import { closeAsAccepted, reopen } from './completion.ts'
 import type { HumanEvent } from './events.ts'
-import { basisOf } from './evidence.ts'
+import { basisOf, hasOutdatedCheck, outdateByLook } from './evidence.ts'
 import { call, tell } from './inbox.ts'
 import { byId, isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
 
@@ -22,6 +23,7 @@ export function obeyHuman(decision: Decision, event: HumanEvent): void {
       '自你打开以来，此内容已有变化。请重新查看后再保存。',
     )
   }
+  if ('look' in event && event.look && !isClosed(work)) outdateByLook(work, event.look)
   switch (event.type) {
     case 'edited':
       return edit(work, event)
@@ -77,18 +79,23 @@ function answer(work: Work, { messageId, text }: Of<'answered'>): void {
   call(work.inbox, messageId, true)
 }
 
-/** Acceptance is a record of its own. It ends a work that waits for it, and a completed one can get it too. */
+/** Acceptance is a record of its own. It ends a work that waits for it once no check is outdated, and a completed one can get it too. */
 function accept(decision: Decision, { at }: Of<'accepted'>): void {
-  const { work } = decision
-  if (work.status !== 'completed') {
-    if (work.status !== 'awaiting-acceptance')
-      throw refused('The captain has not completed this work yet.', '队长尚未完成此事项。')
-    if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
-      throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
-    close(decision, 'completed')
-  }
-  for (const assignment of work.assignments) if (assignment.state === 'done') assignment.accepted = true
-  work.acceptedAt ??= at
+  const { work, effects } = decision
+  if (work.acceptedAt !== null) return
+  work.acceptedAt = at
+  if (work.status === 'completed') return closeAsAccepted(decision)
+  if (work.status !== 'awaiting-acceptance')
+    throw refused('The captain has not completed this work yet.', '队长尚未完成此事项。')
+  if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
+    throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
+  if (!work.assignments.some(hasOutdatedCheck)) return closeAsAccepted(decision)
+  work.status = 'completing'
+  const text = say(
+    'Files have changed since the checks ran, so they run again. Your acceptance takes effect if they pass.',
+    '检查之后文件有改动，将重新运行检查。通过后你的验收即生效。',
+  )
+  effects.push({ type: 'notice', text })
 }
 
 /** New requirements take the attempt's basis away, and a new check or reviewer its evidence. That needs nothing here. */
@@ -101,6 +108,7 @@ function setTerms(work: Work, assignment: Assignment, terms: Of<'terms-set'>['te
   if (changed.length === 0) return
   tell(work.inbox, `${assignment.key}: the human has set its ${changed.join(' and ').replaceAll('Id', '')}.`)
   if (changed.includes('check')) assignment.checkRun = null
+  if (changed.includes('requirements')) assignment.objections = []
 
   const hasNewOwner = changed.includes('ownerId')
   if (isStuck(assignment)) {
@@ -126,6 +134,7 @@ const MOVES: Record<Move, { told: string; apply(work: Work, assignment: Assignme
         assignment,
         reason ? `The human sent it back:\n${reason}` : (feedback ?? 'The human sent it back for rework.'),
       )
+      if (reason) assignment.objections.push(reason)
       Object.assign(assignment, { repeats: 0, approved: true })
     },
   },

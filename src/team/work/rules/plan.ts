@@ -32,7 +32,10 @@ export function drop(work: Work, key: string): void {
   if (!assignment) throw refused(`There is no assignment "${key}". ${keysOf(work)}`)
   const { state, locks, paths } = assignment
   if (state === 'dropped') return
-  if (state === 'done') throw refused(`${key} is done, so there is nothing to skip. To reverse it, assign that.`)
+  if (state === 'done')
+    throw refused(
+      `${key} is done, so it can't be dropped. Leave that "drop" out. If its changes must go, "assign" a new key whose requirements are to take them out.`,
+    )
   requireCaptainsSay(work, assignment)
   // Otherwise a result could get round its check and review, and leave its files in the work.
   const mayHaveWritten = paths.length > 0 || (state !== 'draft' && state !== 'pending' && state !== 'needs-decision')
@@ -105,9 +108,12 @@ function addAssignment(work: Work, { op, id, key }: Placing, terms: Terms): void
     kept: [],
     feedback: null,
     undoneRuns: [],
+    undonePaths: [],
+    objections: [],
     onBranch: 'nothing',
     workspace: null,
     checkedTree: null,
+    reviewedFiles: null,
   })
 }
 
@@ -123,6 +129,7 @@ function changeOrder(decision: Decision, assignment: Assignment, op: Placing['op
   requireCaptainsSay(work, assignment)
   if (op === 'draft' && state !== 'draft') throw refused(`${key} is already assigned. Use "assign" to change it.`)
   Object.assign(assignment, terms)
+  if (changed.includes('requirements') && work.inbox.mandate) assignment.objections = []
   if (changed.some((term) => term !== 'reviewerId')) assignment.approved = !work.settings.planApproval
   if (op === 'draft') return
 

@@ -4,7 +4,7 @@ import { clip } from '../../../text/clip.ts'
 import { askCaptain, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
 import { reopen } from './completion.ts'
 import type { Ending, WorkEvent } from './events.ts'
-import { basisOf, outdateByFiles, outdateByMerge, outdateByTrees } from './evidence.ts'
+import { basisOf, outdateByFiles, outdateByLook, outdateByMerge, outdateReviews, standingPaths } from './evidence.ts'
 import { tell } from './inbox.ts'
 import { byId, isClosed, type Assignment, type Decision, type Step, type Work } from './work.ts'
 
@@ -23,14 +23,18 @@ export function returnStep(work: Work, { kind, assignmentId }: Step): void {
 
 export function endStep(decision: Decision, step: Step, ending: Ending): void {
   const { work } = decision
-  const { workspace, paths, report, trees = {}, kept = {} } = ending
+  const { workspace, paths, report, kept = {} } = ending
   const isWellEnded = ending.state === 'completed'
   if (workspace !== null && paths !== null && !isClosed(work)) outdateByFiles(work, { folder: workspace, paths })
   for (const assignment of work.assignments) assignment.kept = kept[assignment.id] ?? assignment.kept
+  // Checks that write files would outdate each other for ever, so only a look before completion counts against them.
+  if (!isClosed(work)) outdateReviews(work, ending)
   switch (step.kind) {
     case 'captain':
-      if (!isWellEnded || report === undefined || isClosed(work)) return
-      outdateByTrees(work, trees)
+      if (isClosed(work)) return
+      // A report that comes with no look, as after a crash, can rely on no check.
+      outdateByLook(work, report === undefined ? ending : { trees: {}, ...ending })
+      if (!isWellEnded || report === undefined) return
       return void Object.assign(work, { status: 'completing', finalReport: report } satisfies Partial<Work>)
     case 'apply':
     case 'cleanup':
@@ -46,10 +50,12 @@ export function endStep(decision: Decision, step: Step, ending: Ending): void {
 
 /** An undone result is not done, and runs again only if the human says so. Redoing all that was undone brings it back. */
 export function restoreRun({ work }: Decision, event: Extract<WorkEvent, { type: 'run-restored' }>): void {
-  const { assignmentId, runId, change } = event
+  const { assignmentId, runId, change, isRedo } = event
   const assignment = byId(work, assignmentId)
   const { key, state, undoneRuns, onBranch } = assignment
   outdateByFiles(work, change)
+  if (isRedo) noteWritten(assignment, change.paths)
+  else assignment.undonePaths = [...new Set([...assignment.undonePaths, ...change.paths])]
   // Merging a worktree that holds more than the branch does would bring in what no check has seen.
   if (onBranch !== 'nothing')
     assignment.onBranch = onBranch === 'all' || onBranch === 'to-revert' ? 'to-revert' : 'stuck'
@@ -58,7 +64,7 @@ export function restoreRun({ work }: Decision, event: Extract<WorkEvent, { type:
   if (state !== 'undone') endAttempt(assignment, 'undone')
   assignment.undoneRuns = stillUndone
   if (isClosed(work)) return
-  tell(work.inbox, `${key}: the human has ${stillUndone.includes(runId) ? 'undone' : 'redone'} a run of it.`)
+  tell(work.inbox, `${key}: the human has ${isRedo ? 'redone' : 'undone'} a run of it.`)
   if (stillUndone.length > 0) return
   // Whether the result still holds is for its check and review to say, or else for the captain.
   assignment.basis = basisOf(work, assignment)
@@ -70,7 +76,7 @@ function endAssignmentStep(decision: Decision, step: Step, assignment: Assignmen
   const { work } = decision
   const { kind, attempt } = step
   const { state, who } = ending
-  if (kind === 'assignment') assignment.paths = [...new Set([...assignment.paths, ...(ending.paths ?? [])])]
+  if (kind === 'assignment') noteWritten(assignment, ending.paths ?? [])
   if (kind === 'merge') noteMerge(work, assignment, ending)
   if (isClosed(work)) return returnStep(work, step)
   if (work.brief) work.brief.outdated = true
@@ -84,6 +90,11 @@ function endAssignmentStep(decision: Decision, step: Step, assignment: Assignmen
   if (kind === 'review') return takeReview(decision, step, assignment, ending)
   if (ending.conflicts?.length) return takeConflicts(decision, assignment, ending.conflicts)
   takeCheck(decision, kind, assignment, ending)
+}
+
+function noteWritten(assignment: Assignment, paths: string[]): void {
+  assignment.paths = [...new Set([...assignment.paths, ...paths])]
+  assignment.undonePaths = [...new Set(assignment.undonePaths).difference(new Set(paths))]
 }
 
 function noteMerge(work: Work, assignment: Assignment, { state, hasStarted, conflicts, checkRun }: Ending): void {
@@ -115,6 +126,7 @@ function takeResult(decision: Decision, { agentId }: Step, assignment: Assignmen
   const { status, summary } = ending.result ?? { status: 'partial', summary: clip(text, 4000) }
   const result = { status: inspection ? 'partial' : status, summary, agentId } as const
   Object.assign(assignment, { result, checkRun: null, review: null, workspace } satisfies Partial<Assignment>)
+  Object.assign(assignment, { paths: standingPaths(assignment), undonePaths: [] } satisfies Partial<Assignment>)
   if (inspection === 'unconfirmed') return escalate(assignment, 'unknown-effects')
   if (inspection === 'confirmed') return restart(assignment, assignment.feedback)
   assignment.feedback = null
@@ -122,7 +134,8 @@ function takeResult(decision: Decision, { agentId }: Step, assignment: Assignmen
   else askCaptain(decision, assignment, `${who} handed in a ${status} result.`)
 }
 
-function takeReview(decision: Decision, { agentId }: Step, assignment: Assignment, { assessment, who }: Ending): void {
+function takeReview(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {
+  const { assessment, who, covered } = ending
   const { key } = assignment
   if (agentId !== assignment.reviewerId) return
   if (!assessment) {
@@ -130,6 +143,7 @@ function takeReview(decision: Decision, { agentId }: Step, assignment: Assignmen
     return askCaptain(decision, assignment, `${who} ended its review with no verdict. ${advice}`)
   }
   assignment.review = { ...assessment, agentId, outdated: false }
+  assignment.reviewedFiles = covered?.[assignment.id] ?? null
   if (assessment.verdict === 'reject') repeat(decision, assignment, `${who} rejected it:\n${assessment.reasons}`)
 }
 

@@ -51,12 +51,18 @@ export interface Assignment extends ShownAssignment {
   approved: boolean
   /** The runs whose files the human has put back since this attempt started. */
   undoneRuns: string[]
+  /** Those of `paths` that an undo has put back since its last result. */
+  undonePaths: string[]
+  /** The reasons that the human gave for sending it back, oldest first. They hold until the human asks for something else. */
+  objections: string[]
   /** What the work's branch holds of its worktree. After an undo, files are `to-revert`, or `stuck` if that can't be done. */
   onBranch: 'nothing' | 'part' | 'all' | 'to-revert' | 'stuck'
   /** The real path that its files are in. */
   workspace: string | null
   /** The fingerprint of that workspace as its check left it. */
   checkedTree: string | null
+  /** The fingerprint of `paths` as its review left them. */
+  reviewedFiles: string | null
 }
 
 export interface Basis {
@@ -119,6 +125,7 @@ export type Effect =
   | { type: 'captain-says'; text: string; inItsTurn: boolean }
   | { type: 'handled'; messageId: number; as: Handling }
   | { type: 'save-task'; goal: string; messageId: number | null }
+  | { type: 'accepted' }
   | { type: 'closed' }
 
 /** A decision in the making. `work` is a private copy, which the rules change in place. */
