@@ -77,7 +77,9 @@ test('a false claim comes back with the output until the repeats are spent; noth
     ],
   })
   await host.say(groupId, 'are you done?')
-  expect(model.of('lead')[2].latest).toContain("can't be completed. a waits for the human. b is not done")
+  expect(model.of('lead')[2].latest).toContain(
+    "can't be completed. a waits for the human: the last run of its check failed (exit status 1). b is not done",
+  )
   expect(model.of('qa')).toEqual([])
   expect((await workOf(groupId)).assignments[0].evidence).toEqual(['claimed'])
 })

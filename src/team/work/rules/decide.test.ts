@@ -266,6 +266,14 @@ test.for([
     'names an obstacle',
   ],
   [
+    'completing over a failed check',
+    () =>
+      spent()
+        .say()
+        .captain([...AS_CHANGE, { op: 'complete' }]),
+    "can't be completed. a waits for the human: the last run of its check failed (exit status 127).",
+  ],
+  [
     'dropping what is done',
     () =>
       full()
