@@ -14,7 +14,7 @@ test('the main job: two agents, a private chat, a group that writes a file, and 
   const tab = await open(null)
   await button(tab, 'My Agents').click()
   for (const name of ['Lead', 'Dev']) {
-    await button(tab, 'New agent').click()
+    await button(tab.locator('.co-main'), 'New agent').click()
     await field(tab, 'Name').fill(name)
     await field(tab, 'Role').fill(`You are the ${name}.`)
     await button(tab, 'Save').click()
