@@ -35,6 +35,7 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
     'lib/client.js',
     'lib/index.js',
     'lib/knowledge-worker.js',
+    'lib/snapshot-worker.js',
     'package.json',
   ])
   const groupId = await runMainJob(host)
