@@ -2,7 +2,7 @@
 import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import { FocusScope } from '@radix-ui/react-focus-scope'
 import { X } from 'lucide-react'
-import { useEffect, type ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
 import { createPortal } from 'react-dom'
 import { create } from 'zustand'
 import { useTask } from '../api/queries.ts'
@@ -73,12 +73,23 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
   const task = useTask(run, closeDialog)
   // DSH's folder picker opens above the dialog, and has the focus and Escape meanwhile.
   const isInFront = useFolderRequest().request === undefined
+  const [edits, setEdits] = useState<'none' | 'made' | 'defended'>('none')
+  useEffect(ignoreRestOfDoubleClick, [])
+
+  /** Escape and a click outside come by accident too, so they never discard an edit. */
+  function dismiss(): void {
+    if (!isInFront) return
+    if (edits === 'none') closeDialog()
+    else setEdits('defended')
+  }
+
   return (
-    <Modal open headless title={title} onClose={() => isInFront && closeDialog()}>
+    <Modal open headless title={title} onClose={dismiss}>
       <FocusScope
         trapped={isInFront}
         loop
         className="co co-dialog"
+        onChange={() => setEdits('made')}
         onKeyDown={(event) => isComposing(event) && event.stopPropagation()}
       >
         <Form onSubmit={() => ready && !task.isPending && task.mutate(undefined)}>
@@ -86,6 +97,11 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
           {children}
           <Problem error={task.error} />
           <div className="co-line co-end">
+            {edits === 'defended' && (
+              <span className="co-grow co-muted" role="status">
+                {t('Not saved. Cancel discards it.', '尚未保存，点“取消”可放弃。')}
+              </span>
+            )}
             <Button large onClick={closeDialog}>
               {t('Cancel', '取消')}
             </Button>
@@ -97,6 +113,20 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
       </FocusScope>
     </Modal>
   )
+}
+
+/** The second half of a double click on what opened a dialog would hit its backdrop, or one of its buttons. */
+function ignoreRestOfDoubleClick(): () => void {
+  const listening = new AbortController()
+  const ignore = (event: MouseEvent): void => {
+    if (event.detail <= 1) return
+    event.preventDefault()
+    event.stopPropagation()
+  }
+  const options = { capture: true, signal: listening.signal }
+  window.addEventListener('mousedown', (event) => (event.detail === 1 ? listening.abort() : ignore(event)), options)
+  window.addEventListener('click', ignore, options)
+  return () => listening.abort()
 }
 
 export function confirmFirst({ text, ...props }: Omit<DialogProps, 'children'> & { text: string }): void {
