@@ -89,6 +89,15 @@ test("/model and /permission open a picker in the page's language, and no comman
   await shown(tab, '/permission #dev：只读')
   await emptied()
 
+  // Enter comes before the page has worked out who is named.
+  await composer(tab).evaluate(async (box) => {
+    box.focus()
+    document.execCommand('insertText', false, '#dev /permission')
+    await Promise.resolve()
+    box.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true, cancelable: true }))
+  })
+  await option(tab, '只读').waitFor()
+
   await composer(tab).fill('#dev /plan')
   await button(tab, '发送').click()
   await shown(tab, '已进入计划模式')
@@ -166,6 +175,8 @@ test("a command gives back the request that follows it, or says why it can't run
   expect(await run('#dev /plan off')).toEqual({ rest: '' })
   expect(await run('/permission read-only #dev')).toEqual({ rest: '' })
   expect(await run('#dev /model tiny then ask #lead')).toEqual({ rest: '#dev then ask #lead' })
+  for (const text of ['/model #dev pro，再看看', '/permission #dev 只读，再看看', '#dev /plan off， 再看看'])
+    expect(await run(text)).toEqual({ rest: '#dev 再看看' })
   await expect(run('#dev /model v4 go')).rejects.toThrow('Name one model')
   await expect(run('#dev /goal ship it')).rejects.toThrow("/goal can't be used here")
   await expect(run('#dev /nothing')).rejects.toThrow('no command /nothing')

@@ -3,7 +3,6 @@ import type { Agent } from '../../contract/agents.ts'
 import type { Group } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
 import { findMentions } from '../../text/mentions.ts'
-import { useAgents } from '../api/queries.ts'
 
 export interface Addressees {
   /** The enabled members. */
@@ -15,20 +14,21 @@ export interface Addressees {
   agentId: string
 }
 
-export function useAddressees({ memberIds, leadId, mode }: Group, text: string): Addressees {
-  const { all } = useAgents()
-  // Finding mentions may parse Markdown, which must not hold up typing.
+/** May lag behind `text`, since finding mentions may parse Markdown, which must not hold up typing. */
+export function useAddressees(agents: Agent[], group: Group, text: string): Addressees {
   const settled = useDeferredValue(text)
-  return useMemo(() => {
-    const members = all.filter(({ id, enabled }) => enabled && memberIds.includes(id))
-    const { known, unknown } = findMentions(settled, [...members.map(({ handle }) => handleKey(handle)), 'all'])
-    const named = members.filter(({ handle }) => known.includes('all') || known.includes(handleKey(handle)))
-    const goesToLead = mode === 'command' || known.length + unknown.length === 0
-    return {
-      members,
-      named,
-      readers: goesToLead ? members.filter(({ id }) => id === leadId) : named,
-      agentId: (named.length === 1 && named[0]?.id) || leadId,
-    }
-  }, [all, memberIds, leadId, mode, settled])
+  return useMemo(() => addresseesOf(agents, group, settled), [agents, group, settled])
+}
+
+export function addresseesOf(agents: Agent[], { memberIds, leadId, mode }: Group, text: string): Addressees {
+  const members = agents.filter(({ id, enabled }) => enabled && memberIds.includes(id))
+  const { known, unknown } = findMentions(text, [...members.map(({ handle }) => handleKey(handle)), 'all'])
+  const named = members.filter(({ handle }) => known.includes('all') || known.includes(handleKey(handle)))
+  const goesToLead = mode === 'command' || known.length + unknown.length === 0
+  return {
+    members,
+    named,
+    readers: goesToLead ? members.filter(({ id }) => id === leadId) : named,
+    agentId: (named.length === 1 && named[0]?.id) || leadId,
+  }
 }

@@ -5,13 +5,13 @@ import { imageTypeOf } from '../../contract/fields.ts'
 import type { Group } from '../../contract/groups.ts'
 import { parseCommand } from '../../text/command.ts'
 import { EVERYONE_ZH } from '../../text/mentions.ts'
-import { useRead, useTask } from '../api/queries.ts'
+import { useAgents, useRead, useTask } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { IconButton, Problem } from '../ui/basics.tsx'
 import { chooseFiles, isComposing } from '../ui/form.tsx'
 import { Menu } from '../ui/menu.tsx'
-import { useAddressees } from './addressees.ts'
+import { addresseesOf, useAddressees, type Addressees } from './addressees.ts'
 import { Attachments } from './attachments.tsx'
 import { choose, isSetting } from './choices.ts'
 import { attach, draftOf, editDraft, nameReference, spelledOut, useUploads } from './draft.ts'
@@ -29,7 +29,9 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const { text, attachments, references = {}, replyTo } = draft
   const uploads = useUploads().filter((each) => each.groupId === groupId)
   const catalog = useRead('catalog.get', {}).data
-  const addressees = useAddressees(group, spelledOut(draft))
+  const agents = useAgents().all
+  const addressees = useAddressees(agents, group, spelledOut(draft))
+  const addresseesNow = (): Addressees => addresseesOf(agents, group, spelledOut(draftOf(groupId).get()))
   const { named, readers } = addressees
   const reader = readers.length === 1 ? readers[0] : undefined
 
@@ -45,14 +47,18 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const chosen = Math.min(cursor ?? Math.max(0, resting), items.length - 1)
 
   const sending = useTask(
-    () => sendDraft(groupId, addressees.agentId),
+    () => sendDraft(groupId, addresseesNow().agentId),
     () => go({ name: 'group', groupId }),
   )
   const ready = (text.trim() !== '' || attachments.length > 0) && uploads.length === 0 && !sending.isPending
 
-  function send(): void {
+  function needsPicker(): boolean {
     const command = parseCommand(text)
-    if (isSetting(command?.name) && command?.input === '' && named.length === 1) begin('')
+    return isSetting(command?.name) && command?.input === '' && addresseesNow().named.length === 1
+  }
+
+  function send(): void {
+    if (needsPicker()) begin('')
     else if (ready) sending.mutate(undefined)
   }
 
@@ -86,6 +92,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
       setCursor((chosen + (key === 'ArrowDown' ? 1 : items.length - 1)) % items.length)
     else if (item && (key === 'Enter' || key === 'Tab') && !shiftKey) {
       if (!isStale) pick(item)
+      else if (needsPicker()) begin('')
     } else if (item && key === 'Escape') setCaret(null)
     else if (replyTo && key === 'Escape') editDraft(groupId, { replyTo: undefined })
     else if (key === 'Enter' && !shiftKey) send()

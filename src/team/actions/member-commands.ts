@@ -19,12 +19,17 @@ import { isCaptain, openMemberSession } from './member-session.ts'
 /** After `/model` or `/permission`, it goes back to the agent's own. */
 const RESET = 'default'
 
+/** Punctuation that ends an argument. A model's name may hold `.` and `:`. */
+const BREAK = '[，。、；：！？,;]'
+const WORD = new RegExp(String.raw`^(?:(?!${BREAK})\S)*`)
+const LEADING_BREAK = new RegExp(String.raw`^\s*${BREAK}*`)
+
 /** What follows these is a request. Any other command takes the whole line. */
 const ARGUMENTS = new Map([
-  ['model', /^\S*/],
-  ['permission', /^\S*/],
+  ['model', WORD],
+  ['permission', WORD],
   // DSH's `/plan <request>` would start a turn that the group never sees.
-  ['plan', /^(?:off(?=$|\s+[#＃]))?/],
+  ['plan', new RegExp(String.raw`^(?:off(?=$|${BREAK}|\s+[#＃]))?`)],
   ['compact', /^/],
 ])
 
@@ -70,7 +75,7 @@ function whyNot(name: string, { mode }: Group): Phrase | undefined {
 
 function splitInput(name: string, input: string): { argument: string; rest: string } {
   const argument = ARGUMENTS.get(name)?.exec(input)?.[0] ?? input
-  return { argument, rest: input.slice(argument.length).trim() }
+  return { argument, rest: input.slice(argument.length).replace(LEADING_BREAK, '').trim() }
 }
 
 async function prepareSetting(
@@ -126,7 +131,8 @@ async function runInSession(
 
 async function findPermission(team: Team, typed: string): Promise<string> {
   const offered = (await team.host.catalog()).permissions.map(({ id }) => id)
-  if (offered.includes(typed)) return typed
+  const found = offered.find((id) => typed === id || typed === permissionPhrase(id).zh)
+  if (found) return found
   const list = [...offered, RESET].join(', ')
   throw invalid(`Name one permission after /permission: ${list}.`, `请在 /permission 后指定一个权限：${list}。`)
 }
