@@ -51,7 +51,7 @@ function replyTo({ who, tools, latest, body }: ModelRequest, t: Translate): Answ
   )
   if (!tools.includes('cohort_command')) return { text: apology }
 
-  if (who === 'captain') {
+  if (who === t('captain', '队长')) {
     if (sawOutcome) return { text: apology }
     if (latest.includes('"classify"')) return command({ op: 'classify', as: 'question' })
     if (!latest.includes('No work is open')) {
@@ -73,22 +73,22 @@ function replyTo({ who, tools, latest, body }: ModelRequest, t: Translate): Answ
         {
           op: 'assign',
           key: 'slugify',
-          owner: 'builder',
-          reviewer: 'reviewer',
+          owner: t('builder', '开发'),
+          reviewer: t('reviewer', '审查'),
           check: 'node test.mjs',
           requirements: t('Write `slugify.mjs` so that `test.mjs` passes.', '编写 `slugify.mjs`，使 `test.mjs` 通过。'),
         },
         {
           op: 'assign',
           key: 'readme',
-          owner: 'builder',
+          owner: t('builder', '开发'),
           after: ['slugify'],
           requirements: t('Describe its use in `README.md`.', '在 `README.md` 中说明用法。'),
         },
       ),
     }
   }
-  if (who === 'reviewer') {
+  if (who === t('reviewer', '审查')) {
     return sawOutcome
       ? command({
           op: 'assess',

@@ -288,11 +288,9 @@ export const groupActions = {
     'Run a slash command for one member. `rest` is any request that followed it, ready for `group.send`.',
     group.extend({ text }),
   ),
-  'message.search': read<{ hits: { groupId: string; messageId: number; excerpt: string; createdAt: number }[] }>()(
-    'Search the messages of all groups, newest first.',
-    z.strictObject({ query }),
-    [],
-  ),
+  'message.search': read<{
+    hits: { groupId: string; messageId: number; excerpt: string; excerptZh: string | null; createdAt: number }[]
+  }>()('Search the messages of all groups, newest first.', z.strictObject({ query }), []),
   'dispatch.cancel': change()('Cancel one dispatch.', dispatch),
   'dispatch.sendNow': change()("Deliver a queued message into its member's running turn.", dispatch),
   'dispatch.continue': change()('Continue a reply that stopped at the output limit.', dispatch),

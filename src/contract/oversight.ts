@@ -17,6 +17,7 @@ export const DESK_STATES = ['waiting', 'running', 'queued', 'error', 'idle'] as 
 export interface DeskSession {
   id: string
   title: string
+  titleZh: string
   state: (typeof DESK_STATES)[number]
   /** A `replaced` session has a successor, and is kept for reading. */
   mark: 'helper' | 'delegate' | 'replaced' | null

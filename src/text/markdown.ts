@@ -15,6 +15,17 @@ export function markdownSpans(text: string, types: string[]): Span[] {
   return spans
 }
 
+/** The words of `text` without its Markdown marks, each block on a new line. */
+export function plainText(text: string): string {
+  let plain = ''
+  visit(fromMarkdown(text), (node) => {
+    if (['paragraph', 'heading', 'code', 'break'].includes(node.type)) plain += '\n'
+    if ('value' in node) plain += node.value
+    else if ('alt' in node) plain += node.alt ?? ''
+  })
+  return plain.trim()
+}
+
 /**
  * `text` with every image turned into a link, by a zero-width space after its `!`. Fenced code is left as it is,
  * unless the text has maths, inside which a renderer that knows maths would see no fence.

@@ -212,3 +212,57 @@ test("a member's old session sends the human to its group", async () => {
   await send('#dev second')
   expect((await refusal()).en).toContain('Go on in its group')
 })
+
+test('a search hit shows a summary in either language, without Markdown', async () => {
+  const { host } = await afterDiscussion()
+  for (const query of ['nightly', '下一步'])
+    expect((await host.call('message.search', { query })).hits).toMatchObject([
+      {
+        excerpt: 'Conclusions Use SQLite. Next steps Add nightly backups.',
+        excerptZh: '结论 Use SQLite. 下一步 Add nightly backups.',
+      },
+    ])
+})
+
+test("the desk titles, dates and filters a group's session by its latest run", async () => {
+  const { host, model, groupId, ids, send } = await newTeam({ name: 'Us' })
+  const questionId = await send('which database?')
+  const [{ id }] = host.process.team.db.all('SELECT id FROM sessions WHERE agentId = ?', ids.lead)
+  const asDshHasIt = { id, title: '', parentId: null, running: false, updatedAt: host.clock.now() }
+  host.process.team.host.listSessions = async () => [asDshHasIt]
+  const desk = async () => (await host.call('desk.get', { days: 7 })).rows.find((row) => row.id === ids.lead).sessions
+  host.clock.time += 10 * 86_400_000
+  expect(await desk()).toEqual([])
+  model.script({ lead: [conclude({ conclusions: ['Use SQLite.'], messageIds: [questionId] })] })
+  await host.call('group.summarise', { groupId })
+  await host.rest(groupId)
+  expect(await desk()).toMatchObject([{ titleZh: '总结本轮讨论 · Us', updatedAt: host.clock.now() }])
+})
+
+test('a name in place of a handle dispatches nobody, and the notice gives the handle', async () => {
+  const { host, model, ids, send, messages } = await newTeam()
+  await host.call('agent.update', { agentId: ids.qa, name: '审查' })
+  for (const text of ['#审查 看看', '#审查看一下']) {
+    await send(text)
+    expect((await messages()).at(-1).textZh).toBe('要点名 审查，请写 #qa。')
+  }
+  expect(model.requests).toEqual([])
+})
+
+test('the Chinese starter team is named in Chinese', async () => {
+  const host = await simulatedHost()
+  await host.call('team.starter', { language: 'zh' })
+  const { agents } = await host.call('agent.list', {})
+  expect(agents.map(({ handle }) => handle)).toEqual(['队长', '开发', '审查', '调研'])
+})
+
+test('a task whose owner was deleted says how to go on, and that works', async () => {
+  const { host, ids, send } = await newTeam()
+  const { id: taskId } = await host.call('task.create', { messageId: await send('#dev fix it') })
+  await host.call('agent.delete', { agentId: ids.dev })
+  const resume = () => host.call('task.move', { taskId, move: 'continue' })
+  await expect(resume()).rejects.toThrow('dev was deleted. Edit the task to give it another owner')
+  await host.call('task.update', { taskId, ownerId: ids.qa })
+  await resume()
+  expect((await host.model.asked('qa')).latest).toContain('fix it')
+})

@@ -131,11 +131,11 @@ function Sessions({ sessions, parentId }: { sessions: DeskSession[]; parentId?: 
   const marks = { helper: t('Helper', '助手'), delegate: t('Delegated', '委派'), replaced: t('Replaced', '已被取代') }
   return (
     <ul className="co-list">
-      {sessions.map(({ id, title, state, mark, updatedAt, children }) => (
+      {sessions.map(({ id, title, titleZh, state, mark, updatedAt, children }) => (
         <li key={id}>
           <StateTag label={stateLabel(state)} />
           <button type="button" className="co-link co-grow co-clip" onClick={() => attempt(openSession(id, parentId))}>
-            {title || t('Untitled', '未命名')}
+            {t(title, titleZh) || t('Untitled', '未命名')}
           </button>
           {mark ? <Tag>{marks[mark]}</Tag> : parentId && <Tag>{t('Subagent', '子 Agent')}</Tag>}
           <span className="co-muted">

@@ -26,7 +26,7 @@ export function MessageSearch({ groups, autoFocus }: { groups: Group[]; autoFocu
             hits.length === 0 ? (
               <Empty>{t('No message matches. Try other words.', '没有匹配的消息，请换个词试试。')}</Empty>
             ) : (
-              hits.map(({ groupId, messageId, excerpt, createdAt }) => (
+              hits.map(({ groupId, messageId, excerpt, excerptZh, createdAt }) => (
                 <button
                   key={messageId}
                   type="button"
@@ -37,7 +37,7 @@ export function MessageSearch({ groups, autoFocus }: { groups: Group[]; autoFocu
                     {groups.find(({ id }) => id === groupId)?.title ?? t('Archived group', '已归档的群')} ·{' '}
                     {formatTime(createdAt)}
                   </span>
-                  {excerpt}
+                  {t(excerpt, excerptZh ?? excerpt)}
                 </button>
               ))
             )

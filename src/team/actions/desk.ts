@@ -1,9 +1,10 @@
 import { DESK_STATES, type DeskRow, type DeskSession } from '../../contract/oversight.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import type { HostSession } from '../../host/port.ts'
 import { headline } from '../../text/clip.ts'
 import { quoteOf } from '../../text/quote.ts'
 import { agentOf, listAgents } from '../agents/store.ts'
-import { dispatches } from '../dispatch/store.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
 import { failedSessions } from '../sessions/failures.ts'
@@ -29,14 +30,20 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
 
   const shown = (list: HostSession[] = []): DeskSession[] =>
     list
-      .map(({ id, title, running, updatedAt }): DeskSession => ({
-        id,
-        title: titleOf(team, id, title),
-        state: stateOf(id, running),
-        mark: markOf(team, id),
-        updatedAt,
-        children: shown(childrenOf.get(id)),
-      }))
+      .map(({ id, title, running, updatedAt }): DeskSession => {
+        const run = dispatches.first(team, 'sessionId = ? ORDER BY startedAt DESC, rowid DESC', id)
+        const { en, zh } = titleOf(team, id, title, run)
+        return {
+          id,
+          title: en,
+          titleZh: zh,
+          state: stateOf(id, running),
+          mark: markOf(team, id),
+          // DSH dates a session by what the human last typed into it, which a run is not.
+          updatedAt: Math.max(updatedAt, run?.endedAt ?? run?.startedAt ?? 0),
+          children: shown(childrenOf.get(id)),
+        }
+      })
       .filter(
         ({ state, updatedAt, children }) =>
           (state !== 'idle' && state !== 'error') || updatedAt >= since || children.length > 0,
@@ -70,19 +77,23 @@ function markOf(team: Team, sessionId: string): DeskSession['mark'] {
 }
 
 /** DSH has the title that a session was made with, and names change. */
-function titleOf(team: Team, sessionId: string, given: string): string {
+function titleOf(team: Team, sessionId: string, given: string, run?: DispatchRow): Phrase {
   const { chatId = null, kind, groupId, agentId, parentId } = sessions.find(team, sessionId) ?? {}
   const chat = chats.find(team, chatId)
-  if (chat) return chatTitle(team, chat) || given
-  if (kind === 'delegate' && agentId) return `${agentOf(team, agentId).name} · ${given}`
-  if (!groupId || !agentId || parentId) return given
-  return `${jobOf(team, sessionId) || agentOf(team, agentId).name} · ${groupOf(team, groupId).title}`
+  if (chat) return inBoth(chatTitle(team, chat) || given)
+  if (kind === 'delegate' && agentId) return inBoth(`${agentOf(team, agentId).name} · ${given}`)
+  if (!groupId || !agentId || parentId) return inBoth(given)
+  const { title } = groupOf(team, groupId)
+  if (run?.kind === 'summary') return say(`Summarise the round · ${title}`, `总结本轮讨论 · ${title}`)
+  return inBoth(`${(run && jobOf(team, run)) || agentOf(team, agentId).name} · ${title}`)
 }
 
-/** What a group's session was last given: an assignment and its goal, a goal, or a message. */
-function jobOf(team: Team, sessionId: string): string {
-  const run = dispatches.first(team, "sessionId = ? ORDER BY kind = 'summary', startedAt DESC, rowid DESC", sessionId)
-  if (!run) return ''
+function inBoth(text: string): Phrase {
+  return say(text, text)
+}
+
+/** What a run was given: an assignment and its goal, a goal, or a message. */
+function jobOf(team: Team, run: DispatchRow): string {
   const goal = works.find(team, run.workId)?.goal
   if (goal !== undefined)
     return [assignments.find(team, run.assignmentId)?.key ?? [], headline(goal)].flat().join(' · ')

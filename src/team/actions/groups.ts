@@ -1,5 +1,6 @@
 import { CohortError } from '../../contract/errors.ts'
 import { excerpt } from '../../text/full-text.ts'
+import { plainText } from '../../text/markdown.ts'
 import { withTitles } from '../../text/references.ts'
 import { keepingInChat } from '../discussion/questions.ts'
 import { sendMessage } from '../discussion/send.ts'
@@ -85,12 +86,12 @@ export const groupHandlers = {
   },
   'group.command': { prepare: (call, { groupId, text }) => runMemberCommand(call, groupId, text) },
   'message.search': ({ team }, { query }) => ({
-    hits: searchMessages(team, query, null, 50).map(({ groupId, id, text, createdAt }) => ({
-      groupId,
-      messageId: id,
-      excerpt: excerpt(withTitles(text), query),
-      createdAt,
-    })),
+    hits: searchMessages(team, query, null, 50).map(({ groupId, id, author, text, textZh, createdAt }) => {
+      // The chat shows the human's words as typed, and a member's as Markdown.
+      const shown = (words: string): string =>
+        excerpt(author.kind === 'human' ? withTitles(words) : plainText(withTitles(words)), query)
+      return { groupId, messageId: id, excerpt: shown(text), excerptZh: textZh && shown(textZh), createdAt }
+    }),
   }),
   'prompt.answer': {
     async prepare({ team, actor }, { promptId, answer }) {

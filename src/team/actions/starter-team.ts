@@ -3,7 +3,7 @@ import type { TeamFile } from './team-file.ts'
 
 const MEMBERS = [
   {
-    handle: 'captain',
+    handle: say('captain', '队长'),
     avatar: 'lion',
     name: say('Captain', '队长'),
     role: say(
@@ -12,7 +12,7 @@ const MEMBERS = [
     ),
   },
   {
-    handle: 'builder',
+    handle: say('builder', '开发'),
     avatar: 'fox',
     name: say('Builder', '开发'),
     role: say(
@@ -21,7 +21,7 @@ const MEMBERS = [
     ),
   },
   {
-    handle: 'reviewer',
+    handle: say('reviewer', '审查'),
     avatar: 'owl',
     readOnly: true,
     name: say('Reviewer', '审查'),
@@ -31,7 +31,7 @@ const MEMBERS = [
     ),
   },
   {
-    handle: 'researcher',
+    handle: say('researcher', '调研'),
     avatar: 'raccoon',
     readOnly: true,
     name: say('Researcher', '调研'),
@@ -46,14 +46,18 @@ function starterTeam(language: keyof Phrase): TeamFile {
   return {
     cohortTeam: 1,
     agents: MEMBERS.map((member) => ({
-      handle: member.handle,
+      handle: member.handle[language],
       avatar: member.avatar,
       name: member.name[language],
       role: member.role[language],
       ...('readOnly' in member && { permission: 'read-only' }),
     })),
     groups: [
-      { name: say('My team', '我的团队')[language], mode: 'command', members: MEMBERS.map((member) => member.handle) },
+      {
+        name: say('My team', '我的团队')[language],
+        mode: 'command',
+        members: MEMBERS.map((member) => member.handle[language]),
+      },
     ],
   }
 }

@@ -1,10 +1,11 @@
 import { withTitles } from '../../text/references.ts'
 import { refused } from '../../contract/errors.ts'
 import { TASK_MOVES, type Task, type TaskMove, type TaskState } from '../../contract/progress.ts'
+import { agentOf } from '../agents/store.ts'
 import { dispatches, enqueue, startDiscussion } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { postMessage } from '../groups/messages.ts'
-import { activeGroup, availableMember } from '../groups/store.ts'
+import { activeGroup, isAvailable, whyUnavailable } from '../groups/store.ts'
 import { tasks, type TaskRow } from '../progress/tasks.ts'
 import { fateOf, workOfRequest } from '../work/fate.ts'
 import { putBeforeCaptain } from '../work/shell.ts'
@@ -59,7 +60,13 @@ function continueTask(
 ): Pick<TaskRow, 'dispatchId' | 'requestId'> {
   const group = activeGroup(team, groupId)
   if (group.paused) throw refused('The group is paused. Resume it first.', '群已暂停，请先恢复。')
-  availableMember(team, groupId, ownerId)
+  if (!isAvailable(team, groupId, ownerId)) {
+    const { en, zh } = whyUnavailable(agentOf(team, ownerId))
+    throw refused(
+      `${en} Edit the task to give it another owner, then continue.`,
+      `${zh}请点“编辑”为任务另选负责人，再继续。`,
+    )
+  }
   const repeatsTitle = withTitles(description).trim().startsWith(title.replace(/…$/, ''))
   const message = postMessage(team, {
     groupId,

@@ -65,14 +65,26 @@ export function namedMembers(
   return { named, unknown, any: known.length + unknown.length > 0 }
 }
 
+/** Whom `#word` would name if names counted as handles do. Only for a hint. */
+function memberCalled(members: Agent[], word: string): Agent | undefined {
+  const names = members.map(({ name }) => handleKey(name))
+  const [key] = findMentions(`#${word}`, names).known
+  return members.find(({ name }) => handleKey(name) === key)
+}
+
 function whoAnswers(team: Team, group: Group, text: string): { members: Agent[]; problems: Phrase[] } {
   const { named, unknown, any } = namedMembers(team, group, text)
   const wanted = any ? named : membersOf(team, group).filter((member) => member.id === group.leadId)
   const problems = wanted
     .filter((member) => !member.enabled)
     .map(({ handle }) => say(`#${handle} is disabled, and was not dispatched.`, `#${handle} 已停用，未派发。`))
-  if (unknown.length > 0) {
-    const list = unknown
+  const members = membersOf(team, group)
+  const meant = new Set(unknown.flatMap((word) => memberCalled(members, word) ?? []))
+  for (const { name, handle } of meant)
+    problems.push(say(`To name ${name}, write #${handle}.`, `要点名 ${name}，请写 #${handle}。`))
+  const strangers = unknown.filter((word) => !memberCalled(members, word))
+  if (strangers.length > 0) {
+    const list = strangers
       .slice(0, 10)
       .map((word) => `#${word}`)
       .join(' ')

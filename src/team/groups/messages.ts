@@ -30,7 +30,9 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
     ...wanted,
   })
   if (message.author.kind !== 'system') {
-    const words = indexText([withTitles(message.text), ...message.attachments.map((file) => file.name)].join(' '))
+    const words = indexText(
+      [withTitles(message.text), message.textZh ?? '', ...message.attachments.map((file) => file.name)].join(' '),
+    )
     team.db.run('INSERT INTO messages_text (rowid, words) VALUES (?, ?)', message.id, words)
   }
   groups.update(team, message.groupId, { updatedAt: createdAt, unread: message.author.kind !== 'human' })

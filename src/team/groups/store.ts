@@ -2,6 +2,7 @@ import type { Agent, Overrides } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { Group, GroupSettings } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import { Table } from '../../store/table.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Context } from '../base/context.ts'
@@ -59,7 +60,14 @@ export function isAvailable(team: Context, groupId: string, agentId: string): bo
 export function availableMember(team: Context, groupId: string, agentId: string): Agent {
   const agent = agentOf(team, agentId)
   if (isAvailable(team, groupId, agentId)) return agent
-  throw refused(`${agent.name} is disabled or not a member of this group.`, `${agent.name} 已停用，或不是此群成员。`)
+  const { en, zh } = whyUnavailable(agent)
+  throw refused(en, zh)
+}
+
+export function whyUnavailable({ name, deleted, enabled }: Agent): Phrase {
+  if (deleted) return say(`${name} was deleted.`, `${name} 已被删除。`)
+  if (!enabled) return say(`${name} is disabled.`, `${name} 已停用。`)
+  return say(`${name} is not a member of this group.`, `${name} 不是此群成员。`)
 }
 
 /** The enabled member that a model means by `handle`. The refusal lists the valid ones. */
