@@ -14,7 +14,11 @@ test.for([
   const workGroupId = await playDemo(host, 'en', 0)
   await host.rest(workGroupId)
   const { agents } = await host.call('agent.list', {})
-  const { id: groupId } = await host.call('group.create', { memberIds: agents.map(({ id }) => id), tokenBudget: 100 })
+  const { id: groupId } = await host.call('group.create', {
+    memberIds: agents.map(({ id }) => id),
+    tokenBudget: 100,
+    stopAtBudget: false,
+  })
   host.model.script({
     builder: [
       call('cohort_memory', { op: 'propose', text: 'A fact.' }),

@@ -74,7 +74,7 @@ test('a request that was waiting for its turn leaves without it', async () => {
   await host.call('group.send', { groupId, text: 'go' })
   await model.asked('dev', 2)
   const waiting = host.ask(sessionId, 'again')
-  await host.until('chat.list', { agentId }, ({ chats }) => chats[0].activity === 'running')
+  await host.until('chat.list', { agentId }, ({ chats }) => chats[0].activity === 'queued')
   await host.call('memory.forget', { memoryId: ids[0] })
   busy.open()
   await waiting
