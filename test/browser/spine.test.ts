@@ -5,8 +5,10 @@ import { openTab } from '../support/browser.ts'
 import { gate } from '../support/model.ts'
 import { button, composer, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
 import { useHost, write } from '../support/suite.ts'
+import { IS_DSH_0_2 } from '../support/template.ts'
 
-const host = useHost()
+// After a restart, 0.2's executable would hot-swap all of its own plugins in open tabs, which its page doesn't survive.
+const host = useHost({ patch: IS_DSH_0_2 ? [{ id: 'client-hmr', disabled: true }] : [] })
 const { model } = host
 const open = useBrowser(host)
 
