@@ -12,7 +12,7 @@ export async function* cost(): AsyncIterable<Row> {
   await using bare = await launch({ bare: true })
   const { handOff, costs } = await referenceJobs(host, bare, () => host.folder())
   yield atMost('Reference job: model calls', median(costs.map(({ calls }) => calls)), 9)
-  yield atMost('Reference job: bytes', median(costs.map(({ bytes }) => bytes)), 222_000)
+  yield atMost('Reference job: bytes', median(costs.map(({ bytes }) => bytes)), 190_000)
   yield atMost('Reference job: uncached bytes', median(costs.map(({ uncached }) => uncached)), 88_000)
   yield ratio("Hand-off, against the bare host's prompt to request", handOff, 2)
 

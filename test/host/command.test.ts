@@ -28,7 +28,7 @@ test('the reference job takes 9 calls within its byte budgets, and B starts with
 
   const { calls, bytes, uncached } = costOf(model.requests)
   expect(calls).toBe(9)
-  expect(bytes).toBeLessThanOrEqual(222_000)
+  expect(bytes).toBeLessThanOrEqual(190_000)
   expect(uncached).toBeLessThanOrEqual(88_000)
 
   // What Cohort itself says to each role.

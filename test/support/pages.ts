@@ -53,6 +53,9 @@ export async function chooseFiles(tab, open, files) {
 export async function faultsOf(tab) {
   if (!(await tab.evaluate(() => 'axe' in window))) await tab.addScriptTag({ content: axe.source })
   return tab.evaluate(async () => {
+    // A dialog that is still fading in has too little contrast.
+    const fading = document.getAnimations().filter(({ effect }) => effect.getComputedTiming().endTime < Infinity)
+    await Promise.allSettled(fading.map(({ finished }) => finished))
     const { violations } = await window.axe.run('.co', { resultTypes: ['violations'] })
     const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
     const tooWide = [...document.querySelectorAll('.co-main, .co-scroll, .co-dialog')].filter(
