@@ -1,4 +1,5 @@
 import type { Author, Prompt, PromptAnswer, Question } from '../../contract/groups.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { quoteOf } from '../../text/quote.ts'
 import { promptNeeds } from '../dispatch/holds.ts'
 import { dispatches } from '../dispatch/store.ts'
@@ -38,5 +39,5 @@ export function keepingInChat(team: Team, prompt: Prompt, answer: PromptAnswer, 
 }
 
 function textOf({ question, detail, options = [] }: Question): string {
-  return [question, detail, options.map(({ label }) => `- ${label}`).join('\n')].filter(Boolean).join('\n\n')
+  return paragraphs([question, detail, options.map(({ label }) => `- ${label}`).join('\n')])
 }

@@ -3,6 +3,7 @@ import { imageTypeOf } from '../../contract/fields.ts'
 import type { Message } from '../../contract/groups.ts'
 import type { Delivery } from '../../host/port.ts'
 import { clip } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { uploadPath } from '../files/uploads.ts'
 import { messages } from '../groups/messages.ts'
 import { quoteMessage } from '../prompts/quote.ts'
@@ -40,7 +41,7 @@ export function withUnseenMessages(
   const source = shown.find(({ id }) => id === dispatch.sourceMessageId)
   const isOwnWords = source?.author.kind === 'human' && source.author.via === undefined
   return {
-    text: [text, note, unknownEffects(team, dispatch), ask].filter(Boolean).join('\n\n'),
+    text: paragraphs([text, note, unknownEffects(team, dispatch), ask]),
     images,
     humanWords:
       isOwnWords && EXPANDED_BY_HOST.test(source.text) ? clip(source.text, roomFor(team, model) / 4) : undefined,
@@ -107,7 +108,7 @@ function unseenMessages(
   ]
   return {
     shown,
-    text: parts.filter(Boolean).join('\n\n'),
+    text: paragraphs(parts),
     seenMessageId: unseen[0]?.id ?? 0,
   }
 }

@@ -4,6 +4,7 @@ import { refused } from '../../contract/errors.ts'
 import { filledText, id } from '../../contract/fields.ts'
 import { isOpen } from '../../contract/groups.ts'
 import type { ActionName } from '../../contract/index.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { whyAsk } from '../actions/consent.ts'
 import { statusOf } from '../actions/group-status.ts'
 import { mentionOf } from '../agents/store.ts'
@@ -88,13 +89,11 @@ function describeGroup(team: Team, groupId: string): string {
     .filter(({ state }) => isOpen(state))
     .map(({ agentId, state }) => `${mentionOf(team, agentId)} ${state}`)
   const row = latestWork(team, groupId)
-  return [
+  return paragraphs([
     `${oneLine(title)}: ${mode} mode${paused ? ', paused' : ''}. Open runs: ${open.join(', ') || 'none'}.`,
     ...needs.map((need) => `Waits for the human: ${oneLine(need.text.en)}`),
     row && `The work is ${work?.state}.\n${describeWork(team, loadWork(team, row.id), 6000)}`,
     describeRecord(team, groupId),
     ...pageOfMessages(team, groupId, { limit: 5 }).map((message) => quoteMessage(team, message, 600)),
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  ])
 }

@@ -4,6 +4,7 @@ import { refused } from '../../contract/errors.ts'
 import { filledText, path, query, text } from '../../contract/fields.ts'
 import { memoryText } from '../../contract/knowledge.ts'
 import { clip } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { runChild } from '../delegation/child.ts'
 import { callingAgent } from '../dispatch/caller.ts'
 import { sourcesOf } from '../files/libraries.ts'
@@ -53,7 +54,7 @@ export const knowledgeTool = defineTool({
     }
     if (input.op === 'search') {
       const { hits, more, skipped } = await team.knowledge.search(sources, required(input.query, 'query'))
-      return [
+      return paragraphs([
         ...hits.map(
           (hit) =>
             `${hit.path} (${hit.place}; read page ${hit.page}; sha256 ${hit.hash.slice(0, 12)})\n${quote(hit.excerpt)}`,
@@ -61,9 +62,7 @@ export const knowledgeTool = defineTool({
         hits.length === 0 && 'Nothing found.',
         more && '[Cut short: there are more hits. Use more specific words.]',
         skipped.length > 0 && `Skipped:\n${skipped.map((line) => `- ${line}`).join('\n')}`,
-      ]
-        .filter(Boolean)
-        .join('\n\n')
+      ])
     }
     const page = await team.knowledge.read(sources, required(input.path, 'path'), input.page)
     if ('text' in page) return `[page ${input.page} of ${page.pages}; sha256 ${page.hash.slice(0, 12)}]\n${page.text}`

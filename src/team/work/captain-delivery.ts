@@ -1,4 +1,5 @@
 // The message that starts a captain's turn: the talk that led up to it, what is new, and the state of the work.
+import { paragraphs } from '../../text/paragraphs.ts'
 import { roomFor, withUnseenMessages } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
@@ -16,7 +17,7 @@ export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Se
   const room = roomFor(team, model) / 2
   const conclusions = unseenConclusions(team, dispatch.groupId, session, room / 2)
   const framing = {
-    ask: [conclusions, captainOrders(team, dispatch, room - 1000)].filter(Boolean).join('\n\n'),
+    ask: paragraphs([conclusions, captainOrders(team, dispatch, room - 1000)]),
     room: room - conclusions.length,
     handledBefore: firstUnhandledId(team, dispatch),
   }

@@ -1,5 +1,6 @@
 import type { Message } from '../../contract/groups.ts'
 import { clip } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { imagesOf, roomFor, unknownEffects } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
@@ -26,7 +27,7 @@ export function composeForWorker(
   const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
   const orders = assignmentOrders(team, dispatch, room - 2000 - files.length, conflicts)
   const parts = [files, note, unknownEffects(team, dispatch), orders]
-  return { text: clip(parts.filter(Boolean).join('\n\n'), room - 50), images, holdsOrders: true }
+  return { text: clip(paragraphs(parts), room - 50), images, holdsOrders: true }
 }
 
 /** Oldest first, from the talk that led up to the work too. */

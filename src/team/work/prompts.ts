@@ -1,6 +1,7 @@
 // How a work is described to its captain, its owners and its reviewers.
 import type { Kept } from '../../contract/work.ts'
 import { clip, clipStart } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { mentionOf } from '../agents/store.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -20,15 +21,13 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
   const share = Math.floor(room / 5)
   const goal = describeGoal(work, share)
   if (dispatch.kind === 'review') {
-    return [
+    return paragraphs([
       goal,
       `Review the assignment "${key}". Its requirements:\n${quote(clip(requirements, share))}`,
       describeObjections(objections, share),
       describeResult(team, work, assignment, share),
       'Inspect the work itself and change nothing. Then call cohort_command with "assess".',
-    ]
-      .filter(Boolean)
-      .join('\n\n')
+    ])
   }
   const predecessors = work.assignments.filter((other) => after.includes(other.key))
   const changed = standingPaths(assignment)
@@ -41,9 +40,9 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
   if (dispatch.inspectOnly) {
     const ask =
       'Do none of the assignment in this turn. Call cohort_command with "result": status "partial", and what you found as the summary.'
-    return [...background, earlier, ask].filter(Boolean).join('\n\n')
+    return paragraphs([...background, earlier, ask])
   }
-  return [
+  return paragraphs([
     ...background,
     describeObjections(
       objections.filter((reason) => !feedback?.endsWith(reason)),
@@ -58,9 +57,7 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
     conflicts.length > 0 &&
       `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. A binary or deleted one is now a note that says how to choose. Don't run git.`,
     'Then call cohort_command with "result".',
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  ])
 }
 
 export function captainOrders(team: Team, { workId }: DispatchRow, room: number): string {
@@ -69,14 +66,12 @@ export function captainOrders(team: Team, { workId }: DispatchRow, room: number)
   const all = work.inbox.notes.map(({ text }) => `- ${oneLine(text)}`)
   // What happened twice stands where it happened last, so that the list ends on what holds now.
   const news = [...new Set(all.toReversed())].toReversed()
-  return [
+  return paragraphs([
     describeWork(team, work, Math.floor(room * 0.7)),
     news.length > 0 && `Since your last turn:\n${clip(news.join('\n'), Math.floor(room * 0.2))}`,
     describeInbox(work) ||
       'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  ])
 }
 
 /** The answer to `read`. */
@@ -94,14 +89,12 @@ export function workStatus(team: Team, { workId }: DispatchRow, room: number): s
     const heading = `- ${byId(work, run.assignmentId).key} ${run.kind} by ${mentionOf(team, run.agentId)}: ${run.state}`
     return [heading, ...run.toolLog.map((call) => `  ${call}`)].join('\n')
   })
-  return [
+  return paragraphs([
     describeWork(team, work, Math.floor(room / 2)),
     describeBrief(work.brief),
     describeInbox(work),
     runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  ])
 }
 
 export function describeBrief(brief: Work['brief']): string {
