@@ -8,6 +8,7 @@ import type { FileChange, Scope } from '../../workspace/snapshots/port.ts'
 import { agentOf } from '../agents/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { changedRuns, seatOfSession } from './changed-runs.ts'
+import type { Claim } from './pick.ts'
 import { mayHaveEffects, type TurnRecord } from './record.ts'
 import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
@@ -253,15 +254,12 @@ function noteFailure(team: Team, runId: string, error: unknown): undefined {
   }
 }
 
+function writingIn(workspace: string, id: string): Claim {
+  return { id, agentId: null, exclusive: [], slot: false, group: null, workspace }
+}
+
 export function requireNoWriter(team: Team, workspace: string): void {
-  const [writer] = team.scheduler.blockersOf({
-    id: '',
-    agentId: null,
-    exclusive: [],
-    slot: false,
-    group: null,
-    workspace,
-  })
+  const [writer] = team.scheduler.blockersOf(writingIn(workspace, ''))
   if (!writer) return
   const name = writer.agentId ? agentOf(team, writer.agentId).name : 'Cohort'
   throw refused(
@@ -273,7 +271,7 @@ export function requireNoWriter(team: Team, workspace: string): void {
 /** Runs `change` as the workspace's only writer, or refuses if it has one. */
 export async function whileHolding<Value>(team: Team, workspace: string, change: () => Promise<Value>): Promise<Value> {
   requireNoWriter(team, workspace)
-  const claim = { id: team.newId('hold'), agentId: null, exclusive: [], slot: false, group: null, workspace }
+  const claim = writingIn(workspace, team.newId('hold'))
   team.scheduler.hold(claim)
   try {
     return await change()
