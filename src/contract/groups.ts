@@ -4,6 +4,7 @@ import type { Activity, Overrides } from './agents.ts'
 import type { LiveRun } from './events.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
+import { projectSettings } from './proof.ts'
 import type { UndoState } from './undo.ts'
 import type { Work, WorkState } from './work.ts'
 
@@ -31,6 +32,7 @@ export const groupSettings = z.strictObject({
   passEnv: z
     .array(z.string().regex(/^[A-Za-z_]\w{0,199}$/, "must be a variable's name, such as DATABASE_URL"))
     .max(100),
+  ...projectSettings.shape,
 })
 export type GroupSettings = z.infer<typeof groupSettings>
 const newGroup = groupSettings.partial().required({ memberIds: true })

@@ -3,6 +3,7 @@ import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
 import type { Tokens } from './progress.ts'
+import type { Judged, ProjectSettings } from './proof.ts'
 
 export type WorkState = 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
 
@@ -112,7 +113,7 @@ export interface Brief {
   obstacles: string
 }
 
-export interface WorkSummary {
+export interface WorkSummary extends Judged {
   id: string
   groupId: string
   goal: string
@@ -127,6 +128,12 @@ export interface Work extends WorkSummary {
   brief: (Brief & { outdated: boolean }) | null
   reports: { text: string; sources: string[] }[]
   question: string | null
+  /** The project's settings as they were when it was queued, or when the human last moved it to the current ones. */
+  project: ProjectSettings
+  /** Whether the group's have changed since. */
+  hasOldSettings: boolean
+  /** Checks that the human set for this work alone. They count as the project's do. */
+  ownChecks: string[]
   needsAcceptance: boolean
   acceptedAt: number | null
   /** The branch that holds the merged results, with isolated worktrees. */
@@ -161,6 +168,7 @@ export const workActions = {
     'Edit the goal, or require acceptance.',
     work.extend({ goal: filledText.optional(), needsAcceptance: z.boolean().optional() }),
   ),
+  'work.useCurrentSettings': change()("Move a work to the group's current checks and other project settings.", work),
   'work.answer': change()("Answer the captain's question.", work.extend({ text: filledText }), HUMAN_OR_CHANNEL),
   'work.approvePlan': change()('Let the assignments and their checks run as shown.', work),
   'work.accept': change()('Accept a work that the captain has completed.', work, HUMAN_OR_CHANNEL),

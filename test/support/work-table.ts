@@ -1,4 +1,5 @@
 // A work with nothing around it: the pure rules, and a stand-in for the shell that starts and ends what they want.
+import { DEFAULT_PROJECT } from '../../src/contract/proof.ts'
 import { decide, newWork } from '../../src/team/work/rules/decide.ts'
 import { emptyInbox } from '../../src/team/work/rules/inbox.ts'
 import { wanted } from '../../src/team/work/rules/wanted.ts'
@@ -30,6 +31,7 @@ export class WorkTable {
       repository,
       active: [],
       settings: {
+        project: DEFAULT_PROJECT,
         captainId: 'lead',
         available: MEMBERS,
         commandMode: true,

@@ -3,4 +3,13 @@ CREATE TABLE notifiers (
   id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, url TEXT NOT NULL, secret TEXT, events TEXT NOT NULL,
   language TEXT NOT NULL, pageUrl TEXT, failure TEXT
 ) STRICT;
+
+UPDATE groups SET settings = json_set(
+  settings, '$.checks', json('[]'), '$.carry', NULL, '$.setup', '', '$.protect', json('[]'),
+  '$.needsAcceptance', json('false')
+);
+ALTER TABLE works ADD COLUMN project TEXT NOT NULL
+  DEFAULT '{"checks":[],"carry":null,"setup":"","protect":[],"needsAcceptance":false}';
+ALTER TABLE works ADD COLUMN ownChecks TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE works ADD COLUMN proof TEXT;
 `

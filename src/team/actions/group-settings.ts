@@ -2,6 +2,7 @@ import { invalid, refused } from '../../contract/errors.ts'
 import type { Group, GroupSettings } from '../../contract/groups.ts'
 import type { Parsed } from '../../contract/index.ts'
 import { say } from '../../contract/phrase.ts'
+import { DEFAULT_PROJECT } from '../../contract/proof.ts'
 import { livingAgent } from '../agents/store.ts'
 import { cancelDispatches } from '../dispatch/cancel.ts'
 import { openDispatches } from '../dispatch/store.ts'
@@ -35,6 +36,7 @@ export function createGroup(team: Team, input: Parsed<'group.create'>, manner?: 
     planApproval: false,
     worktrees: false,
     passEnv: [],
+    ...DEFAULT_PROJECT,
     ...input,
   }
   const now = team.clock.now()

@@ -33,6 +33,8 @@ export const workHandlers = {
       return () => changeWork(team, workId, { type: 'edited', ...edit, look })
     },
   },
+  'work.useCurrentSettings': ({ team }, { workId, revision }) =>
+    changeWork(team, workId, { type: 'settings-adopted', revision }),
   'work.answer'({ team, actor }, { workId, revision, text }) {
     const { id } = postMessage(team, { groupId: works.get(team, workId).groupId, author: authorFor(actor), text })
     changeWork(team, workId, { type: 'answered', revision, messageId: id, text })

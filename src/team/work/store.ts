@@ -1,6 +1,7 @@
 // Reads and writes a work as one aggregate.
 import { isDeepStrictEqual } from 'node:util'
 import type { Author } from '../../contract/groups.ts'
+import { projectOf } from '../../contract/proof.ts'
 import { Table } from '../../store/table.ts'
 import { openDispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -37,7 +38,7 @@ export const works = new Table<WorkRow>({
   noun: 'work',
   topic: 'work',
   work: 'id',
-  json: ['changes', 'brief', 'reports', 'chores', 'deleted'],
+  json: ['changes', 'brief', 'reports', 'chores', 'deleted', 'project', 'ownChecks', 'proof'],
   flags: ['needsAcceptance', 'applied'],
 })
 export const assignments = new Table<Assignment>({
@@ -149,8 +150,10 @@ export function saveInbox(team: Team, scope: Scope, before: Inbox, after: Inbox)
 }
 
 export function settingsOf(team: Team, groupId: string): Settings {
-  const { leadId, memberIds, mode, planApproval } = groups.get(team, groupId).settings
+  const { settings } = groups.get(team, groupId)
+  const { leadId, memberIds, mode, planApproval } = settings
   return {
+    project: projectOf(settings),
     captainId: leadId,
     available: memberIds.filter((agentId) => isAvailable(team, groupId, agentId)),
     commandMode: mode === 'command',

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util'
+import { projectOf } from '../../contract/proof.ts'
 import type { Assignment as ShownAssignment, Work, WorkState, WorkSummary } from '../../contract/work.ts'
 import { holdOf, promptNeeds } from '../dispatch/holds.ts'
 import { dispatches } from '../dispatch/store.ts'
@@ -6,7 +8,7 @@ import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
 import { workUsage } from '../usage/totals.ts'
 import { evidenceOf } from './rules/evidence.ts'
-import type { Assignment } from './rules/work.ts'
+import { isClosed, type Assignment } from './rules/work.ts'
 import { assignmentsOf, openSteps, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
 
@@ -22,7 +24,15 @@ export function workState(team: Team, { id: workId, groupId, status, question }:
 }
 
 export function toWorkSummary(team: Team, row: WorkRow): WorkSummary {
-  return { id: row.id, groupId: row.groupId, goal: row.goal, state: workState(team, row), touchedAt: row.touchedAt }
+  return {
+    id: row.id,
+    groupId: row.groupId,
+    goal: row.goal,
+    state: workState(team, row),
+    touchedAt: row.touchedAt,
+    verdict: null,
+    verdictNote: null,
+  }
 }
 
 export function toWork(team: Team, row: WorkRow): Work {
@@ -35,6 +45,10 @@ export function toWork(team: Team, row: WorkRow): Work {
     brief,
     reports,
     question,
+    project: row.project,
+    hasOldSettings:
+      !isClosed(row) && !isDeepStrictEqual(row.project, projectOf(groups.get(team, row.groupId).settings)),
+    ownChecks: row.ownChecks,
     needsAcceptance,
     acceptedAt,
     applied,

@@ -27,9 +27,12 @@ export function decide(work: Work, event: WorkEvent): Decision {
 
 export function newWork(
   inbox: Inbox,
-  given: Pick<Work, 'id' | 'groupId' | 'goal' | 'missing' | 'repository' | 'active' | 'settings'>,
+  given: Pick<Work, 'id' | 'groupId' | 'goal' | 'missing' | 'repository' | 'active' | 'settings'> &
+    Partial<Pick<Work, 'ownChecks'>>,
 ): Work {
+  const { project } = given.settings
   return {
+    ownChecks: [],
     ...given,
     status: 'queued',
     changes: [],
@@ -37,7 +40,9 @@ export function newWork(
     reports: [],
     question: null,
     finalReport: null,
-    needsAcceptance: false,
+    project,
+    proof: null,
+    needsAcceptance: project.needsAcceptance,
     acceptedAt: null,
     applied: false,
     revision: 0,

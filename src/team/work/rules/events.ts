@@ -24,6 +24,7 @@ export type HumanEvent = { revision?: number | undefined } & (
   | { type: 'edited'; goal?: string | undefined; needsAcceptance?: boolean | undefined; look?: Look }
   | { type: 'answered'; messageId: number; text: string }
   | { type: 'plan-approved' }
+  | { type: 'settings-adopted' }
   | { type: 'accepted'; at: number; look?: Look }
   | { type: 'terms-set'; assignmentId: string; terms: Partial<Pick<Assignment, Lock>> }
   | { type: 'moved'; assignmentId: string; move: Move; reason?: string | undefined; hasRun: boolean }

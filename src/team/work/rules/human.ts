@@ -32,6 +32,8 @@ export function obeyHuman(decision: Decision, event: HumanEvent): void {
     case 'plan-approved':
       for (const assignment of work.assignments) assignment.approved = true
       return
+    case 'settings-adopted':
+      return adoptSettings(work)
     case 'accepted':
       return accept(decision, event)
     case 'terms-set':
@@ -67,6 +69,13 @@ function edit(work: Work, { goal = work.goal, needsAcceptance = work.needsAccept
   reopen(work)
   tell(work.inbox, 'The human has edited the goal. Check the plan against it.', 'change')
   call(work.inbox, null, false)
+}
+
+function adoptSettings(work: Work): void {
+  const { project } = work.settings
+  // What the human chose for this one work stands, unless the group's choice has changed.
+  if (project.needsAcceptance !== work.project.needsAcceptance) work.needsAcceptance = project.needsAcceptance
+  work.project = project
 }
 
 function answer(work: Work, { messageId, text }: Of<'answered'>): void {

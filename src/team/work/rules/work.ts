@@ -2,6 +2,7 @@
 import type { JobKind } from '../../../contract/groups.ts'
 import type { Notification } from '../../../contract/oversight.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
+import type { Judged, ProjectSettings } from '../../../contract/proof.ts'
 import type { Assignment as ShownAssignment, Work as ShownWork } from '../../../contract/work.ts'
 
 export type Status =
@@ -13,7 +14,11 @@ export type Status =
   | 'completed'
   | 'stopped'
 
-export interface Work extends Omit<ShownWork, 'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt'> {
+export interface Work extends Omit<
+  ShownWork,
+  'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt' | 'hasOldSettings' | keyof Judged
+> {
+  proof: null
   status: Status
   /** The captain's last word, until it is posted. */
   finalReport: string | null
@@ -32,6 +37,8 @@ export interface Work extends Omit<ShownWork, 'state' | 'branch' | 'assignments'
 
 /** What a work takes from its group and from the configuration. */
 export interface Settings {
+  /** The group's current ones. A work goes by its own copy. */
+  project: ProjectSettings
   captainId: string
   /** The members that can run now. */
   available: string[]
