@@ -58,6 +58,7 @@ export function causeOf(kind: DispatchKind): string {
     assignment: t('Assignment', '分工'),
     review: t('Review', '审查'),
     check: t('Check', '检查'),
+    verify: t("The project's checks", '项目检查'),
     merge: t('Merge', '合并'),
     revert: t('Undo on the branch', '在分支上撤销'),
     apply: t('Apply', '应用到我的分支'),
@@ -89,7 +90,7 @@ export function workLabel(state: WorkState): Label {
     running: ['info', t('In progress', '进行中')],
     waiting: ['warn', t('Waiting for you', '等待你处理')],
     'awaiting-acceptance': ['warn', t('Awaiting acceptance', '待验收')],
-    completed: ['good', t('Completed', '已完成')],
+    completed: ['plain', t('Completed', '已完成')],
     stopped: ['plain', t('Stopped', '已停止')],
   }
   return labels[state]

@@ -4,7 +4,7 @@ import type { Activity, Overrides } from './agents.ts'
 import type { LiveRun } from './events.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
-import { projectSettings } from './proof.ts'
+import { projectSettings, type Judged, type Verdict } from './proof.ts'
 import type { UndoState } from './undo.ts'
 import type { Work, WorkState } from './work.ts'
 
@@ -65,6 +65,7 @@ export interface Quote {
 export type About =
   | { kind: 'task'; taskId: string; ownerId: string }
   | { kind: 'handoff'; agentIds: string[] }
+  | { kind: 'verdict'; workId: string; verdict: Verdict }
   | { kind: 'question' | 'conclusion' }
 
 export interface Message {
@@ -91,7 +92,7 @@ export function isOpen(state: DispatchState): state is OpenState {
 }
 
 /** What Cohort does itself. A job is queued like any dispatch, but calls no model and holds no agent. */
-const JOB_KINDS = ['check', 'merge', 'revert', 'apply', 'cleanup'] as const
+const JOB_KINDS = ['check', 'verify', 'merge', 'revert', 'apply', 'cleanup'] as const
 export type JobKind = (typeof JOB_KINDS)[number]
 
 export function isJob(kind: DispatchKind): kind is JobKind {
@@ -199,7 +200,7 @@ export interface GroupStatus {
   paused: boolean
   dispatches: Dispatch[]
   discussions: { id: string; used: number; allowance: number }[]
-  work: { id: string; state: WorkState; goal: string; brief: Work['brief'] } | null
+  work: (Judged & { id: string; state: WorkState; goal: string; brief: Work['brief'] }) | null
   needs: Need[]
 }
 

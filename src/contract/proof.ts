@@ -1,6 +1,7 @@
 // What the human has set for a project, and what Cohort found when it held a result to that.
 import * as z from 'zod'
-import type { Phrase } from './phrase.ts'
+import { say, type Phrase } from './phrase.ts'
+import type { CheckRun } from './work.ts'
 
 const command = z.string().trim().min(1, 'must not be empty').max(4000)
 const pattern = z.string().trim().min(1, 'must not be empty').max(1000)
@@ -44,4 +45,47 @@ export interface Judged {
   verdict: Verdict | null
   /** One line that goes with it: the checks that ran, or why none did. */
   verdictNote: Phrase | null
+}
+
+/** The project's checks on one fresh copy. */
+export interface Trial {
+  /** Null if it wasn't needed. If it failed, no check ran. */
+  setup: NamedRun | null
+  checks: NamedRun[]
+}
+
+export type NamedRun = CheckRun & { command: string }
+
+export function failuresOf({ setup, checks }: Trial): NamedRun[] {
+  return [setup ?? [], checks].flat().filter(({ exitCode }) => exitCode !== 0)
+}
+
+export interface ProtectedEdit {
+  path: string
+  change: 'added' | 'changed' | 'deleted'
+}
+
+/** What a verdict rests on. A run that would have told nothing is null. */
+export interface Proof {
+  /** The git tree of the result that was checked. */
+  tree: string | null
+  /** Why the checks gave no answer. */
+  obstacle: { kind: 'no-change' | 'cancelled' } | { kind: 'no-copy'; reason: Phrase } | null
+  /** The result as it is. */
+  result: Trial | null
+  /** The result's code, with the protected files as they were at the start. */
+  knownTests: Trial | null
+  /** The code as it was at the start, with the result's protected files. */
+  startCode: Trial | null
+  /** The first 200, with changes and deletions before additions. */
+  protectedEdits: ProtectedEdit[]
+  protectedEditCount: number
+  addedDependencies: string[]
+}
+
+export const VERDICT_NAMES: Record<Verdict, Phrase> = {
+  verified: say('Verified', '已验证'),
+  'tests-changed': say('Tests changed', '测试有改动'),
+  failing: say('Failing', '检查未通过'),
+  unverified: say('Unverified', '未验证'),
 }

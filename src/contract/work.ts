@@ -3,7 +3,7 @@ import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
 import type { Tokens } from './progress.ts'
-import type { Judged, ProjectSettings } from './proof.ts'
+import type { Judged, ProjectSettings, Proof } from './proof.ts'
 
 export type WorkState = 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
 
@@ -70,6 +70,7 @@ export interface HandIn extends Look {
   /** The captain's final report. */
   report?: string
   checkRun?: CheckRun & { command: string }
+  proof?: Proof
   /** Files that conflict with the work's branch. */
   conflicts?: string[]
   /** What worktrees alone hold, by assignment id. */
@@ -134,6 +135,8 @@ export interface Work extends WorkSummary {
   hasOldSettings: boolean
   /** Checks that the human set for this work alone. They count as the project's do. */
   ownChecks: string[]
+  /** The last run of those checks and the project's. One that is `outdated` was about an earlier result, or other settings. */
+  proof: (Proof & { outdated: boolean }) | null
   needsAcceptance: boolean
   acceptedAt: number | null
   /** The branch that holds the merged results, with isolated worktrees. */

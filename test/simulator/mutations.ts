@@ -113,7 +113,7 @@ export const MUTATIONS = {
   'acceptance is not awaited': mutation(
     'human outranks',
     'team/work/rules/completion.ts',
-    'if (!work.needsAcceptance) return',
+    'if (!endsByAsking(work)) return',
     'if (true) return',
   ),
   'a read-only session can write': mutation(

@@ -2,6 +2,7 @@
 import { DEFAULT_PROJECT } from '../../src/contract/proof.ts'
 import { decide, newWork } from '../../src/team/work/rules/decide.ts'
 import { emptyInbox } from '../../src/team/work/rules/inbox.ts'
+import { NO_RUNS } from '../../src/team/work/rules/verdict.ts'
 import { wanted } from '../../src/team/work/rules/wanted.ts'
 
 const MEMBERS = ['lead', 'dev', 'qa']
@@ -15,6 +16,14 @@ export const order = (key, terms = {}) => ({
   withShell: MEMBERS,
 })
 export const amend = (key, terms = {}) => ({ ...order(key), terms })
+
+const trialOf = (passes) => ({ setup: null, checks: [{ command: 'npm test', exitCode: passes ? 0 : 1, output: '' }] })
+export const proofOf = (result, knownTests, startCode = false) => ({
+  ...NO_RUNS,
+  result: trialOf(result),
+  knownTests: trialOf(knownTests),
+  startCode: trialOf(startCode),
+})
 
 export class WorkTable {
   effects = []
@@ -125,6 +134,7 @@ export class WorkTable {
       assignment: { result: { status: 'done', summary: 'Done.' }, paths: [`${key}.txt`] },
       review: { assessment: { verdict: 'approve', reasons: 'Right.' } },
       check: { checkRun: { command: this.get(key)?.check, exitCode: 0, output: '' }, trees: { [workspace]: 'tree' } },
+      verify: { proof: proofOf(true, true) },
     }
     return { ...base, paths: null, unknownCalls: [], inspection: null, ...handIn[kind] }
   }

@@ -4,8 +4,9 @@ import { useAgents } from '../api/queries.ts'
 import { t } from '../language.ts'
 import { showProgress } from '../progress/view.ts'
 import { Tag } from '../ui/basics.tsx'
+import { VerdictBadge } from '../work/verdict.tsx'
 
-/** Marks a message that is a task, a hand-off, a question or a conclusion. Those with a card lead to it. */
+/** Marks a message that is a task, a hand-off, a question, a verdict or a conclusion. Those with a card lead to it. */
 export function AboutTag({ group, about }: { group: Group; about: About }): ReactNode {
   const { nameOf } = useAgents()
   switch (about.kind) {
@@ -19,6 +20,12 @@ export function AboutTag({ group, about }: { group: Group; about: About }): Reac
       return (
         <button type="button" className="co-link" onClick={() => showProgress(group.id, 'tasks')}>
           <Tag tone="info">{t(`Task for ${nameOf(about.ownerId)}`, `${nameOf(about.ownerId)} 的任务`)}</Tag>
+        </button>
+      )
+    case 'verdict':
+      return (
+        <button type="button" className="co-link" onClick={() => showProgress(group.id, 'work', about.workId)}>
+          <VerdictBadge verdict={about.verdict} />
         </button>
       )
     case 'conclusion':

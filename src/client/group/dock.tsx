@@ -7,10 +7,10 @@ import { Composer } from '../composer/composer.tsx'
 import { t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { showProgress } from '../progress/view.ts'
-import { Button, StateTag } from '../ui/basics.tsx'
+import { Button } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
-import { workLabel } from '../words.ts'
+import { WorkStanding } from '../work/verdict.tsx'
 import { hasOpenWork, stopGroup } from './actions.ts'
 import { BudgetBanner } from './budget.tsx'
 import { DispatchLog } from './log.tsx'
@@ -29,7 +29,7 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
         {status?.work && group.mode === 'command' && (
           <div className="co-banner co-stack co-tight" data-tone="plain">
             <div className="co-line co-nowrap">
-              <StateTag label={workLabel(status.work.state)} />
+              <WorkStanding work={status.work} />
               <button type="button" className="co-link co-grow co-clip" onClick={() => showProgress(groupId, 'work')}>
                 {status.work.goal}
               </button>

@@ -32,7 +32,7 @@ export const MessageRow = memo(function MessageRow({
   if (author.kind === 'system')
     return (
       <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
-        {text}
+        {about && <AboutTag group={group} about={about} />} {text}
       </p>
     )
 

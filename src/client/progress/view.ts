@@ -8,8 +8,8 @@ export function progressView(groupId: string): Stored<{ tab?: ProgressTab; searc
   return remembered(`progress.${groupId}`, {})
 }
 
-/** Opens a tab at its newest entry. */
-export function showProgress(groupId: string, tab: ProgressTab): void {
-  progressView(groupId).set({ tab })
+/** Opens a tab at its newest entry, or at one work. */
+export function showProgress(groupId: string, tab: ProgressTab, workId?: string): void {
+  progressView(groupId).set({ tab, workId })
   go({ name: 'group', groupId, panel: 'progress' })
 }

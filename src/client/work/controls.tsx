@@ -5,10 +5,11 @@ import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
 import { hasOpenWork, stopGroup } from '../group/actions.ts'
 import { counted, formatTime, t } from '../language.ts'
-import { Button, Problem, StateTag, Tag } from '../ui/basics.tsx'
+import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { askForText, toast } from '../ui/overlays.tsx'
-import { tokenSummary, workLabel } from '../words.ts'
+import { tokenSummary } from '../words.ts'
+import { WorkStanding } from './verdict.tsx'
 
 export function WorkControls({ work, planWaits }: { work: Work; planWaits: boolean }): ReactNode {
   const { id: workId, groupId, state, revision, goal, needsAcceptance, acceptedAt, branch, applied, touchedAt } = work
@@ -29,7 +30,7 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
   return (
     <>
       <div className="co-line">
-        <StateTag label={workLabel(state)} />
+        <WorkStanding work={work} />
         {acceptedAt !== null && <Tag tone="good">{t('Accepted by you', '你已验收')}</Tag>}
         {applied && <Tag tone="good">{t('Applied', '已应用')}</Tag>}
         <span className="co-grow co-muted">

@@ -5,13 +5,13 @@ import { useRead } from '../api/queries.ts'
 import { RunRow } from '../group/log.tsx'
 import { formatTime, t } from '../language.ts'
 import { progressView } from '../progress/view.ts'
-import { Empty, Loaded, Section, StateTag } from '../ui/basics.tsx'
-import { workLabel } from '../words.ts'
+import { Empty, Loaded, Section } from '../ui/basics.tsx'
 import { AssignmentCard } from './assignment.tsx'
 import { WorkCards } from './cards.tsx'
 import { WorkControls } from './controls.tsx'
 import { Graph } from './graph.tsx'
 import { KeptInWorktrees } from './kept.tsx'
+import { WorkStanding } from './verdict.tsx'
 
 export function Works({ group }: { group: Group }): ReactNode {
   const view = progressView(group.id)
@@ -32,9 +32,9 @@ export function Works({ group }: { group: Group }): ReactNode {
             {works.length > 1 && (
               <Section title={t('History', '历史')}>
                 <ul className="co-list">
-                  {works.map(({ id, goal, state, touchedAt }) => (
+                  {works.map(({ id, goal, touchedAt, ...standing }) => (
                     <li key={id}>
-                      <StateTag label={workLabel(state)} />
+                      <WorkStanding work={standing} />
                       <button
                         type="button"
                         className="co-link co-grow co-clip"

@@ -12,4 +12,6 @@ ALTER TABLE works ADD COLUMN project TEXT NOT NULL
   DEFAULT '{"checks":[],"carry":null,"setup":"","protect":[],"needsAcceptance":false}';
 ALTER TABLE works ADD COLUMN ownChecks TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE works ADD COLUMN proof TEXT;
+ALTER TABLE works ADD COLUMN round INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN failedProofs INTEGER NOT NULL DEFAULT 0;
 `

@@ -3,6 +3,7 @@ import { discussions, dispatches, openDispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
+import { judge } from '../work/rules/verdict-words.ts'
 import { latestWork } from '../work/store.ts'
 import { workState } from '../work/view.ts'
 import { needsOf } from './needs.ts'
@@ -24,7 +25,9 @@ export function statusOf(team: Team, groupId: string): GroupStatus {
       const { used, allowance } = discussions.get(team, id)
       return { id, used, allowance }
     }),
-    work: work ? { id: work.id, state: workState(team, work), goal: work.goal, brief: work.brief } : null,
+    work: work
+      ? { id: work.id, state: workState(team, work), goal: work.goal, brief: work.brief, ...judge(work) }
+      : null,
     needs: needsOf(team, groupId),
   }
 }

@@ -39,8 +39,20 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
   return message
 }
 
-export function postNotice(team: Context, groupId: string, { en, zh }: Phrase, tone?: 'error'): Message {
-  return postMessage(team, { groupId, author: { kind: 'system', ...(tone && { error: true }) }, text: en, textZh: zh })
+export function postNotice(
+  team: Context,
+  groupId: string,
+  { en, zh }: Phrase,
+  tone?: 'error',
+  about: Message['about'] = null,
+): Message {
+  return postMessage(team, {
+    groupId,
+    author: { kind: 'system', ...(tone && { error: true }) },
+    text: en,
+    textZh: zh,
+    about,
+  })
 }
 
 /** Oldest first: the page that follows `after`, or else the latest one below `before`. */

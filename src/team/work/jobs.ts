@@ -21,6 +21,7 @@ import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
 import { assignments, assignmentsOf, works } from './store.ts'
+import { verify } from './verify.ts'
 import { branchOf, findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
 const OUTPUT_CHARACTERS_MAX = 8000
@@ -39,6 +40,7 @@ export const workJobs: Record<JobName, JobKind> = {
       return { checkRun, ...(await findKept(team, job)), ...(await lookAt(team, job.workId ?? '', [job.workspace])) }
     },
   },
+  verify,
   merge: {
     ...reportToWork,
     title: say('A merge', '合并'),

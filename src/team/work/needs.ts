@@ -2,6 +2,7 @@ import type { Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { Team } from '../dispatch/team.ts'
 import { PLAN_WAITS } from './rules/decide.ts'
+import { askForAcceptance } from './rules/verdict-words.ts'
 import { waitsFor, type Waiting } from './rules/wanted.ts'
 import type { Inbox, Work } from './rules/work.ts'
 import { liveWorks, loadInbox, loadWork, settingsOf } from './store.ts'
@@ -26,7 +27,8 @@ function haltNeeds(id: string, { captain }: Inbox, captainId: () => string): Gro
   return captain.is === 'halted' ? [need('halted', id, captain.reason, [captainId()])] : []
 }
 
-function toNeed({ id, question, settings }: Work, waiting: Waiting): GroupNeed {
+function toNeed(work: Work, waiting: Waiting): GroupNeed {
+  const { id, question, settings } = work
   switch (waiting.for) {
     case 'command-mode': {
       const text = say(
@@ -38,7 +40,7 @@ function toNeed({ id, question, settings }: Work, waiting: Waiting): GroupNeed {
     case 'answer':
       return need('question', id, say(question ?? '', question ?? ''), [settings.captainId])
     case 'acceptance':
-      return need('acceptance', id, say('The work awaits your acceptance.', '事项等待你验收。'), [])
+      return need('acceptance', id, askForAcceptance(work), [])
     case 'plan-approval':
       return need('plan', id, PLAN_WAITS, [...new Set(waiting.assignments.map(({ ownerId }) => ownerId))])
     case 'decision':

@@ -10,6 +10,7 @@ import { checkPassed, evidenceOf, failedCheck, standingPaths } from './rules/evi
 import { inState } from './rules/inbox.ts'
 import { byId, type Assignment, type Work } from './rules/work.ts'
 import { loadWork, openSteps } from './store.ts'
+import { describeFailedProof } from './verdict-prompt.ts'
 
 const FINISHED_RUNS_SHOWN = 16
 const CHECK_OUTPUT_SHOWN = 1500
@@ -138,6 +139,7 @@ export function describeWork(team: Team, work: Work, room: number): string {
     work.deleted.length > 0 && `The human has deleted: ${work.deleted.map(({ key }) => key).join(', ')}.`,
     Boolean(work.brief?.obstacles) &&
       `Your brief names this obstacle:\n${quote(clip(work.brief?.obstacles ?? '', 1000))}`,
+    describeFailedProof(work, Math.min(Math.floor(room / 3), 6000)),
     work.status === 'awaiting-acceptance' && "The work awaits the human's acceptance.",
   ]
   return clip([describeGoal(work, Math.floor(room / 4)), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
@@ -154,7 +156,9 @@ function describeResult(team: Team, work: Work, assignment: Assignment, room: nu
   if (!result) return `"${key}" was accepted by the human with no result.`
   const [paths, failed] = [standingPaths(assignment), failedCheck(assignment)]
   const status = [
-    failed ? `claimed ${result.status}, but its check failed` : result.status,
+    failed
+      ? `claimed ${result.status}, but ${failed.command === assignment.check ? 'its check' : 'the check of another assignment'} failed`
+      : result.status,
     undonePaths.length > 0 && 'then undone by the human',
   ]
   const evidence = [

@@ -140,7 +140,7 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
   const captainId = (): string => groups.get(team, groupId).settings.leadId
   switch (effect.type) {
     case 'notice':
-      return void postNotice(team, groupId, effect.text, effect.tone)
+      return void postNotice(team, groupId, effect.text, effect.tone, effect.about)
     case 'notification':
       return notify(team, groupId, effect.kind, effect.text)
     case 'captain-says':

@@ -8,6 +8,7 @@ import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
 import { workUsage } from '../usage/totals.ts'
 import { evidenceOf } from './rules/evidence.ts'
+import { judge } from './rules/verdict-words.ts'
 import { isClosed, type Assignment } from './rules/work.ts'
 import { assignmentsOf, openSteps, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
@@ -30,8 +31,7 @@ export function toWorkSummary(team: Team, row: WorkRow): WorkSummary {
     goal: row.goal,
     state: workState(team, row),
     touchedAt: row.touchedAt,
-    verdict: null,
-    verdictNote: null,
+    ...judge(row),
   }
 }
 
@@ -49,6 +49,7 @@ export function toWork(team: Team, row: WorkRow): Work {
     hasOldSettings:
       !isClosed(row) && !isDeepStrictEqual(row.project, projectOf(groups.get(team, row.groupId).settings)),
     ownChecks: row.ownChecks,
+    proof: shownProofOf(row),
     needsAcceptance,
     acceptedAt,
     applied,
@@ -63,6 +64,12 @@ export function toWork(team: Team, row: WorkRow): Work {
     usage: workUsage(team, row.id),
     runs: runs.map((run) => toDispatch(team, run)),
   }
+}
+
+function shownProofOf(row: WorkRow): Work['proof'] {
+  if (!row.proof) return null
+  const { round, ...proof } = row.proof
+  return { ...proof, outdated: round !== row.round }
 }
 
 function shownPartOf(assignment: Assignment): ShownAssignment {

@@ -1,9 +1,14 @@
 // How a work ends.
 import { say } from '../../../contract/phrase.ts'
-import { headline } from '../../../text/clip.ts'
+import type { Ending } from './events.ts'
 import { failedCheck, hasOutdatedCheck } from './evidence.ts'
 import { tell } from './inbox.ts'
-import { isPlanned, type Assignment, type Decision, type Work } from './work.ts'
+import { announceEnd, describeProof } from './verdict-words.ts'
+import { endsByAsking, findingOf, needsProof, NO_RUNS, raisesDoubt } from './verdict.ts'
+import { isClosed, isPlanned, type Assignment, type Decision, type Step, type Work } from './work.ts'
+
+const FAILED_PROOF =
+  'Your "complete" did not take effect: the result fails the project\'s checks. "assign" a fix of the cause, with the output in its requirements. If the goal contradicts a check, "ask".'
 
 /** Why the work can't be completed now, for the captain to read. */
 export function completionBlockers(work: Work): string[] {
@@ -26,7 +31,8 @@ export function advanceCompletion(decision: Decision): void {
   const { work, effects } = decision
   if (work.status === 'awaiting-acceptance') {
     if (work.assignments.some((each) => isPlanned(each) && each.state !== 'done')) reopen(work)
-    else if (!work.needsAcceptance && work.inbox.requests.length + work.active.length === 0) work.status = 'completing'
+    else if ((needsProof(work) || !endsByAsking(work)) && work.inbox.requests.length + work.active.length === 0)
+      work.status = 'completing'
   }
   if (work.status !== 'completing') return
   const blockers = completionBlockers(work)
@@ -34,7 +40,7 @@ export function advanceCompletion(decision: Decision): void {
     reopen(work)
     return tell(work.inbox, `Your "complete" did not take effect: ${blockers.join(' ')}`)
   }
-  if (work.active.length > 0 || work.assignments.some(hasOutdatedCheck)) return
+  if (work.active.length > 0 || work.assignments.some(hasOutdatedCheck) || needsProof(work)) return
 
   if (work.finalReport !== null) {
     effects.push({ type: 'captain-says', text: work.finalReport, inItsTurn: false })
@@ -42,14 +48,32 @@ export function advanceCompletion(decision: Decision): void {
     Object.assign(work, { finalReport: null, missing: null })
   }
   if (work.acceptedAt !== null) return closeAsAccepted(decision)
-  if (!work.needsAcceptance) return close(decision, 'completed')
-  work.status = 'awaiting-acceptance'
-  const text = say(`Awaiting your acceptance: ${headline(work.goal)}`, `等待验收：${headline(work.goal)}`)
-  effects.push({ type: 'notification', kind: 'acceptance', text })
+  if (!endsByAsking(work)) return close(decision, 'completed')
+  Object.assign(work, { status: 'awaiting-acceptance', failedProofs: 0 } satisfies Partial<Work>)
+  effects.push(...announceEnd(work))
+}
+
+/** A result that fails goes back to the captain while it has repeats left, and after that to the human. */
+export function takeProof({ work, effects }: Decision, { attempt }: Step, { state, reason, proof }: Ending): void {
+  // One that a crash cut off is still wanted, and so is made again after Resume.
+  if (isClosed(work) || state === 'interrupted' || attempt === null) return
+  const obstacle =
+    state === 'cancelled' || !reason ? ({ kind: 'cancelled' } as const) : ({ kind: 'no-copy', reason } as const)
+  work.proof = { ...(state === 'completed' && proof ? proof : { ...NO_RUNS, obstacle }), round: attempt }
+  // An acceptance that waited for the checks was not given over what they found.
+  if (raisesDoubt(work)) work.acceptedAt = null
+  if (findingOf(work) !== 'failed' || work.failedProofs >= work.settings.repeatsMax) return
+  work.failedProofs++
+  const { en, zh } = describeProof(work.proof)
+  const text = say(`The result goes back to the captain. ${en}`, `结果已退回队长。${zh}`)
+  effects.push({ type: 'notice', text, tone: 'error' })
+  reopen(work)
+  tell(work.inbox, FAILED_PROOF, 'decision')
 }
 
 /** An acceptance that waited for a check lapses, since what completes later is not what the human saw. */
 export function reopen(work: Work): void {
+  if (work.status !== 'open') work.round++
   Object.assign(work, { status: 'open', finalReport: null, acceptedAt: null } satisfies Partial<Work>)
 }
 
@@ -66,11 +90,7 @@ export function close({ work, effects }: Decision, status: 'completed' | 'stoppe
   if (status === 'stopped') work.acceptedAt = null
   else {
     if (work.repository !== null) work.chores.push('cleanup')
-    const text = say(`Completed: ${headline(work.goal)}`, `已完成：${headline(work.goal)}`)
-    effects.push(
-      { type: 'notice', text: say('The work is completed.', '事项已完成。') },
-      { type: 'notification', kind: 'completed', text },
-    )
+    effects.push(...announceEnd(work))
   }
   effects.push({ type: 'closed' })
 }
@@ -79,7 +99,9 @@ function blockerOf({ settings }: Work, assignment: Assignment): string | null {
   const { key, state, ownerId } = assignment
   if (!isPlanned(assignment)) return null
   const failed = failedCheck(assignment)
-  const why = failed ? `: the last run of its check failed (exit status ${failed.exitCode ?? 'none'})` : ''
+  const why = failed
+    ? `: the last run of ${failed.command === assignment.check ? 'its check' : JSON.stringify(failed.command)} failed (exit status ${failed.exitCode ?? 'none'})`
+    : ''
   if (state === 'needs-human' || state === 'undone') return `${key} waits for the human${why}.`
   if (state === 'needs-decision') return `${key} is unfinished: assign what is left.`
   if (state !== 'done') return `${key} is not done (${state})${why}.`

@@ -1,4 +1,5 @@
 // What the human can do to a work. Each override touches one thing; the captain is told, and the rest goes on.
+import { isDeepStrictEqual } from 'node:util'
 import { CohortError, refused } from '../../../contract/errors.ts'
 import { say } from '../../../contract/phrase.ts'
 import type { Lock, Move } from '../../../contract/work.ts'
@@ -7,6 +8,7 @@ import { closeAsAccepted, reopen } from './completion.ts'
 import type { HumanEvent } from './events.ts'
 import { basisOf, hasOutdatedCheck, outdateByLook } from './evidence.ts'
 import { call, tell } from './inbox.ts'
+import { needsProof } from './verdict.ts'
 import { byId, isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
 
 type Of<Type extends HumanEvent['type']> = Extract<HumanEvent, { type: Type }>
@@ -75,6 +77,7 @@ function adoptSettings(work: Work): void {
   const { project } = work.settings
   // What the human chose for this one work stands, unless the group's choice has changed.
   if (project.needsAcceptance !== work.project.needsAcceptance) work.needsAcceptance = project.needsAcceptance
+  if (!isDeepStrictEqual({ ...work.project, needsAcceptance: project.needsAcceptance }, project)) work.round++
   work.project = project
 }
 
@@ -98,7 +101,7 @@ function accept(decision: Decision, { at }: Of<'accepted'>): void {
     throw refused('The captain has not completed this work yet.', '队长尚未完成此事项。')
   if (work.inbox.requests.length > 0 || work.active.some(({ kind }) => kind === 'captain'))
     throw refused('The captain is still dealing with your last message.', '队长仍在处理你的上一条消息。')
-  if (!work.assignments.some(hasOutdatedCheck)) return closeAsAccepted(decision)
+  if (!work.assignments.some(hasOutdatedCheck) && !needsProof(work)) return closeAsAccepted(decision)
   work.status = 'completing'
   const text = say(
     'Files have changed since the checks ran, so they run again. Your acceptance takes effect if they pass.',

@@ -1,8 +1,8 @@
 // What the start and the end of a run or job mean for its work. Evidence is written here and nowhere else.
 import { say } from '../../../contract/phrase.ts'
-import { clip } from '../../../text/clip.ts'
+import { clip, headline } from '../../../text/clip.ts'
 import { askCaptain, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
-import { reopen } from './completion.ts'
+import { reopen, takeProof } from './completion.ts'
 import type { Ending, WorkEvent } from './events.ts'
 import { basisOf, outdateByFiles, outdateByLook, outdateByMerge, outdateReviews, standingPaths } from './evidence.ts'
 import { tell } from './inbox.ts'
@@ -41,6 +41,8 @@ export function endStep(decision: Decision, step: Step, ending: Ending): void {
       work.chores = work.chores.filter((chore) => chore !== step.kind)
       work.applied ||= step.kind === 'apply' && isWellEnded
       return
+    case 'verify':
+      return takeProof(decision, step, ending)
     case 'revert':
       return endRevert(decision, byId(work, step.assignmentId), ending)
     default:
@@ -54,6 +56,7 @@ export function restoreRun({ work }: Decision, event: Extract<WorkEvent, { type:
   const assignment = byId(work, assignmentId)
   const { key, state, undoneRuns, onBranch } = assignment
   outdateByFiles(work, change)
+  work.round++
   if (isRedo) noteWritten(assignment, change.paths)
   else assignment.undonePaths = [...new Set([...assignment.undonePaths, ...change.paths])]
   // Merging a worktree that holds more than the branch does would bring in what no check has seen.
@@ -169,13 +172,19 @@ function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignmen
     return void decision.effects.push({ type: 'notice', text })
   }
   const status = checkRun.exitCode ?? 'none'
-  const text = say(
-    `The check of "${key}" failed (exit status ${status}).`,
-    `“${key}”的检查未通过（退出码 ${status}）。`,
-  )
+  // A merge runs the checks of all that it joins.
+  const owner = [assignment, ...decision.work.assignments].find(({ check }) => check === checkRun.command) ?? assignment
+  const command = headline(checkRun.command)
+  const text =
+    kind === 'merge'
+      ? say(
+          `With "${key}" merged, the check of "${owner.key}" failed (exit status ${status}): ${command}`,
+          `合并“${key}”之后，“${owner.key}”的检查未通过（退出码 ${status}）：${command}`,
+        )
+      : say(`The check of "${key}" failed (exit status ${status}).`, `“${key}”的检查未通过（退出码 ${status}）。`)
   decision.effects.push({ type: 'notice', text, tone: 'error' })
-  const when = kind === 'merge' ? ' after merging with the other results' : ''
-  repeat(decision, assignment, `The check failed${when} (exit status ${status}):\n${checkRun.output}`)
+  const what = kind === 'merge' ? `of "${owner.key}" failed after merging with the other results` : 'failed'
+  repeat(decision, assignment, `The check ${what} (exit status ${status}):\n${checkRun.output}`)
 }
 
 function endRevert({ work, effects }: Decision, assignment: Assignment, { state, conflicts = [] }: Ending): void {

@@ -1,6 +1,7 @@
 // What should be queued for a work, and what it waits for. Both are functions of the work alone.
 import { hasOutdatedCheck } from './evidence.ts'
 import { calledTurn, holdsPlan } from './inbox.ts'
+import { endsByAsking, needsProof } from './verdict.ts'
 import { byKey, isBusy, isClosed, isPlanned, type Assignment, type Step, type Work } from './work.ts'
 
 export type Waiting =
@@ -11,7 +12,7 @@ export type Waiting =
 /** The runs and jobs that should be queued now. Anything else that is queued for the work is withdrawn. */
 export function wanted(work: Work): Step[] {
   const captain = captainTurn(work)
-  return [...assignmentSteps(work), ...choreSteps(work), ...(captain ? [captain] : [])]
+  return [...assignmentSteps(work), ...proofSteps(work), ...choreSteps(work), ...(captain ? [captain] : [])]
 }
 
 /** What only the human can give. */
@@ -20,7 +21,7 @@ export function waitsFor(work: Work): Waiting[] {
   const waits: Waiting[] = []
   if (!work.settings.commandMode) waits.push({ for: 'command-mode' })
   if (work.question !== null) waits.push({ for: 'answer' })
-  if (work.status === 'awaiting-acceptance' && work.needsAcceptance) waits.push({ for: 'acceptance' })
+  if (work.status === 'awaiting-acceptance' && endsByAsking(work)) waits.push({ for: 'acceptance' })
   const unfinished = work.assignments.filter((each) => isPlanned(each) && each.state !== 'done')
   const unapproved = unfinished.filter((each) => !isApproved(work, each))
   if (unapproved.length > 0) waits.push({ for: 'plan-approval', assignments: unapproved })
@@ -73,6 +74,12 @@ export function stepOf(work: Work, assignment: Assignment): Step | null {
 
 function assignmentSteps(work: Work): Step[] {
   return work.assignments.flatMap((assignment) => stepOf(work, assignment) ?? [])
+}
+
+function proofSteps(work: Work): Step[] {
+  const { status, active, assignments, settings, round } = work
+  const isDue = status === 'completing' && isLive(work) && active.length === 0 && !assignments.some(hasOutdatedCheck)
+  return isDue && needsProof(work) ? [{ ...step('verify', settings.captainId, null), attempt: round }] : []
 }
 
 function choreSteps({ chores, active, settings }: Work): Step[] {

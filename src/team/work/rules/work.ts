@@ -1,14 +1,14 @@
 // A work as the rules in this folder see it: plain data, with no database, clock or host behind it.
-import type { JobKind } from '../../../contract/groups.ts'
+import type { About, JobKind } from '../../../contract/groups.ts'
 import type { Notification } from '../../../contract/oversight.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
-import type { Judged, ProjectSettings } from '../../../contract/proof.ts'
+import type { Judged, ProjectSettings, Proof } from '../../../contract/proof.ts'
 import type { Assignment as ShownAssignment, Work as ShownWork } from '../../../contract/work.ts'
 
 export type Status =
   | 'queued'
   | 'open'
-  /** The captain has called it complete. That holds once every outdated check has passed again. */
+  /** The captain has called it complete. That holds once every outdated check has passed again, and the project's have run. */
   | 'completing'
   | 'awaiting-acceptance'
   | 'completed'
@@ -16,9 +16,13 @@ export type Status =
 
 export interface Work extends Omit<
   ShownWork,
-  'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt' | 'hasOldSettings' | keyof Judged
+  'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt' | 'hasOldSettings' | 'proof' | keyof Judged
 > {
-  proof: null
+  /** Counts the times that its result, or what it is held to, may have changed. A proof from an earlier round says nothing. */
+  round: number
+  proof: (Proof & { round: number }) | null
+  /** How often a failure of the project's checks has gone to the captain, since the human was last asked. */
+  failedProofs: number
   status: Status
   /** The captain's last word, until it is posted. */
   finalReport: string | null
@@ -119,7 +123,7 @@ export interface Step {
   kind: 'captain' | 'assignment' | 'review' | JobKind
   agentId: string
   assignmentId: string | null
-  /** The assignment's attempt that it serves. */
+  /** The assignment's attempt that it serves, or the work's round that it verifies. */
   attempt: number | null
   sourceMessageId: number | null
   free: boolean
@@ -127,7 +131,7 @@ export interface Step {
 
 /** What a decision asks of the world outside the work. */
 export type Effect =
-  | { type: 'notice'; text: Phrase; tone?: 'error' }
+  | { type: 'notice'; text: Phrase; tone?: 'error'; about?: About }
   | { type: 'notification'; kind: Notification['kind']; text: Phrase }
   | { type: 'captain-says'; text: string; inItsTurn: boolean }
   | { type: 'handled'; messageId: number; as: Handling }

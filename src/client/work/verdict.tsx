@@ -1,0 +1,35 @@
+import { ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { VERDICT_NAMES, type Judged, type Verdict } from '../../contract/proof.ts'
+import type { WorkState } from '../../contract/work.ts'
+import { inLanguage } from '../language.ts'
+import { StateTag, Tag, type Tone } from '../ui/basics.tsx'
+import { workLabel } from '../words.ts'
+
+const LOOKS: Record<Verdict, { tone: Tone; Icon: typeof ShieldCheck }> = {
+  verified: { tone: 'good', Icon: ShieldCheck },
+  'tests-changed': { tone: 'warn', Icon: ShieldAlert },
+  failing: { tone: 'bad', Icon: ShieldX },
+  unverified: { tone: 'plain', Icon: ShieldQuestion },
+}
+
+export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
+  const { tone, Icon } = LOOKS[verdict]
+  return (
+    <Tag tone={tone}>
+      <Icon size={12} aria-hidden />
+      {inLanguage(VERDICT_NAMES[verdict])}
+    </Tag>
+  )
+}
+
+/** Where a work stands. A completed one shows only its verdict, so nothing but `verified` is green. */
+export function WorkStanding({ work }: { work: Judged & { state: WorkState } }): ReactNode {
+  const { state, verdict, verdictNote } = work
+  return (
+    <span className="co-line co-tight co-nowrap" title={verdictNote ? inLanguage(verdictNote) : undefined}>
+      {state !== 'completed' && <StateTag label={workLabel(state)} />}
+      {verdict && <VerdictBadge verdict={verdict} />}
+    </span>
+  )
+}
