@@ -12,6 +12,7 @@ import { lockDataRoot, openDatabase } from './store/open.ts'
 import type { Clock } from './team/base/context.ts'
 import type { Team } from './team/dispatch/team.ts'
 import { startTeam } from './team/start.ts'
+import { createFileSets } from './workspace/file-sets/index.ts'
 import { windowsFolderAccess } from './workspace/folder-access.ts'
 import { createSnapshots } from './workspace/snapshots/index.ts'
 import { createWorktrees } from './workspace/worktrees.ts'
@@ -42,6 +43,7 @@ export function boot(
     report,
     clock: systemClock(report),
     snapshots,
+    fileSets: createFileSets(dataRoot),
     worktrees: createWorktrees(),
     backups: {
       create: (destination) => createBackup(db, dataRoot, logs, destination),

@@ -38,6 +38,11 @@ export function createFiles({ withSnapshots, conflicts }) {
       const files = await take(host, folder)
       return { tree: JSON.stringify(files), parts: parts.map((paths) => JSON.stringify(files, paths)) }
     },
+    async editsOf(host, { id, workspace }) {
+      if (!runs.has(id)) return null
+      const { before, after = filesIn(workspace) } = runs.get(id)
+      return differing(before, after).map((path) => ({ path, before: before[path], after: after[path] }))
+    },
     isIgnored: async () => false,
     async restore(host, { id, workspace: folder }, direction) {
       const { before, after } = runs.get(id)
@@ -54,15 +59,66 @@ export function createFiles({ withSnapshots, conflicts }) {
     },
   }
 
+  /** A set's tree is its files as JSON. Worktrees hold no files, so a branch's result counts its merges. */
+  const setOf = (files) => ({
+    repository: '',
+    tree: JSON.stringify(
+      Object.entries(files)
+        .filter(([, text]) => text !== undefined)
+        .toSorted(),
+    ),
+  })
+  const filesOf = ({ tree }) => Object.fromEntries(JSON.parse(tree))
+  const merges = new Map()
+  const fileSets = {
+    list: async (host, set) => Object.keys(filesOf(set)),
+    read: async (host, set, path) => (path in filesOf(set) ? Buffer.from(filesOf(set)[path]) : null),
+    async compare(host, a, b) {
+      const [before, after] = [filesOf(a), filesOf(b)]
+      return differing(before, after).map((path) => ({
+        path,
+        change: path in before ? (path in after ? 'changed' : 'deleted') : 'added',
+        mode: path in after ? '100644' : null,
+      }))
+    },
+    async mix(host, base, other, takes, replaced) {
+      const [ours, theirs] = [filesOf(base), filesOf(other)]
+      const taken = differing(ours, theirs).filter(takes)
+      return setOf({ ...ours, ...Object.fromEntries(taken.map((path) => [path, theirs[path]])), ...replaced })
+    },
+    beginBranch: async (host, repository, branch) => void merges.set(branch, merges.get(branch) ?? 0),
+    async ofBranch(host, repository, branch) {
+      const count = merges.get(branch)
+      return count === undefined ? null : { start: setOf({}), result: setOf(count ? { 'merged.txt': `${count}` } : {}) }
+    },
+    beginFolder: async () => {},
+    async ofEdits(host, workId, places) {
+      const edits = places.flatMap((place) => place.edits)
+      const start = setOf(Object.fromEntries(edits.toReversed().map(({ path, before }) => [path, before])))
+      return { start, result: setOf(Object.fromEntries(edits.map(({ path, after }) => [path, after]))) }
+    },
+    lastOfEdits: async () => null,
+    async withFolder(host, workId, folder, edited) {
+      const [start, result] = [filesOf(edited.start), filesOf(edited.result)]
+      const rest = { ...filesIn(folder) }
+      for (const path of differing(start, result)) delete rest[path]
+      return { start: setOf({ ...rest, ...start }), result: setOf({ ...rest, ...result }) }
+    },
+  }
+
   const worktrees = {
     isRepository: () => true,
     open: (host, { path }) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
     catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
-    publish: (host, { path }) => host.pause().then(() => host.world.onPublish?.(path)),
+    async publish(host, { path, workBranch }) {
+      await host.pause()
+      merges.set(workBranch, (merges.get(workBranch) ?? 0) + 1)
+      host.world.onPublish?.(path)
+    },
     unrecorded: (host) => host.pause().then(() => []),
     removeIfMerged: (host) => host.pause().then(() => []),
     apply: (host) => host.pause().then(() => []),
   }
 
-  return { filesIn, snapshots, worktrees }
+  return { filesIn, snapshots, fileSets, worktrees }
 }

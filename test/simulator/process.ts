@@ -54,6 +54,7 @@ export function startProcess(world, connection, { config, ...ports }) {
       after: (ms, run) => (host.dead ? () => {} : ports.clock.after(ms, () => host.dead || run())),
     },
     snapshots: alive(ports.snapshots),
+    fileSets: alive(ports.fileSets),
     worktrees: alive(ports.worktrees),
     backups: { finishRestore: async () => {} },
     report: (error) => host.fault(error),

@@ -9,6 +9,7 @@ import { isAvailable } from '../groups/store.ts'
 import { sessionAt } from '../sessions/store.ts'
 import { composeForCaptain } from './captain-delivery.ts'
 import { composeForWorker } from './delivery.ts'
+import { beginWork } from './files.ts'
 import { lookAt, lookAtEvidence } from './look.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
 import { changeScope } from './shell.ts'
@@ -31,6 +32,7 @@ const review: RunKind = {
   seat: workerSeat,
   needs: (team, dispatch) => memberNeeds(team, workerSeat(team, dispatch)),
   async prepare(team, dispatch) {
+    await beginWork(team, works.get(team, dispatch.workId))
     const worktree = worktreeOfRun(team, dispatch)
     if (worktree) await team.worktrees.open(worktree)
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly

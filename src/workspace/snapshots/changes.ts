@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer'
 import { MIB } from '../../contract/fields.ts'
 import { IGNORED_PREVIEW, previewOf } from '../../text/preview.ts'
-import { childOf, createPacer, gitDirectoryOf, isFolder, nameOf, shown, type Entry } from './entries.ts'
-import type { FileChange } from './port.ts'
+import { childOf, createPacer, gitDirectoryOf, isFolder, nameOf, sameVersion, shown, type Entry } from './entries.ts'
+import type { Edit, FileChange, Version } from './port.ts'
 import type { Change, Snapshot, SnapshotStore } from './store.ts'
 
 const TEXT_BYTES_MAX = 4 * MIB
@@ -24,7 +24,7 @@ export function sortChanges(changes: Change[]): Sorted {
     ({ path, before, after }) => nameOf(path) === '.git' && isFolder(before) !== isFolder(after),
   )
   const sorted: Sorted = { ordinary: [], repositories: new Map(whole.map(({ path }) => [path, []])) }
-  for (const change of changes) {
+  for (const change of changes.filter(({ before, after, earlier }) => !earlier || !sameVersion(before, after))) {
     const directory = gitDirectoryOf(change.path) ?? change.path
     const repository = sorted.repositories.get(directory)
     if (repository) repository.push(change)
@@ -39,6 +39,25 @@ export function isUndoable({ ordinary, repositories }: Sorted): boolean {
     ordinary.some(({ before, after }) => before || after?.chunks) ||
     repositories.values().some(([directory]) => directory?.before)
   )
+}
+
+/** A file of which no copy is kept is left out, and so is a folder. */
+export function toEdits(store: SnapshotStore, changes: Change[]): Edit[] {
+  const versionOf = (entry: Entry | null): Version | null =>
+    entry && {
+      mode: entry.mode,
+      size: entry.size,
+      ignored: entry.ignored,
+      read: () => Buffer.concat([...store.contentOf(entry.chunks ?? [])]),
+    }
+  return changes
+    .filter(({ path }) => gitDirectoryOf(path) === undefined)
+    .flatMap((change) => [...(change.earlier ?? []), change])
+    .flatMap(({ path, ...sides }) => {
+      const [before = null, after = null] = [sides.before, sides.after].map((side) => (isFolder(side) ? null : side))
+      const isKnown = (before ?? after) && [before, after].every((side) => !side || side.chunks)
+      return isKnown ? { path, before: versionOf(before), after: versionOf(after) } : []
+    })
 }
 
 /** An ignored file's text is left out, also where the run copied or moved it to a new file. */

@@ -4,12 +4,12 @@ import { refused } from '../../contract/errors.ts'
 import type { UndoReport } from '../../contract/undo.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { createQueues } from '../git.ts'
-import { describeFiles, isUndoable, sortChanges } from './changes.ts'
+import { describeFiles, isUndoable, sortChanges, toEdits } from './changes.ts'
 import { childOf } from './entries.ts'
 import { planHead, type HeadPlan } from './heads.ts'
 import { Ledger } from './ledger.ts'
 import type { Tools } from './look.ts'
-import type { Snapshots } from './port.ts'
+import type { Snapshots, StoredRun } from './port.ts'
 import { FolderReader } from './reader.ts'
 import { differencesOfTrees, pruneDirectories } from './released.ts'
 import { Repositories } from './repositories.ts'
@@ -82,6 +82,21 @@ export function createSnapshots(
     pruning = { at, done: done.catch(report) }
   }
 
+  /** Undefined for a run that isn't kept. One of format version 1 is first taken into the store. */
+  async function movesOf(
+    opened: SnapshotStore,
+    { id, workspace, createdAt, trees }: StoredRun,
+  ): Promise<HeadMove[] | undefined> {
+    const released = trees && !opened.movesOf(id) && (await differencesOfTrees(opened, folder, workspace, trees))
+    if (released) {
+      opened.transact(() => {
+        opened.addRun(id, createdAt)
+        opened.credit(id, released, 'command')
+      })
+    }
+    return opened.movesOf(id)
+  }
+
   function rest(): Promise<void> {
     ledgers.clear()
     return reader.close()
@@ -105,6 +120,10 @@ export function createSnapshots(
           skipped: ledger.skipped,
         }
       }),
+    editsOf: (run) =>
+      using(run.workspace, async (_ledger, tools) =>
+        (await movesOf(tools.store, run)) ? toEdits(tools.store, tools.store.changesOf(run.id)) : null,
+      ),
     fingerprint: (workspace, parts) => using(workspace, (ledger) => ledger.fingerprint(parts)),
     // Without git nothing is ignored. Any other failure keeps the file private.
     isIgnored: (workspace, file) =>
@@ -113,14 +132,7 @@ export function createSnapshots(
       using(workspace, async (ledger, tools) => {
         const opened = tools.store
         requireWorkspace(workspace)
-        const released = trees && !opened.movesOf(id) && (await differencesOfTrees(opened, folder, workspace, trees))
-        if (released) {
-          opened.transact(() => {
-            opened.addRun(id, createdAt)
-            opened.credit(id, released, 'command')
-          })
-        }
-        const moves = opened.movesOf(id)
+        const moves = await movesOf(opened, { id, workspace, createdAt, trees })
         if (!moves)
           throw refused(
             "This run's snapshots are no longer kept, so it can't be undone.",

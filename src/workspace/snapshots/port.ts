@@ -20,10 +20,32 @@ export interface RunChanges {
   skipped: string[]
 }
 
+export interface Version {
+  /** As the file system gives it. */
+  mode: number
+  size: number
+  ignored: boolean
+  read(): Buffer
+}
+
+/** One unbroken change of a run's to a file. */
+export interface Edit {
+  /** One character per byte of the name. */
+  path: string
+  before: Version | null
+  after: Version | null
+}
+
 export interface SnapshotRun {
   id: string
   /** A real path. */
   workspace: string
+}
+
+export interface StoredRun extends SnapshotRun {
+  createdAt: number
+  /** The two git trees that format version 1 recorded for it. */
+  trees: { before: string; after: string } | null
 }
 
 /** What happens while only `jobs` run may as well be the person's doing: it is shown, and never undone. */
@@ -39,14 +61,12 @@ export interface Snapshots {
   watch(run: SnapshotRun, scope: Scope): Promise<() => Promise<void>>
   /** Ends the run's watches, and gives all that it is credited with. */
   finish(run: SnapshotRun): Promise<RunChanges>
+  /** What a run has done so far, oldest first for each file. Null if its snapshots are no longer kept. */
+  editsOf(run: StoredRun): Promise<Edit[] | null>
   /** `tree` differs whenever the files that git tracks, or would offer to add, do. Each of `parts` is for those paths alone. */
   fingerprint(workspace: string, parts: string[][]): Promise<{ tree: string; parts: string[] }>
   /** Works for a file outside the workspace too, and while snapshots are off. */
   isIgnored(workspace: string, file: string): Promise<boolean>
-  /** `trees` are the two git trees that format version 1 recorded for a run. Running it twice is harmless. */
-  restore(
-    run: SnapshotRun & { createdAt: number; trees: { before: string; after: string } | null },
-    direction: 'undo' | 'redo',
-    mode: 'preview' | 'apply',
-  ): Promise<UndoReport>
+  /** Running it twice is harmless. */
+  restore(run: StoredRun, direction: 'undo' | 'redo', mode: 'preview' | 'apply'): Promise<UndoReport>
 }

@@ -64,6 +64,8 @@ export interface Change extends Difference {
   byCommand: boolean
   /** Only a background job was running, so it may be the person's. */
   unsure?: boolean
+  /** What the run had done to the file before someone else changed it. */
+  earlier?: Difference[]
 }
 
 export interface Position extends Head {
@@ -234,7 +236,9 @@ export class SnapshotStore {
         net.before = earlier.before
         net.byCommand ||= earlier.byCommand
       }
-      if (sameVersion(net.before, net.after)) this.dropChange(runId, path)
+      const steps = stepsBefore(this.changeAt(runId, path), net)
+      if (steps.length > 0) net.earlier = steps
+      if (sameVersion(net.before, net.after) && !net.earlier) this.dropChange(runId, path)
       else this.putChange(runId, net)
     }
   }
@@ -349,6 +353,13 @@ export class SnapshotStore {
     this.unsavedBytes += piece.length
     return id
   }
+}
+
+/** What stays on record of a run's change to a file when `net` takes its place. */
+function stepsBefore(known: Change | undefined, net: Change): Difference[] {
+  if (!known) return []
+  const { path, before, after, earlier = [] } = known
+  return sameVersion(before, net.before) ? earlier : [...earlier, { path, before, after }]
 }
 
 function idOf(piece: Buffer): string {

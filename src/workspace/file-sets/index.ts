@@ -1,0 +1,66 @@
+import { createQueues } from '../git.ts'
+import { gitIn, resolves } from '../repository.ts'
+import { ancestorsOf, shown, toBytes } from '../snapshots/entries.ts'
+import type { FileSets } from './port.ts'
+import { beginBranch, startOf } from './starts.ts'
+import { createStore } from './store.ts'
+import {
+  changesBetween,
+  FILE_MODE,
+  filesOf,
+  LINK_MODE,
+  SUBMODULE_MODE,
+  treeWith,
+  writeBlob,
+  type Blob,
+} from './trees.ts'
+
+export function createFileSets(dataRoot: string): FileSets {
+  const inTurn = createQueues()
+  return {
+    ...createStore(dataRoot),
+    list: async ({ repository, tree }) => [...(await filesOf(await gitIn(repository), tree)).keys()].map(shown),
+    async read({ repository, tree }, path) {
+      const run = await gitIn(repository)
+      // A name that isn't text can only be found among all the others.
+      const blob = [...(await filesOf(run, tree, path.includes('\\x') ? undefined : path))].find(
+        ([name]) => shown(name) === path,
+      )?.[1]
+      if (!blob) return null
+      if (blob.mode === SUBMODULE_MODE) return Buffer.from(`Subproject commit ${blob.id}\n`)
+      return (await run(['cat-file', 'blob', blob.id])).bytes
+    },
+    async compare(a, b) {
+      return (await changesBetween(await gitIn(a.repository), a.tree, b.tree)).map(({ path, before, after }) => ({
+        path: shown(path),
+        change: before ? (after ? 'changed' : 'deleted') : 'added',
+        mode: after?.mode ?? null,
+        isLink: before?.mode === LINK_MODE || after?.mode === LINK_MODE,
+      }))
+    },
+    async mix({ repository, tree }, other, takes, replaced = {}) {
+      const run = await gitIn(repository)
+      const changes = await changesBetween(run, tree, other.tree)
+      const { taken = [], left = [] } = Object.groupBy(changes, ({ path }) => (takes(shown(path)) ? 'taken' : 'left'))
+      const keptFiles = new Set(left.filter(({ before }) => before).map(({ path }) => path))
+      const keptFolders = new Set(keptFiles.values().flatMap(ancestorsOf))
+      const fits = (path: string): boolean =>
+        !keptFolders.has(path) && !ancestorsOf(path).some((above) => keptFiles.has(above))
+      const files = new Map<string, Blob | null>(
+        taken.filter(({ path }) => fits(path)).map(({ path, after }) => [path, after]),
+      )
+      for (const [path, text] of Object.entries(replaced))
+        files.set(toBytes(path), { mode: FILE_MODE, id: await writeBlob(run, text) })
+      return { repository, tree: await treeWith(repository, tree, files) }
+    },
+    beginBranch: (repository, branch, from) =>
+      inTurn(repository, async () => beginBranch(await gitIn(repository), branch, from)),
+    async ofBranch(repository, branch) {
+      const run = await gitIn(repository)
+      if (!(await resolves(run, `refs/heads/${branch}`))) return null
+      const { text } = await run(['rev-parse', `${await startOf(run, branch)}^{tree}`, `refs/heads/${branch}^{tree}`])
+      const [start = '', result = ''] = text.split('\n')
+      return { start: { repository, tree: start }, result: { repository, tree: result } }
+    },
+  }
+}
