@@ -4,6 +4,7 @@ import { boot } from './boot.ts'
 import { configSchema, type Config } from './contract/config.ts'
 import { CohortError, invalid, isStorageFull, messageOf, phraseOf, STORE_RETRY_MS } from './contract/errors.ts'
 import { parse } from './contract/parse.ts'
+import { say } from './contract/phrase.ts'
 import { publishEndpoint } from './doors/endpoint.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
@@ -75,7 +76,7 @@ function readConfig(ctx: Context, settings: unknown): Config {
   const { dataRoot = join(profileFolder(ctx), 'cohort'), ...rest } = parse(
     configSchema,
     settings ?? {},
-    'Its configuration',
+    say('Its configuration', '配置'),
   )
   if (!isAbsolute(dataRoot))
     throw invalid(

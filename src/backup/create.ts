@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { mkdir, rename, rm } from 'node:fs/promises'
-import { dirname, isAbsolute, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { backup } from 'node:sqlite'
 import { invalid } from '../contract/errors.ts'
 import { isInside } from '../paths/confine.ts'
-import { realFolder } from '../paths/folders.ts'
+import { realFolder, typedPath } from '../paths/folders.ts'
 import type { Database } from '../store/database.ts'
 import { DATABASE_FILE, OWNER_ONLY } from '../store/open.ts'
 import { copyTree } from './copy.ts'
@@ -22,9 +22,7 @@ export async function createBackup(
   logs: SessionLogs,
   destination: string,
 ): ReturnType<Backups['create']> {
-  if (!isAbsolute(destination))
-    throw invalid(`"${destination}" is not an absolute path.`, `“${destination}”不是绝对路径。`)
-  const path = resolve(destination)
+  const path = typedPath(destination)
   if (existsSync(path))
     throw invalid(`${path} already exists. Name a new folder.`, `${path} 已存在，请指定一个新文件夹。`)
   if (isInside(dataRoot, path))

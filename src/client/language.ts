@@ -1,6 +1,6 @@
 // Each text stands where it is used, in both languages, so that neither can be forgotten.
 import { create } from 'zustand'
-import { CohortError, messageOf } from '../contract/errors.ts'
+import { phraseOf } from '../contract/errors.ts'
 import type { Phrase } from '../contract/phrase.ts'
 
 export const useLanguage = create<keyof Phrase>(() => 'en')
@@ -18,7 +18,7 @@ export function inLanguage(phrase: Phrase): string {
 }
 
 export function errorText(error: unknown): string {
-  return error instanceof CohortError ? t(error.message, error.messageZh) : messageOf(error)
+  return inLanguage(phraseOf(error))
 }
 
 /** A number with its noun. */

@@ -4,8 +4,12 @@ import { ANIMALS } from './avatars.ts'
 import { filledText, hash, id, modelRef, name, nothing, path, title, type ModelRef } from './fields.ts'
 import { HANDLE_PATTERN } from './handles.ts'
 import type { Phrase } from './phrase.ts'
+import { rule } from './problems.ts'
 
-const handle = z.string().trim().regex(HANDLE_PATTERN, 'must be 1 to 32 letters, digits, "_" or "-"')
+const handle = z
+  .string()
+  .trim()
+  .regex(HANDLE_PATTERN, rule('must be 1 to 32 letters, digits, "_" or "-"', '必须是 1 到 32 个文字、数字、“_”或“-”'))
 const names = z.array(id).max(1000)
 const folders = z.array(path.min(1)).max(100)
 

@@ -1,4 +1,5 @@
 import { say, type Phrase } from './phrase.ts'
+import { systemProblem } from './system-errors.ts'
 
 /** Every error code, with the HTTP status that carries it. */
 export const ERROR_STATUS = {
@@ -22,7 +23,10 @@ export type ErrorCode = keyof typeof ERROR_STATUS
 
 export interface ErrorBody {
   code: ErrorCode
+  /** For programs and models, who know fields by their keys and records by their ids. */
   message: string
+  /** For people, like `messageZh`. */
+  messageEn: string
   messageZh: string
 }
 
@@ -32,16 +36,22 @@ export type Answer<Value> = { ok: true; value: Value } | { ok: false; error: Err
 export class CohortError extends Error {
   override readonly name = 'CohortError'
   readonly code: ErrorCode
+  readonly messageEn: string
   readonly messageZh: string
 
-  constructor(code: ErrorCode, message: string, messageZh = message) {
+  constructor(code: ErrorCode, message: string, messageZh = message, messageEn = message) {
     super(message)
     this.code = code
+    this.messageEn = messageEn
     this.messageZh = messageZh
   }
 
+  static fromJSON({ code, message, messageZh, messageEn }: ErrorBody): CohortError {
+    return new CohortError(code, message, messageZh, messageEn)
+  }
+
   toJSON(): ErrorBody {
-    return { code: this.code, message: this.message, messageZh: this.messageZh }
+    return { code: this.code, message: this.message, messageEn: this.messageEn, messageZh: this.messageZh }
   }
 }
 
@@ -54,11 +64,18 @@ export function invalid(message: string, messageZh?: string): CohortError {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
+  return error instanceof CohortError ? error.message : phraseOf(error).en
 }
 
+/** Any failure as a person should read it. */
 export function phraseOf(error: unknown): Phrase {
-  return say(messageOf(error), error instanceof CohortError ? error.messageZh : messageOf(error))
+  if (error instanceof CohortError) return say(error.messageEn, error.messageZh)
+  const message = rawMessageOf(error)
+  return systemProblem(message) ?? say(message, message)
+}
+
+function rawMessageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
 }
 
 /** What SQLite says when it opens a database on a full disk. */
@@ -75,12 +92,14 @@ export function isStorageFull(error: unknown): boolean {
 export function toCohortError(error: unknown): CohortError {
   if (error instanceof CohortError) return error
   const { errcode } = (error ?? {}) as { errcode?: number }
-  if (/database or disk is full|ENOSPC/.test(messageOf(error)) || errcode === SQLITE_IOERR_SHMSIZE) {
+  if (/database or disk is full|ENOSPC/.test(rawMessageOf(error)) || errcode === SQLITE_IOERR_SHMSIZE) {
     return new CohortError(
       'storage-full',
       'The disk is full, so nothing was saved. Free some space and try again.',
       '磁盘已满，未保存任何内容。请释放空间后重试。',
     )
   }
-  return new CohortError('internal', messageOf(error))
+  const { en, zh } = phraseOf(error)
+  if (en !== zh) return new CohortError('internal', en, zh)
+  return new CohortError('internal', en, `出现了意外错误：${zh}`, `Something unexpected went wrong: ${en}`)
 }

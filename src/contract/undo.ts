@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { change, read } from './action.ts'
 import { id } from './fields.ts'
 import { say, type Phrase } from './phrase.ts'
+import { rule } from './problems.ts'
 
 export const SNAPSHOTS_KEPT_MS = 30 * 86_400_000
 
@@ -58,7 +59,10 @@ export const undoActions = {
         before: id.optional(),
         limit: z.int().min(1).max(500).default(50),
       })
-      .refine(({ groupId, sessionId }) => !groupId !== !sessionId, 'needs either groupId or sessionId'),
+      .refine(
+        ({ groupId, sessionId }) => !groupId !== !sessionId,
+        rule('must name either a group or a session', '必须指定群或会话中的一个'),
+      ),
     ['progress'],
   ),
   'dispatch.previewUndo': read<UndoReport>()('Say what dispatch.undo would restore, delete and leave.', run, []),

@@ -1,9 +1,9 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { chmodSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { toCohortError } from '../contract/errors.ts'
-import { openDatabase, readVersion } from './open.ts'
+import { lockDataRoot, openDatabase, readVersion } from './open.ts'
 import { Table } from './table.ts'
 
 const FIRST =
@@ -55,4 +55,20 @@ test('a full database fails the whole transaction, and no cache keeps its change
   }
   expect([failure, rows.where({ db }, 'true')]).toEqual(['storage-full', [{ id: 'a', text: 'kept' }]])
   db.close()
+})
+
+test.skipIf(process.platform === 'win32')('data that is read-only is called that, and not damaged', () => {
+  const folder = folderAtFirstVersion()
+  chmodSync(join(folder, 'cohort.db'), 0o444)
+  // Nothing is read-only to root.
+  const user = process.geteuid()
+  process.seteuid(user || 65_534)
+  try {
+    expect(() => {
+      lockDataRoot(folder)()
+      openDatabase(folder, [FIRST])
+    }).toThrow(`${folder} is read-only`)
+  } finally {
+    process.seteuid(user)
+  }
 })

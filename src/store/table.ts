@@ -1,6 +1,7 @@
 import type { SQLInputValue } from 'node:sqlite'
 import { CohortError } from '../contract/errors.ts'
 import type { Topic } from '../contract/events.ts'
+import { noLongerExists } from '../contract/labels.ts'
 import type { Database } from './database.ts'
 
 interface Stored {
@@ -47,11 +48,8 @@ export class Table<Row extends { id: string | number }> {
     const row = this.find(stored, id)
     if (row) return row
     const { noun } = this.shape
-    throw new CohortError(
-      'not-found',
-      `There is no ${noun} with the id "${id}".`,
-      `找不到 ID 为“${id}”的记录（${noun}）。`,
-    )
+    const { en, zh } = noLongerExists(noun)
+    throw new CohortError('not-found', `There is no ${noun} with the id "${id}".`, zh, en)
   }
 
   /** A numeric id may be left out, for SQLite to choose. */

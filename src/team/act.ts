@@ -28,12 +28,17 @@ export function createActionPath(team: Team, handlers: Handlers, ready: () => Pr
 
   return async (actor, name, rawInput, requestId) => {
     if (!Object.hasOwn(actions, name)) {
-      throw new CohortError('unknown-action', `There is no action "${name.slice(0, 80)}".`)
+      throw new CohortError(
+        'unknown-action',
+        `There is no action "${name.slice(0, 80)}".`,
+        '此页面与正在运行的 Cohort 版本不同，请刷新页面。',
+        'This page is from another version of Cohort. Reload it.',
+      )
     }
     const spec: ActionSpec = actions[name as ActionName]
     const handler = handlers[name as ActionName] as Commit | Steps
     authorise(actor, name, spec, rawInput ?? {})
-    const input = parse(spec.input, rawInput ?? {}, `The input of ${name}`)
+    const input = parse(spec.input, rawInput ?? {})
     // Looking needs no room on the disk.
     await ready().catch((error: unknown) => {
       if (!isStorageFull(error) || !('watches' in spec)) throw toCohortError(error)
@@ -93,7 +98,7 @@ async function commit(team: Team, request: Request): Promise<unknown> {
 
 function unwrap(answer: Answer<unknown>): unknown {
   if (answer.ok) return answer.value
-  throw new CohortError(answer.error.code, answer.error.message, answer.error.messageZh)
+  throw CohortError.fromJSON(answer.error)
 }
 
 function authorise(actor: Actor, name: string, spec: ActionSpec, input: unknown): void {
@@ -103,9 +108,15 @@ function authorise(actor: Actor, name: string, spec: ActionSpec, input: unknown)
       throw new CohortError(
         'forbidden',
         `Only an agent's tool may call ${name}.`,
-        `只有 Agent 的工具可以执行 ${name}。`,
+        '只有 Agent 可以执行此操作。',
+        'Only an agent may do this.',
       )
-    throw new CohortError('forbidden', `Only the human may call ${name}.`, `只有真人可以执行 ${name}。`)
+    throw new CohortError(
+      'forbidden',
+      `Only the human may call ${name}.`,
+      '只有真人可以执行此操作。',
+      'Only the human may do this.',
+    )
   }
   const { groupId } = input as { groupId?: string }
   if (actor.kind === 'relay' && actor.groupId && groupId && groupId !== actor.groupId) {

@@ -32,5 +32,5 @@ async function post<Value>(url: string, body: BodyInit, type: string): Promise<V
       )
     })
   if (answer.ok) return answer.value
-  throw new CohortError(answer.error.code, answer.error.message, answer.error.messageZh)
+  throw CohortError.fromJSON(answer.error)
 }

@@ -3,7 +3,14 @@ import { Readable } from 'node:stream'
 import { z } from 'zod'
 import type { Actor } from '../../contract/action.ts'
 import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
-import { BODY_BYTES_MAX, id, imageTypeOf, storedFile, UPLOAD_BYTES_MAX } from '../../contract/fields.ts'
+import {
+  BODY_BYTES_MAX,
+  id,
+  imageTypeOf,
+  IMPORT_BODY_BYTES_MAX,
+  storedFile,
+  UPLOAD_BYTES_MAX,
+} from '../../contract/fields.ts'
 import { parse } from '../../contract/parse.ts'
 import type { Team } from '../../team/dispatch/team.ts'
 import { requireUpload, storeUpload, uploadTooLarge } from '../../team/files/uploads.ts'
@@ -69,23 +76,32 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
 }
 
 async function call(team: Team, actor: Actor, request: Request): Promise<Response> {
-  const { action, input, requestId } = parse(envelope, await readJson(request), 'The request')
+  const body = await readBody(request)
+  const { action, input, requestId } = parse(envelope, readJson(body), 'The request')
+  if (body.length > BODY_BYTES_MAX && action !== 'team.import') throw tooLarge()
   return success(await team.act(actor, action, input, requestId))
 }
 
-async function readJson(request: Request): Promise<unknown> {
-  const tooLarge = (): CohortError =>
-    new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
-  if (Number(request.headers.get('content-length')) > BODY_BYTES_MAX) throw tooLarge()
+function tooLarge(): CohortError {
+  return new CohortError('too-large', 'The request is over the limit of 4 MiB.', '请求超过 4 MiB 的上限。')
+}
+
+async function readBody(request: Request): Promise<Buffer> {
+  if (Number(request.headers.get('content-length')) > IMPORT_BODY_BYTES_MAX) throw tooLarge()
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of chunksOf(request)) {
-    if ((size += chunk.length) > BODY_BYTES_MAX) throw tooLarge()
+    if ((size += chunk.length) > IMPORT_BODY_BYTES_MAX) throw tooLarge()
     chunks.push(chunk)
   }
+  return Buffer.concat(chunks)
+}
+
+function readJson(body: Buffer): unknown {
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)))
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body))
   } catch (error) {
+    if (body.length > BODY_BYTES_MAX) throw tooLarge()
     throw invalid(`The request is not JSON in UTF-8: ${messageOf(error)}`)
   }
 }
@@ -96,5 +112,5 @@ function chunksOf({ body }: Request): AsyncIterable<Uint8Array> {
 }
 
 function queryOf<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema> {
-  return parse(schema, Object.fromEntries(new URL(request.url).searchParams), 'The query')
+  return parse(schema, Object.fromEntries(new URL(request.url).searchParams))
 }

@@ -1,10 +1,12 @@
 import * as z from 'zod'
 import { newAgent } from '../../contract/agents.ts'
 import { ANIMALS } from '../../contract/avatars.ts'
-import { invalid, messageOf } from '../../contract/errors.ts'
+import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
+import { BODY_BYTES_MAX } from '../../contract/fields.ts'
 import { groupSettings } from '../../contract/groups.ts'
 import { handleKey, suggestHandle } from '../../contract/handles.ts'
 import { parse } from '../../contract/parse.ts'
+import { rule } from '../../contract/problems.ts'
 import { modelProblems } from '../agents/review.ts'
 import { insertAgent, isHandleTaken } from '../agents/save.ts'
 import { agentOf, listAgents } from '../agents/store.ts'
@@ -24,7 +26,13 @@ const portableGroup = groupSettings
   .partial()
   .extend({ members: z.array(z.string()).min(1), lead: z.string().optional() })
 const teamFile = z.strictObject({
-  cohortTeam: z.literal(1, 'must be 1, the only version of the team file that this Cohort reads'),
+  cohortTeam: z.literal(
+    1,
+    rule(
+      'must be 1, the only version of the team file that this Cohort reads',
+      '必须是 1，此 Cohort 只能读取这一版本的团队文件',
+    ),
+  ),
   agents: z.array(portableAgent).max(1000),
   groups: z.array(portableGroup).max(1000).default([]),
 })
@@ -50,12 +58,18 @@ export function exportTeam(team: Team): string {
 }
 
 export function readTeamFile(text: string, fileName: string): TeamFile {
+  if (Buffer.byteLength(text) > BODY_BYTES_MAX)
+    throw new CohortError('too-large', `${fileName} is over the limit of 4 MiB.`, `${fileName} 超过 4 MiB 的上限。`)
   let json: unknown
   try {
     // `trim` also takes off the byte-order mark that Windows editors add.
     json = JSON.parse(text.trim())
   } catch (error) {
-    throw invalid(`${fileName} is not JSON: ${messageOf(error)}`, `${fileName} 不是有效的 JSON：${messageOf(error)}`)
+    const line = /line (\d+)/.exec(messageOf(error))?.[1]
+    throw invalid(
+      `${fileName} is not JSON${line ? ` from line ${line} on` : ''}. Choose a file that Cohort exported.`,
+      `${fileName} ${line ? `从第 ${line} 行起` : ''}不是有效的 JSON。请选择由 Cohort 导出的文件。`,
+    )
   }
   return parse(teamFile, json, fileName)
 }

@@ -1,0 +1,95 @@
+// What an error calls the fields of actions and the kinds of record, in the words of the pages.
+import { say, type Phrase } from './phrase.ts'
+
+const FIELDS: Record<string, [en: string, zh: string]> = {
+  agentId: ['The agent', 'Agent'],
+  answer: ['The answer', '回答'],
+  attachments: ['The attachments', '附件'],
+  avatar: ['The avatar', '头像'],
+  branch: ['The branch', '分支'],
+  cachedInput: ['The price of cached input', '缓存输入价格'],
+  carry: ['The files to carry', '要带入的文件'],
+  check: ['The check', '检查命令'],
+  checks: ['The checks', '检查命令'],
+  comments: ['The comments', '评论'],
+  concurrency: ['The number of members at once', '并发数'],
+  cron: ['The schedule', '计划'],
+  description: ['The description', '描述'],
+  fallbackModel: ['The fallback model', '备用模型'],
+  fileName: ["The file's name", '文件名'],
+  files: ['The files', '文件'],
+  goal: ['The goal', '目标'],
+  groupId: ['The group', '群'],
+  handle: ['The handle', '点名标识'],
+  handoffDepth: ['The hand-off depth', '转交深度'],
+  input: ['The price of input', '输入价格'],
+  knowledgeFolders: ['The knowledge folders', '知识文件夹'],
+  leadId: ['The lead', '负责人'],
+  libraryIds: ['The libraries', '知识库'],
+  mcpServers: ['The MCP servers', 'MCP 服务器'],
+  memberIds: ['The members', '成员'],
+  message: ['The message', '消息'],
+  mode: ['The mode', '模式'],
+  model: ['The model', '模型'],
+  name: ['The name', '名称'],
+  nickname: ['The nickname', '昵称'],
+  output: ['The price of output', '输出价格'],
+  ownerId: ['The owner', '负责人'],
+  parallelWorks: ['The number of works at once', '同时进行的工作数'],
+  passEnv: ['The variables to pass on', '要传递的环境变量'],
+  path: ['The path', '路径'],
+  permission: ['The permission', '权限'],
+  preset: ['The preset', '预设'],
+  price: ['The price', '价格'],
+  protect: ['The protected files', '受保护的文件'],
+  purpose: ['The purpose', '用途'],
+  query: ['The search', '搜索内容'],
+  reason: ['The reason', '原因'],
+  reasoningEffort: ['The reasoning effort', '推理强度'],
+  replyAllowance: ['The allowance of automatic replies', '自动回复额度'],
+  requirements: ['The requirements', '要求'],
+  reviewerId: ['The reviewer', '评审人'],
+  role: ['The role', '职责'],
+  secret: ['The secret', '密钥'],
+  setup: ['The setup command', '准备命令'],
+  skillFolders: ['The skill folders', '技能文件夹'],
+  skills: ['The skills', '技能'],
+  storage: ['The storage folder', '存储文件夹'],
+  target: ['The recipient', '发送对象'],
+  text: ['The text', '内容'],
+  timeZone: ['The time zone', '时区'],
+  title: ['The title', '标题'],
+  tokenBudget: ['The token budget', 'Token 预算'],
+  tools: ['The tools', '工具'],
+  url: ['The address', '地址'],
+  workBudget: ['The budget of a work', '单项工作的预算'],
+  workspace: ['The workspace', '工作区'],
+}
+
+const RECORDS: Record<string, string> = {
+  agent: ' Agent ',
+  artifact: '成果',
+  assignment: '分工',
+  chat: '对话',
+  dispatch: '运行',
+  group: '群',
+  library: '知识库',
+  'library file': '文件',
+  memory: '记忆',
+  message: '消息',
+  routine: '例行任务',
+  run: '运行',
+  session: '会话',
+  task: '任务',
+  work: '工作',
+}
+
+/** The innermost field on `path` that people have a name for. */
+export function fieldLabel(path: PropertyKey[]): Phrase {
+  const key = path.map(String).findLast((each) => Object.hasOwn(FIELDS, each))
+  return say(...(FIELDS[key ?? ''] ?? ['One of the values', '其中一项']))
+}
+
+export function noLongerExists(noun: string): Phrase {
+  return say(`This ${noun} no longer exists.`, `该${RECORDS[noun] ?? '记录'}已不存在。`)
+}
