@@ -54,6 +54,13 @@ export const routineSettings = z.strictObject({
 })
 export type RoutineSettings = z.infer<typeof routineSettings>
 
+export type Schedule = Pick<RoutineSettings, 'cron' | 'timeZone'>
+
+/** A date and time stands in place of a cron line, which has no colon. */
+export function isSingleRun({ cron }: Schedule): boolean {
+  return cron.includes(':')
+}
+
 export interface RoutineRun {
   id: string
   routineId: string
@@ -123,8 +130,8 @@ export const oversightActions = {
   'routine.list': read<{ routines: Routine[] }>()('List routines with their next and past runs.', nothing, [
     'routines',
   ]),
-  'routine.preview': read<{ nextRuns: number[] }>()(
-    'Check a schedule and give its next runs.',
+  'routine.preview': read<Schedule & { nextRuns: number[] }>()(
+    'Read a schedule as people type it, and give it as it would be stored, with its next runs.',
     routineSettings.pick({ cron: true, timeZone: true }),
     [],
   ),

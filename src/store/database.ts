@@ -41,6 +41,23 @@ export class Database {
     return this.commit(body)
   }
 
+  /** Inside a transaction, a `body` that throws takes back its own changes and leaves the rest. */
+  revocably<Value>(body: () => Value): Value {
+    const { open } = this
+    if (!open) return body()
+    const kept = open.afterwards.length
+    this.run('SAVEPOINT part')
+    try {
+      const value = body()
+      this.run('RELEASE part')
+      return value
+    } catch (error) {
+      open.afterwards.length = kept
+      if (this.connection.isTransaction) for (const sql of ['ROLLBACK TO part', 'RELEASE part']) this.run(sql)
+      throw error
+    }
+  }
+
   /** Keeps a change that the disk has no room for. It is committed before any later one. */
   defer(body: () => void): void {
     this.deferred.push(body)

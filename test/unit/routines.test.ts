@@ -80,7 +80,7 @@ test('three failures in a row turn it off, with a notification', async () => {
 })
 
 test.for([
-  [{ cron: '61 * * * *' }, '"61 * * * *" is not a cron schedule'],
+  [{ cron: '61 * * * *' }, '"61 * * * *" is not a schedule'],
   [{ cron: '0 0 30 2 *' }, '"0 0 30 2 *" never comes due'],
   [{ cron: '0 9 * * *', timeZone: 'Beijing' }, '"Beijing" is not a time zone'],
 ])('%j is refused by name', async ([schedule, message]) => {
@@ -97,4 +97,28 @@ test('a routine that falls due while the disk is full runs once there is room', 
   host.disk.exec('DROP TRIGGER full')
   await pass(1)
   expect(await runs()).toEqual(['01-01T14:00 completed'])
+})
+
+test('a date and time runs once, in its zone', async () => {
+  const { pass, runs, routine } = await withRoutine('2027-01-05T00:00Z', { cron: '2027-01-05 09:00:00' })
+  expect((await routine()).nextRuns).toEqual([Date.parse('2027-01-05T14:00Z')])
+  await pass(48)
+  expect([await runs(), (await routine()).nextRuns]).toEqual([['01-05T14:00 completed'], []])
+})
+
+test.for([
+  [{ cron: '2026-01-01 00:00:00' }, 'completed'],
+  [{ cron: 'nonsense' }, 'completed'],
+  [{ timeZone: 'Gone/Away' }, 'completed'],
+  [{ text: null }, 'failed'],
+])('a stored routine with %j harms neither the list nor the others', async ([stored, state]) => {
+  const { host, pass, runs, routine } = await withRoutine('2026-01-01T13:00Z', { cron: '0 9 * * *' })
+  const { id, nextRuns: _next, runs: _runs, ...settings } = await routine()
+  await host.call('routine.create', { ...settings, cron: '10:00' })
+  host.disk.prepare('UPDATE routines SET settings = ? WHERE id = ?').run(JSON.stringify({ ...settings, ...stored }), id)
+  await host.restart()
+  await pass(3)
+  expect(await runs()).toEqual([`01-01T14:00 ${state}`])
+  expect((await host.call('routine.list', {})).routines[1].runs).toMatchObject([{ state: 'completed' }])
+  expect(host.faults.splice(0)).toHaveLength(state === 'failed' ? 1 : 0)
 })

@@ -1,7 +1,7 @@
 import cronstrue from 'cronstrue'
 import 'cronstrue/locales/zh_CN.js'
 import type { ReactNode } from 'react'
-import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
+import { isSingleRun, type Routine, type RoutineSettings } from '../../contract/oversight.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useRead } from '../api/queries.ts'
 import { formatTime, t } from '../language.ts'
@@ -22,7 +22,7 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
   const {
     name = '',
     text = '',
-    cron = '0 9 * * 1-5',
+    cron = t('weekdays 9:00', '工作日 9:00'),
     timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone,
     enabled = true,
   } = routine ?? {}
@@ -37,6 +37,8 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
   const { targetId, ...rest } = value
   const preview = useRead('routine.preview', { cron: value.cron, timeZone: value.timeZone })
   const kind = targets.find(({ id }) => id === targetId)?.kind
+  // The browser lists one name for each zone, and the routine may have another.
+  const zones = [...new Set(['UTC', timeZone, ...Intl.supportedValuesOf('timeZone')])].toSorted()
   const settings = { ...rest, target: { kind: kind ?? 'group', id: targetId } }
   return (
     <Dialog
@@ -66,25 +68,30 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
         <TextArea required {...bind('text')} />
       </Field>
       <div className="co-pair">
-        <Field label={t('Schedule (cron)', '计划（cron）')}>
+        <Field
+          label={t('Schedule', '计划')}
+          hint={t('Such as weekdays 9:00, a date and time, or cron', '例如 工作日 9:00、日期加时间，或 cron')}
+        >
           <TextInput spellCheck={false} {...bind('cron')} />
         </Field>
         <Field label={t('Time zone', '时区')}>
-          <TextInput spellCheck={false} {...bind('timeZone')} />
+          <Select options={zones.map((zone) => [zone, zone.replaceAll('_', ' ')])} {...bind('timeZone')} />
         </Field>
       </div>
-      <Loaded query={preview}>{({ nextRuns }) => <Schedule {...value} nextRuns={nextRuns} />}</Loaded>
+      <Loaded query={preview}>{(schedule) => <Schedule {...schedule} />}</Loaded>
       <Check {...bind('enabled')}>{t('On', '启用')}</Check>
     </Dialog>
   )
 }
 
 export function Schedule({ cron, timeZone, nextRuns }: Pick<Routine, 'cron' | 'timeZone' | 'nextRuns'>): ReactNode {
-  const words = cronstrue.toString(cron, {
-    locale: t('en', 'zh_CN'),
-    use24HourTimeFormat: true,
-    throwExceptionOnParseError: false,
-  })
+  const words = isSingleRun({ cron, timeZone })
+    ? `${t('Once, at', '仅一次：')} ${cron.replace('T', ' ')}`
+    : cronstrue.toString(cron, {
+        locale: t('en', 'zh_CN'),
+        use24HourTimeFormat: true,
+        throwExceptionOnParseError: false,
+      })
   return (
     <p className="co-muted">
       {words} ({timeZone})

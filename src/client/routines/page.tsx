@@ -42,7 +42,7 @@ export function RoutinesPage(): ReactNode {
 }
 
 function RoutineCard({ routine }: { routine: Routine }): ReactNode {
-  const { id: routineId, name, text, enabled, target, runs } = routine
+  const { id: routineId, name, text, enabled, target, runs, nextRuns } = routine
   const running = useChange('routine.run')
   const targetName = useTargets().find(({ id }) => id === target.id)?.name ?? t('(missing)', '（已不存在）')
   const labelOf = (state: RoutineRun['state']): Label =>
@@ -59,6 +59,7 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
       <div className="co-heading">
         <h2 className="co-grow">
           {name} {!enabled && <Tag>{t('Off', '已关闭')}</Tag>}
+          {enabled && nextRuns.length === 0 && <Tag>{t('No more runs', '不会再运行')}</Tag>}
         </h2>
         <Button icon={Play} onClick={() => running.mutate({ routineId })}>
           {t('Run now', '立即运行')}

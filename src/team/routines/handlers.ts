@@ -4,13 +4,16 @@ import { livingAgent } from '../agents/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { dueAtFor, isRunning, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
-import { nextRuns } from './schedule.ts'
+import { checkedSchedule, nextRuns } from './schedule.ts'
 
 export const routineHandlers = {
   'routine.list': ({ team }) => ({
     routines: routines.where(team, 'true ORDER BY rowid').map((row) => toRoutine(team, row)),
   }),
-  'routine.preview': ({ team }, schedule) => ({ nextRuns: nextRuns(schedule, team.clock.now(), 3) }),
+  'routine.preview'({ team }, typed) {
+    const schedule = checkedSchedule(typed, team.clock.now())
+    return { ...schedule, nextRuns: nextRuns(schedule, team.clock.now(), 3) }
+  },
   'routine.create': ({ team }, settings) =>
     toRoutine(team, routines.insert(team, { id: team.newId('routine'), ...checked(team, settings), chatId: null })),
   'routine.update': ({ team }, { routineId, ...settings }) =>
@@ -22,7 +25,8 @@ export const routineHandlers = {
   },
 } satisfies Partial<Handlers>
 
-function checked(team: Team, settings: RoutineSettings): Pick<RoutineRow, 'settings' | 'dueAt' | 'failures'> {
+function checked(team: Team, typed: RoutineSettings): Pick<RoutineRow, 'settings' | 'dueAt' | 'failures'> {
+  const settings = { ...typed, ...checkedSchedule(typed, typed.enabled ? team.clock.now() : null) }
   if (settings.target.kind === 'agent') livingAgent(team, settings.target.id)
   else groups.get(team, settings.target.id)
   return { settings, dueAt: dueAtFor(team, settings), failures: 0 }

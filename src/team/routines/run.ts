@@ -1,9 +1,10 @@
-import { CohortError, phraseOf, STORE_RETRY_MS } from '../../contract/errors.ts'
+import { phraseOf, STORE_RETRY_MS } from '../../contract/errors.ts'
 import type { RoutineRun, RoutineSettings } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { Table } from '../../store/table.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
+import { alone } from '../base/alone.ts'
 import { notify } from '../base/notifications.ts'
 import { createChat, openChat } from '../chats/open.ts'
 import { sendMessage } from '../discussion/send.ts'
@@ -38,7 +39,8 @@ export const routines = new Table<RoutineRow>({
   json: ['settings'],
 })
 /** In a group, a run follows the discussion that it began or, in command mode, its message to the captain. */
-export const routineRuns = new Table<RoutineRun & { discussionId: string | null; requestId: number | null }>({
+type RunRow = RoutineRun & { discussionId: string | null; requestId: number | null }
+export const routineRuns = new Table<RunRow>({
   name: 'routineRuns',
   noun: 'routine run',
   topic: 'routines',
@@ -110,18 +112,21 @@ export function runRoutine(team: Team, routine: RoutineRow): void {
     })
   }
   routineRuns.insert(team, { ...run, state: 'running' })
+  alone(
+    team,
+    () => begin(team, routine, run.id),
+    (error) => finishRun(team, run.id, phraseOf(error)),
+  )
+}
+
+function begin(team: Team, routine: RoutineRow, runId: string): void {
   const { target, text, name } = routine.settings
-  try {
-    if (target.kind === 'agent') return startInChat(team, routine, run.id)
-    const group = activeGroup(team, target.id)
-    const { messageId, discussionId } = sendMessage(team, group.id, { kind: 'human', via: `routine:${name}` }, text)
-    if (group.mode === 'command') routineRuns.update(team, run.id, { requestId: messageId })
-    else if (discussionId) routineRuns.update(team, run.id, { discussionId })
-    else finishRun(team, run.id, say('Nobody was dispatched.', '没有派发任何成员。'))
-  } catch (error) {
-    if (!(error instanceof CohortError)) throw error
-    finishRun(team, run.id, phraseOf(error))
-  }
+  if (target.kind === 'agent') return startInChat(team, routine, runId)
+  const group = activeGroup(team, target.id)
+  const { messageId, discussionId } = sendMessage(team, group.id, { kind: 'human', via: `routine:${name}` }, text)
+  if (group.mode === 'command') routineRuns.update(team, runId, { requestId: messageId })
+  else if (discussionId) routineRuns.update(team, runId, { discussionId })
+  else finishRun(team, runId, say('Nobody was dispatched.', '没有派发任何成员。'))
 }
 
 function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: string): void {
@@ -146,16 +151,22 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
 }
 
 function finishGroupRuns(team: Team): void {
-  for (const { id, discussionId, requestId } of routineRuns.where(team, "state = 'running'")) {
-    if (requestId !== null) {
-      const fate = fateOf(team, requestId)
-      if (fate.is === 'completed' || fate.is === 'failed')
-        finishRun(team, id, fate.is === 'failed' ? fate.reason : null)
-    } else if (discussionId !== null) {
-      const all = dispatches.where(team, 'discussionId = ?', discussionId)
-      if (all.every(({ endedAt }) => endedAt !== null))
-        finishRun(team, id, all.find(({ state }) => state !== 'completed')?.reason ?? null)
-    }
+  for (const run of routineRuns.where(team, "state = 'running'"))
+    alone(
+      team,
+      () => finishIfEnded(team, run),
+      (error) => finishRun(team, run.id, phraseOf(error)),
+    )
+}
+
+function finishIfEnded(team: Team, { id, discussionId, requestId }: RunRow): void {
+  if (requestId !== null) {
+    const fate = fateOf(team, requestId)
+    if (fate.is === 'completed' || fate.is === 'failed') finishRun(team, id, fate.is === 'failed' ? fate.reason : null)
+  } else if (discussionId !== null) {
+    const all = dispatches.where(team, 'discussionId = ?', discussionId)
+    if (all.every(({ endedAt }) => endedAt !== null))
+      finishRun(team, id, all.find(({ state }) => state !== 'completed')?.reason ?? null)
   }
 }
 

@@ -1,30 +1,37 @@
 import { Cron } from 'croner'
-import { invalid, messageOf } from '../../contract/errors.ts'
+import { invalid } from '../../contract/errors.ts'
+import { isSingleRun, type Schedule } from '../../contract/oversight.ts'
+import { readSchedule, readTimeZone } from './typed-schedule.ts'
 
-interface Schedule {
-  cron: string
-  timeZone: string
+/** Up to `count` times after `from`: fewer if the schedule runs out, and none if it can't be read. */
+export function nextRuns(schedule: Schedule, from: number, count: number): number[] {
+  return timesOf(schedule, from, count) ?? []
 }
 
-/** The next `count` times after `from`. A bad schedule or time zone is refused by name. */
-export function nextRuns({ cron, timeZone }: Schedule, from: number, count: number): number[] {
+/** A typed schedule as it is stored. One that is to run after `from` must have a time left. */
+export function checkedSchedule(typed: Schedule, from: number | null): Schedule {
+  const schedule = { cron: readSchedule(typed.cron), timeZone: readTimeZone(typed.timeZone) }
+  const times = timesOf(schedule, from ?? 0, 1)
+  const { cron } = typed
+  if (times === null)
+    throw invalid(
+      `"${cron}" is not a schedule. Write one like 9:00, weekdays 9:00, every 15 minutes or 2030-01-05 9:00, or the five fields of cron.`,
+      `无法理解计划“${cron}”。可以写 9:00、工作日 9:00、每 15 分钟、2030-01-05 9:00，或五段式 cron 表达式。`,
+    )
+  if (times.length > 0) return schedule
+  throw isSingleRun(schedule)
+    ? invalid(`"${cron}" has already passed.`, `“${cron}”已经过去了。`)
+    : invalid(`The schedule "${cron}" never comes due.`, `计划“${cron}”永远不会触发。`)
+}
+
+function timesOf(schedule: Schedule, from: number, count: number): number[] | null {
+  // Croner would leave any other date to `Date.parse`, which guesses its order and its zone.
+  if (isSingleRun(schedule) && !/^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(schedule.cron)) return null
   try {
-    new Date(from).toLocaleString('en', { timeZone })
+    return new Cron(schedule.cron, { timezone: schedule.timeZone, mode: '5-part' })
+      .nextRuns(isSingleRun(schedule) ? 1 : count, new Date(from))
+      .map((time) => time.getTime())
   } catch {
-    throw invalid(
-      `"${timeZone}" is not a time zone. Use a name such as Asia/Shanghai.`,
-      `“${timeZone}”不是有效的时区，请使用 Asia/Shanghai 这样的名称。`,
-    )
+    return null
   }
-  let times: Date[]
-  try {
-    times = new Cron(cron, { timezone: timeZone, mode: '5-part' }).nextRuns(count, new Date(from))
-  } catch (error) {
-    throw invalid(
-      `"${cron}" is not a cron schedule: ${messageOf(error)}`,
-      `“${cron}”不是有效的 cron 表达式：${messageOf(error)}`,
-    )
-  }
-  if (times.length === 0) throw invalid(`The schedule "${cron}" never comes due.`, `计划“${cron}”永远不会触发。`)
-  return times.map((time) => time.getTime())
 }
