@@ -18,3 +18,4 @@ allowBuilds:
   node-pty: true
   pnpm: true
   protobufjs: false
+  tesseract.js: false

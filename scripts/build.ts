@@ -1,9 +1,10 @@
 // Builds the package's bundles into lib/. Everything but DSH is bundled, so the package has no dependencies.
 import { execFile } from 'node:child_process'
-import { mkdir, writeFile } from 'node:fs/promises'
+import { cp, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
-import { build, transform, type BuildOptions } from 'esbuild'
+import { build, transform, type BuildOptions, type Plugin } from 'esbuild'
 import manifest from '../package.json' with { type: 'json' }
 
 const ROOT = join(import.meta.dirname, '..')
@@ -22,6 +23,21 @@ const BROWSER_HOST_MODULES = [
 const REQUIRE_SHIM =
   "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);"
 
+/** officeparser loads all that it can do. Cohort uses none of its writers, its OCR, or its readers of other formats. */
+const OFFICE_READERS_ONLY: Plugin = {
+  name: 'office-readers-only',
+  setup({ onResolve, onLoad }) {
+    const filter =
+      /^(?:pdfjs-dist|tesseract\.js)|\/Office(?:Generator|Converter|Template)\.js$|\/(?:Csv|Epub|Latex|Markdown|OpenOffice|Pdf)Parser\.js$/
+    onResolve({ filter }, ({ path, importer }) =>
+      importer.includes('officeparser') ? { path, namespace: 'unused' } : null,
+    )
+    onLoad({ filter: /./, namespace: 'unused' }, () => ({
+      contents: 'export const OfficeGenerator = {}, OfficeConverter = {}, OfficeTemplate = {}',
+    }))
+  },
+}
+
 const COMMON = { absWorkingDir: ROOT, bundle: true, charset: 'utf8', logLevel: 'warning' } satisfies BuildOptions
 
 export async function buildPackage(directory: string): Promise<void> {
@@ -31,6 +47,10 @@ export async function buildPackage(directory: string): Promise<void> {
     buildForNode('src/doors/cli/bin.ts', join(directory, 'cli.js'), '#!/usr/bin/env node\n'),
     buildForNode('src/doors/cli/main.ts', join(directory, 'cli-program.js')),
     buildForNode('src/knowledge/worker.ts', join(directory, 'knowledge-worker.js')),
+    buildForNode('src/documents/worker.ts', join(directory, 'document-worker.js')),
+    cp(fileURLToPath(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json'))), join(directory, 'cmaps'), {
+      recursive: true,
+    }),
     buildForNode('src/workspace/snapshots/reader-worker.ts', join(directory, 'snapshot-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
     promisify(execFile)(
@@ -52,6 +72,7 @@ async function buildForNode(entry: string, outfile: string, shebang = ''): Promi
     minify: true,
     keepNames: true,
     external: ['@deepseek-ai/*'],
+    plugins: [OFFICE_READERS_ONLY],
     define: { __filename: 'import.meta.filename' },
     banner: { js: shebang + REQUIRE_SHIM },
   })

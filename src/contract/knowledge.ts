@@ -26,6 +26,8 @@ export interface LibraryFile {
   /** Agents see `published` files, and `removed` ones until the next publication. */
   state: 'importing' | 'failed' | 'draft' | 'published' | 'removed'
   error: Phrase | null
+  /** What agents can't read of it, such as scanned pages. */
+  warning: Phrase | null
 }
 
 export interface Library {

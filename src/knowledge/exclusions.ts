@@ -5,6 +5,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import { isInside } from '../paths/confine.ts'
 import { git } from '../workspace/git.ts'
+import { onDisk } from './names.ts'
 
 /** No rule of the folder's own brings these back. */
 const NEVER = ignore().add(
@@ -90,7 +91,7 @@ export class Exclusions {
     const stamp = stampOf(file)
     this.stamps.set(file, stamp)
     try {
-      return stamp ? new TextDecoder().decode(readFileSync(file)) : ''
+      return stamp ? new TextDecoder().decode(readFileSync(onDisk(file))) : ''
     } catch {
       // Rules that can't be read may hide anything.
       return '*'
@@ -101,7 +102,7 @@ export class Exclusions {
 /** Changes whenever the file does. Undefined for anything but a file. */
 function stampOf(file: string): string | undefined {
   try {
-    const stats = statSync(file, { throwIfNoEntry: false })
+    const stats = statSync(onDisk(file), { throwIfNoEntry: false })
     return stats?.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined
   } catch {
     return undefined

@@ -1,70 +1,105 @@
 import { realpath } from 'node:fs/promises'
 import { invalid, messageOf, phraseOf } from '../contract/errors.ts'
 import { imageTypeOf } from '../contract/fields.ts'
+import { overlaps } from '../documents/passages.ts'
 import { confine } from '../paths/confine.ts'
-import type { Database } from '../store/database.ts'
-import { excerpt, matchQuery } from '../text/full-text.ts'
-import { documentId, erase, hashOf, indexFile, pagesOf } from './documents.ts'
+import type { Document, Documents } from './documents.ts'
 import { Exclusions } from './exclusions.ts'
-import type { Hit, KnowledgeIndex, Source } from './protocol.ts'
+import { onDisk } from './names.ts'
+import type { KnowledgeIndex, Source, SourceFile } from './protocol.ts'
+import { find, HITS_MAX, pageAt, type Scope } from './search.ts'
+import { contentOf, documentId, hashOf } from './texts.ts'
 import { watchFolder } from './watch.ts'
 
-const HITS_MAX = 8
 const PATHS_PER_PAGE = 200
 const SKIPPED_MAX = 10
+/** After this, a search answers from what has been read so far, and says so. */
+const WAIT_MS = 30_000
 
-/** What some sources hold at this moment, by the names that a model sees. */
-interface View {
-  folders: Map<string, string>
-  libraryPaths: Map<string, string>
-  skipped: string[]
-}
+type View = Scope & { skipped: string[] }
 
-export function createKnowledgeIndex(db: Database): KnowledgeIndex {
+export function createKnowledgeIndex(documents: Documents): KnowledgeIndex {
+  const { db } = documents
   const watchers = new Map<string, ReturnType<typeof watchFolder>>()
+  /** Why a library's file failed, by its path, so that no search tries it again. */
+  const failures = new Map<string, string>()
+
+  async function importFile({ path, name }: SourceFile): Promise<string> {
+    failures.delete(path)
+    try {
+      const content = await contentOf(path, name)
+      await documents.index(content)
+      return content.id
+    } catch (error) {
+      failures.set(path, messageOf(error))
+      throw error
+    }
+  }
+
+  /** Each of these adds a source to the scope, and gives what a search of it misses. */
+  async function addLibrary(scope: Scope, source: string, files: SourceFile[]): Promise<string[]> {
+    for (const { name, hash } of files) scope.libraryPaths.set(`${source}/${name}`, documentId(hash, name))
+    const missed = []
+    for (const file of files) {
+      const id = documentId(file.hash, file.name)
+      if (!documents.has(id) && !failures.has(file.path)) await importFile(file).catch(() => {})
+      const warning = documents.warningOf(id)
+      missed.push(warning ? `"${file.name}": ${warning.en}` : failures.get(file.path))
+    }
+    return missed.filter((line) => line !== undefined)
+  }
+
+  async function addFolder(scope: Scope, source: string, path: string, closed: string[]): Promise<string[]> {
+    const folder = await realpath(path).catch(() => null)
+    if (!folder) return ["the folder doesn't exist."]
+    scope.folders.set(folder, source)
+    const caughtUp = watchers.get(folder) ?? watchFolder(documents, folder, closed)
+    watchers.set(folder, caughtUp)
+    const problem = await caughtUp()
+    const unreadable = db.all<{ error: string }>(
+      'SELECT error FROM files INDEXED BY files_unreadable WHERE folder = ? AND error IS NOT NULL LIMIT ?',
+      folder,
+      SKIPPED_MAX + 1,
+    )
+    return [...(problem ? [problem] : []), ...unreadable.map(({ error }) => error)]
+  }
 
   async function view(sources: Source[]): Promise<View> {
-    const seen: View = { folders: new Map(), libraryPaths: new Map(), skipped: [] }
-    for (const source of sources) {
-      const skip = (error: unknown): void => void seen.skipped.push(`${source.name}: ${messageOf(error)}`)
-      if ('files' in source) {
-        for (const { name, hash, path } of source.files) {
-          if (pagesOf(db, documentId(hash, name)) === undefined) await indexFile(db, path, name).catch(skip)
-          seen.libraryPaths.set(`${source.name}/${name}`, documentId(hash, name))
-        }
-        continue
-      }
-      const folder = await realpath(source.folder).catch(() => skip("the folder doesn't exist."))
-      if (!folder) continue
-      const caughtUp = watchers.get(folder) ?? watchFolder(db, folder, source.closed)
-      watchers.set(folder, caughtUp)
-      const { problem } = await caughtUp()
-      if (problem) skip(problem)
-      seen.folders.set(folder, source.name)
-      const unreadable = db.all<{ error: string }>(
-        'SELECT error FROM files INDEXED BY files_unreadable WHERE folder = ? AND error IS NOT NULL LIMIT ?',
-        folder,
-        SKIPPED_MAX + 1,
-      )
-      for (const { error } of unreadable) skip(error)
-    }
-    return seen
+    const scope: Scope = { folders: new Map(), libraryPaths: new Map() }
+    const { promise: late, resolve } = Promise.withResolvers<string[]>()
+    const timer = setTimeout(resolve, WAIT_MS, ['some files are still being read. Try again later for those.'])
+    const missed = sources.map(async (source) => {
+      const adding =
+        'files' in source
+          ? addLibrary(scope, source.name, source.files)
+          : addFolder(scope, source.name, source.folder, source.closed)
+      return (await Promise.race([adding, late])).map((line) => `${source.name}: ${line}`)
+    })
+    const skipped = (await Promise.all(missed).finally(() => clearTimeout(timer))).flat()
+    return { ...scope, skipped }
+  }
+
+  async function open(path: string | Buffer, name: string): Promise<Document & { hash: string }> {
+    const content = await contentOf(path, name)
+    return { ...(await documents.open(content)), hash: hashOf(content.id) }
   }
 
   return {
-    importFile: ({ path, name }) => indexFile(db, path, name).then(() => null, phraseOf),
-    forget: async (files) =>
-      erase(
-        db,
-        files.map(({ hash, name }) => documentId(hash, name)),
+    importFile: (file) =>
+      importFile(file).then(
+        (id) => ({ error: null, warning: documents.warningOf(id) }),
+        (error: unknown) => ({ error: phraseOf(error), warning: null }),
       ),
+    forget: async (files) => documents.erase(files.map(({ hash, name }) => documentId(hash, name))),
     async list(sources, page) {
       const { folders, libraryPaths } = await view(sources)
-      const inFolders = [...folders].flatMap(([folder, name]) =>
-        db
-          .all<{ path: string }>('SELECT path FROM files WHERE folder = ? ORDER BY path', folder)
-          .map(({ path }) => `${name}/${path}`),
-      )
+      const inFolders = [...folders]
+        .toSorted(([, a], [, b]) => a.localeCompare(b))
+        .flatMap(([folder, name]) =>
+          db
+            .all<{ path: string }>('SELECT path FROM files WHERE folder = ? ORDER BY path', folder)
+            .map(({ path }) => `${name}/${path}`),
+        )
       const all = [...inFolders, ...libraryPaths.keys()]
       return {
         paths: all.slice((page - 1) * PATHS_PER_PAGE, page * PATHS_PER_PAGE),
@@ -81,52 +116,35 @@ export function createKnowledgeIndex(db: Database): KnowledgeIndex {
     },
     async read(sources, path, page) {
       const file = await locate(sources, path)
-      const document = await indexFile(db, file, path)
+      const { passages, warning, hash } = await open(file, path)
       const mediaType = imageTypeOf(path)
-      if (mediaType) return { image: { path: file, name: path, mediaType } }
-      const pages = pagesOf(db, document) ?? 1
-      if (page > pages) throw invalid(`"${path}" ends at page ${pages}.`)
-      const passages = db.all<{ text: string }>(
-        'SELECT text FROM passages WHERE document = ? AND page = ? ORDER BY id',
-        document,
-        page,
+      if (mediaType) {
+        if (typeof file !== 'string') throw invalid(`"${path}" can't be shown until it has a name in UTF-8.`)
+        return { image: { path: file, name: path, mediaType } }
+      }
+      const pages = pageAt(passages.at(-1)?.start ?? 0)
+      if (page > pages) throw invalid(`"${path}" ends at read page ${pages}.`)
+      const shown = passages.filter(({ start }) => pageAt(start) === page)
+      return { text: joined(shown), from: shown[0]?.place ?? null, pages, hash, warning }
+    },
+    async readDocument(file, place) {
+      const { passages, warning } = await open(
+        'sources' in file ? await locate(file.sources, file.name) : file.path,
+        file.name,
       )
-      return { text: passages.map(({ text }) => text).join(''), pages, hash: hashOf(document) }
+      if (place === undefined) return { text: joined(passages), from: passages[0]?.place ?? null, warning }
+      const shown = passages.filter((passage) => overlaps(passage.place, place))
+      if (!shown[0]) throw invalid(`"${file.name}" has no ${place}.`, `“${file.name}”中没有 ${place}。`)
+      return { text: joined(shown), from: shown[0].place, warning }
     },
   }
 }
 
-function find(db: Database, { folders, libraryPaths }: View, query: string, mode: 'all' | 'any'): Hit[] {
-  const match = matchQuery(query, mode)
-  if (match === null) return []
-  const inLibraries = new Map(Array.from(libraryPaths, ([path, document]) => [document, path]))
-  const rows = db.all<{
-    document: string
-    page: number
-    place: string
-    text: string
-    folder: string | null
-    path: string | null
-  }>(
-    `SELECT passages.document, page, place, text, folder, path FROM passages_text(?) AS hit
-     CROSS JOIN passages ON passages.id = hit.rowid
-     LEFT JOIN files INDEXED BY files_document ON files.document = passages.document AND folder IN (SELECT value FROM json_each(?))
-     WHERE folder IS NOT NULL OR passages.document IN (SELECT value FROM json_each(?)) ORDER BY hit.rank LIMIT ?`,
-    match,
-    JSON.stringify([...folders.keys()]),
-    JSON.stringify([...inLibraries.keys()]),
-    HITS_MAX + 1,
-  )
-  return rows.map(({ document, page, place, text, folder, path }) => ({
-    path: folder === null ? (inLibraries.get(document) ?? '') : `${folders.get(folder)}/${path}`,
-    place,
-    page,
-    hash: hashOf(document),
-    excerpt: excerpt(text, query, 320),
-  }))
+function joined(passages: { text: string }[]): string {
+  return passages.map(({ text }) => text).join('')
 }
 
-async function locate(sources: Source[], path: string): Promise<string> {
+async function locate(sources: Source[], path: string): Promise<string | Buffer> {
   const [name, ...rest] = path.split(/[\\/]/)
   const source = sources.find((candidate) => candidate.name === name)
   if (!source)
@@ -139,7 +157,11 @@ async function locate(sources: Source[], path: string): Promise<string> {
     const real = await realpath(confined).catch(() => confined)
     if ((await Exclusions.of(await realpath(source.folder), source.closed)).has(real))
       throw invalid(`"${path}" is not in your knowledge: it is ignored by its repository, or may hold secrets.`)
-    return real
+    const stored = onDisk(real)
+    // `confine` can't see a link whose name isn't UTF-8.
+    if (typeof stored !== 'string' && !stored.equals(await realpath(stored, 'buffer').catch(() => stored)))
+      throw invalid(`"${path}" is not in your knowledge: it is a link.`)
+    return stored
   }
   const file = source.files.find((candidate) => candidate.name === rest.join('/'))
   if (!file) throw invalid(`There is no file "${path}". Use "list" to see the files.`)

@@ -40,6 +40,7 @@ export function createKnowledgeThread(script: URL, folder: string): KnowledgeInd
     list: (sources, page) => index().list(sources, page),
     search: (sources, query) => index().search(sources, query),
     read: (sources, path, page) => index().read(sources, path, page),
+    readDocument: (file, place) => index().readDocument(file, place),
     close: async () => void (await running?.worker.terminate()),
   }
 }

@@ -23,7 +23,7 @@ async function runMainJob(host) {
 test('the tarball holds only the product; removing it leaves DSH working, and adding it again finds everything', async () => {
   const host = await ownHost()
   const installed = await readdir(join(host.cli, '../..'), { recursive: true })
-  expect(installed.filter((path) => !path.startsWith('lib/types')).toSorted()).toEqual([
+  expect(installed.filter((path) => !/^lib.(?:types|cmaps.)/.test(path)).toSorted()).toEqual([
     'LICENSE',
     'README.md',
     'README.zh.md',
@@ -33,6 +33,8 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
     'lib/cli-program.js',
     'lib/cli.js',
     'lib/client.js',
+    'lib/cmaps',
+    'lib/document-worker.js',
     'lib/index.js',
     'lib/knowledge-worker.js',
     'lib/snapshot-worker.js',

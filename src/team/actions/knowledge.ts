@@ -76,7 +76,14 @@ export const knowledgeHandlers = {
     const rows = files.map((file) => {
       requireUpload(team.config.dataRoot, file)
       removeFiles(team, "libraryId = ? AND name = ? AND state IN ('failed', 'draft')", libraryId, file.name)
-      return libraryFiles.insert(team, { id: team.newId('file'), libraryId, ...file, state: 'importing', error: null })
+      return libraryFiles.insert(team, {
+        id: team.newId('file'),
+        libraryId,
+        ...file,
+        state: 'importing',
+        error: null,
+        warning: null,
+      })
     })
     team.db.afterCommit(() => team.background(importFiles(team, rows)))
   },

@@ -15,7 +15,7 @@ export const libraryFiles = new Table<LibraryFile>({
   name: 'libraryFiles',
   noun: 'library file',
   topic: 'knowledge',
-  json: ['error'],
+  json: ['error', 'warning'],
 })
 
 /** Reads the files one after another. Each succeeds or fails alone, and one that was removed meanwhile is skipped. */
@@ -23,13 +23,22 @@ export async function importFiles(team: Context, files: LibraryFile[]): Promise<
   for (const file of files) {
     if (team.closing.aborted) return
     if (!libraryFiles.find(team, file.id)) continue
-    const error = await team.knowledge
+    const { error, warning } = await team.knowledge
       .importFile({ ...file, path: uploadPath(team.config.dataRoot, file) })
-      .catch(phraseOf)
+      .catch((failure: unknown) => ({ error: phraseOf(failure), warning: null }))
     if (team.closing.aborted) return
-    if (libraryFiles.find(team, file.id))
-      libraryFiles.update(team, file.id, { state: error === null ? 'draft' : 'failed', error })
-    else await erase(team, [file])
+    const state = libraryFiles.find(team, file.id)?.state
+    if (!state) {
+      await erase(team, [file])
+      continue
+    }
+    team.db.transact(() => {
+      team.db.run('DELETE FROM filesToReadAgain WHERE id = ?', file.id)
+      // Only the human changes what is published.
+      if (state === 'published' || state === 'removed')
+        libraryFiles.update(team, file.id, { warning: error ?? warning })
+      else libraryFiles.update(team, file.id, { state: error ? 'failed' : 'draft', error, warning })
+    })
   }
 }
 
@@ -48,7 +57,8 @@ async function erase(team: Context, files: LibraryFile[]): Promise<void> {
 
 export function resumeImports(team: Context): void {
   team.background(Promise.resolve(team).then(deleteAbandonedUploads))
-  team.background(importFiles(team, libraryFiles.where(team, "state = 'importing' ORDER BY rowid")))
+  const unread = libraryFiles.where(team, "state = 'importing' OR id IN filesToReadAgain ORDER BY rowid")
+  team.background(importFiles(team, unread))
 }
 
 export function publishLibrary(team: Context, libraryId: string): void {

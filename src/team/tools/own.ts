@@ -7,6 +7,7 @@ import { clip } from '../../text/clip.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { runChild } from '../delegation/child.ts'
 import { callingAgent } from '../dispatch/caller.ts'
+import { withWarning } from '../files/documents.ts'
 import { sourcesOf } from '../files/libraries.ts'
 import { deleteNote, listNotes, readNote, writeNote } from '../memory/notes.ts'
 import { memoryFolder, scopeOf, searchMemories } from '../memory/store.ts'
@@ -61,11 +62,18 @@ export const knowledgeTool = defineTool({
         ),
         hits.length === 0 && 'Nothing found.',
         more && '[Cut short: there are more hits. Use more specific words.]',
-        skipped.length > 0 && `Skipped:\n${skipped.map((line) => `- ${line}`).join('\n')}`,
+        skipped.length > 0 && `Skipped, wholly or in part:\n${skipped.map((line) => `- ${line}`).join('\n')}`,
       ])
     }
     const page = await team.knowledge.read(sources, required(input.path, 'path'), input.page)
-    if ('text' in page) return `[page ${input.page} of ${page.pages}; sha256 ${page.hash.slice(0, 12)}]\n${page.text}`
+    if ('text' in page) {
+      const about = [
+        `read page ${input.page} of ${page.pages}`,
+        page.from && `begins with ${page.from}`,
+        `sha256 ${page.hash.slice(0, 12)}`,
+      ]
+      return `[${about.filter(Boolean).join('; ')}]\n${withWarning(page)}`
+    }
     const { images } = await team.host.modelInfo(planRequest(team, session.id).model)
     if (!images) throw refused(`"${input.path}" is an image, and your model can't take images.`)
     return { text: `The image ${input.path}:`, image: page.image }
