@@ -13,6 +13,7 @@ import type { Clock } from './team/base/context.ts'
 import type { Team } from './team/dispatch/team.ts'
 import { startTeam } from './team/start.ts'
 import { createFileSets } from './workspace/file-sets/index.ts'
+import { createCopies } from './workspace/copies.ts'
 import { windowsFolderAccess } from './workspace/folder-access.ts'
 import { createSnapshots } from './workspace/snapshots/index.ts'
 import { createWorktrees } from './workspace/worktrees.ts'
@@ -45,6 +46,7 @@ export function boot(
     snapshots,
     fileSets: createFileSets(dataRoot),
     worktrees: createWorktrees(),
+    copies: createCopies(dataRoot, report),
     backups: {
       create: (destination) => createBackup(db, dataRoot, logs, destination),
       finishRestore: () => finishRestore(dataRoot, logs),

@@ -1,7 +1,7 @@
 // What the human has set for a project, and what Cohort found when it held a result to that.
 import * as z from 'zod'
 import { say, type Phrase } from './phrase.ts'
-import type { CheckRun } from './work.ts'
+import type { NamedRun } from './checks.ts'
 
 const command = z.string().trim().min(1, 'must not be empty').max(4000)
 const pattern = z.string().trim().min(1, 'must not be empty').max(1000)
@@ -53,8 +53,6 @@ export interface Trial {
   setup: NamedRun | null
   checks: NamedRun[]
 }
-
-export type NamedRun = CheckRun & { command: string }
 
 export function failuresOf({ setup, checks }: Trial): NamedRun[] {
   return [setup ?? [], checks].flat().filter(({ exitCode }) => exitCode !== 0)

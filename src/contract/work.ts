@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
+import type { NamedRun } from './checks.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
 import type { Tokens } from './progress.ts'
@@ -42,12 +43,6 @@ export interface Assessment {
   reasons: string
 }
 
-export interface CheckRun {
-  /** Null when the command was killed or could not start. */
-  exitCode: number | null
-  output: string
-}
-
 /** Something in a worktree that the work's branch doesn't hold. */
 export interface Kept {
   kind: 'ignored' | 'repository' | 'submodule' | 'branch' | 'uncommitted'
@@ -69,7 +64,7 @@ export interface HandIn extends Look {
   assessment?: Assessment
   /** The captain's final report. */
   report?: string
-  checkRun?: CheckRun & { command: string }
+  checkRun?: NamedRun
   proof?: Proof
   /** Files that conflict with the work's branch. */
   conflicts?: string[]
@@ -98,7 +93,7 @@ export interface Assignment {
   /** Changes with whatever a form on this assignment relies on. */
   revision: number
   result: (Result & { agentId: string }) | null
-  checkRun: (CheckRun & { command: string; outdated: boolean }) | null
+  checkRun: (NamedRun & { outdated: boolean }) | null
   review: (Assessment & { agentId: string; outdated: boolean }) | null
   /** The files that its runs changed. */
   paths: string[]

@@ -3,7 +3,6 @@ import type { Catalog } from '../contract/agents.ts'
 import type { ModelRef } from '../contract/fields.ts'
 import type { Prompt, PromptAnswer, Question } from '../contract/groups.ts'
 import type { HostFeature, SandboxStatus } from '../contract/oversight.ts'
-import type { CheckRun } from '../contract/work.ts'
 
 export interface Described {
   name: string
@@ -130,6 +129,15 @@ export interface Check {
   onCalledHost(): void
 }
 
+export interface CheckEnd {
+  /** Null when it was killed or could not start. */
+  exitCode: number | null
+  /** It reached its time limit. */
+  hung: boolean
+  stdout: string
+  stderr: string
+}
+
 export interface Step {
   first: boolean
   /** What the human typed into this session for this step. */
@@ -241,8 +249,8 @@ export interface Host {
   whenJobsEnd(sessionId: string, since: number): Promise<void> | null
   /** The logged turn that took up a delivery, or null if none did. */
   readTurn(sessionId: string, deliveryId: string): Promise<LoggedEvent[] | null>
-  /** Never prompts, and leaves nothing running. */
-  runCheck(check: Check, signal: AbortSignal): Promise<CheckRun>
+  /** Never prompts, and leaves nothing running. A failure anywhere in a pipeline is the command's. */
+  runCheck(check: Check, signal: AbortSignal): Promise<CheckEnd>
   /** Runs one of DSH's slash commands and gives its answer, or null if the session has no such command. */
   runSlashCommand(sessionId: string, line: string): Promise<string | null>
   slashCommands(sessionId: string): Described[]

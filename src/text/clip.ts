@@ -12,6 +12,14 @@ export function clipStart(text: string, length: number): string {
   return `[cut: ${text.length - length} earlier characters] …${text.slice(-length).toWellFormed()}`
 }
 
+/** The start and the end of `text`. A command's first failure is at the one, and its verdict at the other. */
+export function clipMiddle(text: string, length: number): string {
+  if (text.length <= length) return text
+  const half = Math.floor(length / 2)
+  const [start, end] = [text.slice(0, half), text.slice(-half)].map((part) => part.toWellFormed())
+  return `${start}\n… [cut: ${text.length - 2 * half} characters] …\n${end}`
+}
+
 /** The first line of `text`, short enough for a title. */
 export function headline(text: string, length = 60): string {
   const characters = Array.from(

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 
-/** What a package manager installs, and caches that come back by themselves. */
-const DEPENDENCIES = `node_modules bower_components .pnpm-store .tox __pycache__ .mypy_cache .pytest_cache
-  .ruff_cache`.split(/\s+/)
+/** These come back by themselves. */
+const CACHES = '.pnpm-store .tox __pycache__ .mypy_cache .pytest_cache .ruff_cache'.split(' ')
+const DEPENDENCIES = ['node_modules', 'bower_components', ...CACHES]
 
 /** People fill folders of these names too. A package manager leaves one of these files in its own. */
 const DEPENDENCIES_BY_MARK = new Map([
@@ -24,4 +24,14 @@ export function holdsDependencies(folder: string): boolean {
   const name = basename(folder)
   const marks = DEPENDENCIES_BY_MARK.get(name) ?? []
   return DEPENDENCIES.includes(name) || marks.some((mark) => existsSync(join(folder, mark)))
+}
+
+/** Whether a package manager has put a project's packages here, as against a cache. */
+export function holdsPackages(folder: string): boolean {
+  return holdsDependencies(folder) && !CACHES.includes(basename(folder))
+}
+
+/** Its scripts name the folder that it was made in, so a copy of it would still run the original. */
+export function isPythonEnvironment(folder: string): boolean {
+  return ['pyvenv.cfg', 'conda-meta'].some((mark) => existsSync(join(folder, mark)))
 }

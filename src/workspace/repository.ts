@@ -68,10 +68,11 @@ export async function statusOf(run: Git, ...flags: string[]): Promise<{ code: st
 export async function indexOf(
   run: Git,
   which: '--stage' | '--unmerged',
-): Promise<{ path: string; stage: number; isSubmodule: boolean }[]> {
+): Promise<{ path: string; id: string; stage: number; isSubmodule: boolean }[]> {
   return (await run(['ls-files', '-z', which])).fields.map((line) => {
     const tab = line.indexOf('\t')
-    return { path: line.slice(tab + 1), stage: Number(line[tab - 1]), isSubmodule: line.startsWith('160000') }
+    const [mode, id = '', stage] = line.slice(0, tab).split(' ')
+    return { path: line.slice(tab + 1), id, stage: Number(stage), isSubmodule: mode === '160000' }
   })
 }
 

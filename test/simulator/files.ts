@@ -120,5 +120,13 @@ export function createFiles({ withSnapshots, conflicts }) {
     apply: (host) => host.pause().then(() => []),
   }
 
-  return { filesIn, snapshots, fileSets, worktrees }
+  const copies = {
+    takeCarried: (host) => host.pause(),
+    checkOut: (host, _files, path) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
+    carryInto: (host) => host.pause().then(() => ({ paths: [], isInstalled: false })),
+    remove: async () => {},
+    dropCarried: async () => {},
+  }
+
+  return { filesIn, copies, snapshots, fileSets, worktrees }
 }

@@ -56,6 +56,7 @@ export function startProcess(world, connection, { config, ...ports }) {
     snapshots: alive(ports.snapshots),
     fileSets: alive(ports.fileSets),
     worktrees: alive(ports.worktrees),
+    copies: alive(ports.copies),
     backups: { finishRestore: async () => {} },
     report: (error) => host.fault(error),
   })

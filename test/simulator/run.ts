@@ -169,7 +169,7 @@ class Run {
     const passed = this.goesWell(command)
     this.trace?.('check', command, passed)
     if (passed) this.checker.checks.set(command, { groupId, cwd, outdated: false })
-    return { exitCode: passed ? 0 : 1, output: command }
+    return { exitCode: passed ? 0 : 1, hung: false, stdout: command, stderr: '' }
   }
 
   onUndo(folder) {

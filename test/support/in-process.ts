@@ -13,12 +13,12 @@ export async function temporaryFolder() {
 export async function runCommand(command, cwd, signal) {
   const child = spawn('sh', ['-c', command], { cwd, signal, stdio: ['ignore', 'pipe', 'ignore'] })
   const [chunks, [exitCode]] = await Promise.all([child.stdout.toArray(), once(child, 'exit')])
-  return { exitCode, output: Buffer.concat(chunks).toString() }
+  return { exitCode, hung: false, stdout: Buffer.concat(chunks).toString(), stderr: '' }
 }
 
 export async function useRealTool(name, input, cwd, signal) {
   if (name === 'write') return writeFile(join(cwd, input.file_path), input.content).then(() => 'Written.')
-  return (await runCommand(input.command, cwd, signal)).output
+  return (await runCommand(input.command, cwd, signal)).stdout
 }
 
 export function askModel(model, sessionId, { tools, ...body }, signal) {

@@ -1,10 +1,10 @@
 // The host port on DSH. One adapter serves 0.1 and 0.2; where they differ it looks at what is there.
 import { randomUUID } from 'node:crypto'
 import { CONSENT_PREFIX } from '../../contract/groups.ts'
-import { realpath } from 'node:fs/promises'
 import { refused } from '../../contract/errors.ts'
 import type { Host } from '../port.ts'
 import { createCatalog } from './catalog.ts'
+import { createChecks } from './checks.ts'
 import { Connection } from './connection.ts'
 import { createJobs } from './jobs.ts'
 import { createLifecycle } from './lifecycle.ts'
@@ -52,21 +52,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): O
       if (agent?.status !== 'running') connection?.noteIdle(sessionId)
     },
     ...createJobs(dsh),
-    async runCheck({ command, cwd, permission, timeoutMs }, signal) {
-      const shell = serviceOf(ctx, 'shell')
-      const sandboxPolicy = {
-        mode: dsh.permissionPresets.resolve(permission).sandbox,
-        workspaceRoot: await realpath(cwd),
-      }
-      const spec = shell.resolve({ command, workdir: cwd, timeoutMs, signal, sandboxPolicy })
-      const { exitCode, timedOut, stdout, stderr } = await ('run' in shell
-        ? shell.run(spec)
-        : (await shell.execute(spec)).result())
-      return {
-        exitCode: timedOut ? null : exitCode,
-        output: [stdout.text, stderr.text, timedOut && '[timed out]'].filter(Boolean).join('\n'),
-      }
-    },
+    ...createChecks(ctx, dsh),
     async runSlashCommand(sessionId, line) {
       const result = (
         await serviceOf(ctx, 'commands').execute(live(sessionId), line, [], AbortSignal.timeout(COMMAND_MS))

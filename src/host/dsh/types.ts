@@ -203,11 +203,17 @@ export interface ListedSession {
   projections?: { values: { title?: string | null; agentPreset?: string } }
 }
 
+export interface ShellOutput {
+  text: string
+  truncated: boolean
+  spillPath?: string
+}
+
 interface ShellResult {
   exitCode: number | null
   timedOut: boolean
-  stdout: { text: string }
-  stderr: { text: string }
+  stdout: ShellOutput
+  stderr: ShellOutput
 }
 
 interface LogStore {
@@ -319,7 +325,7 @@ export interface Services {
     wait(id: string, timeoutMs: number, caller: Agent | string): Promise<unknown>
   }
   /** 0.1 has `run`; 0.2, `execute`. */
-  shell: { resolve(request: object): unknown } & (
+  shell: { resolve(request: object): object } & (
     | { run(spec: unknown): Promise<ShellResult> }
     | { execute(spec: unknown): Promise<{ result(): Promise<ShellResult> }> }
   )

@@ -6,7 +6,7 @@ import { ClosedFolders } from '../../workspace/closed-folders.ts'
 import type { Context } from '../base/context.ts'
 
 /** The folders under `dataRoot` that Cohort makes for agents to work in. */
-const MADE_FOR_WORK = /^(?:agents\/[^/]+\/workspace|worktrees\/[^/]+)(?:\/|$)/
+const MADE_FOR_WORK = /^(?:agents\/[^/]+\/workspace|(?:worktrees|copies)\/[^/]+)(?:\/|$)/
 
 /** Closed to agents' tools and commands. */
 export function closedFolders({ host, config }: Context): string[] {

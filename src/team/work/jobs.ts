@@ -1,21 +1,13 @@
 // What Cohort does for a work by itself: checks, and everything that changes git.
-import type { Agent } from '../../contract/agents.ts'
-import { refused } from '../../contract/errors.ts'
 import type { JobKind as JobName } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
-import type { Check } from '../../host/port.ts'
 import { realFolder } from '../../paths/folders.ts'
-import { clipStart } from '../../text/clip.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import type { JobKind, Needs } from '../dispatch/kinds.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { requireWorkspace } from '../files/workspace.ts'
-import { boundsOf, showHostCall } from '../sessions/bounds.ts'
-import { asMember } from '../sessions/overrides.ts'
-import { SHELL_TOOLS, toolRefusal } from '../sessions/policy.ts'
-import { profileFor } from '../sessions/profile.ts'
+import { runCheck, type Place } from './checks.ts'
 import { lookAt } from './look.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
@@ -23,8 +15,6 @@ import { workerSeat } from './runs.ts'
 import { assignments, assignmentsOf, works } from './store.ts'
 import { verify } from './verify.ts'
 import { branchOf, findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
-
-const OUTPUT_CHARACTERS_MAX = 8000
 
 export const workJobs: Record<JobName, JobKind> = {
   check: {
@@ -36,7 +26,7 @@ export const workJobs: Record<JobName, JobKind> = {
       if (worktree) await team.worktrees.open(worktree)
       const command = assignments.get(team, job.assignmentId).check
       if (command === null || job.workspace === null) return {}
-      const checkRun = await runCheck(team, job, command, signal)
+      const checkRun = await runCheck(team, placeOf(team, job), command, signal)
       return { checkRun, ...(await findKept(team, job)), ...(await lookAt(team, job.workId ?? '', [job.workspace])) }
     },
   },
@@ -78,12 +68,6 @@ export const workJobs: Record<JobName, JobKind> = {
   },
 }
 
-export async function hasShell(team: Team, groupId: string, member: Agent): Promise<boolean> {
-  const profile = profileFor(team, asMember(team, groupId, member), 'worker', member.workspace)
-  const tools = await team.host.presetTools(profile.preset)
-  return tools.some(({ name }) => SHELL_TOOLS.includes(name) && toolRefusal(profile, name) === undefined)
-}
-
 /** One job at a time has the work's branch. */
 function branchAnd({ workId }: DispatchRow, folder: string | null | undefined): Needs {
   return { exclusive: [`branch:${workId}`], slot: false, workspace: folder ? realFolder(folder) : null }
@@ -112,33 +96,14 @@ async function recheckMerged(team: Team, job: DispatchRow, signal: AbortSignal):
   )
   for (const [command, agentId] of new Map(checked.map(({ check, ownerId }) => [check ?? '', ownerId]))) {
     // A check runs with its own owner's rights, whoever's result is being merged.
-    const run = await runCheck(team, { ...job, agentId }, command, signal)
+    const run = await runCheck(team, placeOf(team, { ...job, agentId }), command, signal)
     if (run.exitCode !== 0) return { ...run, output: `$ ${command}\n${run.output}` }
   }
   return undefined
 }
 
-async function runCheck(
-  team: Team,
-  job: DispatchRow,
-  command: string,
-  signal: AbortSignal,
-): Promise<NonNullable<HandIn['checkRun']>> {
-  const { groupId, agentId } = job
-  const { agent, cwd } = workerSeat(team, job)
-  requireWorkspace(team, cwd)
-  if (!(await hasShell(team, groupId, agent)))
-    throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
-  const profile = profileFor(team, asMember(team, groupId, agent), 'worker', cwd)
-  const owner = { agentId, groupId, chatId: null, profile }
-  const check: Check = {
-    command,
-    cwd,
-    permission: profile.permission,
-    bounds: boundsOf(team, owner, foldersOfWork(team, { kind: 'worker', groupId, parentId: null })),
-    timeoutMs: team.config.memberTimeoutMs,
-    onCalledHost: () => showHostCall(team, owner),
-  }
-  const { exitCode, output } = await team.host.runCheck(check, signal)
-  return { command, exitCode, output: clipStart(output, OUTPUT_CHARACTERS_MAX) }
+function placeOf(team: Team, job: DispatchRow): Place {
+  const { agent: member, cwd } = workerSeat(team, job)
+  const { groupId } = job
+  return { groupId, member, cwd, readable: foldersOfWork(team, { kind: 'worker', groupId, parentId: null }) }
 }
