@@ -1,11 +1,21 @@
 // Word, Excel and PowerPoint: the library's tree, written out as lines.
-import { parseOffice, type OfficeContentNode as Node, type OfficeIssue, type OfficeParserAST } from 'officeparser'
+import {
+  parseOffice,
+  type OfficeContentNode as Node,
+  type OfficeIssue,
+  type OfficeParserAST,
+  type TextFormatting,
+} from 'officeparser'
 import { invalid } from '../contract/errors.ts'
 import { say, type Phrase } from '../contract/phrase.ts'
 import { damaged, joinWarnings, locked, overLimit, ranges, type Part, type Reading } from './reading.ts'
 
 type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
 type Cell = Extract<Node, { type: 'cell' }>
+
+const PICTURE = '[picture]'
+/** How Word switches off the numbering that a paragraph's style has. */
+const NO_LIST = '0'
 
 const LIMITS = {
   maxUncompressedBytes: 100 * 2 ** 20,
@@ -57,8 +67,6 @@ export async function readOffice(bytes: Uint8Array, name: string, format: Office
   ])
   return { parts, warning }
 }
-
-const PICTURE = '[picture]'
 
 function isOnlyPictures(text: string): boolean {
   return text.includes(PICTURE) && text.replaceAll(PICTURE, '').trim() === ''
@@ -125,8 +133,7 @@ class Writer {
     if (node.type === 'image') return PICTURE
     if (node.type === 'chart') return this.chart(node.metadata?.attachmentName)
     const text = node.children?.length ? node.children.map((child) => this.inline(child)).join('') : (node.text ?? '')
-    // Word splits a run anywhere, so only struck text, whose meaning is the opposite, is marked.
-    return (node.type === 'text' && node.formatting?.strikethrough ? `~~${text}~~` : text) + this.references(node)
+    return (node.type === 'text' ? styled(text, node.formatting) : text) + this.references(node)
   }
 
   private references({ notes = [], comments = [] }: Node): string {
@@ -187,16 +194,22 @@ class Writer {
   }
 
   private cell(cell: Cell): string {
-    const { valueType, value, shownText, formula } = cell.metadata ?? {}
+    const { valueType, shownText, formula } = cell.metadata ?? {}
     const children = cell.children ?? []
     const written = children.some(isBlock)
       ? this.lines(children).join('\n')
       : children.map((child) => this.inline(child)).join('')
-    // As it is shown, 03/04/25 is a different day in each country.
-    const text = (valueType === 'date' && value?.replace('T', ' ')) || shownText || written || cell.text
+    // As it is shown, 03/04/25 is a different day in each country. The cell's own text has it as 2025-03-04.
+    const text = (valueType !== 'date' && shownText) || written || cell.text
     const shown = text || (formula ? `=${formula.replace(/^=/, '')} (not calculated)` : '')
     return (shown.trim() + this.references(cell)).replaceAll('|', '\\|').replace(/[\r\n]+/g, ' ↵ ')
   }
+}
+
+/** Only what changes the meaning is kept: 10² is not 102. */
+function styled(text: string, { strikethrough, superscript }: TextFormatting = {}): string {
+  if (strikethrough) return `~~${text}~~`
+  return superscript && /^-?\d/.test(text) ? `^${text}` : text
 }
 
 function isBlock({ type }: Node): boolean {
@@ -210,7 +223,7 @@ function columnOf(cell: Cell): number {
 /** A clause's number is how a contract refers to it. */
 function markerOf(node: Node): string {
   if (node.type === 'heading') return `${'#'.repeat(node.metadata?.level ?? 1)} `
-  if (node.type !== 'list' || !node.metadata) return ''
+  if (node.type !== 'list' || !node.metadata || node.metadata.listId === NO_LIST) return ''
   const { listType, indentation, itemIndex, marker = `${itemIndex + 1}.` } = node.metadata
   return `${'  '.repeat(indentation)}${listType === 'ordered' ? marker : '-'} `
 }

@@ -17,8 +17,8 @@ export function LibrariesPage(): ReactNode {
     <PageFrame
       title={t('Libraries', '知识库')}
       intro={t(
-        "Import text, code, PDF, Word and images, publish them, and bind the library on an agent's page.",
-        '导入文本、代码、PDF、Word 和图片，发布后在 Agent 的页面中绑定。',
+        "Import text, code, PDF, Word, Excel, PowerPoint, web pages and images, publish them, and bind the library on an agent's page.",
+        '导入文本、代码、PDF、Word、Excel、PowerPoint、网页和图片，发布后在 Agent 的页面中绑定。',
       )}
       actions={
         <Button icon={Plus} onClick={create}>
@@ -102,13 +102,15 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
             <span className="co-grow">
               {file.name}
               {file.error && <span className="co-block co-muted">{inLanguage(file.error)}</span>}
+              {file.warning && <span className="co-block co-muted">{inLanguage(file.warning)}</span>}
             </span>
+            {file.warning && <StateTag label={['warn', t('Incomplete', '不完整')]} />}
             <StateTag label={labels[file.state]} />
             {file.state !== 'removed' && (
               <IconButton
                 icon={X}
                 label={t(`Remove ${file.name}`, `移除 ${file.name}`)}
-                onClick={() => attempt(call('library.removeFile', { fileId: file.id }))}
+                onClick={() => removeFile(file)}
               />
             )}
           </li>
@@ -116,6 +118,20 @@ function LibraryCard({ id: libraryId, name, revision, files }: Library & { files
       </ul>
     </section>
   )
+}
+
+function removeFile({ id: fileId, name, state }: LibraryFile): void {
+  const run = (): Promise<unknown> => call('library.removeFile', { fileId })
+  if (state !== 'published') return attempt(run())
+  confirmFirst({
+    title: t(`Remove ${name}?`, `移除 ${name}？`),
+    text: t(
+      'Agents see it until you publish again. Then it is deleted from the library. Your own copy stays.',
+      '再次发布之前，Agent 仍能看到它；发布后它会从知识库中删除。你自己的原文件不受影响。',
+    ),
+    action: t('Remove', '移除'),
+    run,
+  })
 }
 
 /** Files go up one at a time, and each succeeds or fails alone. */
