@@ -87,6 +87,7 @@ export function costOf({ modelCalls, tokens }: Dispatch): string {
 
 export function workLabel(state: WorkState): Label {
   const labels: Record<WorkState, Label> = {
+    queued: ['plain', t('Queued', '排队中')],
     running: ['info', t('In progress', '进行中')],
     waiting: ['warn', t('Waiting for you', '等待你处理')],
     'awaiting-acceptance': ['warn', t('Awaiting acceptance', '待验收')],

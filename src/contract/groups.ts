@@ -6,9 +6,11 @@ import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFi
 import type { Phrase } from './phrase.ts'
 import { projectSettings, type Judged, type Verdict } from './proof.ts'
 import type { UndoState } from './undo.ts'
-import type { Work, WorkState } from './work.ts'
+import type { Work, WorkState, WorkSummary } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
+
+export const DEFAULT_WORK_BUDGET = 20_000_000
 
 export const groupSettings = z.strictObject({
   name,
@@ -28,6 +30,12 @@ export const groupSettings = z.strictObject({
   stopAtBudget: z.boolean(),
   planApproval: z.boolean(),
   worktrees: z.boolean(),
+  /** After a restart of DSH, whatever has no unknown effect goes on with no click. */
+  unattended: z.boolean(),
+  /** How many works run at once. More than one needs `worktrees`. */
+  parallelWorks: z.int().min(1).max(16),
+  /** The tokens that one work may use before it waits for the human. 0 is no budget. */
+  workBudget: z.int().min(0),
   /** Variables that members' commands and checks get although they hold a credential. */
   passEnv: z
     .array(z.string().regex(/^[A-Za-z_]\w{0,199}$/, "must be a variable's name, such as DATABASE_URL"))
@@ -71,6 +79,8 @@ export type About =
 export interface Message {
   id: number
   groupId: string
+  /** The work whose thread it is in. */
+  workId: string | null
   author: Author
   text: string
   /** The Chinese wording of what Cohort wrote: a notice, or a conclusion's headings. */
@@ -123,6 +133,7 @@ export interface Dispatch {
   kind: DispatchKind
   state: DispatchState
   sourceMessageId: number | null
+  workId: string | null
   assignmentId: string | null
   sessionId: string | null
   /** Why it ended as it did, unless it completed. */
@@ -177,6 +188,8 @@ export type NeedKind =
   | 'plan'
   | 'acceptance'
   | 'assignment'
+  | 'queue'
+  | 'predecessor'
   | 'unknown-effects'
   | 'memory'
 
@@ -201,6 +214,8 @@ export interface GroupStatus {
   dispatches: Dispatch[]
   discussions: { id: string; used: number; allowance: number }[]
   work: (Judged & { id: string; state: WorkState; goal: string; brief: Work['brief'] }) | null
+  /** Those that have not ended: the open ones, and then the queue in its order. */
+  works: WorkSummary[]
   needs: Need[]
 }
 

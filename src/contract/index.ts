@@ -6,6 +6,7 @@ import { knowledgeActions } from './knowledge.ts'
 import { memberActions } from './members.ts'
 import { oversightActions } from './oversight.ts'
 import { progressActions } from './progress.ts'
+import { queueActions } from './queue.ts'
 import { undoActions } from './undo.ts'
 import { workActions } from './work.ts'
 
@@ -15,6 +16,7 @@ export const actions = {
   ...undoActions,
   ...progressActions,
   ...workActions,
+  ...queueActions,
   ...knowledgeActions,
   ...oversightActions,
   ...memberActions,

@@ -7,6 +7,7 @@ import type { Phrase } from './phrase.ts'
 export interface Notification {
   id: number
   groupId: string | null
+  workId: string | null
   kind: 'question' | 'approval' | 'acceptance' | 'allowance' | 'budget' | 'failure' | 'interruption' | 'completed'
   text: Phrase
   createdAt: number

@@ -3,10 +3,11 @@ import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import type { NamedRun } from './checks.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
+import type { Phrase } from './phrase.ts'
 import type { Tokens } from './progress.ts'
 import type { Judged, ProjectSettings, Proof } from './proof.ts'
 
-export type WorkState = 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
+export type WorkState = 'queued' | 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
 
 export type AssignmentState =
   /** Recorded by the captain, but not to run. */
@@ -112,8 +113,21 @@ export interface Brief {
 export interface WorkSummary extends Judged {
   id: string
   groupId: string
+  /** Counts its group's works from 1. People and models name it by this. */
+  number: number
   goal: string
   state: WorkState
+  /** The work that it starts from, and can't be committed before. */
+  after: string | null
+  /** By itself. Its group may be paused too. */
+  paused: boolean
+  /** Why it has not started, while it is in the queue. */
+  wait: Phrase | null
+  /** Changes with whatever a form on this work relies on. */
+  revision: number
+  createdAt: number
+  startedAt: number | null
+  endedAt: number | null
   touchedAt: number
 }
 
@@ -137,8 +151,6 @@ export interface Work extends WorkSummary {
   /** The branch that holds the merged results, with isolated worktrees. */
   branch: string | null
   applied: boolean
-  /** Changes with whatever a form on this work relies on. */
-  revision: number
   assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
   usage: Tokens
@@ -163,8 +175,12 @@ export const workActions = {
     ANYONE,
   ),
   'work.update': change()(
-    'Edit the goal, or require acceptance.',
-    work.extend({ goal: filledText.optional(), needsAcceptance: z.boolean().optional() }),
+    'Edit the goal, require acceptance, or change which work it comes after.',
+    work.extend({
+      goal: filledText.optional(),
+      needsAcceptance: z.boolean().optional(),
+      after: id.nullable().optional(),
+    }),
   ),
   'work.useCurrentSettings': change()("Move a work to the group's current checks and other project settings.", work),
   'work.answer': change()("Answer the captain's question.", work.extend({ text: filledText }), HUMAN_OR_CHANNEL),

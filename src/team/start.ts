@@ -7,6 +7,7 @@ import { knowledgeHandlers } from './actions/knowledge.ts'
 import { oversightHandlers } from './actions/oversight.ts'
 import { progressHandlers } from './actions/progress.ts'
 import { undoHandlers } from './actions/undo.ts'
+import { queueHandlers } from './actions/work-controls.ts'
 import type { Ports } from './base/context.ts'
 import { chatHandlers } from './chats/handlers.ts'
 import { interruptDelegations } from './delegation/delegate.ts'
@@ -27,6 +28,7 @@ import { startRoutines } from './routines/run.ts'
 import { carryOverSettings } from './sessions/upgrade.ts'
 import { workHandlers } from './work/handlers.ts'
 import { workJobs } from './work/jobs.ts'
+import { advanceQueues, watchQueues } from './work/queue.ts'
 import { workRuns } from './work/runs.ts'
 import { changeGroup } from './work/shell.ts'
 
@@ -41,6 +43,7 @@ const handlers: Handlers = {
   ...undoHandlers,
   ...progressHandlers,
   ...workHandlers,
+  ...queueHandlers,
   ...knowledgeHandlers,
   ...routineHandlers,
   ...oversightHandlers,
@@ -104,10 +107,12 @@ async function recover(team: Team): Promise<void> {
   interruptDelegations(team)
   await recoverDispatches(team)
   team.db.transact(() => {
+    advanceQueues(team)
     for (const groupId of new Set(openDispatches(team).map((dispatch) => dispatch.groupId)))
       changeGroup(team, groupId, { type: 'restarted' })
     holdQueue(team)
   })
+  watchQueues(team)
   startRoutines(team)
   team.scheduler.start()
   resumeImports(team)

@@ -35,6 +35,9 @@ export class WorkTable {
     this.work = newWork(emptyInbox(), {
       id: 'work',
       groupId: 'group',
+      number: 1,
+      after: null,
+      predecessor: 'ready',
       goal: 'The goal.',
       missing: null,
       repository,

@@ -293,7 +293,7 @@ test("a work costs what its own runs did, from its captain's first call, and onl
   const { id, usage } = await work()
   expect(usage).toEqual({ inputTokens: 300, cachedInputTokens: 120, outputTokens: 30, coverage: 'complete' })
   expect(new Set(changes.filter(({ workId }) => workId === id).map(({ topic }) => topic))).toEqual(
-    new Set(['work', 'dispatches', 'usage']),
+    new Set(['work', 'dispatches', 'usage', 'messages', 'notifications']),
   )
 
   changes.length = 0

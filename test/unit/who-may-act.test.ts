@@ -18,7 +18,7 @@ const CONTROL = [
 ]
 const READS = Object.keys(actions).filter((name) => 'watches' in actions[name])
 const OF_MEMBERS = ['command', 'post', 'addTask', 'conclude', 'proposeMemory'].map((name) => `member.${name}`)
-const PLUGIN = [...CONTROL, ...READS, 'group.conversation']
+const PLUGIN = [...CONTROL, ...READS, 'group.conversation', 'work.pause', 'work.stop']
 
 test.for([
   ['the human', { kind: 'human' }, Object.keys(actions).filter((name) => !OF_MEMBERS.includes(name))],
@@ -27,7 +27,7 @@ test.for([
   [
     'a channel to the human',
     { kind: 'plugin', name: 'p', channel: true },
-    [...PLUGIN, 'prompt.answer', 'work.answer', 'work.accept'],
+    [...PLUGIN, 'prompt.answer', 'work.answer', 'work.accept', 'work.create'],
   ],
   ['a control chat', { kind: 'relay', via: 'control-chat', groupId: 'g' }, CONTROL],
   ['an ordinary session', { kind: 'relay', via: 'session' }, CONTROL],

@@ -61,7 +61,8 @@ export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): 
 
 function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Need): Step[] {
   const groupId = need.groupId ?? ''
-  const resume = (): Promise<null> => call('group.resume', { groupId })
+  const resume = (): Promise<null> => (workId ? call('work.resume', { workId }) : call('group.resume', { groupId }))
+  const goOn: Step = [t('Continue', '继续'), () => call('group.continue', { groupId, needId: id })]
   const showWork = (): void => showProgress(groupId, 'work')
   const answer = (): void =>
     askForText({
@@ -78,9 +79,14 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
       return [[t('Resume', '恢复'), resume]]
     case 'allowance':
     case 'halted':
-      return [[t('Continue', '继续'), () => call('group.continue', { groupId, needId: id })]]
+      return [goOn]
     case 'budget':
-      return [[t('Edit the budget', '修改预算'), () => editBudget(groupId)]]
+      return workId ? [goOn] : [[t('Edit the budget', '修改预算'), () => editBudget(groupId)]]
+    case 'predecessor':
+      return [
+        [t('Go on without it', '不再等待，继续'), () => call('work.update', { workId, after: null })],
+        [t('Stop this work', '停止此事项'), () => call('work.stop', { workId })],
+      ]
     case 'question':
       return [[t('Answer', '回答'), answer]]
     case 'plan':
@@ -95,6 +101,7 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
         [t('Confirm', '确认'), () => call('memory.confirm', { memoryId: id })],
         [t('Reject', '拒绝'), () => call('memory.forget', { memoryId: id })],
       ]
+    case 'queue':
     case 'prompt':
       return []
   }

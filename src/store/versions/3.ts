@@ -19,4 +19,36 @@ ALTER TABLE libraryFiles ADD COLUMN warning TEXT;
 CREATE INDEX libraryFiles_name ON libraryFiles (libraryId, name);
 CREATE TABLE filesToReadAgain (id TEXT PRIMARY KEY REFERENCES libraryFiles ON DELETE CASCADE) STRICT;
 INSERT INTO filesToReadAgain SELECT id FROM libraryFiles;
+
+UPDATE groups SET settings = json_set(
+  settings, '$.unattended', json('false'), '$.parallelWorks', 1, '$.workBudget', 20000000
+);
+ALTER TABLE works ADD COLUMN number INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN "after" TEXT REFERENCES works;
+ALTER TABLE works ADD COLUMN sourceMessageId INTEGER;
+ALTER TABLE works ADD COLUMN talkAfterId INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN createdAt INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN startedAt INTEGER;
+ALTER TABLE works ADD COLUMN endedAt INTEGER;
+UPDATE works SET number = counted.number, talkAfterId = coalesce(counted.talkAfterId, 0) FROM (
+  SELECT id, row_number() OVER inGroup AS number, lag(lastMessageId) OVER inGroup AS talkAfterId FROM works
+  WINDOW inGroup AS (PARTITION BY groupId ORDER BY rowid)
+) AS counted WHERE counted.id = works.id;
+UPDATE works SET createdAt = coalesce((SELECT min(createdAt) FROM dispatches WHERE workId = works.id), touchedAt);
+UPDATE works SET startedAt = createdAt, endedAt = (SELECT createdAt FROM messages WHERE id = lastMessageId);
+CREATE UNIQUE INDEX works_number ON works (groupId, number);
+CREATE INDEX works_queued ON works (groupId, position) WHERE status = 'queued';
+CREATE INDEX works_closed ON works (groupId, lastMessageId) WHERE status IN ('completed', 'stopped');
+CREATE INDEX works_after ON works ("after") WHERE "after" IS NOT NULL;
+ALTER TABLE discussions ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE discussions ADD COLUMN tokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE inboxes ADD COLUMN reminded INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE notifications ADD COLUMN workId TEXT;
+ALTER TABLE routineRuns ADD COLUMN workId TEXT;
+ALTER TABLE messages ADD COLUMN workId TEXT;
+CREATE INDEX messages_thread ON messages (workId) WHERE workId IS NOT NULL;
+UPDATE messages SET workId = dispatches.workId FROM dispatches WHERE dispatches.id = dispatchId AND dispatches.workId IS NOT NULL;
+UPDATE messages SET workId = requests.workId FROM requests WHERE requests.id = messages.id AND requests.workId IS NOT NULL;
+CREATE INDEX requests_work ON requests (workId) WHERE workId IS NOT NULL;
 `

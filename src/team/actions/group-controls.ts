@@ -14,9 +14,10 @@ import type { Call, Team } from '../dispatch/team.ts'
 import { postNotice } from '../groups/messages.ts'
 import { activeGroup, groups, isAvailable } from '../groups/store.ts'
 import { changeGroup } from '../work/shell.ts'
-import { currentWork } from '../work/store.ts'
+import { liveWorks } from '../work/store.ts'
 import { isPausedByHuman } from './consent.ts'
 
+export const NOTHING_ROLLED_BACK = say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。')
 const STOPPED = say('The group was stopped.', '群已停止。')
 
 export function pauseGroup({ team, actor }: Call, groupId: string): void {
@@ -30,9 +31,7 @@ export function stopGroup(call: Call, groupId: string): void {
   const { team, actor } = call
   groups.update(team, groupId, { paused: actor.kind === 'relay' && isPausedByHuman(team, groupId) })
   const open = openDispatches(team, groupId)
-  const work = currentWork(team, groupId)
-  if (work || open.length > 0)
-    postNotice(team, groupId, say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。'))
+  if (liveWorks(team, groupId).length > 0 || open.length > 0) postNotice(team, groupId, NOTHING_ROLLED_BACK)
   for (const { id } of interruptedDiscussions(team, groupId)) clearInterruption(team, id)
   cancelDispatches(call, open, STOPPED, {
     quiet: true,

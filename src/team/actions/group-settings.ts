@@ -1,5 +1,5 @@
 import { invalid, refused } from '../../contract/errors.ts'
-import type { Group, GroupSettings } from '../../contract/groups.ts'
+import { DEFAULT_WORK_BUDGET, type Group, type GroupSettings } from '../../contract/groups.ts'
 import type { Parsed } from '../../contract/index.ts'
 import { say } from '../../contract/phrase.ts'
 import { DEFAULT_PROJECT } from '../../contract/proof.ts'
@@ -10,7 +10,7 @@ import type { Call, Team } from '../dispatch/team.ts'
 import { chosenWorkspace } from '../files/workspace.ts'
 import { groups, toGroup } from '../groups/store.ts'
 import { changeGroup } from '../work/shell.ts'
-import { assignmentsOf, currentWork } from '../work/store.ts'
+import { assignmentsOf, openWorks } from '../work/store.ts'
 import { stopGroup } from './group-controls.ts'
 
 export const NEEDS_CREW = say('Command mode needs two enabled members.', '指挥模式需要至少两名已启用的成员。')
@@ -35,6 +35,9 @@ export function createGroup(team: Team, input: Parsed<'group.create'>, manner?: 
     stopAtBudget: true,
     planApproval: false,
     worktrees: false,
+    unattended: false,
+    parallelWorks: 1,
+    workBudget: DEFAULT_WORK_BUDGET,
     passEnv: [],
     ...DEFAULT_PROJECT,
     ...input,
@@ -54,15 +57,16 @@ export function updateGroup(call: Call, groupId: string, patch: Partial<GroupSet
   const memberIds = patch.memberIds ?? before.memberIds
   const leadId = memberIds.includes(before.leadId) ? before.leadId : (memberIds[0] ?? '')
   const settings = checked(team, { ...before, leadId, ...patch }, patch)
-  const work = currentWork(team, groupId)
+  const open = openWorks(team, groupId)
   const running = openDispatches(team, groupId).some((dispatch) => dispatch.state !== 'queued')
-  if (work && (settings.leadId !== before.leadId || settings.mode !== before.mode) && (!paused || running)) {
+  if (open.length > 0 && (settings.leadId !== before.leadId || settings.mode !== before.mode) && (!paused || running)) {
     throw refused(
       'During a work, the lead and mode can change only while the group is paused and nothing runs.',
       '事项进行中，只有在群已暂停且无人运行时，才能更换队长或模式。',
     )
   }
-  if (work?.repository && settings.workspace !== before.workspace && assignmentsOf(team, work.id).length > 0) {
+  const hasWorktrees = open.some(({ id, repository }) => repository !== null && assignmentsOf(team, id).length > 0)
+  if (hasWorktrees && settings.workspace !== before.workspace) {
     throw refused("The workspace can't change while a work has worktrees in it.", '事项仍有工作树时，不能更改工作区。')
   }
   return applySettings(call, groupId, settings)
@@ -103,6 +107,12 @@ function checked(team: Team, wanted: GroupSettings, changed: Partial<GroupSettin
     throw invalid(
       "Isolated worktrees need the group's workspace to be the top folder of a git repository.",
       '使用独立工作树时，群工作区必须是 git 仓库的根目录。',
+    )
+  }
+  if (settings.parallelWorks > 1 && !settings.worktrees) {
+    throw invalid(
+      'Running several works at once needs isolated worktrees. Turn them on, or set parallelWorks to 1.',
+      '同时运行多个事项需要独立工作树。请启用它，或把同时运行的事项数设为 1。',
     )
   }
   return settings

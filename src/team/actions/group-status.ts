@@ -4,8 +4,8 @@ import type { Team } from '../dispatch/team.ts'
 import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
 import { judge } from '../work/rules/verdict-words.ts'
-import { latestWork } from '../work/store.ts'
-import { workState } from '../work/view.ts'
+import { latestWork, liveWorks } from '../work/store.ts'
+import { workState, toWorkSummaries } from '../work/view.ts'
 import { needsOf } from './needs.ts'
 
 const RECENT_DISPATCHES = { least: 50, most: 200 }
@@ -28,6 +28,7 @@ export function statusOf(team: Team, groupId: string): GroupStatus {
     work: work
       ? { id: work.id, state: workState(team, work), goal: work.goal, brief: work.brief, ...judge(work) }
       : null,
+    works: toWorkSummaries(team, groupId, liveWorks(team, groupId)),
     needs: needsOf(team, groupId),
   }
 }

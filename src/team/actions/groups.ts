@@ -10,6 +10,7 @@ import { authorFor, pageOfMessages, searchMessages } from '../groups/messages.ts
 import { groups, toGroup } from '../groups/store.ts'
 import { chats } from '../sessions/chats.ts'
 import { sessions } from '../sessions/store.ts'
+import { openWorks, works } from '../work/store.ts'
 import { requireConsent } from './consent.ts'
 import { continueGroup, pauseGroup, resumeGroup, stopGroup, stopUnsaved } from './group-controls.ts'
 import { archiveGroup, createGroup, updateGroup } from './group-settings.ts'
@@ -17,6 +18,7 @@ import { statusOf } from './group-status.ts'
 import { runMemberCommand } from './member-commands.ts'
 import { findReferences } from './member-session.ts'
 import { needsOf } from './needs.ts'
+import { continueWork } from './work-controls.ts'
 
 export const groupHandlers = {
   'group.list': ({ team }) => ({
@@ -59,8 +61,10 @@ export const groupHandlers = {
   },
   'group.continue'({ team }, { groupId, needId }) {
     // A second click on the same card finds its need gone.
-    if (needId === undefined || needsOf(team, groupId).some(({ id }) => id === needId))
-      continueGroup(team, groupId, 'spent')
+    const need = needsOf(team, groupId).find(({ id }) => id === needId)
+    if (need?.workId) continueWork(team, works.get(team, need.workId), 'spent')
+    else if (needId === undefined || need) continueGroup(team, groupId, 'spent')
+    if (needId === undefined) for (const work of openWorks(team, groupId)) continueWork(team, work, 'spent')
   },
   'group.stop': {
     commit(call, { groupId }) {

@@ -1,37 +1,75 @@
-import type { Need } from '../../contract/groups.ts'
+import type { Hold, Need } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 import { agentOf } from '../agents/store.ts'
-import { HOLD_TEXT, holdOf, promptNeeds } from '../dispatch/holds.ts'
-import { discussions, interruptedDiscussions, openDispatches, unconfirmedDispatches } from '../dispatch/store.ts'
+import { HOLD_TEXT, holdOf, promptNeeds, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
+import {
+  discussions,
+  interruptedDiscussions,
+  openDispatches,
+  unconfirmedDispatches,
+  type DispatchRow,
+} from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
+import { isStoppedByBudget } from '../usage/totals.ts'
+import { queueHold } from '../work/admission.ts'
 import { workNeeds } from '../work/needs.ts'
+import { works } from '../work/store.ts'
 
 /** All that a group waits for the human to do. Derived, so it can't disagree with what runs. */
 export function needsOf(team: Team, groupId: string): Need[] {
   if (groups.get(team, groupId).archived) return []
-  const queued = openDispatches(team, groupId).filter(({ state }) => state === 'queued')
-  const held = Map.groupBy(queued, (dispatch) => holdOf(team, dispatch))
-  if (interruptedDiscussions(team, groupId).length > 0 && !held.has('interrupted')) held.set('interrupted', [])
-  const needs = [...held].flatMap(([kind, [first, ...rest]]): Need[] => {
-    if (kind === null) return []
-    // Each time that an allowance runs out is a need of its own.
-    const which =
-      kind === 'allowance' && first
-        ? `${first.discussionId}:${discussions.get(team, first.discussionId).allowance}`
-        : groupId
-    const agentIds = [...new Set([first ?? [], rest].flat().map(({ agentId }) => agentId))]
-    return [{ id: `${kind}:${which}`, kind, text: HOLD_TEXT[kind], groupId, agentIds }]
-  })
-  for (const { id, agentId, unknownCalls } of unconfirmedDispatches(team, groupId)) {
+  const needs = holdNeeds(team, groupId)
+  for (const { id, agentId, workId, unknownCalls } of unconfirmedDispatches(team, groupId)) {
     const { name } = agentOf(team, agentId)
     const calls = unknownCalls.map((call) => headline(call, 200)).join('; ')
     const text = say(
       `It is unknown whether these calls of ${name} took effect: ${calls}`,
       `无法确定 ${name} 的这些调用是否已生效：${calls}`,
     )
-    needs.push({ id: `unknown:${id}`, kind: 'unknown-effects', text, groupId, agentIds: [agentId], dispatchId: id })
+    needs.push({
+      id: `unknown:${id}`,
+      kind: 'unknown-effects',
+      text,
+      groupId,
+      agentIds: [agentId],
+      dispatchId: id,
+      workId: workId ?? undefined,
+    })
   }
   return [...promptNeeds(team).filter((need) => need.groupId === groupId), ...needs, ...workNeeds(team, groupId)]
+}
+
+/** One for each thing that holds dispatches or the queue back, with the members that it holds up. */
+function holdNeeds(team: Team, groupId: string): Need[] {
+  const needs = new Map<string, Need>()
+  for (const dispatch of openDispatches(team, groupId)) {
+    const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
+    if (!hold) continue
+    const need = describeHold(team, hold, dispatch)
+    const agentIds = [...new Set([...(needs.get(need.id)?.agentIds ?? []), dispatch.agentId])]
+    needs.set(need.id, { ...need, groupId, agentIds })
+  }
+  const ofGroup = [
+    interruptedDiscussions(team, groupId).length > 0 && ({ kind: 'interrupted', text: HOLD_TEXT.interrupted } as const),
+    works.first(team, "status = 'queued' AND groupId = ?", groupId) && queueHold(team, groupId),
+  ]
+  for (const hold of ofGroup) {
+    const id = `${hold && hold.kind}:${groupId}`
+    if (hold && !needs.has(id)) needs.set(id, { ...hold, id, groupId, agentIds: [] })
+  }
+  return [...needs.values()]
+}
+
+/** Each time that an allowance or a work's budget runs out is a need of its own. */
+function describeHold(team: Team, kind: Hold, dispatch: DispatchRow): Omit<Need, 'groupId' | 'agentIds'> {
+  const group = groups.get(team, dispatch.groupId)
+  const { id, allowance, tokens } = discussions.get(team, dispatch.discussionId)
+  const workId = dispatch.workId ?? undefined
+  if (kind === 'allowance') return { id: `${kind}:${id}:${allowance}`, kind, text: HOLD_TEXT[kind], workId }
+  if (kind === 'paused' && !group.paused) return { id: `${kind}:${id}`, kind, text: WORK_HOLD_TEXT[kind], workId }
+  if (kind === 'budget' && !isStoppedByBudget(team, group))
+    return { id: `${kind}:${id}:${tokens}`, kind, text: WORK_HOLD_TEXT[kind], workId }
+  return { id: `${kind}:${group.id}`, kind, text: HOLD_TEXT[kind] }
 }

@@ -23,6 +23,7 @@ const portableGroup = groupSettings
   .omit({ memberIds: true, leadId: true, workspace: true, worktrees: true, passEnv: true })
   // A file from someone else must not choose commands that run here, nor what a verdict rests on.
   .omit({ checks: true, carry: true, setup: true, protect: true, needsAcceptance: true })
+  .omit({ unattended: true, parallelWorks: true })
   .partial()
   .extend({ members: z.array(z.string()).min(1), lead: z.string().optional() })
 const teamFile = z.strictObject({

@@ -11,8 +11,14 @@ const notifications = new Table<Notification>({
   json: ['text'],
 })
 
-export function notify(team: Context, groupId: string | null, kind: Notification['kind'], text: Phrase): void {
-  notifications.insert(team, { groupId, kind, text, createdAt: team.clock.now() })
+export function notify(
+  team: Context,
+  groupId: string | null,
+  kind: Notification['kind'],
+  text: Phrase,
+  workId: string | null = null,
+): void {
+  notifications.insert(team, { groupId, workId, kind, text, createdAt: team.clock.now() })
 }
 
 export function listNotifications(

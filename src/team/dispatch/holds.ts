@@ -5,7 +5,7 @@ import { notify } from '../base/notifications.ts'
 import { groups } from '../groups/store.ts'
 import { sessions } from '../sessions/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
-import { callsModel, discussions, openDispatches, usesReply, type DispatchRow } from './store.ts'
+import { callsModel, discussions, dispatches, openDispatches, usesReply, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
 /** What only the human can lift. */
@@ -13,10 +13,28 @@ export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
   const group = groups.get(team, dispatch.groupId)
   if (callsModel(dispatch) && isStoppedByBudget(team, group)) return 'budget'
   if (dispatch.free) return null
-  const { used, allowance, interrupted } = discussions.get(team, dispatch.discussionId)
+  if (isOverWorkBudget(team, dispatch)) return 'budget'
+  const { used, allowance, interrupted, paused } = discussions.get(team, dispatch.discussionId)
   if (usesReply(dispatch) && used >= allowance) return 'allowance'
   if (group.paused) return 'paused'
+  if (paused) return 'paused'
   return interrupted ? 'interrupted' : null
+}
+
+/** A turn for the human's own words is answered whatever the work has cost. */
+function isOverWorkBudget(team: Team, dispatch: DispatchRow): boolean {
+  if (dispatch.workId === null || !usesReply(dispatch)) return false
+  const { workBudget } = groups.get(team, dispatch.groupId).settings
+  return workBudget > 0 && discussions.get(team, dispatch.discussionId).tokens >= workBudget
+}
+
+/** Where the hold is one work's own. */
+export const WORK_HOLD_TEXT = {
+  paused: say('This work is paused.', '此事项已暂停。'),
+  budget: say(
+    'This work has used up its token budget. Continue to give it the same again.',
+    '此事项的 Token 预算已用完。继续将再给它一份同样的预算。',
+  ),
 }
 
 export const HOLD_TEXT: Record<Hold, Phrase> = {
@@ -32,14 +50,14 @@ export const HOLD_TEXT: Record<Hold, Phrase> = {
 /** Notifies the human, once for each time that the allowance runs out, if something now waits for it. */
 export function announceSpentAllowance(
   team: Team,
-  { groupId, discussionId }: Pick<DispatchRow, 'groupId' | 'discussionId'>,
+  { groupId, workId, discussionId }: Pick<DispatchRow, 'groupId' | 'workId' | 'discussionId'>,
 ): void {
   const { allowance, announced } = discussions.get(team, discussionId)
   const isHeld = (dispatch: DispatchRow): boolean =>
     dispatch.discussionId === discussionId && dispatch.state === 'queued' && holdOf(team, dispatch) === 'allowance'
   if (announced === allowance || !openDispatches(team, groupId).some(isHeld)) return
   discussions.update(team, discussionId, { announced: allowance })
-  notify(team, groupId, 'allowance', HOLD_TEXT.allowance)
+  notify(team, groupId, 'allowance', HOLD_TEXT.allowance, workId)
 }
 
 /** Approvals and questions of Cohort's sessions. Those of private chats have no group. */
@@ -60,6 +78,7 @@ export function promptNeeds(team: Team): Need[] {
         agentIds: session.agentId ? [session.agentId] : [],
         prompt,
         dispatchId,
+        workId: dispatches.find(team, dispatchId ?? null)?.workId ?? undefined,
       },
     ]
   })

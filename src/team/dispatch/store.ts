@@ -21,7 +21,6 @@ export interface DispatchRow extends Omit<Dispatch, 'wait' | 'found' | 'canConti
   /** The dispatch whose turn this one was sent into, with Send now. */
   joinedId: string | null
   taskId: string | null
-  workId: string | null
   /** The assignment's attempt that it serves. */
   attempt: number | null
   /** The real path that it held as a writer. */
@@ -41,6 +40,10 @@ export interface Discussion {
   /** The allowance whose end the human was last notified of. */
   announced: number
   interrupted: boolean
+  /** By itself, as a work's can be. */
+  paused: boolean
+  /** Used since the human last let it go on. */
+  tokens: number
 }
 
 export const dispatches = new Table<DispatchRow>({
@@ -55,7 +58,7 @@ export const discussions = new Table<Discussion>({
   name: 'discussions',
   noun: 'discussion',
   topic: 'dispatches',
-  flags: ['interrupted'],
+  flags: ['interrupted', 'paused'],
 })
 
 export function startDiscussion(team: Team, group: Group): string {
@@ -67,6 +70,8 @@ export function startDiscussion(team: Team, group: Group): string {
     used: 0,
     announced: 0,
     interrupted: false,
+    paused: false,
+    tokens: 0,
   }).id
 }
 
@@ -153,6 +158,10 @@ export function chargeDispatch(
 ): DispatchRow | undefined {
   const dispatch = dispatches.find(team, dispatchId)
   if (!dispatch) return undefined
+  if (tokens) {
+    const { id, tokens: earlier } = discussions.get(team, dispatch.discussionId)
+    discussions.update(team, id, { tokens: earlier + tokens })
+  }
   const patch = { modelCalls: dispatch.modelCalls + calls, tokens: tokens && (dispatch.tokens ?? 0) + tokens }
   return dispatches.update(team, dispatch.id, patch)
 }
@@ -194,6 +203,14 @@ export function confirmEffects(team: Team, dispatchId: string): DispatchRow {
 
 export function clearInterruption(team: Team, discussionId: string): void {
   discussions.update(team, discussionId, { interrupted: false })
+}
+
+export function setPaused(team: Team, discussionId: string, paused: boolean): void {
+  discussions.update(team, discussionId, { paused })
+}
+
+export function refillBudget(team: Team, discussionId: string): void {
+  discussions.update(team, discussionId, { tokens: 0 })
 }
 
 export function grantReplies(team: Team, discussionId: string, count: number): void {

@@ -21,6 +21,7 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
     kind,
     state,
     sourceMessageId,
+    workId: row.workId,
     assignmentId,
     sessionId,
     reason,

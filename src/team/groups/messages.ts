@@ -20,6 +20,7 @@ type NewMessage = Pick<Message, 'groupId' | 'author' | 'text'> & Partial<Omit<Me
 export function postMessage(team: Context, wanted: NewMessage): Message {
   const createdAt = team.clock.now()
   const message = messages.insert(team, {
+    workId: null,
     textZh: null,
     about: null,
     unfinished: false,
@@ -39,15 +40,18 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
   return message
 }
 
+/** `place` is a group's id, or whatever names a work's thread, such as a dispatch. */
 export function postNotice(
   team: Context,
-  groupId: string,
+  place: string | Pick<Message, 'groupId' | 'workId'>,
   { en, zh }: Phrase,
   tone?: 'error',
   about: Message['about'] = null,
 ): Message {
+  const { groupId, workId } = typeof place === 'string' ? { groupId: place, workId: null } : place
   return postMessage(team, {
     groupId,
+    workId,
     author: { kind: 'system', ...(tone && { error: true }) },
     text: en,
     textZh: zh,

@@ -11,10 +11,21 @@ import { branchOf } from './worktrees.ts'
 /** Fixes where the work starts. It comes before each run of a member, and only the first time counts. */
 export async function beginWork(team: Team, work: WorkRow): Promise<void> {
   const [branch, folder] = [branchOf(work), folderOf(team, work)]
-  if (work.repository !== null && branch !== null) return team.fileSets.beginBranch(work.repository, branch, 'HEAD')
+  if (work.repository !== null && branch !== null)
+    return team.fileSets.beginBranch(work.repository, branch, await startingPoint(team, work))
   // A folder that can't be listed has no snapshots either, and the run says why.
   if (folder !== null && team.config.workspaceSnapshots)
     await team.fileSets.beginFolder(work.id, folder).catch(() => {})
+}
+
+/** The result of the work that it comes after, until that is committed. One that changed nothing passes on its own start. */
+async function startingPoint(team: Team, { after, repository }: WorkRow): Promise<string> {
+  const predecessor = works.find(team, after)
+  if (!predecessor || predecessor.applied || repository === null || predecessor.repository !== repository) return 'HEAD'
+  const branch = branchOf(predecessor)
+  return branch !== null && (await team.fileSets.ofBranch(repository, branch))
+    ? branch
+    : startingPoint(team, predecessor)
 }
 
 /**

@@ -11,32 +11,50 @@ import type { Handlers } from '../dispatch/team.ts'
 import { authorFor, postMessage } from '../groups/messages.ts'
 import { availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
 import { createTask } from '../progress/tasks.ts'
+import { checkPredecessor } from './enqueue.ts'
 import { hasShell } from './checks.ts'
 import { lookAtEvidence } from './look.ts'
 import { applyOperations } from './operations.ts'
 import { isClosed } from './rules/work.ts'
 import { changeWork } from './shell.ts'
-import { assignments, openSteps, works } from './store.ts'
-import { toWork, toWorkSummary } from './view.ts'
+import { assignments, closedWorks, liveWorks, openSteps, works } from './store.ts'
+import { toWork, toWorkSummaries } from './view.ts'
+
+const CLOSED_WORKS_LISTED = 100
 
 export const workHandlers = {
-  'work.list': ({ team }, { groupId }) => ({
-    works: works
-      .where(team, 'groupId = ? ORDER BY rowid DESC LIMIT 100', groups.get(team, groupId).id)
-      .map((work) => toWorkSummary(team, work)),
-  }),
+  'work.list'({ team }, { groupId }) {
+    const rows = [...liveWorks(team, groups.get(team, groupId).id), ...closedWorks(team, groupId, CLOSED_WORKS_LISTED)]
+    return {
+      works: toWorkSummaries(
+        team,
+        groupId,
+        rows.toSorted((a, b) => b.number - a.number),
+      ),
+    }
+  },
   'work.get': ({ team }, { workId }) => toWork(team, works.get(team, workId)),
   'work.update': {
-    async prepare({ team }, { workId, ...edit }) {
+    async prepare({ team }, { workId, after, ...edit }) {
       const mayComplete = edit.needsAcceptance === false && works.get(team, workId).needsAcceptance
       const look = mayComplete ? await lookAtEvidence(team, workId) : {}
-      return () => changeWork(team, workId, { type: 'edited', ...edit, look })
+      return () => {
+        changeWork(team, workId, { type: 'edited', ...edit, look })
+        const work = works.get(team, workId)
+        if (after === undefined || after === work.after) return
+        changeWork(team, workId, { type: 'reordered', after, predecessor: checkPredecessor(team, work, after) })
+      }
     },
   },
   'work.useCurrentSettings': ({ team }, { workId, revision }) =>
     changeWork(team, workId, { type: 'settings-adopted', revision }),
   'work.answer'({ team, actor }, { workId, revision, text }) {
-    const { id } = postMessage(team, { groupId: works.get(team, workId).groupId, author: authorFor(actor), text })
+    const { id } = postMessage(team, {
+      groupId: works.get(team, workId).groupId,
+      workId,
+      author: authorFor(actor),
+      text,
+    })
     changeWork(team, workId, { type: 'answered', revision, messageId: id, text })
   },
   'work.approvePlan': ({ team }, { workId, revision }) => changeWork(team, workId, { type: 'plan-approved', revision }),

@@ -1,25 +1,29 @@
 import type { Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { Team } from '../dispatch/team.ts'
-import { PLAN_WAITS } from './rules/decide.ts'
+import { PLAN_WAITS, predecessorLost } from './rules/decide.ts'
 import { askForAcceptance } from './rules/verdict-words.ts'
 import { waitsFor, type Waiting } from './rules/wanted.ts'
-import type { Inbox, Work } from './rules/work.ts'
-import { liveWorks, loadInbox, loadWork, settingsOf } from './store.ts'
+import { asPredecessor, type Inbox, type Work } from './rules/work.ts'
+import { liveWorks, loadInbox, loadWork, settingsOf, works, type WorkRow } from './store.ts'
 
 type GroupNeed = Omit<Need, 'groupId'>
 
 /** What a group's captain and works wait for the human to do. */
 export function workNeeds(team: Team, groupId: string): Need[] {
   const own = haltNeeds(groupId, loadInbox(team, { groupId, workId: null }), () => settingsOf(team, groupId).captainId)
-  const ofWorks = liveWorks(team, groupId).flatMap(({ id: workId }) => {
-    const work = loadWork(team, workId)
-    const needs = [
-      ...haltNeeds(workId, work.inbox, () => work.settings.captainId),
-      ...waitsFor(work).map((waiting) => toNeed(work, waiting)),
-    ]
-    return needs.map((need) => ({ ...need, workId }))
-  })
+  const mayWait = ({ status, after }: WorkRow): boolean =>
+    status !== 'queued' || asPredecessor(works.find(team, after)) === 'abandoned'
+  const ofWorks = liveWorks(team, groupId)
+    .filter(mayWait)
+    .flatMap(({ id: workId }) => {
+      const work = loadWork(team, workId)
+      const needs = [
+        ...haltNeeds(workId, work.inbox, () => work.settings.captainId),
+        ...waitsFor(work).map((waiting) => toNeed(work, waiting)),
+      ]
+      return needs.map((need) => ({ ...need, workId }))
+    })
   return [...own, ...ofWorks].map((need) => ({ ...need, groupId }))
 }
 
@@ -30,6 +34,8 @@ function haltNeeds(id: string, { captain }: Inbox, captainId: () => string): Gro
 function toNeed(work: Work, waiting: Waiting): GroupNeed {
   const { id, question, settings } = work
   switch (waiting.for) {
+    case 'predecessor':
+      return need('predecessor', id, predecessorLost(work), [])
     case 'command-mode': {
       const text = say(
         'This work waits until the group is in command mode again.',

@@ -5,8 +5,9 @@ import type { HandIn } from '../../contract/work.ts'
 import { amendDispatch, dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { memberByHandle } from '../groups/store.ts'
+import { openWork } from './queue.ts'
 import type { Order } from './rules/events.ts'
-import { changeScope, openWork } from './shell.ts'
+import { changeScope } from './shell.ts'
 
 export const CAPTAIN_OPS = [
   'open',
@@ -48,7 +49,7 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   for (const each of operations) {
     if (each.op === 'open' && !each.later) {
       if (orders.length > 0) give()
-      openWork(team, dispatch, each)
+      openWork(team, dispatches.get(team, dispatchId), { goal: each.goal, missing: each.missing }, each.message)
     } else orders.push(...toOrders(team, dispatch.groupId, each, withShell))
   }
   if (orders.length > 0) give()

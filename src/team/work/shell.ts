@@ -1,48 +1,37 @@
 // The only way that a work changes: load it, decide, store it, carry out the effects, and queue what it now wants.
 import { isDeepStrictEqual } from 'node:util'
-import { refused } from '../../contract/errors.ts'
 import type { Message } from '../../contract/groups.ts'
 import { headline } from '../../text/clip.ts'
 import { notify } from '../base/notifications.ts'
 import { announceSpentAllowance } from '../dispatch/holds.ts'
-import {
-  amendDispatch,
-  clearInterruption,
-  enqueue,
-  startDiscussion,
-  withdraw,
-  type DispatchRow,
-} from '../dispatch/store.ts'
+import { amendDispatch, clearInterruption, enqueue, setPaused, startDiscussion, withdraw } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { latestMessageId, postMessage, postNotice } from '../groups/messages.ts'
 import { groupOf, groups } from '../groups/store.ts'
 import { createTask, tasks } from '../progress/tasks.ts'
 import { workOfRequest } from './fate.ts'
-import { admit } from './rules/admit.ts'
-import { decide, newWork } from './rules/decide.ts'
+import { decide } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
-import { calledTurn, decideInbox, emptyInbox } from './rules/inbox.ts'
+import { calledTurn, decideInbox } from './rules/inbox.ts'
 import { wanted } from './rules/wanted.ts'
-import type { Effect, Step } from './rules/work.ts'
+import { asPredecessor, type Effect, type Step } from './rules/work.ts'
 import {
-  activeSteps,
   currentWork,
-  insertWork,
   isFirstHand,
   liveWorks,
   loadInbox,
   loadWork,
   openSteps,
+  openWorks,
   requests,
   saveInbox,
   saveWork,
   settingsOf,
+  successorsOf,
   toStep,
   works,
   type Scope,
 } from './store.ts'
-
-const PARALLEL_WORKS = 1
 
 /** `dispatchId` is the run or job that the event comes from, if any. */
 export function changeWork(team: Team, workId: string, event: WorkEvent, dispatchId: string | null = null): void {
@@ -53,6 +42,8 @@ export function changeWork(team: Team, workId: string, event: WorkEvent, dispatc
     saveWork(team, before, work)
     for (const effect of effects) carryOut(team, scope, effect, dispatchId)
     reconcile(team, scope, wanted(work))
+    if (asPredecessor(work) === 'abandoned' && asPredecessor(before) !== 'abandoned')
+      for (const { id } of successorsOf(team, workId)) changeWork(team, id, { type: 'abandoned' })
   })
 }
 
@@ -69,9 +60,14 @@ export function changeScope(team: Team, scope: Scope, event: InboxEvent, dispatc
   })
 }
 
-/** Tells a group's own inbox and each of its works. */
+/** Tells a group's own inbox and each of its works. The queue goes first, so that a Stop is no news to a successor. */
 export function changeGroup(team: Team, groupId: string, event: InboxEvent): void {
-  for (const workId of [null, ...liveWorks(team, groupId).map(({ id }) => id)])
+  for (const workId of [
+    null,
+    ...liveWorks(team, groupId)
+      .map(({ id }) => id)
+      .toReversed(),
+  ])
     changeScope(team, { groupId, workId }, event)
 }
 
@@ -82,36 +78,7 @@ export function putBeforeCaptain(team: Team, { id: messageId, groupId, text, aut
 
 /** Tells every work whose evidence may rest on these files, but for the one that knows. */
 export function noteFileChanges(team: Team, change: FileChanges, knownTo: string | null): void {
-  for (const { id } of liveWorks(team)) if (id !== knownTo) changeWork(team, id, { type: 'files-changed', change })
-}
-
-/** The work takes over the group's inbox, and with it the captain's turns: the one that opens it, and any behind that. */
-export function openWork(
-  team: Team,
-  { id: dispatchId, groupId, discussionId }: DispatchRow,
-  { goal, missing, message }: { goal: string; missing?: string; message?: number },
-): void {
-  const own = { groupId, workId: null }
-  const { worktrees, workspace } = groups.get(team, groupId).settings
-  const inbox = loadInbox(team, own)
-  const work = newWork(inbox, {
-    id: team.newId('work'),
-    groupId,
-    goal,
-    missing: missing ?? null,
-    repository: worktrees ? workspace : null,
-    active: activeSteps(team, own),
-    settings: settingsOf(team, groupId),
-  })
-  if (!admit([...liveWorks(team, groupId), work], { parallelWorks: PARALLEL_WORKS }).includes(work)) {
-    throw refused(
-      'A work is already open. Classify the message as a change to it, or add "later":true to save this goal as a task.',
-    )
-  }
-  saveInbox(team, own, inbox, emptyInbox())
-  insertWork(team, work, discussionId)
-  for (const { id } of openSteps(team, own)) amendDispatch(team, id, { workId: work.id, discussionId })
-  changeWork(team, work.id, { type: 'admitted', messageId: message }, dispatchId)
+  for (const { id } of openWorks(team)) if (id !== knownTo) changeWork(team, id, { type: 'files-changed', change })
 }
 
 /** Makes the queue hold exactly `steps`. One that is still wanted keeps its place. */
@@ -140,12 +107,13 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
   const captainId = (): string => groups.get(team, groupId).settings.leadId
   switch (effect.type) {
     case 'notice':
-      return void postNotice(team, groupId, effect.text, effect.tone, effect.about)
+      return void postNotice(team, { groupId, workId }, effect.text, effect.tone, effect.about)
     case 'notification':
-      return notify(team, groupId, effect.kind, effect.text)
+      return notify(team, groupId, effect.kind, effect.text, workId)
     case 'captain-says':
       return void postMessage(team, {
         groupId,
+        workId,
         author: { kind: 'agent', agentId: captainId() },
         text: effect.text,
         dispatchId: effect.inItsTurn ? dispatchId : null,
@@ -169,7 +137,11 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
           tasks.update(team, id, { closedAs: 'accepted', touchedAt: team.clock.now() })
       return
     case 'closed': {
-      const { discussionId } = works.update(team, workId ?? '', { lastMessageId: latestMessageId(team, groupId) })
+      const { discussionId } = works.update(team, workId ?? '', {
+        lastMessageId: latestMessageId(team, groupId),
+        endedAt: team.clock.now(),
+      })
+      setPaused(team, discussionId, false)
       return clearInterruption(team, discussionId)
     }
   }

@@ -8,15 +8,36 @@ import type { Team } from '../dispatch/team.ts'
 import { messages } from '../groups/messages.ts'
 import { groups, isAvailable } from '../groups/store.ts'
 import { emptyInbox } from './rules/inbox.ts'
-import type { Assignment, Handling, Inbox, Request, Settings, Step, Work } from './rules/work.ts'
+import {
+  asPredecessor,
+  type Assignment,
+  type Handling,
+  type Inbox,
+  type Request,
+  type Settings,
+  type Step,
+  type Work,
+} from './rules/work.ts'
 
-export interface WorkRow extends Omit<Work, 'inbox' | 'assignments' | 'active' | 'settings'> {
-  /** Whose allowance its runs use. */
+/** Where a work stands in its group's queue, talk and history. The rules have no use for it. */
+export interface Placement {
+  /** Whose allowance, budget and pause its runs have. */
   discussionId: string
-  /** The group's newest message when the work closed, which is where the next captain starts reading. */
+  position: number
+  /** The message that asked for it, if one did. */
+  sourceMessageId: number | null
+  /** The talk that led up to it begins after this message. */
+  talkAfterId: number
+  /** The group's newest message when the work closed, which is where the talk that leads to the next begins. */
   lastMessageId: number | null
+  createdAt: number
+  startedAt: number | null
+  endedAt: number | null
   touchedAt: number
 }
+
+type Columns = Omit<Work, 'inbox' | 'assignments' | 'active' | 'settings' | 'predecessor'>
+export type WorkRow = Columns & Placement
 
 /** Whose an inbox or a dispatch is: a work's or, with no `workId`, the group's own. */
 export interface Scope {
@@ -66,30 +87,50 @@ const inboxes = new Table<Scope & Omit<Inbox, 'requests'> & { id: string }>({
   noun: 'inbox',
   topic: 'work',
   json: ['captain', 'notes'],
-  flags: ['mandate'],
+  flags: ['mandate', 'reminded'],
 })
 
 const LIVE = "status NOT IN ('completed', 'stopped')"
 
-/** The works that have not ended, oldest first, in one group or in all. */
-export function liveWorks(team: Team, groupId?: string): WorkRow[] {
+/** The works that have started and not ended, oldest first, in one group or in all. */
+export function openWorks(team: Team, groupId?: string): WorkRow[] {
   // Left to itself, SQLite would walk the whole history to get this order.
   return groupId === undefined
-    ? works.where(team, `${LIVE} AND groupId > '' ORDER BY +rowid`)
-    : works.where(team, `${LIVE} AND groupId = ? ORDER BY +rowid`, groupId)
+    ? works.where(team, `${LIVE} AND status <> 'queued' AND groupId > '' ORDER BY +rowid`)
+    : works.where(team, `${LIVE} AND status <> 'queued' AND groupId = ? ORDER BY +rowid`, groupId)
+}
+
+export function queuedWorks(team: Team, groupId: string): WorkRow[] {
+  return works.where(team, "status = 'queued' AND groupId = ? ORDER BY position", groupId)
+}
+
+/** The open works, and then the queue. */
+export function liveWorks(team: Team, groupId: string): WorkRow[] {
+  return [...openWorks(team, groupId), ...queuedWorks(team, groupId)]
+}
+
+/** The one that closed last comes first. */
+export function closedWorks(team: Team, groupId: string, limit: number): WorkRow[] {
+  const clause = "status IN ('completed', 'stopped') AND groupId = ? ORDER BY lastMessageId DESC, rowid DESC LIMIT ?"
+  return works.where(team, clause, groupId, limit)
 }
 
 /** The work that a message in the group's chat goes to. */
 export function currentWork(team: Team, groupId: string): WorkRow | undefined {
-  return liveWorks(team, groupId)[0]
+  return openWorks(team, groupId)[0]
 }
 
+/** Where only one can be named: the newest that is open, or else the next to start, or else the last to end. */
 export function latestWork(team: Team, groupId: string): WorkRow | undefined {
-  return works.first(team, 'groupId = ? ORDER BY rowid DESC', groupId)
+  return openWorks(team, groupId).at(-1) ?? queuedWorks(team, groupId)[0] ?? lastClosedWork(team, groupId)
 }
 
 export function lastClosedWork(team: Team, groupId: string): WorkRow | undefined {
-  return works.first(team, `groupId = ? AND NOT ${LIVE} ORDER BY rowid DESC`, groupId)
+  return closedWorks(team, groupId, 1)[0]
+}
+
+export function successorsOf(team: Team, workId: string): WorkRow[] {
+  return works.where(team, '"after" = ?', workId)
 }
 
 export function assignmentsOf(team: Team, workId: string): Assignment[] {
@@ -97,7 +138,7 @@ export function assignmentsOf(team: Team, workId: string): Assignment[] {
 }
 
 export function loadWork(team: Team, workId: string | null): Work {
-  const { discussionId: _discussion, lastMessageId: _message, touchedAt: _time, ...row } = works.get(team, workId)
+  const row = works.get(team, workId)
   const scope = { groupId: row.groupId, workId }
   return {
     ...row,
@@ -105,12 +146,21 @@ export function loadWork(team: Team, workId: string | null): Work {
     assignments: assignmentsOf(team, row.id),
     active: activeSteps(team, scope),
     settings: settingsOf(team, row.groupId),
+    predecessor: asPredecessor(works.find(team, row.after)),
   }
 }
 
-export function insertWork(team: Team, work: Work, discussionId: string): void {
-  works.insert(team, { ...columnsOf(work), discussionId, lastMessageId: null, touchedAt: team.clock.now() })
+export function insertWork(team: Team, work: Work, placement: Placement): void {
+  works.insert(team, { ...columnsOf(work), ...placement })
   saveInbox(team, { groupId: work.groupId, workId: work.id }, emptyInbox(), work.inbox)
+}
+
+export function deleteWork(team: Team, id: string): void {
+  for (const request of requests.where(team, 'workId = ?', id))
+    requests.update(team, request.id, { workId: null, state: 'dropped' })
+  for (const message of messages.where(team, 'workId = ?', id)) messages.update(team, message.id, { workId: null })
+  inboxes.remove(team, 'id = ?', id)
+  works.remove(team, 'id = ?', id)
 }
 
 /** Writes only what differs, so that an event that changes nothing outdates no page. */
@@ -129,12 +179,13 @@ export function saveWork(team: Team, before: Work, after: Work): void {
 }
 
 export function loadInbox(team: Team, { groupId, workId }: Scope): Inbox {
-  const { captain, notes, mandate } = inboxes.find(team, workId ?? groupId) ?? emptyInbox()
+  const { captain, notes, mandate, reminded } = inboxes.find(team, workId ?? groupId) ?? emptyInbox()
   const open = "groupId = ? AND state IN ('unread', 'unclassified', 'change') AND workId IS ? ORDER BY +id"
   return {
     captain,
     notes,
     mandate,
+    reminded,
     requests: requests.where(team, open, groupId, workId).map(({ id, state }) => {
       const { text, author } = messages.get(team, id)
       return { messageId: id, state: state as Request['state'], text, firstHand: isFirstHand(author) }
@@ -169,7 +220,7 @@ export function openSteps(team: Team, { groupId, workId }: Scope): DispatchRow[]
   )
 }
 
-export function activeSteps(team: Team, scope: Scope): Step[] {
+function activeSteps(team: Team, scope: Scope): Step[] {
   return openSteps(team, scope).flatMap((dispatch) => (dispatch.state === 'queued' ? [] : toStep(dispatch)))
 }
 
@@ -182,7 +233,14 @@ export function isFirstHand(author: Author): boolean {
   return author.kind === 'human' && (author.via === undefined || author.via.startsWith('channel:'))
 }
 
-function columnsOf(work: Work): Omit<WorkRow, 'discussionId' | 'lastMessageId' | 'touchedAt'> {
-  const { inbox: _inbox, assignments: _assignments, active: _active, settings: _settings, ...columns } = work
+function columnsOf(work: Work): Columns {
+  const {
+    inbox: _inbox,
+    assignments: _assignments,
+    active: _active,
+    settings: _settings,
+    predecessor: _predecessor,
+    ...columns
+  } = work
   return columns
 }

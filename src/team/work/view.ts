@@ -1,34 +1,54 @@
 import { isDeepStrictEqual } from 'node:util'
 import { projectOf } from '../../contract/proof.ts'
 import type { Assignment as ShownAssignment, Work, WorkState, WorkSummary } from '../../contract/work.ts'
-import { holdOf, promptNeeds } from '../dispatch/holds.ts'
-import { dispatches } from '../dispatch/store.ts'
+import { promptNeeds } from '../dispatch/holds.ts'
+import { discussions, dispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
 import { workUsage } from '../usage/totals.ts'
+import { admissionsOf, describeWait, isParked } from './admission.ts'
 import { evidenceOf } from './rules/evidence.ts'
 import { judge } from './rules/verdict-words.ts'
-import { isClosed, type Assignment } from './rules/work.ts'
-import { assignmentsOf, openSteps, type WorkRow } from './store.ts'
+import { asPredecessor, isClosed, type Assignment } from './rules/work.ts'
+import { assignmentsOf, works, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
 
 const RUNS_SHOWN = 200
 
 /** It comes from what runs. Nothing that a model writes sets it. */
-export function workState(team: Team, { id: workId, groupId, status, question }: WorkRow): WorkState {
-  if (status === 'queued') return 'waiting'
+export function workState(team: Team, work: WorkRow): WorkState {
+  const { id, groupId, discussionId, status, question, after } = work
+  if (status === 'queued') return asPredecessor(works.find(team, after)) === 'abandoned' ? 'waiting' : 'queued'
   if (status !== 'open' && status !== 'completing') return status
-  const isAsking = question !== null || promptNeeds(team).some((need) => need.groupId === groupId)
-  const isMoving = openSteps(team, { groupId, workId }).some((step) => step.state !== 'queued' || !holdOf(team, step))
-  return isAsking || !isMoving || groups.get(team, groupId).paused ? 'waiting' : 'running'
+  const isAsking = question !== null || promptNeeds(team).some(({ workId }) => workId === id)
+  const isPaused = groups.get(team, groupId).paused || discussions.get(team, discussionId).paused
+  return isAsking || isPaused || isParked(team, work) ? 'waiting' : 'running'
 }
 
-export function toWorkSummary(team: Team, row: WorkRow): WorkSummary {
+/** Of works of one group, whose queue is looked at once for all. */
+export function toWorkSummaries(team: Team, groupId: string, rows: WorkRow[]): WorkSummary[] {
+  const admissions = rows.some(({ status }) => status === 'queued') ? admissionsOf(team, groupId) : undefined
+  return rows.map((row) => toWorkSummary(team, row, admissions))
+}
+
+function toWorkSummary(
+  team: Team,
+  row: WorkRow,
+  admissions = row.status === 'queued' ? admissionsOf(team, row.groupId) : undefined,
+): WorkSummary {
   return {
     id: row.id,
     groupId: row.groupId,
+    number: row.number,
     goal: row.goal,
+    after: row.after,
+    paused: discussions.get(team, row.discussionId).paused,
+    wait: describeWait(team, row, admissions?.get(row.id)),
+    revision: row.revision,
+    createdAt: row.createdAt,
+    startedAt: row.startedAt,
+    endedAt: row.endedAt,
     state: workState(team, row),
     touchedAt: row.touchedAt,
     ...judge(row),
@@ -36,7 +56,7 @@ export function toWorkSummary(team: Team, row: WorkRow): WorkSummary {
 }
 
 export function toWork(team: Team, row: WorkRow): Work {
-  const { changes, missing, brief, reports, question, needsAcceptance, acceptedAt, applied, revision } = row
+  const { changes, missing, brief, reports, question, needsAcceptance, acceptedAt, applied } = row
   const runs = dispatches.where(team, 'workId = ? ORDER BY rowid DESC LIMIT ?', row.id, RUNS_SHOWN).toReversed()
   return {
     ...toWorkSummary(team, row),
@@ -53,7 +73,6 @@ export function toWork(team: Team, row: WorkRow): Work {
     needsAcceptance,
     acceptedAt,
     applied,
-    revision,
     branch: branchOf(row),
     assignments: assignmentsOf(team, row.id).map((assignment) => ({
       ...shownPartOf(assignment),

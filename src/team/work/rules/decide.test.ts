@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
 import { amend, order, WorkTable } from '../../../../test/support/work-table.ts'
-import { admit } from './admit.ts'
 import { evidenceOf } from './evidence.ts'
 import { waitsFor } from './wanted.ts'
 
@@ -398,14 +397,4 @@ test('a captain with nothing to do halts, until there is something', () => {
   const table = full().runAll().captain([])
   expect([table.work.inbox.captain.is, table.wanted, waitsFor(table.work)]).toEqual(['halted', [], []])
   expect(table.move('a', 'send-back').runAll().wanted).toEqual(['captain'])
-})
-
-test.for([
-  [['completed', 'queued', 'queued'], 1, [1]],
-  [['queued', 'awaiting-acceptance'], 1, [1]],
-  [['open', 'stopped', 'queued', 'queued'], 2, [0, 2]],
-  [['open', 'completing', 'queued'], 1, [0, 1]],
-])('of %j, with room for %i, admit gives %j', ([statuses, parallelWorks, admitted]) => {
-  const works = statuses.map((status, index) => ({ status, index }))
-  expect(admit(works, { parallelWorks }).map(({ index }) => index)).toEqual(admitted)
 })

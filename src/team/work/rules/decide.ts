@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { say } from '../../../contract/phrase.ts'
+import { say, type Phrase } from '../../../contract/phrase.ts'
 import { advance } from './advance.ts'
 import { restart } from './attempts.ts'
 import { obeyCaptain } from './captain.ts'
@@ -14,6 +14,13 @@ import { byId, isClosed, type Assignment, type Decision, type Inbox, type Step, 
 
 export const PLAN_WAITS = say('The plan waits for your approval.', '计划等待你批准。')
 
+export function predecessorLost({ number }: Pick<Work, 'number'>): Phrase {
+  return say(
+    `Work ${number} comes after a work that was stopped or discarded, and waits for you.`,
+    `事项 ${number} 所接续的事项已停止或已丢弃，等待你处理。`,
+  )
+}
+
 /** The one transition function of a work. It changes nothing that it is given, and throws to refuse the event. */
 export function decide(work: Work, event: WorkEvent): Decision {
   const decision: Decision = { work: structuredClone(work), effects: [] }
@@ -27,7 +34,10 @@ export function decide(work: Work, event: WorkEvent): Decision {
 
 export function newWork(
   inbox: Inbox,
-  given: Pick<Work, 'id' | 'groupId' | 'goal' | 'missing' | 'repository' | 'active' | 'settings'> &
+  given: Pick<
+    Work,
+    'id' | 'groupId' | 'number' | 'after' | 'predecessor' | 'goal' | 'missing' | 'repository' | 'active' | 'settings'
+  > &
     Partial<Pick<Work, 'ownChecks'>>,
 ): Work {
   const { project } = given.settings
@@ -63,6 +73,9 @@ function apply(decision: Decision, event: WorkEvent): void {
     case 'admitted':
       work.status = 'open'
       return handle(inbox, effects, meantBy(inbox, event.messageId), 'taken')
+    case 'abandoned':
+      if (isClosed(work)) return
+      return void effects.push({ type: 'notification', kind: 'failure', text: predecessorLost(work) })
     case 'message':
       if (work.brief) work.brief.outdated = true
       return applyToInbox(inbox, effects, event, canChange)
@@ -126,6 +139,6 @@ function termsOf({ requirements, ownerId, reviewerId, check, after, attempt, sta
   return [requirements, ownerId, reviewerId, check, after, attempt, state === 'draft']
 }
 
-function formOf({ goal, changes, question, needsAcceptance, status, assignments }: Work): unknown {
-  return [goal, changes, question, needsAcceptance, status, assignments.map(termsOf)]
+function formOf({ goal, after, changes, question, needsAcceptance, status, assignments }: Work): unknown {
+  return [goal, after, changes, question, needsAcceptance, status, assignments.map(termsOf)]
 }

@@ -2,7 +2,7 @@
 import type { EndState } from '../../../contract/groups.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
 import type { Brief, HandIn, Lock, Look, Move } from '../../../contract/work.ts'
-import type { Assignment, Request, Step } from './work.ts'
+import type { Assignment, Predecessor, Request, Step } from './work.ts'
 
 /** What a group's own inbox takes too. */
 export type InboxEvent =
@@ -24,6 +24,7 @@ export type HumanEvent = { revision?: number | undefined } & (
   | { type: 'edited'; goal?: string | undefined; needsAcceptance?: boolean | undefined; look?: Look }
   | { type: 'answered'; messageId: number; text: string }
   | { type: 'plan-approved' }
+  | { type: 'reordered'; after: string | null; predecessor: Predecessor }
   | { type: 'settings-adopted' }
   | { type: 'accepted'; at: number; look?: Look }
   | { type: 'terms-set'; assignmentId: string; terms: Partial<Pick<Assignment, Lock>> }
@@ -35,6 +36,8 @@ export type WorkEvent =
   | HumanEvent
   /** `messageId` is the request that it was opened for. Without one, it takes up all that the captain has read. */
   | { type: 'admitted'; messageId?: number | undefined }
+  /** The work that it comes after was stopped or discarded. */
+  | { type: 'abandoned' }
   | { type: 'apply-asked' }
   | { type: 'files-changed'; change: FileChanges }
   /** The human has undone a run, or has undone that. */

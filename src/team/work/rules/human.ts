@@ -31,6 +31,8 @@ export function obeyHuman(decision: Decision, event: HumanEvent): void {
       return edit(work, event)
     case 'answered':
       return answer(work, event)
+    case 'reordered':
+      return comeAfter(work, event)
     case 'plan-approved':
       for (const assignment of work.assignments) assignment.approved = true
       return
@@ -68,7 +70,9 @@ function edit(work: Work, { goal = work.goal, needsAcceptance = work.needsAccept
   work.needsAcceptance = needsAcceptance
   if (goal === work.goal) return
   work.goal = goal
-  reopen(work)
+  if (work.status !== 'queued') reopen(work)
+  // No captain has seen the earlier wording.
+  else if (work.assignments.length === 0) return
   tell(work.inbox, 'The human has edited the goal. Check the plan against it.', 'change')
   call(work.inbox, null, false)
 }
@@ -79,6 +83,14 @@ function adoptSettings(work: Work): void {
   if (project.needsAcceptance !== work.project.needsAcceptance) work.needsAcceptance = project.needsAcceptance
   if (!isDeepStrictEqual({ ...work.project, needsAcceptance: project.needsAcceptance }, project)) work.round++
   work.project = project
+}
+
+/** Once it has begun on its predecessor's result, all that can change is that it no longer waits for that one. */
+function comeAfter(work: Work, { after, predecessor }: Of<'reordered'>): void {
+  const hasBegun = work.status !== 'queued' || work.assignments.length > 0
+  if (hasBegun && after !== work.after && (after !== null || work.predecessor !== 'abandoned'))
+    throw refused("This work has started, so what it comes after can't change.", '此事项已开始，不能再更改其前置事项。')
+  Object.assign(work, { after, predecessor } satisfies Partial<Work>)
 }
 
 function answer(work: Work, { messageId, text }: Of<'answered'>): void {

@@ -7,7 +7,7 @@ import type { Effect, Handling, Inbox, Note, Request, Settings, Step } from './w
 type Halt = Extract<Inbox['captain'], { is: 'halted' }>
 
 export function emptyInbox(): Inbox {
-  return { captain: { is: 'idle' }, requests: [], notes: [], mandate: false }
+  return { captain: { is: 'idle' }, requests: [], notes: [], mandate: false, reminded: false }
 }
 
 /** The transition function of a group's own inbox. It has no plan, so a message needs only a work or an answer. */

@@ -5,7 +5,7 @@ import { endsByAsking, needsProof } from './verdict.ts'
 import { byKey, isBusy, isClosed, isPlanned, type Assignment, type Step, type Work } from './work.ts'
 
 export type Waiting =
-  | { for: 'command-mode' | 'answer' | 'acceptance' }
+  | { for: 'command-mode' | 'predecessor' | 'answer' | 'acceptance' }
   | { for: 'plan-approval'; assignments: Assignment[] }
   | { for: 'decision' | 'release'; assignment: Assignment }
 
@@ -18,7 +18,8 @@ export function wanted(work: Work): Step[] {
 /** What only the human can give. */
 export function waitsFor(work: Work): Waiting[] {
   if (isClosed(work)) return []
-  const waits: Waiting[] = []
+  const waits: Waiting[] = work.predecessor === 'abandoned' ? [{ for: 'predecessor' }] : []
+  if (work.status === 'queued') return waits
   if (!work.settings.commandMode) waits.push({ for: 'command-mode' })
   if (work.question !== null) waits.push({ for: 'answer' })
   if (work.status === 'awaiting-acceptance' && endsByAsking(work)) waits.push({ for: 'acceptance' })
@@ -53,7 +54,7 @@ export function stepOf(work: Work, assignment: Assignment): Step | null {
   const { state, ownerId, reviewerId, after, held, onBranch } = assignment
   if (isBusy(work, assignment)) return null
   if (onBranch === 'to-revert') return step('revert', ownerId, assignment, true)
-  if (!isLive(work)) return null
+  if (!isLive(work) || work.predecessor === 'abandoned') return null
   if (work.status === 'completing' && hasOutdatedCheck(assignment)) return step('check', ownerId, assignment)
   if (held || !isApproved(work, assignment)) return null
   switch (state) {

@@ -16,7 +16,20 @@ export type Status =
 
 export interface Work extends Omit<
   ShownWork,
-  'state' | 'branch' | 'assignments' | 'runs' | 'usage' | 'touchedAt' | 'hasOldSettings' | 'proof' | keyof Judged
+  | 'state'
+  | 'branch'
+  | 'assignments'
+  | 'runs'
+  | 'usage'
+  | 'touchedAt'
+  | 'paused'
+  | 'wait'
+  | 'createdAt'
+  | 'startedAt'
+  | 'endedAt'
+  | 'hasOldSettings'
+  | 'proof'
+  | keyof Judged
 > {
   /** Counts the times that its result, or what it is held to, may have changed. A proof from an earlier round says nothing. */
   round: number
@@ -37,7 +50,11 @@ export interface Work extends Omit<
   /** The runs and jobs that have started and not ended. */
   active: Step[]
   settings: Settings
+  predecessor: Predecessor
 }
+
+/** How the work that it comes `after` stands. With none, there is nothing to wait for. */
+export type Predecessor = 'ready' | 'unfinished' | 'abandoned'
 
 /** What a work takes from its group and from the configuration. */
 export interface Settings {
@@ -94,6 +111,8 @@ export interface Inbox {
   notes: Note[]
   /** The captain is acting on the human's own words, and so may touch what otherwise waits for the human. */
   mandate: boolean
+  /** It has been told that it left nothing running and nothing asked, and nothing has run since. */
+  reminded: boolean
 }
 
 /** A message to the captain that is not handled yet. */
@@ -147,6 +166,12 @@ export interface Decision {
 
 export function isClosed({ status }: Pick<Work, 'status'>): boolean {
   return status === 'completed' || status === 'stopped'
+}
+
+/** What a work is to those that come after it. */
+export function asPredecessor(work: Pick<Work, 'status'> | undefined): Predecessor {
+  if (work?.status === 'stopped') return 'abandoned'
+  return !work || work.status === 'completed' ? 'ready' : 'unfinished'
 }
 
 export function isBusy({ active }: Work, { id }: Assignment): boolean {
