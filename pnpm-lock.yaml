@@ -14,6 +14,9 @@ overrides:
   '@deepseek-ai/cordis-plugin-loader': 1.0.2
   '@deepseek-ai/cordis-plugin-timer': 1.1.3
 
+patchedDependencies:
+  officeparser@8.9.0: 06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094
+
 importers:
 
   .:
@@ -128,7 +131,7 @@ importers:
         version: 24.24.0
       officeparser:
         specifier: 8.9.0
-        version: 8.9.0
+        version: 8.9.0(patch_hash=06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094)
       oxfmt:
         specifier: 0.83.0
         version: 0.83.0
@@ -10822,7 +10825,7 @@ snapshots:
 
   obug@3.0.0: {}
 
-  officeparser@8.9.0:
+  officeparser@8.9.0(patch_hash=06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094):
     dependencies:
       '@xmldom/xmldom': 0.9.12
       fflate: 0.8.4
