@@ -7,6 +7,7 @@ import { memberActions } from './members.ts'
 import { oversightActions } from './oversight.ts'
 import { progressActions } from './progress.ts'
 import { queueActions } from './queue.ts'
+import { projectActions } from './project.ts'
 import { undoActions } from './undo.ts'
 import { workActions } from './work.ts'
 
@@ -16,6 +17,7 @@ export const actions = {
   ...undoActions,
   ...progressActions,
   ...workActions,
+  ...projectActions,
   ...queueActions,
   ...knowledgeActions,
   ...oversightActions,

@@ -6,6 +6,7 @@ import { groupHandlers } from './actions/groups.ts'
 import { knowledgeHandlers } from './actions/knowledge.ts'
 import { oversightHandlers } from './actions/oversight.ts'
 import { progressHandlers } from './actions/progress.ts'
+import { projectHandlers } from './actions/project.ts'
 import { undoHandlers } from './actions/undo.ts'
 import { queueHandlers } from './actions/work-controls.ts'
 import type { Ports } from './base/context.ts'
@@ -43,6 +44,7 @@ const handlers: Handlers = {
   ...undoHandlers,
   ...progressHandlers,
   ...workHandlers,
+  ...projectHandlers,
   ...queueHandlers,
   ...knowledgeHandlers,
   ...routineHandlers,

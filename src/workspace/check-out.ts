@@ -37,7 +37,7 @@ export async function checkOut({ repository, tree }: Source, path: string): Prom
 }
 
 /** From the person's own checkouts of them, with no network. One that lacks the commit stays empty, as it is for them. */
-export async function fillSubmodules(run: Git, repository: string, root: string): Promise<void> {
+async function fillSubmodules(run: Git, repository: string, root: string): Promise<void> {
   for (const { path, id } of (await indexOf(run, '--stage')).filter(({ isSubmodule }) => isSubmodule)) {
     const original = join(repository, path)
     if (!existsSync(join(original, '.git')) || !(await resolves(await gitIn(original), `${id}^{commit}`))) continue
@@ -46,7 +46,7 @@ export async function fillSubmodules(run: Git, repository: string, root: string)
 }
 
 async function commitOf(source: Git, copy: Git, tree: string): Promise<string> {
-  if ((await source(['cat-file', '-t', tree])).text === 'commit') return tree
+  if ((await source(['cat-file', '-t', tree])).text === 'commit') return (await source(['rev-parse', tree])).text
   const head = (await source(['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] })).text
   return (await copy(['commit-tree', tree, ...(head ? ['-p', head] : []), '-m', 'The files to check'])).text
 }

@@ -1,4 +1,5 @@
 // What the rules need of git and of the operating system.
+import type { Phrase } from '../contract/phrase.ts'
 import type { Kept } from '../contract/work.ts'
 
 export interface Worktree {
@@ -10,7 +11,8 @@ export interface Worktree {
 }
 
 export interface Worktrees {
-  isRepository(path: string): boolean
+  /** Why the folder can't have worktrees, if it can't. */
+  obstacleIn(folder: string): Promise<Phrase | null>
   open(worktree: Worktree): Promise<void>
   /**
    * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict.

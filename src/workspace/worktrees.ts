@@ -6,6 +6,7 @@ import { refused } from '../contract/errors.ts'
 import type { Kept } from '../contract/work.ts'
 import { markConflicts, removeVersions, standingConflicts } from './conflicts.ts'
 import { createQueues } from './git.ts'
+import { obstacleIn } from './obstacles.ts'
 import type { Worktree, Worktrees } from './ports.ts'
 import { gitIn, holds, isAncestor, resolves, statusOf, type Git } from './repository.ts'
 import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
@@ -17,7 +18,7 @@ export const RECORD_SUFFIX = '.gitdir'
 export function createWorktrees(): Worktrees {
   const inTurn = createQueues()
   return {
-    isRepository: (path) => path !== '' && existsSync(join(path, '.git')),
+    obstacleIn,
     open: (worktree) => inTurn(worktree.repository, () => open(worktree)),
     catchUp,
     unrecorded: async (worktree) =>

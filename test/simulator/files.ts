@@ -107,7 +107,7 @@ export function createFiles({ withSnapshots, conflicts }) {
   }
 
   const worktrees = {
-    isRepository: () => true,
+    obstacleIn: async () => null,
     open: (host, { path }) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
     catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     async publish(host, { path, workBranch }) {

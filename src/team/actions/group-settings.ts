@@ -103,12 +103,6 @@ function checked(team: Team, wanted: GroupSettings, changed: Partial<GroupSettin
     throw invalid('The lead must be a member.', '默认回复者必须是群成员。')
   if ((changed.mode ?? changed.memberIds) && lacksCrew(team, settings)) throw invalid(NEEDS_CREW.en, NEEDS_CREW.zh)
   if (changed.workspace) settings.workspace = chosenWorkspace(team, changed.workspace)
-  if (settings.worktrees && !team.worktrees.isRepository(settings.workspace)) {
-    throw invalid(
-      "Isolated worktrees need the group's workspace to be the top folder of a git repository.",
-      '使用独立工作树时，群工作区必须是 git 仓库的根目录。',
-    )
-  }
   if (settings.parallelWorks > 1 && !settings.worktrees) {
     throw invalid(
       'Running several works at once needs isolated worktrees. Turn them on, or set parallelWorks to 1.',

@@ -17,6 +17,7 @@ import { archiveGroup, createGroup, updateGroup } from './group-settings.ts'
 import { statusOf } from './group-status.ts'
 import { runMemberCommand } from './member-commands.ts'
 import { findReferences } from './member-session.ts'
+import { requireFitForWorktrees } from './project.ts'
 import { needsOf } from './needs.ts'
 import { continueWork } from './work-controls.ts'
 
@@ -30,8 +31,19 @@ export const groupHandlers = {
         chats.first(team, 'groupId = ? AND agentId = ?', row.id, row.settings.leadId)?.sessionId ?? null,
     })),
   }),
-  'group.create': ({ team }, input) => createGroup(team, input),
-  'group.update': (call, { groupId, ...patch }) => updateGroup(call, groupId, patch),
+  'group.create': {
+    async prepare({ team }, input) {
+      await requireFitForWorktrees(team, input)
+      return () => createGroup(team, input)
+    },
+  },
+  'group.update': {
+    async prepare(call, { groupId, ...patch }) {
+      if (patch.worktrees || patch.workspace !== undefined)
+        await requireFitForWorktrees(call.team, { ...groups.get(call.team, groupId).settings, ...patch })
+      return () => updateGroup(call, groupId, patch)
+    },
+  },
   'group.setMode'(call, { groupId, mode }) {
     requireConsent(call, groupId, { op: 'mode', mode })
     return updateGroup(call, groupId, { mode })

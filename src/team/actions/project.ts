@@ -1,0 +1,80 @@
+import type { CopyChecks } from '../../contract/checks.ts'
+import { invalid, refused } from '../../contract/errors.ts'
+import type { GroupSettings } from '../../contract/groups.ts'
+import type { Parsed } from '../../contract/index.ts'
+import type { projectActions, Proposal } from '../../contract/project.ts'
+import { realFolder } from '../../paths/folders.ts'
+import type { FileSet } from '../../workspace/file-sets/port.ts'
+import { findCarried } from '../../workspace/find-carried.ts'
+import { proposeCommands } from '../../workspace/propose.ts'
+import type { Handlers, Team } from '../dispatch/team.ts'
+import { chosenWorkspace } from '../files/workspace.ts'
+import { readLog } from '../work/check-logs.ts'
+import { checkCopy } from '../work/copies.ts'
+
+/** By folder. A trial is no dispatch: it belongs to a form, which may not have a group yet, and a restart forgets it. */
+const trials = new Map<string, AbortController>()
+
+export const projectHandlers: Pick<Handlers, keyof typeof projectActions> = {
+  'project.propose': ({ team }, { workspace }) => propose(team, chosenWorkspace(team, workspace)),
+  'project.try': {
+    async prepare({ team }, input) {
+      const ran = await tryOut(team, realFolder(chosenWorkspace(team, input.workspace)), input)
+      return () => ran
+    },
+  },
+  'project.stopTrying': ({ team }, { workspace }) => stopTrial(realFolder(chosenWorkspace(team, workspace))),
+  'check.output': async ({ team }, { logId }) => ({ text: await readLog(team, logId) }),
+}
+
+export async function requireFitForWorktrees(
+  team: Team,
+  { worktrees, workspace }: Partial<GroupSettings>,
+): Promise<void> {
+  if (!worktrees) return
+  if (!workspace)
+    throw invalid('Worktrees need a workspace that is a git repository.', '工作树需要一个是 git 仓库的工作区。')
+  const obstacle = await team.worktrees.obstacleIn(chosenWorkspace(team, workspace))
+  if (obstacle) throw invalid(obstacle.en, obstacle.zh)
+}
+
+async function propose(team: Team, folder: string): Promise<Proposal> {
+  const [{ checks, setup }, { paths }, obstacle] = await Promise.all([
+    proposeCommands(folder),
+    findCarried(folder, null),
+    team.worktrees.obstacleIn(folder),
+  ])
+  // Windows PowerShell has no `&&`.
+  const inTurn = setup.join(process.platform === 'win32' ? '; ' : ' && ')
+  return { settings: { checks, setup: inTurn, protect: [], worktrees: obstacle === null }, carried: paths, obstacle }
+}
+
+async function tryOut(team: Team, folder: string, input: Parsed<'project.try'>): Promise<CopyChecks> {
+  const { memberIds, groupId = null, worktrees, checks } = input
+  stopTrial(folder)
+  const trial = new AbortController()
+  trials.set(folder, trial)
+  const signal = AbortSignal.any([trial.signal, team.closing])
+  const key = team.newId('trial')
+  try {
+    const files = await startingFiles(team, folder, worktrees)
+    return await checkCopy(team, { key, folder, project: input, groupId, memberIds }, { files, checks }, signal)
+  } catch (error) {
+    throw signal.aborted ? refused('The trial was stopped.', '试运行已停止。') : error
+  } finally {
+    if (trials.get(folder) === trial) trials.delete(folder)
+    team.background(team.copies.dropCarried((other) => other !== key))
+  }
+}
+
+/** What a work would start from now. */
+async function startingFiles(team: Team, folder: string, worktrees: boolean): Promise<FileSet> {
+  if (!worktrees)
+    return (await team.fileSets.withFolder('trial', folder, await team.fileSets.ofEdits('trial', []))).start
+  await requireFitForWorktrees(team, { worktrees, workspace: folder })
+  return { repository: folder, tree: 'HEAD' }
+}
+
+function stopTrial(folder: string): void {
+  trials.get(folder)?.abort()
+}
