@@ -1,5 +1,5 @@
 import { HANDLE_CHARACTER, HANDLE_LENGTH_MAX, handleKey } from '../contract/handles.ts'
-import { markdownSpans } from './markdown.ts'
+import { splitAtCode } from './markdown.ts'
 import { withoutSessions } from './references.ts'
 
 export interface Mentions {
@@ -9,7 +9,7 @@ export interface Mentions {
 }
 
 /** A URL ends at the first character that isn't ASCII punctuation or a letter, so Chinese prose can follow it. */
-const URL_PATTERN = /\b(?:https?:\/\/|www\.)[^\s<>，。、；：！？（）]+|\]\([^\s)]*\)/gu
+const URL_PATTERN = /\b(?:https?:\/\/|www\.)[^\s<>，。、；：！？（）]+|\]\([^\s()]*\)/gu
 const WORD = new RegExp(`${HANDLE_CHARACTER}{1,${2 * HANDLE_LENGTH_MAX}}`, 'uy')
 /** A `#` that continues an ASCII word or path, as in `C#`, `page.html#top` or `&#39;`, is no mention. */
 const CONTINUED = /[\w&/#\\]$/
@@ -60,12 +60,7 @@ function startsWithHandle(typed: string, key: string): boolean {
 }
 
 function withoutCode(text: string): string {
-  if (!/`|~~~|^(?: {4}|\t)/m.test(text)) return text
-  let prose = ''
-  let position = 0
-  for (const { start, end } of markdownSpans(text, ['code', 'inlineCode'])) {
-    prose += `${text.slice(position, start)} `
-    position = end
-  }
-  return prose + text.slice(position)
+  return splitAtCode(text)
+    .map((piece) => (piece.code ? ' ' : piece.text))
+    .join('')
 }

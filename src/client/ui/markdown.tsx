@@ -1,6 +1,6 @@
 import { MarkdownText } from '@deepseek-ai/dsh-client-ui-primitives'
 import { memo, useMemo, type ReactNode } from 'react'
-import { withoutImages } from '../../text/markdown.ts'
+import { isTooHeavyToRender, withoutImages } from '../../text/markdown.ts'
 import { t } from '../language.ts'
 
 /** DSH's renderer shows HTML as text and drops unsafe links, but it would fetch an image unasked. */
@@ -12,6 +12,15 @@ export const Markdown = memo(function Markdown({ text, streaming }: { text: stri
     }),
     [],
   )
+  if (isTooHeavyToRender(text))
+    return (
+      <div className="co-markdown">
+        <small className="co-muted">
+          {t('Too long or too deeply nested to format, so shown as written.', '内容过长或嵌套过深，按原文显示。')}
+        </small>
+        <div className="co-text">{text}</div>
+      </div>
+    )
   return (
     <div className="co-markdown">
       <MarkdownText text={withoutImages(text)} streaming={streaming} codeLabels={labels.code} labels={labels} />

@@ -1,5 +1,5 @@
 import type { Message } from '../../contract/groups.ts'
-import { markdownSpans } from '../../text/markdown.ts'
+import { splitAtCode } from '../../text/markdown.ts'
 import { withTitles } from '../../text/references.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Context } from '../base/context.ts'
@@ -8,6 +8,9 @@ import { pageOfMessages } from './messages.ts'
 import { groupOf } from './store.ts'
 
 export type ExportFormat = 'markdown' | 'json'
+
+/** A `<` that may open HTML, or an escaped character, which is passed over. A link in angle brackets is no HTML. */
+const OPENING = /\\.|<(?!https?:\/\/)(?=[a-z/!?])/gi
 
 /** A group's whole history, a page at a time, so that its length doesn't matter. */
 export function* exportGroup(team: Context, groupId: string, format: ExportFormat): Generator<string> {
@@ -49,11 +52,11 @@ function asMarkdown(team: Context, message: Message): string {
 
 function withoutHtml(text: string): string {
   if (!text.includes('<')) return text
-  return markdownSpans(text, ['html']).reduceRight(
-    (escaped, { start, end }) =>
-      escaped.slice(0, start) + text.slice(start, end).replaceAll('<', '&lt;') + escaped.slice(end),
-    text,
-  )
+  return splitAtCode(text)
+    .map((piece) =>
+      piece.code ? piece.text : piece.text.replace(OPENING, (found) => (found === '<' ? '&lt;' : found)),
+    )
+    .join('')
 }
 
 function plain(text: string): string {
