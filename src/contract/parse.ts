@@ -19,18 +19,20 @@ export function parse<Schema extends z.ZodType>(
     error: (issue) => (issue.input === undefined ? MISSING : plainProblem(issue).en),
   })
   if (result.success) return result.data
-  const problems = result.error.issues.slice(0, PROBLEMS_MAX).map((issue) => ({ ...problemOf(issue), at: issue.path }))
-  const keyed = (language: keyof Phrase): string =>
+  const problems = result.error.issues
+    .slice(0, PROBLEMS_MAX)
+    .map((issue) => ({ ...problemOf(issue), message: issue.message, at: issue.path }))
+  const keyed = (language: 'message' | 'zh'): string =>
     problems.map((problem) => [problem.at.join('.'), problem[language]].filter(Boolean).join(': ')).join('; ')
   if (subject !== undefined) {
     const { en, zh } = typeof subject === 'string' ? say(subject, subject) : subject
-    throw invalid(`${en} is not valid. ${keyed('en')}`, `${zh} 有误。${keyed('zh')}`)
+    throw invalid(`${en} is not valid. ${keyed('message')}`, `${zh} 有误。${keyed('zh')}`)
   }
   const labelled = problems.map(({ at, en, zh }) => say(`${fieldLabel(at).en} ${en}.`, `${fieldLabel(at).zh}${zh}。`))
   const all = (language: keyof Phrase): string[] => [...new Set(labelled.map((phrase) => phrase[language]))]
   throw new CohortError(
     'invalid-input',
-    `The input is not valid. ${keyed('en')}`,
+    `The input is not valid. ${keyed('message')}`,
     all('zh').join(''),
     all('en').join(' '),
   )

@@ -48,8 +48,10 @@ export function plainProblem(issue: Issue): Phrase {
   }
 }
 
+/** A message that isn't a `rule` was written for programs, and a person gets the plain one. */
 export function problemOf(issue: z.core.$ZodIssue): Phrase {
-  return say(issue.message, RULES.get(issue.message) ?? plainProblem(issue).zh)
+  const zh = RULES.get(issue.message)
+  return zh === undefined ? plainProblem(issue) : say(issue.message, zh)
 }
 
 function bound({ en, zh }: Phrase, limit: number | bigint, { origin }: { origin: string }): Phrase {

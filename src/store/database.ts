@@ -13,6 +13,9 @@ const EVENTS_KEPT = 4096
 /** One connection, with transactions that store what they changed and tell listeners afterwards. */
 export class Database {
   readonly connection: DatabaseSync
+  /** Decoded rows that their tables keep, by table and id. None outlives a rollback. */
+  readonly keptRows = new Map<object, Map<unknown, unknown>>()
+  private seen: Map<object, Map<unknown, unknown>> | null = null
   private readonly statements = new Map<string, StatementSync>()
   private readonly deferred: (() => void)[] = []
   private readonly listeners = new Set<(commit: Commit) => void>()
@@ -34,6 +37,25 @@ export class Database {
     this.statement(sql).run(...parameters)
   }
 
+  /** Runs a synchronous `body` that asks the same of many records. Within it, `once` remembers. */
+  look<Value>(body: () => Value): Value {
+    const outer = this.seen
+    this.seen ??= new Map()
+    try {
+      return body()
+    } finally {
+      this.seen = outer
+    }
+  }
+
+  /** What `read` gives for `key`. Within a `look` it is read once, until something is written. */
+  once<Value>(owner: object, key: unknown, read: () => Value): Value {
+    if (!this.seen) return read()
+    const values = this.seen.get(owner) ?? new Map<unknown, unknown>()
+    if (!values.has(key)) this.seen.set(owner, values.set(key, read()))
+    return values.get(key) as Value
+  }
+
   /** Runs `body` atomically. Inside another transaction it is part of that one. */
   transact<Value>(body: () => Value): Value {
     if (this.open) return body()
@@ -53,6 +75,7 @@ export class Database {
       return value
     } catch (error) {
       open.afterwards.length = kept
+      this.keptRows.clear()
       if (this.connection.isTransaction) for (const sql of ['ROLLBACK TO part', 'RELEASE part']) this.run(sql)
       throw error
     }
@@ -84,6 +107,7 @@ export class Database {
       commit = this.record([...open.changes.values()])
       this.run('COMMIT')
     } catch (error) {
+      this.keptRows.clear()
       if (this.connection.isTransaction) this.run('ROLLBACK')
       throw error
     } finally {
@@ -134,6 +158,7 @@ export class Database {
   }
 
   private statement(sql: string): StatementSync {
+    if (this.seen && !sql.startsWith('SELECT')) this.seen.clear()
     let statement = this.statements.get(sql)
     if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)))
     return statement

@@ -22,6 +22,8 @@ interface Shape<Row> {
 
 type RawRow = Record<string, unknown>
 
+const KEPT_ROWS_MAX = 2000
+
 /** Typed rows of one table. Clauses are SQL written in the source; values only ever travel as parameters. */
 export class Table<Row extends { id: string | number }> {
   private readonly shape: Shape<Row>
@@ -36,12 +38,24 @@ export class Table<Row extends { id: string | number }> {
       .map((row) => this.decode(row))
   }
 
+  /** As `where`, for a long list that is read at every event. Only rows written since are decoded anew, so callers must not change them. */
+  often(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
+    const { db } = stored
+    const kept = (db.keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
+    if (kept.size > KEPT_ROWS_MAX) kept.clear()
+    db.keptRows.set(this, kept)
+    return db.all<Pick<Row, 'id'>>(`SELECT id FROM ${this.shape.name} WHERE ${clause}`, ...parameters).map(({ id }) => {
+      if (!kept.has(id)) kept.set(id, this.get(stored, id))
+      return kept.get(id) as Row
+    })
+  }
+
   first(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row | undefined {
     return this.where(stored, `${clause} LIMIT 1`, ...parameters)[0]
   }
 
   find(stored: Stored, id: Row['id'] | null): Row | undefined {
-    return id === null ? undefined : this.where(stored, 'id = ?', id)[0]
+    return id === null ? undefined : stored.db.once(this, id, () => this.where(stored, 'id = ?', id)[0])
   }
 
   get(stored: Stored, id: Row['id'] | null): Row {
@@ -84,6 +98,7 @@ export class Table<Row extends { id: string | number }> {
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {
     return db.transact(() => {
       const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters)
+      for (const { id } of rows) db.keptRows.get(this)?.delete(id)
       const { topic, work = 'workId' } = this.shape
       if (topic) for (const row of rows) db.changed(topic, row.groupId as string | null, row[work] as string | null)
       return rows.map((row) => this.decode(row))

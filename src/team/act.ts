@@ -44,7 +44,7 @@ export function createActionPath(team: Team, handlers: Handlers, ready: () => Pr
       if (!isStorageFull(error) || !('watches' in spec)) throw toCohortError(error)
     })
     if (team.closing.aborted) throw new CohortError('unavailable', 'Cohort is shutting down.', 'Cohort 正在关闭。')
-    if ('watches' in spec) return (handler as Commit)({ team, actor, after: () => {} }, input)
+    if ('watches' in spec) return team.db.look(() => (handler as Commit)({ team, actor, after: () => {} }, input))
 
     const receipt =
       requestId === undefined ? null : { id: `${actor.kind}:${requestId}`, digest: digestOf([name, input]) }

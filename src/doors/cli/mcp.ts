@@ -1,8 +1,11 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
+import * as z from 'zod'
 import type { ActionSpec } from '../../contract/action.ts'
 import { actions, type ActionName, type Input } from '../../contract/index.ts'
 import type { Remote } from './remote.ts'
+
+const readOn = z.string().optional().describe('To read on where an answer was cut: the place that the cut names.')
 
 /** Offers each action that a relaying model may call as a tool. The host holds it to that, whatever is offered here. */
 export async function serveMcp(remote: Remote, version: string): Promise<void> {
@@ -17,7 +20,7 @@ export async function serveMcp(remote: Remote, version: string): Promise<void> {
     if (!spec.callers.includes('relay')) continue
     const config = {
       description: spec.summary,
-      inputSchema: spec.input,
+      inputSchema: 'watches' in spec ? (spec.input as z.ZodObject).safeExtend({ readOn }) : spec.input,
       annotations: { readOnlyHint: 'watches' in spec },
     }
     server.registerTool(name.replace('.', '_'), config, async (input) => ({

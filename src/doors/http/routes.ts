@@ -16,6 +16,7 @@ import type { Team } from '../../team/dispatch/team.ts'
 import { requireUpload, storeUpload, uploadTooLarge } from '../../team/files/uploads.ts'
 import { exportGroup } from '../../team/groups/export.ts'
 import { groupOf } from '../../team/groups/store.ts'
+import { bounded } from '../bounded.ts'
 import { download, failure, success } from './answers.ts'
 import { eventStream } from './events.ts'
 
@@ -26,6 +27,7 @@ export interface Route {
 }
 
 const envelope = z.strictObject({ action: z.string(), input: z.unknown().optional(), requestId: id.optional() })
+const relayedInput = z.looseObject({ readOn: z.string().optional() })
 const exportQuery = z.object({ groupId: id, format: z.enum(['markdown', 'json']).default('markdown') })
 
 /** `reach` gives the team, or rejects with why Cohort is off. */
@@ -79,7 +81,9 @@ async function call(team: Team, actor: Actor, request: Request): Promise<Respons
   const body = await readBody(request)
   const { action, input, requestId } = parse(envelope, readJson(body), 'The request')
   if (body.length > BODY_BYTES_MAX && action !== 'team.import') throw tooLarge()
-  return success(await team.act(actor, action, input, requestId))
+  if (actor.kind !== 'relay') return success(await team.act(actor, action, input, requestId))
+  const { readOn, ...rest } = parse(relayedInput, input ?? {})
+  return success(bounded(await team.act(actor, action, rest, requestId), { readOn, keepsLatest: !('after' in rest) }))
 }
 
 function tooLarge(): CohortError {

@@ -1,6 +1,7 @@
 import type { Need } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import { MIGRATIONS } from '../../store/schema.ts'
+import { alone } from '../base/alone.ts'
 import { listNotifications } from '../base/notifications.ts'
 import { delegations } from '../delegation/delegate.ts'
 import { waitOfChat } from '../dispatch/drive.ts'
@@ -17,7 +18,9 @@ export const oversightHandlers = {
   'inbox.list': ({ team }) => ({
     needs: [
       ...promptNeeds(team).filter(({ groupId }) => groupId === null),
-      ...groups.where(team, 'NOT archived ORDER BY updatedAt DESC').flatMap(({ id }) => needsOf(team, id)),
+      ...groups
+        .where(team, 'NOT archived ORDER BY updatedAt DESC')
+        .flatMap(({ id }) => alone(team, () => needsOf(team, id)) ?? []),
       ...memories
         .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
         .map(({ id, text, agentId }): Need => ({

@@ -21,7 +21,11 @@ export function groupSeat(team: Team, groupId: string, agentId: string): Seat {
 /** A member's run takes its agent, a slot and, as a writer, its folder. */
 export function memberNeeds(team: Team, { agent, groupId, cwd }: Seat): Needs {
   const isReader = team.host.isReadOnly(asMember(team, groupId ?? null, agent).permission)
-  return { exclusive: [agent.id], slot: true, workspace: isReader ? null : realFolder(cwd) }
+  return {
+    exclusive: [agent.id],
+    slot: true,
+    workspace: isReader ? null : team.db.once(realFolder, cwd, () => realFolder(cwd)),
+  }
 }
 
 /** It follows from the permission that the session has now, which `/permission` may have changed. */

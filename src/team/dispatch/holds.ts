@@ -52,10 +52,10 @@ export function announceSpentAllowance(
   team: Team,
   { groupId, workId, discussionId }: Pick<DispatchRow, 'groupId' | 'workId' | 'discussionId'>,
 ): void {
-  const { allowance, announced } = discussions.get(team, discussionId)
+  const { used, allowance, announced } = discussions.get(team, discussionId)
   const isHeld = (dispatch: DispatchRow): boolean =>
     dispatch.discussionId === discussionId && dispatch.state === 'queued' && holdOf(team, dispatch) === 'allowance'
-  if (announced === allowance || !openDispatches(team, groupId).some(isHeld)) return
+  if (used < allowance || announced === allowance || !openDispatches(team, groupId).some(isHeld)) return
   discussions.update(team, discussionId, { announced: allowance })
   notify(team, groupId, 'allowance', HOLD_TEXT.allowance, workId)
 }

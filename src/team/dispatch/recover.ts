@@ -1,5 +1,6 @@
-import { messageOf } from '../../contract/errors.ts'
+import { isStorageFull, phraseOf } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
+import { alone } from '../base/alone.ts'
 import { notify } from '../base/notifications.ts'
 import { changedRuns } from './changed-runs.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
@@ -22,14 +23,18 @@ export async function recoverDispatches(team: Team): Promise<void> {
   const open = openDispatches(team)
   for (const dispatch of open) {
     if (dispatch.state === 'queued') continue
-    const findings = await examine(team, dispatch)
+    const findings = await examine(team, dispatch).catch((error: unknown): Findings => {
+      if (isStorageFull(error)) throw error
+      team.report(error)
+      return { outcome: INTERRUPTED }
+    })
     commitEnd(team, dispatch.id, () => {
       if (findings) settleDispatch(team, dispatch.id, findings)
       else requeue(team, dispatch.id)
     })
   }
   // Those that are left were no dispatches, such as a chat's turn.
-  for (const { id } of changedRuns.where(team, "state = 'running'")) await changesOf(team, id)
+  for (const { id } of changedRuns.where(team, "state = 'running'")) await changesOf(team, id).catch(team.report)
 }
 
 /** Nothing that was queued before the start-up runs until the human resumes it. */
@@ -38,7 +43,7 @@ export function holdQueue(team: Team): void {
     for (const dispatch of openDispatches(team)) {
       dispatches.update(team, dispatch.id, { free: false })
       // What waits for its allowance or a pause to be lifted is released by Resume anyway.
-      const hold = holdOf(team, { ...dispatch, free: false })
+      const hold = alone(team, () => holdOf(team, { ...dispatch, free: false }))
       if (hold === 'allowance' || hold === 'paused') continue
       if (interruptedDiscussions(team, dispatch.groupId).length === 0)
         notify(team, dispatch.groupId, 'interruption', HOLD_TEXT.interrupted)
@@ -58,10 +63,10 @@ async function examine(team: Team, dispatch: DispatchRow): Promise<Findings | nu
       return forcedOutcome ? { outcome: forcedOutcome } : null
     for (const event of events ?? []) record.apply(event)
   } catch (error) {
-    const cause = messageOf(error)
+    const cause = phraseOf(error)
     const reason = say(
-      `DSH stopped, and the session's log can't be read: ${cause}`,
-      `DSH 已停止，且会话日志无法读取：${cause}`,
+      `DSH stopped, and the session's log can't be read: ${cause.en}`,
+      `DSH 已停止，且会话日志无法读取：${cause.zh}`,
     )
     return { outcome: { state: 'interrupted', reason }, changes: await changesOf(team, id) }
   }

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
-import { STORE_RETRY_MS } from '../../contract/errors.ts'
+import { phraseOf, STORE_RETRY_MS } from '../../contract/errors.ts'
 import type { Wait } from '../../contract/groups.ts'
+import { alone } from '../base/alone.ts'
 import { claimFor } from './claims.ts'
 import { holdOf } from './holds.ts'
 import { blockersOf, pick, type Claim } from './pick.ts'
+import { commitEnd, settleDispatch } from './settle.ts'
 import { callsModel, openDispatches, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
@@ -118,20 +120,18 @@ export class Scheduler {
     const { team } = this
     if (team.closing.aborted) return
     team.db.flush()
-    const queued = openDispatches(team).filter(
-      (dispatch) => dispatch.state === 'queued' && !this.holding.has(dispatch.id) && !holdOf(team, dispatch),
-    )
+    const queued = team.db.look(() => this.readyToStart())
     // Jobs go first, so that a result is checked before another writer gets its workspace.
     const waiting = [
-      ...queued.filter((dispatch) => !callsModel(dispatch)).map((job) => claimFor(team, job)),
-      ...Array.from(this.waiters.values(), ({ claim }) => claim),
-      ...queued.filter(callsModel).map((dispatch) => claimFor(team, dispatch)),
-    ]
+      ...queued.filter(({ dispatch }) => !callsModel(dispatch)),
+      ...this.waiters.values(),
+      ...queued.filter(({ dispatch }) => callsModel(dispatch)),
+    ].map(({ claim }) => claim)
     const { start, waits } = pick(waiting, [...this.holding.values()], team.config.maxConcurrentMembers, this.served)
     for (const claim of start) {
-      const dispatch = queued.find(({ id }) => id === claim.id)
-      if (dispatch) this.startDispatch(dispatch, claim)
-      else this.waiters.get(claim.id)?.admit()
+      const dispatch = queued.find((each) => each.claim === claim)?.dispatch
+      if (!dispatch) this.waiters.get(claim.id)?.admit()
+      else if (this.failingAlone(dispatch, () => this.startDispatch(dispatch, claim)) === null) continue
       this.holding.set(claim.id, claim)
       const groupId = claim.group?.id
       if (groupId) this.served = [...this.served.filter((id) => id !== groupId), groupId]
@@ -139,5 +139,23 @@ export class Scheduler {
     if (isDeepStrictEqual(waits, this.waits)) return
     this.waits = waits
     team.db.changed('activity')
+  }
+
+  private readyToStart(): { dispatch: DispatchRow; claim: Claim }[] {
+    const { team } = this
+    return openDispatches(team).flatMap((dispatch) => {
+      if (dispatch.state !== 'queued' || this.holding.has(dispatch.id)) return []
+      const claim = this.failingAlone(dispatch, () => (holdOf(team, dispatch) ? null : claimFor(team, dispatch)))
+      return claim ? { dispatch, claim } : []
+    })
+  }
+
+  /** A dispatch that can't be started fails, and holds up no other. That gives null. */
+  private failingAlone<Value>({ id }: DispatchRow, body: () => Value): Value | null | undefined {
+    const { team } = this
+    return alone(team, body, (error) => {
+      commitEnd(team, id, () => settleDispatch(team, id, { outcome: { state: 'failed', reason: phraseOf(error) } }))
+      return null
+    })
   }
 }

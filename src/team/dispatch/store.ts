@@ -139,8 +139,8 @@ export function moveDispatch(
 export function openDispatches(team: Team, groupId?: string): DispatchRow[] {
   // Left to itself, SQLite would walk the whole history to get this order.
   return groupId === undefined
-    ? dispatches.where(team, "endedAt IS NULL AND groupId > '' ORDER BY +rowid")
-    : dispatches.where(team, 'endedAt IS NULL AND groupId = ? ORDER BY +rowid', groupId)
+    ? dispatches.often(team, "endedAt IS NULL AND groupId > '' ORDER BY +rowid")
+    : dispatches.often(team, 'endedAt IS NULL AND groupId = ? ORDER BY +rowid', groupId)
 }
 
 export function unconfirmedDispatches(team: Team, groupId: string): DispatchRow[] {

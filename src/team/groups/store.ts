@@ -38,7 +38,7 @@ export function toGroup(team: Context, { settings, pausedByModel: _byModel, ...r
 }
 
 export function groupOf(team: Context, groupId: string): Group {
-  return toGroup(team, groups.get(team, groupId))
+  return team.db.once(groupOf, groupId, () => toGroup(team, groups.get(team, groupId)))
 }
 
 export function activeGroup(team: Context, groupId: string): Group {

@@ -134,7 +134,7 @@ export function successorsOf(team: Team, workId: string): WorkRow[] {
 }
 
 export function assignmentsOf(team: Team, workId: string): Assignment[] {
-  return assignments.where(team, 'workId = ? ORDER BY rowid', workId)
+  return assignments.often(team, 'workId = ? ORDER BY rowid', workId)
 }
 
 export function loadWork(team: Team, workId: string | null): Work {
@@ -206,7 +206,7 @@ export function settingsOf(team: Team, groupId: string): Settings {
   return {
     project: projectOf(settings),
     captainId: leadId,
-    available: memberIds.filter((agentId) => isAvailable(team, groupId, agentId)),
+    available: team.db.look(() => memberIds.filter((agentId) => isAvailable(team, groupId, agentId))),
     commandMode: mode === 'command',
     planApproval,
     repeatsMax: team.config.maxWorkRecoveries,
