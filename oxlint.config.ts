@@ -5,7 +5,15 @@ import { defineConfig, type OxlintOverride } from 'oxlint'
 /** The server's folders under `src`, lowest first. Each may import only those before it, types included. */
 const LAYERS = [
   ['contract', 'text', 'paths', 'store/versions', 'store', 'host'],
-  ['workspace', 'workspace/snapshots', 'workspace/file-sets', 'documents', 'knowledge', 'backup'],
+  [
+    'workspace',
+    'workspace/snapshots',
+    'workspace/file-sets',
+    'workspace/protection',
+    'documents',
+    'knowledge',
+    'backup',
+  ],
   ['team/base', 'team/files', 'team/agents', 'team/groups', 'team/sessions', 'team/usage'],
   ['team/prompts', 'team/memory', 'team/progress'],
   ['team/dispatch', 'team/turns'],

@@ -1,7 +1,7 @@
 // What the human has set for a project, and what Cohort found when it held a result to that.
 import * as z from 'zod'
 import { say, type Phrase } from './phrase.ts'
-import type { NamedRun } from './checks.ts'
+import type { CopyChecks, NamedRun } from './checks.ts'
 
 const command = z.string().trim().min(1, 'must not be empty').max(4000)
 const pattern = z.string().trim().min(1, 'must not be empty').max(1000)
@@ -47,15 +47,12 @@ export interface Judged {
   verdictNote: Phrase | null
 }
 
-/** The project's checks on one fresh copy. */
-export interface Trial {
-  /** Null if it wasn't needed. If it failed, no check ran. */
-  setup: NamedRun | null
-  checks: NamedRun[]
+export function failuresOf({ setup, checks }: CopyChecks): NamedRun[] {
+  return [setup ?? [], checks].flat().filter(({ exitCode }) => exitCode !== 0)
 }
 
-export function failuresOf({ setup, checks }: Trial): NamedRun[] {
-  return [setup ?? [], checks].flat().filter(({ exitCode }) => exitCode !== 0)
+export function passes(copy: CopyChecks | null): boolean {
+  return copy !== null && failuresOf(copy).length === 0
 }
 
 export interface ProtectedEdit {
@@ -67,18 +64,32 @@ export interface ProtectedEdit {
 export interface Proof {
   /** The git tree of the result that was checked. */
   tree: string | null
+  /** A digest of all that the runs depended on: both sets of files, and the settings. */
+  subject: string | null
   /** Why the checks gave no answer. */
   obstacle: { kind: 'no-change' | 'cancelled' } | { kind: 'no-copy'; reason: Phrase } | null
   /** The result as it is. */
-  result: Trial | null
+  result: CopyChecks | null
   /** The result's code, with the protected files as they were at the start. */
-  knownTests: Trial | null
+  knownTests: CopyChecks | null
   /** The code as it was at the start, with the result's protected files. */
-  startCode: Trial | null
+  startCode: CopyChecks | null
   /** The first 200, with changes and deletions before additions. */
   protectedEdits: ProtectedEdit[]
   protectedEditCount: number
   addedDependencies: string[]
+}
+
+export const NO_RUNS: Proof = {
+  tree: null,
+  subject: null,
+  obstacle: null,
+  result: null,
+  knownTests: null,
+  startCode: null,
+  protectedEdits: [],
+  protectedEditCount: 0,
+  addedDependencies: [],
 }
 
 export const VERDICT_NAMES: Record<Verdict, Phrase> = {

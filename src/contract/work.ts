@@ -57,6 +57,8 @@ export interface Look {
   trees?: Record<string, string | null>
   /** Fingerprints of the files that a review covers, by assignment id. */
   covered?: Record<string, string | null>
+  /** The tree that the project's checks would run on now. */
+  resultTree?: string | null
 }
 
 /** What a run or job hands to its work. A member's word counts only if its turn then ends well. */

@@ -1,8 +1,7 @@
 // A work with nothing around it: the pure rules, and a stand-in for the shell that starts and ends what they want.
-import { DEFAULT_PROJECT } from '../../src/contract/proof.ts'
+import { DEFAULT_PROJECT, NO_RUNS } from '../../src/contract/proof.ts'
 import { decide, newWork } from '../../src/team/work/rules/decide.ts'
 import { emptyInbox } from '../../src/team/work/rules/inbox.ts'
-import { NO_RUNS } from '../../src/team/work/rules/verdict.ts'
 import { wanted } from '../../src/team/work/rules/wanted.ts'
 
 const MEMBERS = ['lead', 'dev', 'qa']

@@ -1,10 +1,11 @@
 // How a work ends.
 import { say } from '../../../contract/phrase.ts'
+import { NO_RUNS } from '../../../contract/proof.ts'
 import type { Ending } from './events.ts'
 import { failedCheck, hasOutdatedCheck } from './evidence.ts'
 import { tell } from './inbox.ts'
 import { announceEnd, describeProof } from './verdict-words.ts'
-import { endsByAsking, findingOf, needsProof, NO_RUNS, raisesDoubt } from './verdict.ts'
+import { endsByAsking, findingOf, needsProof, raisesDoubt, readProof } from './verdict.ts'
 import { isClosed, isPlanned, type Assignment, type Decision, type Step, type Work } from './work.ts'
 
 const FAILED_PROOF =
@@ -59,8 +60,10 @@ export function takeProof({ work, effects }: Decision, { attempt }: Step, { stat
   if (isClosed(work) || state === 'interrupted' || attempt === null) return
   const obstacle =
     state === 'cancelled' || !reason ? ({ kind: 'cancelled' } as const) : ({ kind: 'no-copy', reason } as const)
+  const accepted = work.acceptedAt !== null && work.proof && readProof(work.proof)
   work.proof = { ...(state === 'completed' && proof ? proof : { ...NO_RUNS, obstacle }), round: attempt }
-  // An acceptance that waited for the checks was not given over what they found.
+  // An acceptance that waited for the checks holds unless they have found a new doubt.
+  if (accepted === findingOf(work)) return
   if (raisesDoubt(work)) work.acceptedAt = null
   if (findingOf(work) !== 'failed' || work.failedProofs >= work.settings.repeatsMax) return
   work.failedProofs++

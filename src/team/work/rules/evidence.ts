@@ -78,6 +78,7 @@ export function outdateByMerge({ assignments }: Work, merged: Assignment): void 
 /** Outdates whatever was said of other files than those that are there now, whoever changed them. */
 export function outdateByLook(work: Work, look: Look): void {
   outdateReviews(work, look)
+  if (look.resultTree !== undefined && look.resultTree !== work.proof?.tree) work.round++
   if (work.repository !== null || !look.trees) return
   for (const { workspace, checkRun, checkedTree } of work.assignments)
     if (checkRun && look.trees[workspace ?? ''] !== checkedTree) checkRun.outdated = true

@@ -1,9 +1,9 @@
 // A verdict as the human reads it, in the chat, a list or a notification.
 import { say, type Phrase } from '../../../contract/phrase.ts'
 import type { NamedRun } from '../../../contract/checks.ts'
-import { failuresOf, VERDICT_NAMES, type Judged, type Proof } from '../../../contract/proof.ts'
+import { failuresOf, passes, VERDICT_NAMES, type Judged, type Proof } from '../../../contract/proof.ts'
 import { headline } from '../../../text/clip.ts'
-import { checksOf, findingOf, passes, readProof, verdictOf, type Provable } from './verdict.ts'
+import { checksOf, findingOf, readProof, verdictOf, type Provable } from './verdict.ts'
 import type { Effect, Work } from './work.ts'
 
 const NAMES_SHOWN = 5

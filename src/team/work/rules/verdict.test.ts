@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest'
 import { order, proofOf, WorkTable } from '../../../../test/support/work-table.ts'
 import { say } from '../../../contract/phrase.ts'
-import { DEFAULT_PROJECT } from '../../../contract/proof.ts'
+import { DEFAULT_PROJECT, NO_RUNS } from '../../../contract/proof.ts'
 import { judge } from './verdict-words.ts'
-import { NO_RUNS } from './verdict.ts'
 import { waitsFor } from './wanted.ts'
 
 const project = { ...DEFAULT_PROJECT, checks: ['npm test'] }
 const completing = (own = {}) => new WorkTable([order('a')], { project: { ...project, ...own } }).runAll().complete()
 const accept = { type: 'accepted', at: 1 }
+const acceptOther = { ...accept, look: { resultTree: 'other' } }
 const FAILS = { proof: proofOf(false, false) }
 const BENT = { proof: { ...proofOf(true, false), protectedEdits: [{ path: 'a.test.js', change: 'changed' }] } }
 const spent = () => completing().run('verify', FAILS).complete().run('verify', FAILS).complete().run('verify', FAILS)
@@ -154,6 +154,28 @@ test.for([
     null,
     undefined,
     'verify',
+  ],
+  [
+    'the folder has changed when it is accepted',
+    () => spent().send(acceptOther),
+    'completing',
+    null,
+    undefined,
+    'verify',
+  ],
+  [
+    'that fails as before',
+    () => spent().send(acceptOther).run('verify', FAILS),
+    'completed',
+    'failing',
+    expect.any(String),
+  ],
+  [
+    'that finds a new doubt',
+    () => completing({ needsAcceptance: true }).run('verify').send(acceptOther).run('verify', BENT),
+    'awaiting-acceptance',
+    'tests-changed',
+    expect.any(String),
   ],
   [
     'a run is undone afterwards',

@@ -1,5 +1,5 @@
 // What the project's checks say of a work's result, and what follows from that.
-import { failuresOf, type Proof, type Trial, type Verdict } from '../../../contract/proof.ts'
+import { passes, type Proof, type Verdict } from '../../../contract/proof.ts'
 import type { Work } from './work.ts'
 
 export type Provable = Pick<Work, 'project' | 'ownChecks' | 'proof' | 'round'>
@@ -7,23 +7,8 @@ export type Provable = Pick<Work, 'project' | 'ownChecks' | 'proof' | 'round'>
 /** `failed` becomes a verdict only if the human accepts it. `outdated` also stands for checks that have yet to run. */
 export type Finding = Exclude<Verdict, 'failing'> | 'failed' | 'outdated'
 
-export const NO_RUNS: Proof = {
-  tree: null,
-  obstacle: null,
-  result: null,
-  knownTests: null,
-  startCode: null,
-  protectedEdits: [],
-  protectedEditCount: 0,
-  addedDependencies: [],
-}
-
 export function checksOf({ project, ownChecks }: Pick<Work, 'project' | 'ownChecks'>): string[] {
   return [...new Set([...project.checks, ...ownChecks])]
-}
-
-export function passes(trial: Trial | null): boolean {
-  return trial !== null && failuresOf(trial).length === 0
 }
 
 export function readProof({ obstacle, result, knownTests }: Proof): Exclude<Finding, 'outdated'> {
