@@ -15,7 +15,7 @@ overrides:
   '@deepseek-ai/cordis-plugin-timer': 1.1.3
 
 patchedDependencies:
-  officeparser@8.9.0: 06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094
+  officeparser@8.9.0: 1e36708dc940a2448079a927f9f65b98a1c5917c1efd8e514263baef47b4c8e0
 
 importers:
 
@@ -102,6 +102,9 @@ importers:
       fast-check:
         specifier: 5.0.1
         version: 5.0.1
+      fflate:
+        specifier: 0.8.4
+        version: 0.8.4
       filenamify:
         specifier: ^7.0.3
         version: 7.0.3
@@ -131,7 +134,7 @@ importers:
         version: 24.24.0
       officeparser:
         specifier: 8.9.0
-        version: 8.9.0(patch_hash=06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094)
+        version: 8.9.0(patch_hash=1e36708dc940a2448079a927f9f65b98a1c5917c1efd8e514263baef47b4c8e0)
       oxfmt:
         specifier: 0.83.0
         version: 0.83.0
@@ -10582,7 +10585,7 @@ snapshots:
 
   obug@3.0.0: {}
 
-  officeparser@8.9.0(patch_hash=06df170c85c1f223f3a8464f565a54179835a3faee88b211685570e9ba1f9094):
+  officeparser@8.9.0(patch_hash=1e36708dc940a2448079a927f9f65b98a1c5917c1efd8e514263baef47b4c8e0):
     dependencies:
       '@xmldom/xmldom': 0.9.12
       fflate: 0.8.4

@@ -19,6 +19,6 @@ allowBuilds:
   pnpm: true
   protobufjs: false
   tesseract.js: false
-# Keeps numbers that come from a Word style, line breaks in a slide's table, and comments as openpyxl saves them.
+# Keeps Word's numbers that are Chinese or come from a style, line breaks in a slide's table, and comments as openpyxl saves them.
 patchedDependencies:
   officeparser@8.9.0: patches/officeparser@8.9.0.patch

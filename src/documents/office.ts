@@ -1,4 +1,5 @@
 // Word, Excel and PowerPoint: the library's tree, written out as lines.
+import { unzipSync } from 'fflate'
 import {
   parseOffice,
   type OfficeContentNode as Node,
@@ -38,6 +39,7 @@ export async function readOffice(bytes: Uint8Array, name: string, format: Office
     const limit = LIMIT_OF_ISSUE[code]
     if (limit) throw overLimit(name, limit)
   }
+  if (declaredSize(bytes) > LIMITS.maxUncompressedBytes) refuseAtLimit('ZIP_SIZE_LIMIT_EXCEEDED')
   const tree = await parseOffice(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), {
     fileType: format,
     decompressionLimits: LIMITS,
@@ -66,6 +68,20 @@ export async function readOffice(bytes: Uint8Array, name: string, format: Office
       say('An embedded part of it could not be read.', '其中有嵌入的内容未能读取。'),
   ])
   return { parts, warning }
+}
+
+/** Known without unpacking anything. The library counts for itself too, and says what is wrong with a damaged file. */
+function declaredSize(bytes: Uint8Array): number {
+  let total = 0
+  try {
+    unzipSync(bytes, {
+      filter({ originalSize }) {
+        total += originalSize
+        return false
+      },
+    })
+  } catch {}
+  return total
 }
 
 function isOnlyPictures(text: string): boolean {
