@@ -3,6 +3,7 @@ import { cpus } from 'node:os'
 import { setup } from '../test/support/template.ts'
 import { browser } from './browser.ts'
 import { cost } from './cost.ts'
+import { pasted, plans } from './input.ts'
 import { knowledge } from './knowledge.ts'
 import { latency } from './latency.ts'
 import type { Row } from './measure.ts'
@@ -10,7 +11,17 @@ import { memory } from './memory.ts'
 import { scale } from './scale.ts'
 import { workspaces } from './workspaces.ts'
 
-const PARTS: Record<string, () => AsyncIterable<Row>> = { cost, latency, scale, memory, browser, knowledge, workspaces }
+const PARTS: Record<string, () => AsyncIterable<Row>> = {
+  cost,
+  latency,
+  scale,
+  pasted,
+  plans,
+  memory,
+  browser,
+  knowledge,
+  workspaces,
+}
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))
 if (unknown) {

@@ -38,16 +38,19 @@ export class Table<Row extends { id: string | number }> {
       .map((row) => this.decode(row))
   }
 
-  /** As `where`, for a long list that is read at every event. Only rows written since are decoded anew, so callers must not change them. */
+  /** As `where`, for a long list that is read at every event. Its rows are `kept`. */
   often(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
-    const { db } = stored
-    const kept = (db.keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
+    const ids = stored.db.all<Pick<Row, 'id'>>(`SELECT id FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
+    return ids.map(({ id }) => this.kept(stored, id))
+  }
+
+  /** As `get`, but decoded once until it is next written, so callers must not change it. */
+  kept(stored: Stored, id: Row['id']): Row {
+    const { keptRows } = stored.db
+    const kept = (keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
     if (kept.size > KEPT_ROWS_MAX) kept.clear()
-    db.keptRows.set(this, kept)
-    return db.all<Pick<Row, 'id'>>(`SELECT id FROM ${this.shape.name} WHERE ${clause}`, ...parameters).map(({ id }) => {
-      if (!kept.has(id)) kept.set(id, this.get(stored, id))
-      return kept.get(id) as Row
-    })
+    if (!kept.has(id)) keptRows.set(this, kept.set(id, this.get(stored, id)))
+    return kept.get(id) as Row
   }
 
   first(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row | undefined {

@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises'
-import { basename, resolve } from 'node:path'
+import { basename } from 'node:path'
 import { Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
@@ -10,6 +10,7 @@ import { restoreBackup } from '../../backup/restore.ts'
 import { invalid, refused } from '../../contract/errors.ts'
 import { BODY_BYTES_MAX } from '../../contract/fields.ts'
 import { isOpen } from '../../contract/groups.ts'
+import { typedPath } from '../../paths/folders.ts'
 import { decodeText } from '../../text/decode.ts'
 import { sendAndFollow } from './follow.ts'
 import { serveMcp } from './mcp.ts'
@@ -30,7 +31,7 @@ export function createProgram(): Command {
     .version(manifest.version)
     .option('--json', 'print JSON, one value per line')
     .option('--url <url>', 'the address of DSH, instead of looking for it')
-    .option('--data-root <folder>', "Cohort's data folder, if it isn't the default")
+    .option('--data-root <folder>', "Cohort's data folder, if it isn't the default", pathOf)
     .addOption(
       new Option('--token <token>', 'the login token of a host whose data folder is out of reach').env('COHORT_TOKEN'),
     )
@@ -144,7 +145,8 @@ export function createProgram(): Command {
   program
     .command('import <file>')
     .description('add the agents and groups of a team file, and say what access was taken from them')
-    .action(async (file: string) => {
+    .action(async (typed: string) => {
+      const file = pathOf(typed)
       if ((await stat(file)).size > BODY_BYTES_MAX) throw invalid(`"${file}" is over the limit of 4 MiB.`)
       const text = decodeText(await readFile(file), file)
       const value = await remote().call('team.import', { text, fileName: basename(file) })
@@ -158,7 +160,7 @@ export function createProgram(): Command {
     .command('backup <folder>')
     .description('copy the data, session logs and worktrees into a new folder')
     .action(async (folder: string) => {
-      const value = await remote().call('backup.create', { path: resolve(folder) })
+      const value = await remote().call('backup.create', { path: pathOf(folder) })
       show(value, () => [`Backed up to ${value.path}.`, ...value.leftOut.map((what) => `Left out: ${what}`)])
     })
 
@@ -169,14 +171,14 @@ export function createProgram(): Command {
     .action(async (folder: string, { move = [] }: { move?: string[] }) => {
       if (move.length % 2 !== 0) throw invalid('--move takes pairs: the old path of a folder, then its new one.')
       const moves = move.flatMap((from, index): Move[] =>
-        index % 2 === 0 ? [[from, resolve(move[index + 1] ?? '')]] : [],
+        index % 2 === 0 ? [[from, pathOf(move[index + 1] ?? '')]] : [],
       )
       const [dataRoot, ...others] = dataRoots(options())
       if (!dataRoot || others.length > 0)
         throw invalid(
           'Say where to restore to, with --data-root. It is profiles/web/cohort in the home of DSH, which for "npm start" is ~/.cohort.',
         )
-      const { replaced, problems } = await restoreBackup(resolve(folder), resolve(dataRoot), moves)
+      const { replaced, problems } = await restoreBackup(pathOf(folder), pathOf(dataRoot), moves)
       show({ dataRoot, replaced, problems }, () => [
         `Restored into ${dataRoot}. What was there is now in ${replaced}.`,
         ...problems,
@@ -213,4 +215,8 @@ async function textOf(argument: string): Promise<string> {
         .replaceAll('\r\n', '\n')
         .trimEnd()
     : argument
+}
+
+function pathOf(typed: string): string {
+  return typedPath(typed, process.cwd())
 }

@@ -27,6 +27,7 @@ export interface Route {
 }
 
 const envelope = z.strictObject({ action: z.string(), input: z.unknown().optional(), requestId: id.optional() })
+const OTHER_ACTION = /^\s*\{\s*"action"\s*:\s*"(?!team\.import")[^"]*"/
 const relayedInput = z.looseObject({ readOn: z.string().optional() })
 const exportQuery = z.object({ groupId: id, format: z.enum(['markdown', 'json']).default('markdown') })
 
@@ -91,12 +92,16 @@ function tooLarge(): CohortError {
 }
 
 async function readBody(request: Request): Promise<Buffer> {
-  if (Number(request.headers.get('content-length')) > IMPORT_BODY_BYTES_MAX) throw tooLarge()
+  const declared = Number(request.headers.get('content-length'))
+  if (declared > IMPORT_BODY_BYTES_MAX) throw tooLarge()
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of chunksOf(request)) {
     if ((size += chunk.length) > IMPORT_BODY_BYTES_MAX) throw tooLarge()
     chunks.push(chunk)
+    // Only an import may be larger, so any other action is refused as soon as it has named itself.
+    if (Math.max(size, declared) > BODY_BYTES_MAX && OTHER_ACTION.test(Buffer.concat(chunks, 100).toString()))
+      throw tooLarge()
   }
   return Buffer.concat(chunks)
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { handleKey } from '../../contract/handles.ts'
 import { say } from '../../contract/phrase.ts'
+import { typedPath } from '../../paths/folders.ts'
 import { problemsOf } from '../agents/review.ts'
 import { handleTaken, prepareAgentUpdate, prepareNewAgent } from '../agents/save.ts'
 import { agents, listAgents, livingAgent } from '../agents/store.ts'
@@ -48,14 +49,16 @@ export const agentHandlers = {
   'agent.problems': async ({ team }, { agentId }) => ({ problems: await problemsOf(team, livingAgent(team, agentId)) }),
   async 'agent.capabilities'({ team }, { preset, workspace, storage, skillFolders }) {
     const all = await team.host.presetTools(preset)
-    const folders = storage ? [join(storage, 'skills'), ...skillFolders] : skillFolders
+    // The form asks while a folder is still being typed.
+    const pathOf = (typed: string): string => typedPath(typed, team.config.dataRoot)
+    const folders = [...(storage ? [join(pathOf(storage), 'skills')] : []), ...skillFolders.map(pathOf)]
     return {
       tools: all
         .filter((tool) => mcpServerOf(tool.name) === null && isOffered(tool.name))
         .map((tool) => ({ ...tool, reads: isReadingTool(tool.name), byDefault: isOnByDefault(tool.name) })),
       mcpServers: [...new Set(all.flatMap((tool) => mcpServerOf(tool.name) ?? []))],
       runsCode: await team.host.runsCode(preset),
-      skills: await team.host.skills(preset, workspace || team.config.dataRoot, folders),
+      skills: await team.host.skills(preset, pathOf(workspace), folders),
     }
   },
   'catalog.get': ({ team }) => team.host.catalog(),

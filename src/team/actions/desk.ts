@@ -4,6 +4,7 @@ import type { HostSession } from '../../host/port.ts'
 import { headline } from '../../text/clip.ts'
 import { quoteOf } from '../../text/quote.ts'
 import { agentOf, listAgents } from '../agents/store.ts'
+import { alone } from '../base/alone.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
@@ -32,7 +33,7 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
     list
       .map(({ id, title, running, updatedAt }): DeskSession => {
         const run = dispatches.first(team, 'sessionId = ? ORDER BY startedAt DESC, rowid DESC', id)
-        const { en, zh } = titleOf(team, id, title, run)
+        const { en, zh } = alone(team, () => titleOf(team, id, title, run)) ?? inBoth(title)
         return {
           id,
           title: en,

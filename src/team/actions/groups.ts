@@ -2,6 +2,7 @@ import { CohortError } from '../../contract/errors.ts'
 import { excerpt } from '../../text/full-text.ts'
 import { plainText } from '../../text/markdown.ts'
 import { withTitles } from '../../text/references.ts'
+import { alone } from '../base/alone.ts'
 import { keepingInChat } from '../discussion/questions.ts'
 import { sendMessage } from '../discussion/send.ts'
 import { openDispatches } from '../dispatch/store.ts'
@@ -21,12 +22,19 @@ import { requireFitForWorktrees } from './project.ts'
 import { needsOf } from './needs.ts'
 import { continueWork } from './work-controls.ts'
 
+/** The excerpt of a longer reply keeps its marks, so that fifty hits don't hold up the host. */
+const UNMARKED_CHARACTERS_MAX = 20_000
+
 export const groupHandlers = {
   'group.list': ({ team }) => ({
     groups: groups.where(team, 'true ORDER BY position').map((row) => ({
       ...toGroup(team, row),
       activity:
-        needsOf(team, row.id).length > 0 ? 'waiting' : openDispatches(team, row.id).length > 0 ? 'running' : 'idle',
+        alone(team, () => needsOf(team, row.id).length) !== 0
+          ? 'waiting'
+          : openDispatches(team, row.id).length > 0
+            ? 'running'
+            : 'idle',
       controlSessionId:
         chats.first(team, 'groupId = ? AND agentId = ?', row.id, row.settings.leadId)?.sessionId ?? null,
     })),
@@ -105,7 +113,12 @@ export const groupHandlers = {
     hits: searchMessages(team, query, null, 50).map(({ groupId, id, author, text, textZh, createdAt }) => {
       // The chat shows the human's words as typed, and a member's as Markdown.
       const shown = (words: string): string =>
-        excerpt(author.kind === 'human' ? withTitles(words) : plainText(withTitles(words)), query)
+        excerpt(
+          author.kind === 'human' || words.length > UNMARKED_CHARACTERS_MAX
+            ? withTitles(words)
+            : plainText(withTitles(words)),
+          query,
+        )
       return { groupId, messageId: id, excerpt: shown(text), excerptZh: textZh && shown(textZh), createdAt }
     }),
   }),

@@ -27,7 +27,7 @@ export function toAgent({ id, settings, deleted }: AgentRow): Agent {
 
 /** Deleted agents too: old messages and runs still name them. */
 export function agentOf(team: Context, agentId: string): Agent {
-  return toAgent(agents.get(team, agentId))
+  return toAgent(agents.kept(team, agentId))
 }
 
 export function livingAgent(team: Context, agentId: string): Agent {

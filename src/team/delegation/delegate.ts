@@ -1,8 +1,8 @@
-import { resolve } from 'node:path'
 import { messageOf, refused } from '../../contract/errors.ts'
 import { handleKey } from '../../contract/handles.ts'
 import type { Delegation } from '../../contract/oversight.ts'
 import { realFolder } from '../../paths/folders.ts'
+import { typedPath } from '../../paths/folders.ts'
 import { Table } from '../../store/table.ts'
 import { listAgents } from '../agents/store.ts'
 import { runIn } from '../dispatch/drive.ts'
@@ -43,7 +43,7 @@ export async function delegate(
   signal: AbortSignal,
 ): Promise<string> {
   const callerFolder = team.host.liveSession(callerSessionId)?.cwd ?? ''
-  const folder = chosenWorkspace(team, cwd?.startsWith('~') ? cwd : resolve(callerFolder, cwd ?? ''))
+  const folder = chosenWorkspace(team, typedPath(cwd ?? '', callerFolder))
   const groupId = team.turns.get(callerSessionId)?.groupId ?? null
   const { label, agentId, profile, ownFolder } = await resolveTarget(team, preset.trim(), folder, groupId)
   const needs = {

@@ -79,15 +79,13 @@ function whoAnswers(team: Team, group: Group, text: string): { members: Agent[];
     .filter((member) => !member.enabled)
     .map(({ handle }) => say(`#${handle} is disabled, and was not dispatched.`, `#${handle} 已停用，未派发。`))
   const members = membersOf(team, group)
-  const meant = new Set(unknown.flatMap((word) => memberCalled(members, word) ?? []))
+  const shown = unknown.slice(0, 10)
+  const meant = new Set(shown.flatMap((word) => memberCalled(members, word) ?? []))
   for (const { name, handle } of meant)
     problems.push(say(`To name ${name}, write #${handle}.`, `要点名 ${name}，请写 #${handle}。`))
-  const strangers = unknown.filter((word) => !memberCalled(members, word))
+  const strangers = shown.filter((word) => !memberCalled(members, word))
   if (strangers.length > 0) {
-    const list = strangers
-      .slice(0, 10)
-      .map((word) => `#${word}`)
-      .join(' ')
+    const list = strangers.map((word) => `#${word}`).join(' ')
     problems.push(say(`No member of this group is called ${list}.`, `此群中没有叫 ${list} 的成员。`))
   }
   if (wanted.length === 0 && problems.length === 0) {

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { StoredFile } from '../../contract/fields.ts'
+import { alone } from '../base/alone.ts'
 import type { Context } from '../base/context.ts'
 import { uploadPath } from './uploads.ts'
 
@@ -37,7 +38,9 @@ function deleteUnused(team: Context, paths: string[], isDue: (path: string) => b
   const inUse = new Set(team.db.all<StoredFile>(IN_USE).map((file) => keyOf(uploadPath(team.config.dataRoot, file))))
   for (const path of paths) {
     if (inUse.has(keyOf(path)) || !existsSync(path) || !isDue(path)) continue
-    rmSync(path)
-    if (readdirSync(dirname(path)).length === 0) rmSync(dirname(path), { recursive: true })
+    alone(team, () => {
+      rmSync(path)
+      if (readdirSync(dirname(path)).length === 0) rmSync(dirname(path), { recursive: true })
+    })
   }
 }

@@ -4,6 +4,7 @@ import { refused } from '../../contract/errors.ts'
 import { filledText, id } from '../../contract/fields.ts'
 import { isOpen } from '../../contract/groups.ts'
 import type { ActionName } from '../../contract/index.ts'
+import { headline } from '../../text/clip.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { whyAsk } from '../actions/consent.ts'
 import { statusOf } from '../actions/group-status.ts'
@@ -78,7 +79,8 @@ async function relay(call: ToolCall, groupId: string, action: ActionName, order:
 function listGroups(team: Team): string {
   const all = groups.where(team, 'NOT archived ORDER BY updatedAt DESC').map((row) => toGroup(team, row))
   return (
-    all.map((group) => `${group.id} (${group.mode} mode): ${oneLine(group.title)}`).join('\n') || 'There are no groups.'
+    all.map((group) => `${group.id} (${group.mode} mode): ${headline(group.title, 200)}`).join('\n') ||
+    'There are no groups.'
   )
 }
 

@@ -3,7 +3,6 @@ import * as z from 'zod'
 import { refused } from '../../contract/errors.ts'
 import { filledText, path, query, text } from '../../contract/fields.ts'
 import { memoryText } from '../../contract/knowledge.ts'
-import { clip } from '../../text/clip.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { runChild } from '../delegation/child.ts'
 import { callingAgent } from '../dispatch/caller.ts'
@@ -18,15 +17,28 @@ import { planRequest } from '../turns/gate.ts'
 import { repairWorkspace } from '../turns/repair.ts'
 import { defineTool, required } from './define.ts'
 
+const PAGE_CHARACTERS = 24_000
+
+function pageOf(whole: string, offset: number): string {
+  const end = offset + PAGE_CHARACTERS
+  const page = whole.slice(offset, end).toWellFormed()
+  return whole.length > end ? `${page}… [cut: ${whole.length - end} more characters; go on with offset ${end}]` : page
+}
+
 export const notesTool = defineTool({
   name: 'cohort_notes',
   description: 'Your own text notes, kept across all your sessions. Not for deliverables.',
-  input: z.object({ op: z.enum(['list', 'read', 'write', 'delete']), path: path.optional(), text: text.optional() }),
+  input: z.object({
+    op: z.enum(['list', 'read', 'write', 'delete']),
+    path: path.optional(),
+    text: text.optional(),
+    offset: z.int().min(0).default(0),
+  }),
   async run(call, input) {
     const { agent } = callingAgent(call)
-    if (input.op === 'list') return clip((await listNotes(agent)).join('\n'), 16_000) || 'You have no notes.'
+    if (input.op === 'list') return pageOf((await listNotes(agent)).join('\n'), input.offset) || 'You have no notes.'
     const name = required(input.path, 'path')
-    if (input.op === 'read') return clip(await readNote(agent, name), 64_000)
+    if (input.op === 'read') return pageOf(await readNote(agent, name), input.offset)
     if (input.op === 'write') await writeNote(agent, name, required(input.text, 'text'))
     else await deleteNote(agent, name)
     call.team.db.changed('notes')

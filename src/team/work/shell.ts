@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Message } from '../../contract/groups.ts'
 import { headline } from '../../text/clip.ts'
+import { alone } from '../base/alone.ts'
 import { notify } from '../base/notifications.ts'
 import { announceSpentAllowance } from '../dispatch/holds.ts'
 import { amendDispatch, clearInterruption, enqueue, setPaused, startDiscussion, withdraw } from '../dispatch/store.ts'
@@ -78,7 +79,8 @@ export function putBeforeCaptain(team: Team, { id: messageId, groupId, text, aut
 
 /** Tells every work whose evidence may rest on these files, but for the one that knows. */
 export function noteFileChanges(team: Team, change: FileChanges, knownTo: string | null): void {
-  for (const { id } of openWorks(team)) if (id !== knownTo) changeWork(team, id, { type: 'files-changed', change })
+  for (const { id } of openWorks(team))
+    if (id !== knownTo) alone(team, () => changeWork(team, id, { type: 'files-changed', change }))
 }
 
 /** Makes the queue hold exactly `steps`. One that is still wanted keeps its place. */
