@@ -175,8 +175,12 @@ export interface Hooks {
   onEvent(sessionId: string, event: SessionEvent): void
   /** Asked as a turn begins on the human's own message. Another session, now live, gets that and what is queued behind it. */
   successorOf(sessionId: string): Promise<string | null>
-  /** Messages to put before the step's input, or `end` to end the turn without a model call. */
+  /** Messages to put before the step's input, or `end` to end the turn without a model call. Throws to fail it. */
   beforeStep(sessionId: string, step: Step): string[] | 'end'
+  /** The turn is about to complete. A message keeps it going. Throws to fail it. */
+  beforeEnd(sessionId: string): string | null
+  /** What a request that is about to be repeated must hold, if the history was compacted to make it fit. */
+  beforeRetry(sessionId: string): string[]
   planRequest(sessionId: string): RequestPlan
   /** Waits until the turn may call a model. A rejection fails the turn with its message. */
   beforeRequest(sessionId: string, signal: AbortSignal): Promise<void>

@@ -9,7 +9,7 @@ import { cohortTools } from './tools/index.ts'
 import { attachSession } from './turns/attach.ts'
 import { onSessionEvent } from './turns/events.ts'
 import { onProviderDown } from './turns/fallback.ts'
-import { beforeRequest, beforeStep, planRequest, refuseIfEnded } from './turns/gate.ts'
+import { beforeEnd, beforeRequest, beforeRetry, beforeStep, planRequest, refuseIfEnded } from './turns/gate.ts'
 import { meterCall } from './turns/meter.ts'
 import { noteGrantFailure, repairWorkspace } from './turns/repair.ts'
 import { followReply } from './turns/reply.ts'
@@ -26,6 +26,8 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     successorOf: (sessionId) => successorOf(team, sessionId),
     beforeStep: (sessionId, step) => beforeStep(team, sessionId, step),
+    beforeEnd: (sessionId) => beforeEnd(team, sessionId),
+    beforeRetry: (sessionId) => beforeRetry(team, sessionId),
     planRequest: (sessionId) => planRequest(team, sessionId),
     beforeRequest: (sessionId, signal) => upgraded().then(() => beforeRequest(team, sessionId, signal)),
     reviser: (sessionId, isReply) => memoryReviser(team, sessionId, isReply),

@@ -6,7 +6,6 @@ import { playDemo } from '../../scripts/demo-model.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { costOf, REFERENCE_GOAL, REFERENCE_SCRIPT, REFERENCE_TEAM } from '../support/reference-job.ts'
 import { assess, assign, bash, complete, plan, result, statesOf, useHost, write } from '../support/suite.ts'
-import { IS_DSH_0_2 } from '../support/template.ts'
 
 const host = useHost()
 const { model } = host
@@ -196,13 +195,10 @@ test('argument shape: JSON that is cut off for ever is named as the cause, and t
   const { groupId } = await team()
   model.otherwise = call('cohort_command', '{"ops":[{"op":"open","goal":"cut')
   const { dispatches, needs } = await host.say(groupId, 'go')
-  // 0.2's DeepSeek provider refuses such a reply itself, so no tool gets to answer it.
   expect(model.requests.slice(1).map(({ latest }) => latest)).toEqual(
-    Array(IS_DSH_0_2 ? 0 : 3).fill(expect.stringContaining('not valid JSON')),
+    Array(3).fill(expect.stringContaining('not valid JSON')),
   )
-  expect(dispatches).toMatchObject([
-    { state: IS_DSH_0_2 ? 'failed' : 'blocked', reason: { en: expect.stringMatching(/valid JSON/) } },
-  ])
+  expect(dispatches).toMatchObject([{ state: 'blocked', reason: { en: expect.stringMatching(/valid JSON/) } }])
   expect(needs).toMatchObject([{ kind: 'halted' }])
 })
 

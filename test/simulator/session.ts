@@ -88,7 +88,10 @@ export class Session {
       let concluded = calls.length === 0
       for (const [name, input] of calls) concluded = (await this.use(name, input, signal)) || concluded
       signal.throwIfAborted()
-      if (concluded && this.nextStep.length === 0) return { kind: 'completed' }
+      if (!concluded || this.nextStep.length > 0) continue
+      const note = hooks.beforeEnd(this.id)
+      if (note === null) return { kind: 'completed' }
+      this.nextStep.push({ text: note })
     }
   }
 
@@ -105,6 +108,12 @@ export class Session {
       try {
         const answer = await world.answer(this, model, signal)
         this.host.point()
+        if (answer.compacts) {
+          usage = 'declined'
+          this.emit({ type: 'compacted' })
+          for (const text of hooks.beforeRetry(this.id)) this.log({ type: 'input', text })
+          continue
+        }
         if (answer.error) {
           usage = 'declined'
           const fault = { provider: model.provider, message: answer.error[1], unpaid: false, canSwitch: true }

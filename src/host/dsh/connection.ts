@@ -5,6 +5,7 @@ import { LogReader } from './log.ts'
 import { isFromCohort } from './messages.ts'
 import { Models } from './model.ts'
 import { serviceOf, type Dsh } from './probe.ts'
+import { Replies } from './replies.ts'
 import { Revisions } from './revise.ts'
 import { gateTurns, observeCall } from './turns.ts'
 import type { Agent, Chunk, Dispose, LogEvent, ModelCall } from './types.ts'
@@ -14,6 +15,7 @@ export class Connection {
   private readonly dsh: Dsh
   private readonly hooks: Hooks
   private readonly models: Models
+  private readonly replies: Replies
   private readonly managed = new Set<string>()
   /** Cohort's sessions that couldn't get their guards, each with the cause. */
   private readonly broken = new Map<string, string>()
@@ -28,6 +30,7 @@ export class Connection {
       plan: (sessionId) => hooks.planRequest(sessionId),
       onPicked: (sessionId, model) => this.emit(sessionId, { type: 'model-picked', model }),
     })
+    this.replies = new Replies(hooks)
     const { ctx } = dsh
     ctx.on('agent/created', ({ agent }) => this.attach(agent))
     ctx.on('agent/status', ({ agent }) => agent.status === 'idle' && this.noteIdle(agent.id))
@@ -43,9 +46,9 @@ export class Connection {
       if (revisions.isCopy(call)) return next()
       const { sessionId = '' } = call
       const send = (): AsyncIterable<Chunk> => revisions.send(call, next)
-      return this.managed.has(sessionId) || this.broken.has(sessionId)
-        ? observeCall(() => this.admit(sessionId, call), send, dsh.report)
-        : send()
+      if (!this.managed.has(sessionId) && !this.broken.has(sessionId)) return send()
+      const stream = observeCall(() => this.admit(sessionId, call), send, dsh.report)
+      return call.purpose ? stream : this.replies.follow(sessionId, stream)
     })
     for (const agent of dsh.agents.list()) this.attach(agent)
   }
@@ -126,6 +129,7 @@ export class Connection {
       if (Array.isArray(attachment)) return addTools(dsh, agent, attachment, keep)
       equip(dsh, agent, attachment, keep)
       gateTurns(dsh, this.models, hooks, agent, keep)
+      this.replies.attach(agent, keep)
       this.managed.add(agent.id)
       void this.showModel(agent.id)
       // DSH restores what was queued before a crash, and would run it ahead of the next message.

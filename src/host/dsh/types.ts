@@ -80,7 +80,9 @@ export interface Session {
   header: Header
   /** 0.1 */
   events?: LogEvent[]
-  append(type: string, data: unknown): void
+  append(type: string, data: unknown, placement?: { surfaceOp: 'append' }): void
+  /** The history that its next request will carry. */
+  deriveMessages(): Message[]
 }
 
 export interface Agent {
@@ -107,7 +109,8 @@ export interface Chunk {
   type: string
   text?: string
   usage?: { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number }
-  reason?: { failure?: Failure }
+  block?: { type: string; arguments?: string }
+  reason?: { kind: string; failure?: Failure }
 }
 
 export type StreamedCall = ModelCall & { sessionId?: string; messages: Message[] }
@@ -156,6 +159,7 @@ export interface Events {
   'agent/inbox/claimed': (payload: { agent: Agent; message: Message }) => void
   'agent/inbox/discarded': (payload: { agent: Agent; message: Message }) => void
   'agent/pre-step': Waterfall<{ messages: Message[]; step: number }, StepDecision>
+  'agent/turn-stopping': () => void
   'agent/request': Waterfall<{ signal: AbortSignal }, RequestConfig>
   'agent/request-error': Waterfall<{ provider: string; failure: Failure }, { kind: 'retry' } | undefined>
   'session/event': (session: Session, event: LogEvent) => void

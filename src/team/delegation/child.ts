@@ -1,6 +1,7 @@
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
+import { readModelText } from '../../text/model-text.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { asRun, driveTurn, offTheClock, outcomeOf, startTimeLimit } from '../dispatch/drive.ts'
 import type { Claim } from '../dispatch/pick.ts'
@@ -58,9 +59,9 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
     signal.removeEventListener('abort', cancel)
   }
   const { state, reason } = outcomeOf(turn)
-  const { reply, toolLog } = turn.record
-  if (state === 'completed') return reply.trim() || `The ${kind} finished and left no final text.`
-  const lastText = team.live.textOf(turn) || reply
+  const { reply, answer, toolLog } = turn.record
+  if (state === 'completed') return answer || `The ${kind} finished and left no final text.`
+  const lastText = readModelText(team.live.textOf(turn)).words || reply
   const diagnostics = [`Session: ${id}`, ...toolLog.slice(-10), lastText && `Its last text: ${lastText}`]
   throw refused([`The ${kind} ended ${state}. ${reason?.en}`, ...diagnostics.filter(Boolean)].join('\n'))
 }

@@ -24,10 +24,10 @@ export async function driveTurn(
   team: Team,
   turn: Turn,
   sessionId: string,
-  { holdsOrders, seenMessageId, ...delivery }: Omit<Delivery, 'id'> & Briefing,
+  { seenMessageId, ...delivery }: Omit<Delivery, 'id'> & Briefing,
 ): Promise<void> {
   turn.signal.throwIfAborted()
-  turn.enter(sessionId, { text: delivery.text, holdsOrders, seenMessageId })
+  turn.enter(sessionId, { text: delivery.text, seenMessageId })
   // A turn typed into this session may be waiting for the very claim that we hold, with our delivery behind it.
   const ahead = team.turns.get(sessionId)
   if (ahead) team.scheduler.waive(ahead.id)

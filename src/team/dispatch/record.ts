@@ -1,9 +1,16 @@
 import type { FileDiff, LoggedEvent, TurnEnd } from '../../host/port.ts'
 import { headline } from '../../text/clip.ts'
+import { readModelText } from '../../text/model-text.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { isReadingTool } from '../sessions/policy.ts'
 
 /** These change the one file that they name, and leave nothing running. */
 const FILE_TOOLS = new Set(['write', 'edit', 'str_replace_editor'])
+
+/** A remark on the way to a call is a sentence or two. In bytes, since a Chinese character says as much as three letters. */
+const NARRATION_BYTES = 280
+/** These put down what the model already knows, so what it writes beside them is no remark on what it is about to do. */
+const RECORDING_TOOL = /^cohort_(memory|notes|progress)$/
 
 export interface ToolCall {
   name: string
@@ -11,24 +18,59 @@ export interface ToolCall {
   /** The path that a file tool names. */
   file: string | null
   outcome: 'running' | 'ok' | 'error' | 'unknown'
+  output: string
   diffs: FileDiff[]
+}
+
+/** One response of a model, with the calls that it made. */
+export class Reply {
+  readonly text: string
+  readonly hasWrittenCall: boolean
+  readonly calls: ToolCall[] = []
+
+  constructor(raw: string) {
+    const { words, hasWrittenCall } = readModelText(raw)
+    this.text = words
+    this.hasWrittenCall = hasWrittenCall
+  }
+
+  /** Whether its text is more than narration. */
+  get isAnswer(): boolean {
+    const leadsToCall = this.hasWrittenCall || this.calls.some(({ name }) => !RECORDING_TOOL.test(name))
+    return Buffer.byteLength(this.text) > (leadsToCall ? NARRATION_BYTES : 0)
+  }
 }
 
 /** What happened in a turn. Built from the same events whether they come live or from the log after a crash. */
 export class TurnRecord {
-  /** The text of the latest model reply. */
-  reply = ''
+  readonly replies: Reply[] = []
   end: TurnEnd | null = null
   readonly calls = new Map<string, ToolCall>()
 
   apply(event: LoggedEvent): void {
-    if (event.type === 'reply') this.reply = event.text
+    if (event.type === 'reply') this.replies.push(new Reply(event.text))
     else if (event.type === 'turn-ended') this.end = event.end
     else if (event.type === 'tool-started') {
       const { callId, name, arguments: input } = event
-      const file = FILE_TOOLS.has(name) ? pathIn(input) : null
-      this.calls.set(callId, { name, arguments: input, file, outcome: 'running', diffs: [] })
-    } else Object.assign(this.calls.get(event.callId) ?? {}, { outcome: event.outcome, diffs: event.diffs })
+      const file = FILE_TOOLS.has(name) ? pathIn(event) : null
+      const call: ToolCall = { name, arguments: input, file, outcome: 'running', output: '', diffs: [] }
+      this.calls.set(callId, call)
+      this.replies.at(-1)?.calls.push(call)
+    } else {
+      const { callId, outcome, output, diffs } = event
+      Object.assign(this.calls.get(callId) ?? {}, { outcome, output, diffs })
+    }
+  }
+
+  /** The text of the latest reply. */
+  get reply(): string {
+    return this.replies.at(-1)?.text ?? ''
+  }
+
+  /** All that it said, without the narration on the way. */
+  get answer(): string {
+    const earlier = this.replies.filter(({ isAnswer }) => isAnswer).map(({ text }) => text)
+    return paragraphs([...new Set([...earlier, this.reply])])
   }
 
   get effects(): ToolCall[] {
@@ -54,12 +96,17 @@ function describeCall({ name, arguments: input, file }: ToolCall): string {
   return `${name} ${headline(FILE_TOOLS.has(name) ? (file ?? '') : input, 300)}`
 }
 
-function pathIn(input: string): string | null {
+/** None, if what the model sent is no JSON object. */
+export function argumentsOf(call: Pick<ToolCall, 'arguments'>): Record<string, unknown> {
   try {
-    const { file_path: filePath, path } = JSON.parse(input) as Record<string, unknown>
-    const named = filePath ?? path
-    return typeof named === 'string' ? named : null
+    return { ...(JSON.parse(call.arguments) as object) }
   } catch {
-    return null
+    return {}
   }
+}
+
+function pathIn(call: Pick<ToolCall, 'arguments'>): string | null {
+  const { file_path: filePath, path } = argumentsOf(call)
+  const named = filePath ?? path
+  return typeof named === 'string' ? named : null
 }

@@ -1,5 +1,6 @@
 import { phraseOf, STORE_RETRY_MS } from '../../contract/errors.ts'
 import { isJob } from '../../contract/groups.ts'
+import { readModelText } from '../../text/model-text.ts'
 import { modelOf } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf, startTimeLimit } from './drive.ts'
@@ -62,7 +63,7 @@ async function run(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn)
   turn.exited.resolve()
   findings.changes = await finishSnapshots(turn)
   findings.handIn = await kind.finish?.(team, dispatches.get(team, dispatch.id))
-  findings.partialText = team.live.textOf(turn)
+  findings.partialText = readModelText(team.live.textOf(turn)).words
   await storeEnd(team, dispatch.id, () => {
     findings.outcome = turn.forcedOutcome ?? findings.outcome
     const startsOver = replaceIfFull(team, turn) && !dispatches.get(team, dispatch.id).forcedOutcome
@@ -88,11 +89,11 @@ async function converse(team: Team, kind: RunKind, dispatch: DispatchRow, turn: 
 
 /** A session that compaction couldn't save gives way to an empty one. True if the model did nothing, so that the dispatch can start over. */
 function replaceIfFull(team: Team, turn: Turn): boolean {
-  const { end, calls, reply } = turn.record
+  const { end, replies } = turn.record
   if (end?.kind !== 'error' || !end.contextFull) return false
   const session = sessions.update(team, turn.sessionId ?? '', { state: 'retired' })
   const hadHistory = session.seedId !== null || dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, turn.id)
-  return Boolean(hadHistory) && calls.size === 0 && reply === '' && !turn.forcedOutcome
+  return Boolean(hadHistory) && replies.length === 0 && !turn.forcedOutcome
 }
 
 /** A message sent into a turn shares its end. One that no model took up waits for its own. */

@@ -17,11 +17,9 @@ interface Identity {
   inspectOnly?: boolean
 }
 
-/** What Cohort sent to start a turn. */
+/** What Cohort sent to start a turn. It is sent again if compaction takes it away in mid-turn. */
 export interface Briefing {
   text: string
-  /** Whether to send it again if compaction takes it away in mid-turn. */
-  holdsOrders?: boolean
   /** The newest group message in it. */
   seenMessageId?: number
 }
@@ -123,7 +121,7 @@ export class Turn {
     this.#concluded = true
   }
 
-  /** New input has come after its last word. */
+  /** Its last word is not the last after all. */
   reopen(): void {
     this.#concluded = false
   }

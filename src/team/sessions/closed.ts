@@ -14,6 +14,8 @@ export function refusingHooks(cause: Error): Hooks {
     reviser: () => (text) => text,
     successorOf: async () => null,
     beforeStep: refuse,
+    beforeEnd: refuse,
+    beforeRetry: refuse,
     planRequest: refuse,
     beforeRequest: refuse,
     onModelCall: refuse,

@@ -6,6 +6,7 @@ import { parse } from '../../contract/parse.ts'
 import { say } from '../../contract/phrase.ts'
 import type { HostTool, ToolReply } from '../../host/port.ts'
 import { agentOf } from '../agents/store.ts'
+import { dispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { postNotice } from '../groups/messages.ts'
@@ -85,25 +86,27 @@ function toJsonSchema(schema: z.ZodType): JsonSchema {
   return JSON.parse(text) as JsonSchema
 }
 
-/** How often each turn was given each answer. */
-const statusReads = new WeakMap<Turn, Map<string, number>>()
+/** In which of its replies each turn was given each answer. */
+const statusReads = new WeakMap<Turn, Map<string, Set<number>>>()
 
-/** Answers a status read. Asking again with nothing changed earns a warning, and a third time ends the turn. */
+/** Answers a status read. Asking in another reply with nothing changed earns a warning, and in a third ends the turn. */
 export function statusReply({ team, sessionId }: ToolCall, status: string): ToolReply {
   const turn = team.turns.get(sessionId)
-  const counts = (turn && statusReads.get(turn)) ?? new Map<string, number>()
-  const reads = (counts.get(status) ?? 0) + 1
-  if (turn) statusReads.set(turn, counts.set(status, reads))
+  if (!turn) return { text: status }
+  const given = statusReads.get(turn) ?? new Map<string, Set<number>>()
+  const replies = (given.get(status) ?? new Set<number>()).add(turn.record.replies.length)
+  statusReads.set(turn, given.set(status, replies))
+  const reads = replies.size
   if (reads === 1) return { text: status }
   if (reads === 2)
     return {
       text: 'Nothing has changed. Do not poll: end your turn now. You are woken when there is something to decide.',
     }
-  if (turn?.groupId && turn.agentId) {
+  if (turn.groupId && turn.agentId) {
     const { name } = agentOf(team, turn.agentId)
     postNotice(
       team,
-      turn.groupId,
+      dispatches.find(team, turn.dispatchId) ?? turn.groupId,
       say(`${name} kept reading the status, so its turn was ended.`, `${name} 反复读取状态，这一轮已被结束。`),
     )
   }

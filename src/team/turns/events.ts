@@ -1,7 +1,5 @@
-import { say } from '../../contract/phrase.ts'
 import type { SessionEvent } from '../../host/port.ts'
 import { notify } from '../base/notifications.ts'
-import { endTurn } from '../dispatch/cancel.ts'
 import { promptNeeds } from '../dispatch/holds.ts'
 import { sessionRefusal } from '../dispatch/seats.ts'
 import { finishSnapshots } from '../dispatch/snapshots.ts'
@@ -13,12 +11,6 @@ import { chats } from '../sessions/chats.ts'
 import { noteLastTurn } from '../sessions/failures.ts'
 import { onPermissionSet, override } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
-
-/** A model that sends this many refused calls in a row is not going to find the right one. */
-const FAILED_CALLS_MAX = 4
-
-/** Each turn's latest run of refused calls. */
-const failedCalls = new WeakMap<Turn, { key: string; count: number }>()
 
 /** Follows what happens in a session. Most events only matter while one of Cohort's turns runs there. */
 export function onSessionEvent(team: Team, sessionId: string, event: SessionEvent): void {
@@ -47,7 +39,11 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
     case 'turn-ended':
       turn?.record.apply(event)
       if (turn) closeTurn(team, sessionId, turn)
-      return noteLastTurn(team, sessionId, event.end.kind === 'error' && !turn?.forcedOutcome)
+      return noteLastTurn(
+        team,
+        sessionId,
+        event.end.kind === 'error' && (turn?.forcedOutcome?.state ?? 'failed') === 'failed',
+      )
     default:
       if (turn) onProgress(team, turn, event)
   }
@@ -95,24 +91,6 @@ function onProgress(
   event: Extract<SessionEvent, { type: 'reply' | 'tool-started' | 'tool-ended' }>,
 ): void {
   turn.record.apply(event)
-  if (event.type === 'tool-ended') {
-    const call = turn.record.calls.get(event.callId)
-    // A command that fails is ordinary work; a call that is refused again and again is not.
-    const key = call?.name.startsWith('cohort_') ? 'cohort' : `${call?.name} ${call?.arguments}`
-    const earlier = failedCalls.get(turn)
-    const count = event.outcome !== 'error' ? 0 : earlier?.key === key ? earlier.count + 1 : 1
-    failedCalls.set(turn, { key, count })
-    if (count >= FAILED_CALLS_MAX) {
-      const last = event.output.slice(0, 300)
-      endTurn(team, turn, {
-        state: 'blocked',
-        reason: say(
-          `It kept repeating a refused ${call?.name} call. ${last}`,
-          `它反复发出被拒绝的 ${call?.name} 调用。${last}`,
-        ),
-      })
-    }
-  }
   team.live.show(turn, event.type === 'tool-started' ? { phase: 'tools' } : {})
 }
 
@@ -150,6 +128,7 @@ function onPromptsChanged(team: Team, sessionId: string, openedId: string | null
   team.db.transact(() => {
     team.db.changed('activity')
     const need = promptNeeds(team).find(({ id }) => id === openedId)
-    if (need) notify(team, need.groupId, need.prompt?.kind === 'approval' ? 'approval' : 'question', need.text)
+    if (need)
+      notify(team, need.groupId, need.prompt?.kind === 'approval' ? 'approval' : 'question', need.text, need.workId)
   })
 }

@@ -20,20 +20,47 @@ import { chats, chatTitle } from '../sessions/chats.ts'
 import { applyPermission, modelOf } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
+import { judgeReply } from './conduct.ts'
 import { fallbackOf } from './fallback.ts'
 import { payingGroupId } from './meter.ts'
 
-/** Whatever has changed since the session was last told is appended as a message; the system text never changes. */
+const CARRY_ON =
+  'Your history was shortened, so this is again what the turn began with. Go on from where you are, and repeat nothing that is done.'
+
 export function beforeStep(team: Team, sessionId: string, step: Step): string[] | 'end' {
   const turn = team.turns.get(sessionId)
   if (!turn) return []
+  const correction = judgeReply(team, turn, step.hasInput)
   // DSH would go on after a concluding tool if one of its own reminders is waiting.
   if (turn.concluded && !step.hasInput) return 'end'
   turn.reopen()
-  const session = sessions.get(team, sessionId)
-  if (session.agentId === null || session.kind === 'helper') return []
+  return [...brief(team, sessionId, turn, step), ...(correction === null ? [] : [correction])]
+}
+
+export function beforeEnd(team: Team, sessionId: string): string | null {
+  const turn = team.turns.get(sessionId)
+  return turn ? judgeReply(team, turn, false) : null
+}
+
+export function beforeRetry(team: Team, sessionId: string): string[] {
+  const turn = team.turns.get(sessionId)
+  return turn ? brief(team, sessionId, turn, { first: false, humanText: '' }) : []
+}
+
+/**
+ * Whatever has changed since the session was last told is appended as a message; the system text never changes.
+ * A compaction makes it a session that was never told, and in mid-turn one that has lost its orders too.
+ */
+function brief(team: Team, sessionId: string, turn: Turn, step: Omit<Step, 'hasInput'>): string[] {
   const known = team.briefed.get(sessionId)
   if (known && !step.first) return []
+  const session = sessions.get(team, sessionId)
+  const orders = turn.briefing && !step.first ? [turn.briefing.text] : []
+  if (orders.length > 0 && turn.record.replies.length > 0) orders.push(CARRY_ON)
+  if (session.agentId === null || session.kind === 'helper') {
+    if (turn.briefing) team.briefed.set(sessionId, { identity: '', memories: new Set() })
+    return orders
+  }
   if (step.humanText) nameChat(team, session, step.humanText)
 
   const agent = agentOf(team, session.agentId)
@@ -49,7 +76,7 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
     identity === known?.identity ? '' : identity,
     recalledMemories(memories),
     takeUndoNews(team, sessionId),
-    !step.first && turn.briefing?.holdsOrders ? turn.briefing.text : '',
+    ...orders,
   ].filter(Boolean)
 }
 

@@ -21,7 +21,7 @@ export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Se
     room: room - conclusions.length,
     handledBefore: firstUnhandledId(team, dispatch),
   }
-  return { ...withUnseenMessages(team, dispatch, session, model, framing), holdsOrders: dispatch.workId !== null }
+  return withUnseenMessages(team, dispatch, session, model, framing)
 }
 
 /** Whatever came before this message has been dealt with, by the members or by a captain. */

@@ -27,7 +27,7 @@ export function composeForWorker(
   const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
   const orders = assignmentOrders(team, dispatch, room - 2000 - files.length, conflicts)
   const parts = [files, note, unknownEffects(team, dispatch), orders]
-  return { text: clip(paragraphs(parts), room - 50), images, holdsOrders: true }
+  return { text: clip(paragraphs(parts), room - 50), images }
 }
 
 /** Oldest first, from the talk that led up to the work too. */
