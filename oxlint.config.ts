@@ -18,7 +18,7 @@ const LAYERS = [
   ['team/prompts', 'team/memory', 'team/progress'],
   ['team/dispatch', 'team/turns'],
   ['team/work/rules', 'team/work', 'team/discussion', 'team/chats', 'team/routines', 'team/delegation'],
-  ['team/actions', 'team/tools', 'team'],
+  ['team/notifiers', 'team/actions', 'team/tools', 'team'],
   ['doors', 'doors/http', 'doors/cli'],
   ['host/dsh', 'host/dsh/confine', '.'],
 ].flat()

@@ -1,9 +1,10 @@
+import { readLink } from '../contract/address.ts'
 import { stored } from './stored.ts'
 
 export type Panel = 'progress' | 'usage' | 'settings' | 'search'
 
 export type Page =
-  | { name: 'home' | 'desk' | 'memory' | 'libraries' | 'routines' }
+  | { name: 'home' | 'desk' | 'memory' | 'libraries' | 'routines' | 'notifiers' }
   | { name: 'agent'; agentId?: string }
   | { name: 'group'; groupId: string; panel?: Panel; messageId?: number }
 
@@ -28,6 +29,19 @@ export function go(page: Page | null): void {
 
 export function toggleCohort(): void {
   moveTo(place.get().listed ? { listed: false, page: null } : { listed: true, page: { name: 'home' } })
+}
+
+/** Opens the page that a notifier's link names, now and whenever one is pasted. */
+export function followLinks(): () => void {
+  const open = (): void => {
+    const { groupId } = readLink(location.hash) ?? {}
+    if (groupId === undefined) return
+    history.replaceState(history.state, '', location.pathname + location.search)
+    go(groupId === null ? { name: 'home' } : { name: 'group', groupId })
+  }
+  open()
+  window.addEventListener('hashchange', open)
+  return () => window.removeEventListener('hashchange', open)
 }
 
 function moveTo(next: Place): void {

@@ -6,6 +6,7 @@ import { HomePage } from './home/page.tsx'
 import { LibrariesPage } from './libraries/page.tsx'
 import { MemoryPage } from './memory/page.tsx'
 import { place, type Page } from './navigation.ts'
+import { NotifiersPage } from './notifiers/page.tsx'
 import { RoutinesPage } from './routines/page.tsx'
 import { Boundary } from './ui/root.tsx'
 
@@ -15,6 +16,7 @@ const PLAIN_PAGES = {
   memory: MemoryPage,
   libraries: LibrariesPage,
   routines: RoutinesPage,
+  notifiers: NotifiersPage,
 }
 
 export function Pages(): ReactNode {

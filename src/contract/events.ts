@@ -12,6 +12,7 @@ export type Topic =
   | 'notes'
   | 'routines'
   | 'notifications'
+  | 'notifiers'
   | 'sessions'
   | 'settings'
   /** What runs and what waits for the human right now. */

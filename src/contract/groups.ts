@@ -192,6 +192,7 @@ export type NeedKind =
   | 'predecessor'
   | 'unknown-effects'
   | 'memory'
+  | 'notifier'
 
 /** Something that waits for the human. */
 export interface Need {

@@ -4,6 +4,7 @@ import { agentActions } from './agents.ts'
 import { groupActions } from './groups.ts'
 import { knowledgeActions } from './knowledge.ts'
 import { memberActions } from './members.ts'
+import { notifierActions } from './notifiers.ts'
 import { oversightActions } from './oversight.ts'
 import { progressActions } from './progress.ts'
 import { queueActions } from './queue.ts'
@@ -21,6 +22,7 @@ export const actions = {
   ...queueActions,
   ...knowledgeActions,
   ...oversightActions,
+  ...notifierActions,
   ...memberActions,
 }
 

@@ -99,6 +99,7 @@ export const oversightActions = {
     'work',
     'activity',
     'memory',
+    'notifiers',
   ]),
   'notification.list': read<{ notifications: Notification[]; cursor: number }>()(
     'Read notifications after a cursor, oldest first. Without one, read the latest.',

@@ -24,6 +24,8 @@ import { openDispatches } from './dispatch/store.ts'
 import type { Handlers, Team } from './dispatch/team.ts'
 import { resumeImports } from './files/libraries.ts'
 import { createHooks } from './hooks.ts'
+import { startCourier } from './notifiers/courier.ts'
+import { notifierHandlers } from './notifiers/handlers.ts'
 import { routineHandlers } from './routines/handlers.ts'
 import { startRoutines } from './routines/run.ts'
 import { carryOverSettings } from './sessions/upgrade.ts'
@@ -48,6 +50,7 @@ const handlers: Handlers = {
   ...queueHandlers,
   ...knowledgeHandlers,
   ...routineHandlers,
+  ...notifierHandlers,
   ...oversightHandlers,
 }
 
@@ -118,6 +121,7 @@ async function recover(team: Team): Promise<void> {
   startRoutines(team)
   team.scheduler.start()
   resumeImports(team)
+  startCourier(team)
 }
 
 /** Does `work` once. If the disk is full, it is tried again a while later, or when it is next asked for. */

@@ -16,7 +16,7 @@ const CONTROL = [
   'work.get',
   'notification.list',
 ]
-const READS = Object.keys(actions).filter((name) => 'watches' in actions[name])
+const READS = Object.keys(actions).filter((name) => 'watches' in actions[name] && name !== 'notifier.list')
 const OF_MEMBERS = ['command', 'post', 'addTask', 'conclude', 'proposeMemory'].map((name) => `member.${name}`)
 const PLUGIN = [...CONTROL, ...READS, 'group.conversation', 'work.pause', 'work.stop']
 

@@ -102,6 +102,8 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
         [t('Reject', '拒绝'), () => call('memory.forget', { memoryId: id })],
       ]
     case 'queue':
+    case 'notifier':
+      return [[t('Look at the notifier', '查看通知渠道'), () => go({ name: 'notifiers' })]]
     case 'prompt':
       return []
   }

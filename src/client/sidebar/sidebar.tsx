@@ -1,4 +1,4 @@
-import { BookOpen, Brain, CalendarClock, House, LayoutList, MessagesSquare } from 'lucide-react'
+import { Bell, BookOpen, Brain, CalendarClock, House, LayoutList, MessagesSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Agent } from '../../contract/agents.ts'
 import { useAgents, useRead } from '../api/queries.ts'
@@ -20,6 +20,7 @@ export function Sidebar({ wide, expandSidebar }: { wide: boolean; expandSidebar(
     ['memory', Brain, t('Memory', '记忆')],
     ['libraries', BookOpen, t('Libraries', '知识库')],
     ['routines', CalendarClock, t('Routines', '例行任务')],
+    ['notifiers', Bell, t('Notifiers', '通知渠道')],
   ] as const
   return (
     <nav className="co-sidebar" data-wide={wide} aria-label={t('My Agents', '我的 Agent')}>

@@ -1,8 +1,14 @@
 export const VERSION_3 = `
 CREATE TABLE notifiers (
-  id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, url TEXT NOT NULL, secret TEXT, events TEXT NOT NULL,
-  language TEXT NOT NULL, pageUrl TEXT, failure TEXT
+  id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, url TEXT NOT NULL, secret TEXT NOT NULL,
+  events TEXT NOT NULL, language TEXT NOT NULL, pageUrl TEXT NOT NULL, enabled INTEGER NOT NULL,
+  cursor INTEGER NOT NULL, failures INTEGER NOT NULL, failure TEXT, restsUntil INTEGER NOT NULL
 ) STRICT;
+CREATE TABLE outbox (
+  id TEXT PRIMARY KEY, notifierId TEXT NOT NULL REFERENCES notifiers, letter TEXT NOT NULL, attempts INTEGER NOT NULL,
+  dueAt INTEGER NOT NULL
+) STRICT;
+CREATE INDEX outbox_due ON outbox (notifierId, dueAt);
 
 UPDATE groups SET settings = json_set(
   settings, '$.checks', json('[]'), '$.carry', NULL, '$.setup', '', '$.protect', json('[]'),

@@ -10,6 +10,7 @@ import { sessionRefusal } from '../dispatch/seats.ts'
 import type { Handlers } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { memories } from '../memory/store.ts'
+import { notifierNeeds } from '../notifiers/store.ts'
 import { sessions } from '../sessions/store.ts'
 import { deskRows } from './desk.ts'
 import { needsOf } from './needs.ts'
@@ -21,6 +22,7 @@ export const oversightHandlers = {
       ...groups
         .where(team, 'NOT archived ORDER BY updatedAt DESC')
         .flatMap(({ id }) => alone(team, () => needsOf(team, id)) ?? []),
+      ...notifierNeeds(team),
       ...memories
         .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
         .map(({ id, text, agentId }): Need => ({

@@ -1,0 +1,89 @@
+// What a notifier says: plain text, short enough for every service.
+import { linkTo } from '../../contract/address.ts'
+import type { Notification } from '../../contract/oversight.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import type { Tokens } from '../../contract/progress.ts'
+import type { WorkSummary } from '../../contract/work.ts'
+import { headline } from '../../text/clip.ts'
+import type { Team } from '../dispatch/team.ts'
+import { groups, toGroup } from '../groups/store.ts'
+import { workUsage } from '../usage/totals.ts'
+import { works } from '../work/store.ts'
+import { toWorkSummaries } from '../work/view.ts'
+
+// The tightest limits are Slack's 150 characters for a title, and ntfy's 4,096 bytes for the rest.
+const GROUP_CHARACTERS = 20
+const GOAL_CHARACTERS = 50
+const TEXT_CHARACTERS = 700
+
+export interface Letter {
+  kind: Notification['kind'] | 'test'
+  createdAt: number
+  title: string
+  lines: string[]
+  link: { url: string; label: string } | null
+  group: { id: string; name: string } | null
+  work: (Pick<WorkSummary, 'id' | 'goal' | 'state' | 'verdict'> & { usage: Tokens }) | null
+}
+
+interface Reader {
+  language: keyof Phrase
+  pageUrl: string
+}
+
+export function letterFor(team: Team, reader: Reader, notification: Notification): Letter {
+  const { kind, createdAt, text, groupId, workId } = notification
+  const groupRow = groups.find(team, groupId)
+  const workRow = works.find(team, workId)
+  const group = groupRow ? { id: groupRow.id, name: toGroup(team, groupRow).title } : null
+  const [summary] = workRow ? toWorkSummaries(team, workRow.groupId, [workRow]) : []
+  const work = summary
+    ? {
+        id: summary.id,
+        goal: headline(summary.goal, TEXT_CHARACTERS),
+        state: summary.state,
+        verdict: summary.verdict,
+        usage: workUsage(team, summary.id),
+      }
+    : null
+  const about = [group && headline(group.name, GROUP_CHARACTERS), work && headline(work.goal, GOAL_CHARACTERS)]
+  const hasResult = work && (kind === 'completed' || kind === 'acceptance')
+  return {
+    kind,
+    createdAt,
+    title: about.filter(Boolean).join(' · ') || 'Cohort',
+    lines: [text, ...(hasResult ? [costOf(work.usage)] : [])].map((line) => shortened(line[reader.language])),
+    link: linkFor(reader, notification),
+    group,
+    work,
+  }
+}
+
+export function testLetter(team: Team, reader: Reader): Letter {
+  return {
+    kind: 'test',
+    createdAt: team.clock.now(),
+    title: 'Cohort',
+    lines: [say('This is a test. The notifier works.', '这是一条测试消息，通知渠道工作正常。')[reader.language]],
+    link: linkFor(reader, { groupId: null, workId: null }),
+    group: null,
+    work: null,
+  }
+}
+
+function linkFor(reader: Reader, about: Pick<Notification, 'groupId' | 'workId'>): Letter['link'] {
+  const pageUrl = reader.pageUrl
+  if (!pageUrl) return null
+  return { url: linkTo(pageUrl, about), label: say('Open in Cohort', '在 Cohort 中打开')[reader.language] }
+}
+
+function costOf({ inputTokens, outputTokens, coverage }: Tokens): Phrase {
+  const tokens = (inputTokens + outputTokens).toLocaleString('en')
+  return coverage === 'complete'
+    ? say(`${tokens} tokens`, `${tokens} Token`)
+    : say(`At least ${tokens} tokens`, `至少 ${tokens} Token`)
+}
+
+function shortened(text: string): string {
+  return text.length > TEXT_CHARACTERS ? `${text.slice(0, TEXT_CHARACTERS).toWellFormed()}…` : text
+}
