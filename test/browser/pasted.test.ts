@@ -11,10 +11,15 @@ test('a pasted inventory is sent, and a reply too deep to format is shown as wri
   host.model.script({ dev: [`${'>'.repeat(8000)} \`deep\` down`] })
   const tab = await open({ name: 'group', groupId })
   const editor = tab.locator('.co-editor textarea')
-  await editor.fill(`#dev \`see\`\n${pastedTexts(50_000)['nested lists']}`)
+  const text = `#dev \`see\`\n${pastedTexts(250_000)['nested lists']}`
+  await tab.context().grantPermissions(['clipboard-write'])
+  await editor.click()
+  await tab.evaluate((pasted) => navigator.clipboard.writeText(pasted), text)
+  await editor.press('ControlOrMeta+v')
   await editor.press('Enter')
   await shown(tab, 'so shown as written')
   await shown(tab, '`deep` down')
+  expect((await host.texts(groupId))[0].trim() === text.trim()).toBe(true)
 })
 
 test('a team file of nearly 4 MiB is imported, and every larger body gets the refusal', async () => {
