@@ -20,6 +20,7 @@ import {
 } from '../ui/form.tsx'
 import { toast, useAskBeforeLeaving } from '../ui/overlays.tsx'
 import { BasicFields, withMembers } from './fields.tsx'
+import { ProjectFields } from './project.tsx'
 
 export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const { id: groupId } = group
@@ -73,12 +74,12 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
               {t('I approve the plan before any member runs', '成员运行前需我批准计划')}
             </Check>
           )}
-          {isCommand && (
-            <Check {...bind('worktrees')}>
-              {t('Isolated git worktrees, so that writers work in parallel', '使用独立的 git 工作树，让成员并行写入')}
-            </Check>
-          )}
         </FormSection>
+        {isCommand && (
+          <FormSection title={t('Project', '项目')}>
+            <ProjectFields draft={draft} groupId={groupId} />
+          </FormSection>
+        )}
         <FormSection title={t('Limits', '限制')}>
           <div className="co-pair">
             <Field label={t('Hand-off depth', '交接深度')}>

@@ -4,6 +4,7 @@ import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
 import { startChat } from '../chat/actions.ts'
 import { BasicFields, withMembers, type Basics } from '../group/fields.tsx'
+import { NO_PROJECT, ProjectFields, type Project } from '../group/project.tsx'
 import { t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
@@ -17,7 +18,8 @@ export function addConversationItem(): MenuItem {
 
 function AddConversation(): ReactNode {
   const agents = useAgents().all.filter(({ enabled }) => enabled)
-  const draft = useDraft<Basics & { name: string }>({
+  const draft = useDraft<Basics & Project & { name: string }>({
+    ...NO_PROJECT,
     name: '',
     memberIds: [],
     leadId: '',
@@ -28,10 +30,10 @@ function AddConversation(): ReactNode {
   })
   const { memberIds } = draft.value
   const isGroup = memberIds.length > 1
+  const hasProject = draft.value.mode === 'command' && draft.value.workspace !== ''
+  const settings = { ...draft.value, ...(!hasProject && NO_PROJECT) }
   const run = async (): Promise<void> =>
-    isGroup
-      ? go({ name: 'group', groupId: (await call('group.create', draft.value)).id })
-      : startChat(memberIds[0] ?? '')
+    isGroup ? go({ name: 'group', groupId: (await call('group.create', settings)).id }) : startChat(memberIds[0] ?? '')
   const hint =
     agents.length === 0
       ? t('Create an agent first.', '请先创建一个 Agent。')
@@ -56,6 +58,7 @@ function AddConversation(): ReactNode {
             <TextInput {...draft.bind('name')} />
           </Field>
           <BasicFields draft={draft} />
+          {hasProject && <ProjectFields draft={draft} />}
         </>
       )}
     </Dialog>

@@ -6,6 +6,7 @@ import { t } from '../language.ts'
 import { Who } from '../ui/avatar.tsx'
 import { StateTag, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { CheckOutput, endOf } from './check-output.tsx'
 import { assignmentLabel, EvidenceTags, type ShownAssignment } from './labels.tsx'
 import { Overrides } from './overrides.tsx'
 
@@ -50,13 +51,11 @@ export function AssignmentCard({
             heading={
               <>
                 {t('Check', '检查')}
-                {checkRun && t(`: exit status ${checkRun.exitCode ?? 'none'}`, `：退出码 ${checkRun.exitCode ?? '无'}`)}
+                {checkRun && `${t(': ', '：')}${endOf(checkRun)[1]}`}
               </>
             }
           >
-            <pre className="co-code" tabIndex={0}>
-              {`$ ${check}\n${checkRun?.output ?? ''}`.trim()}
-            </pre>
+            <CheckOutput run={checkRun ?? { command: check, output: '' }} />
           </Part>
         )}
         {result && (
