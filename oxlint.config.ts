@@ -9,6 +9,7 @@ const LAYERS = [
     'workspace',
     'workspace/snapshots',
     'workspace/file-sets',
+    'workspace/commits',
     'workspace/protection',
     'documents',
     'knowledge',

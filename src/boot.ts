@@ -12,6 +12,7 @@ import { lockDataRoot, openDatabase } from './store/open.ts'
 import type { Clock } from './team/base/context.ts'
 import type { Team } from './team/dispatch/team.ts'
 import { startTeam } from './team/start.ts'
+import { createCommits } from './workspace/commits/index.ts'
 import { createFileSets } from './workspace/file-sets/index.ts'
 import { createCopies } from './workspace/copies.ts'
 import { windowsFolderAccess } from './workspace/folder-access.ts'
@@ -44,6 +45,7 @@ export function boot(
     report,
     clock: systemClock(report),
     snapshots,
+    commits: createCommits(),
     fileSets: createFileSets(dataRoot),
     worktrees: createWorktrees(),
     copies: createCopies(dataRoot, report),

@@ -20,6 +20,11 @@ export function clipMiddle(text: string, length: number): string {
   return `${start}\n… [cut: ${text.length - 2 * half} characters] …\n${end}`
 }
 
+/** The first of `names`, with a count of the rest that reads the same in every language. */
+export function listed(names: string[], most = 20): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` (+${names.length - most})` : '')
+}
+
 /** The first line of `text`, short enough for a title. */
 export function headline(text: string, length = 60): string {
   const characters = Array.from(

@@ -10,6 +10,9 @@ export interface GitOptions {
   /** Exit statuses that are answers, not failures. */
   accept?: number[]
   timeoutMs?: number
+  signal?: AbortSignal
+  /** As if the person had typed it: with their hooks, signing, language and name. */
+  asPerson?: boolean
 }
 
 export interface GitOutput {
@@ -17,39 +20,48 @@ export interface GitOutput {
   bytes: Buffer
   /** Without the final line break. */
   text: string
+  /** What it wrote to its error stream. */
+  remarks: string
   /** The fields of output made with `-z`. */
   fields: string[]
 }
 
 /** No hook, monitor or background job of the person's runs on Cohort's account. */
-const SETTINGS = [
+const QUIET = [
   `core.hooksPath=${devNull}`,
-  'core.longpaths=true',
   'core.fsmonitor=false',
   'gc.auto=0',
   'maintenance.auto=false',
   'commit.gpgSign=false',
 ]
 
-export function git(args: string[], { cwd, env, input, accept = [], timeoutMs }: GitOptions): Promise<GitOutput> {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name)))
+/** Those of git's variables that say who the person is, and not where a repository is. */
+const PERSONAL = /^GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL)|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))$/i
+
+export function git(args: string[], options: GitOptions): Promise<GitOutput> {
+  const { cwd, env, input, accept = [], timeoutMs, signal, asPerson } = options
+  const settings = ['core.longpaths=true', ...(asPerson ? [] : QUIET)]
+  const inherited = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name) || (asPerson && PERSONAL.test(name))),
+  )
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
-      ['-C', cwd, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
+      ['-C', cwd, ...settings.flatMap((setting) => ['-c', setting]), ...args],
       {
         // Windows looks for a program in the working folder first, and a member can put a git.exe in its own.
         cwd: dirname(process.execPath),
-        env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...env },
+        env: { ...inherited, ...(!asPerson && { LC_ALL: 'C' }), GIT_TERMINAL_PROMPT: '0', ...env },
         encoding: 'buffer',
         maxBuffer: 2 ** 30,
         timeout: timeoutMs,
+        signal,
         windowsHide: true,
       },
       (error, bytes, stderr) => {
         const status = error ? error.code : 0
         if (typeof status === 'number' && (status === 0 || accept.includes(status)))
-          return resolve(toOutput(status, bytes))
+          return resolve(toOutput(status, bytes, stderr.toString().trim()))
         const cause = error?.killed ? 'it took too long' : stderr.toString().trim() || error?.message
         const message = `git ${args[0]} failed: ${cause}`
         reject(Object.assign(new Error(message), { code: error?.code }))
@@ -60,10 +72,11 @@ export function git(args: string[], { cwd, env, input, accept = [], timeoutMs }:
   })
 }
 
-function toOutput(status: number, bytes: Buffer): GitOutput {
+function toOutput(status: number, bytes: Buffer, remarks: string): GitOutput {
   return {
     status,
     bytes,
+    remarks,
     get text() {
       return bytes.toString().trimEnd()
     },

@@ -3,7 +3,7 @@ import { git, type GitOptions, type GitOutput } from './git.ts'
 
 export type Git = (args: string[], options?: Pick<GitOptions, 'accept' | 'input'>) => Promise<GitOutput>
 
-const ENVIRONMENT = {
+export const ENVIRONMENT = {
   GIT_AUTHOR_NAME: 'Cohort',
   GIT_AUTHOR_EMAIL: 'cohort@localhost',
   GIT_COMMITTER_NAME: 'Cohort',

@@ -12,7 +12,7 @@ import { gitIn, holds, isAncestor, resolves, statusOf, type Git } from './reposi
 import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
 
 /** Windows holds a file for a moment after its last reader has ended. */
-const WHOLE_FOLDER = { recursive: true, force: true, maxRetries: 5 }
+export const WHOLE_FOLDER = { recursive: true, force: true, maxRetries: 5 }
 export const RECORD_SUFFIX = '.gitdir'
 
 export function createWorktrees(): Worktrees {

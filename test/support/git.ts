@@ -11,6 +11,8 @@ export function git(cwd: string, ...args: string[]) {
 /** Makes a repository of the folder, with all that is in it committed. */
 export function commitAll(cwd: string) {
   git(cwd, 'init', '--quiet')
+  git(cwd, 'config', 'user.name', 'Pat Person')
+  git(cwd, 'config', 'user.email', 'pat@example.invalid')
   git(cwd, 'add', '--all')
   git(cwd, 'commit', '--quiet', '--allow-empty', '--message', 'Start')
   return cwd

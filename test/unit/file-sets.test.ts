@@ -1,53 +1,7 @@
 // A work's start and result, on a real disk with real git.
-import { execFileSync } from 'node:child_process'
-import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { afterAll, expect, test } from 'vitest'
-import { createFileSets } from '../../src/workspace/file-sets/index.ts'
-import { createSnapshots } from '../../src/workspace/snapshots/index.ts'
-import { writeFiles } from '../support/driver.ts'
+import { expect, test } from 'vitest'
 import { commitAll, git } from '../support/git.ts'
-
-const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'cohort-')))
-const READER = new URL('../../src/workspace/snapshots/reader-worker.ts', import.meta.url)
-const snapshots = createSnapshots(join(root, 'data'), READER, (error) => expect.unreachable(String(error)))
-const sets = createFileSets(join(root, 'data'))
-afterAll(async () => {
-  await snapshots.close()
-  fs.rmSync(root, { recursive: true })
-})
-
-const sh = (cwd, command) => execFileSync('sh', ['-ec', command], { cwd, stdio: 'pipe' })
-const lines = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('')
-let ids = 0
-
-async function folderWith(files) {
-  const folder = fs.mkdtempSync(join(root, 'folder-'))
-  await writeFiles(folder, files)
-  return folder
-}
-
-/** Each list is a run of commands. One that starts with `human:` happens while the model thinks. */
-async function worked(folder, ...runs) {
-  const workId = `work-${++ids}`
-  await sets.beginFolder(workId, folder)
-  const edits = []
-  for (const commands of runs) {
-    const run = { id: `run-${++ids}`, workspace: folder, createdAt: Date.now(), trees: null }
-    await snapshots.prepare(folder)
-    for (const command of commands) {
-      const end = command.startsWith('human:') ? null : await snapshots.watch(run, 'command')
-      sh(folder, command.replace('human:', ''))
-      await end?.()
-    }
-    await snapshots.finish(run)
-    edits.push(...((await snapshots.editsOf(run)) ?? []))
-  }
-  const edited = await sets.ofEdits(workId, [{ folder, prefix: '', edits }])
-  expect(await sets.lastOfEdits(workId)).toEqual(edited)
-  return sets.withFolder(workId, folder, edited)
-}
+import { folderWith, lines, sets, sh, worked } from '../support/sides.ts'
 
 async function contentsOf(set) {
   const paths = await sets.list(set)
@@ -115,4 +69,33 @@ test("a branch's start stays where it began, with or without a record, and sets 
     const mixed = await sets.mix(result, start, (path) => path !== 'code.js', { 'a/b.json': '{}' })
     expect(await contentsOf(mixed)).toEqual({ 'code.js': 'new', 'test.js': 'old', 'a/b.json': '{}' })
   }
+})
+
+test('a diff is of whole files, for any number of them, with renames and binary files told apart', async () => {
+  const many = Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`many/${index}.txt`, `${index}\n`]))
+  const files = {
+    'long.txt': lines(6000),
+    'wide.txt': lines(2500),
+    'old.txt': lines(30),
+    'logo.png': '\0a',
+    link: 'file\n',
+  }
+  const { edited } = await worked(await folderWith({ ...files, ...many }), [
+    `sed -i 's/^line 5990$/changed/' long.txt; sed -i '1i a\\nb\\nc' wide.txt; sed -i s/^/x/ many/*
+     mv old.txt 新.txt; echo more >> 新.txt; printf '\\0b' > logo.png; ln -sf long.txt link`,
+  ])
+  const diff = await sets.diff(edited)
+  const text = { change: 'changed', from: null, binary: false }
+  expect(diff.filter(({ path }) => !(path in many))).toEqual([
+    { ...text, path: 'link', added: 1, removed: 1 },
+    { ...text, path: 'logo.png', added: 0, removed: 0, binary: true },
+    { ...text, path: 'long.txt', added: 1, removed: 1 },
+    { ...text, path: 'wide.txt', added: 3, removed: 0 },
+    { ...text, path: '新.txt', change: 'renamed', from: 'old.txt', added: 1, removed: 0 },
+  ])
+  expect(diff.filter(({ path, added, removed }) => path in many && added === 1 && removed === 1)).toHaveLength(500)
+  const patches = Object.fromEntries((await sets.patches(edited)).map((patch) => [patch.path, patch.text]))
+  expect(patches['long.txt']).toMatch(/^@@ -5987,7 \+5987,7 @@.*-line 5990\n\+changed\n/s)
+  expect(patches['logo.png']).toMatch(/^Binary files/)
+  expect(patches['many/7.txt']).toBe('@@ -1 +1 @@\n-7\n+x7')
 })

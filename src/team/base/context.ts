@@ -4,6 +4,7 @@ import type { Host } from '../../host/port.ts'
 import type { KnowledgeIndex } from '../../knowledge/protocol.ts'
 import type { Database } from '../../store/database.ts'
 import type { Copies } from '../../workspace/copies-port.ts'
+import type { Commits } from '../../workspace/commits/port.ts'
 import type { FileSets } from '../../workspace/file-sets/port.ts'
 import type { FolderAccess, Worktrees } from '../../workspace/ports.ts'
 import type { Snapshots } from '../../workspace/snapshots/port.ts'
@@ -22,6 +23,7 @@ export interface Ports {
   clock: Clock
   snapshots: Snapshots
   fileSets: FileSets
+  commits: Commits
   worktrees: Worktrees
   copies: Copies
   backups: Backups

@@ -7,6 +7,7 @@ import { gitIn } from '../repository.ts'
 import { ancestorsOf, childOf, createPacer, hasContent, isFolder, shown, stampAt } from '../snapshots/entries.ts'
 import { FILE_BYTES_MAX } from '../snapshots/look.ts'
 import type { Repositories } from '../snapshots/repositories.ts'
+import { toInput } from './trees.ts'
 
 /** What git tracks or would offer to add, in inner repositories too. */
 export async function visibleFiles(repositories: Repositories, workspace: string, root = ''): Promise<string[]> {
@@ -30,7 +31,7 @@ export async function treeOfFolder(store: string, folder: string, paths: Set<str
   const wanted = await filesAmong(folder, paths)
   const known = (await run(['ls-files', '-z'])).bytes.toString('latin1').split('\0').slice(0, -1)
   const update = (files: string[], ...flags: string[]): Promise<unknown> =>
-    run(['update-index', '-z', ...flags, '--stdin'], { input: Buffer.from(files.join('\0'), 'latin1') })
+    run(['update-index', '-z', ...flags, '--stdin'], { input: toInput(files) })
   await update([...new Set(known).difference(wanted)], '--force-remove')
   await update([...wanted], '--add', '--remove', '--replace')
   const tree = (await run(['write-tree'])).text

@@ -1,7 +1,9 @@
 import { createQueues } from '../git.ts'
-import { gitIn, resolves } from '../repository.ts'
+import { gitIn, resolves, type Git } from '../repository.ts'
 import { ancestorsOf, shown, toBytes } from '../snapshots/entries.ts'
-import type { FileSets } from './port.ts'
+import { diffOf, patchesOf } from './diff.ts'
+import { commitOfWorktree, withWorktrees } from './live.ts'
+import type { FileSets, Sides } from './port.ts'
 import { beginBranch, startOf } from './starts.ts'
 import { createStore } from './store.ts'
 import {
@@ -55,12 +57,29 @@ export function createFileSets(dataRoot: string): FileSets {
     },
     beginBranch: (repository, branch, from) =>
       inTurn(repository, async () => beginBranch(await gitIn(repository), branch, from)),
-    async ofBranch(repository, branch) {
+    diff: async ({ start, result }) => diffOf(await gitIn(start.repository), start.tree, result.tree),
+    patches: async ({ start, result }) => patchesOf(await gitIn(start.repository), start.tree, result.tree),
+    async ofBranch(repository, branch, unmerged = []) {
       const run = await gitIn(repository)
       if (!(await resolves(run, `refs/heads/${branch}`))) return null
-      const { text } = await run(['rev-parse', `${await startOf(run, branch)}^{tree}`, `refs/heads/${branch}^{tree}`])
-      const [start = '', result = ''] = text.split('\n')
-      return { start: { repository, tree: start }, result: { repository, tree: result } }
+      return sidesOf(
+        run,
+        repository,
+        await startOf(run, branch),
+        await withWorktrees(run, `refs/heads/${branch}`, unmerged),
+      )
+    },
+    async ofWorktree(repository, branch, path) {
+      const commit = await commitOfWorktree(path)
+      if (!commit) return null
+      const run = await gitIn(repository)
+      return sidesOf(run, repository, (await run(['merge-base', `refs/heads/${branch}`, commit])).text, commit)
     },
   }
+}
+
+async function sidesOf(run: Git, repository: string, ...commits: [string, string]): Promise<Sides> {
+  const { text } = await run(['rev-parse', ...commits.map((commit) => `${commit}^{tree}`)])
+  const [start = '', result = ''] = text.split('\n')
+  return { start: { repository, tree: start }, result: { repository, tree: result } }
 }

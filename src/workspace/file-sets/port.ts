@@ -1,4 +1,5 @@
 // What the rules need of known sets of files. Paths use `/`, and start at the top of the workspace.
+import type { FileDiff } from '../../contract/changes.ts'
 import type { Edit } from '../snapshots/port.ts'
 
 /** Two sets hold the same files exactly if their `tree` is the same. */
@@ -37,6 +38,10 @@ export interface FileSets {
   /** Null if the set has no such file. A link's content is its target. */
   read(set: FileSet, path: string): Promise<Buffer | null>
   compare(before: FileSet, after: FileSet): Promise<PathChange[]>
+  /** As `compare`, but with renames found and lines counted. */
+  diff(sides: Sides): Promise<FileDiff[]>
+  /** A unified diff for each file, in the order of `diff`. */
+  patches(sides: Sides): Promise<{ path: string; text: string }[]>
   /**
    * `base`, with the paths that `takes` picks as `other` has or lacks them, and then with `replaced` written over it.
    * Where one has a file and the other a folder, what `base` keeps wins.
@@ -50,15 +55,17 @@ export interface FileSets {
 
   /** Makes a work's branch at `from`, and records that as its start. Does nothing if the branch is there. */
   beginBranch(repository: string, branch: string, from: string): Promise<void>
-  /** Null if there is no such branch. */
-  ofBranch(repository: string, branch: string): Promise<Sides | null>
+  /** Null if there is no such branch. The result takes in what the worktrees at `unmerged` hold on disk. */
+  ofBranch(repository: string, branch: string, unmerged?: string[]): Promise<Sides | null>
+  /** What a worktree holds on disk, against what it last had of the work's branch. Null if it isn't checked out. */
+  ofWorktree(repository: string, branch: string, path: string): Promise<Sides | null>
 
   /** Notes which files a shared folder has, so that a work can't hide one by changing what is ignored. Only the first call counts. */
   beginFolder(workId: string, folder: string): Promise<void>
   /** Only the files that the edits touched, before and after them. An edit that the disk shows as taken back is left out. */
-  ofEdits(workId: string, folders: FolderEdits[]): Promise<Sides>
-  /** What `ofEdits` last gave for the work, which outlasts the snapshots. */
-  lastOfEdits(workId: string): Promise<Sides | null>
+  ofEdits(key: string, folders: FolderEdits[]): Promise<Sides>
+  /** What `ofEdits` last gave under that key, which outlasts the snapshots. */
+  lastOfEdits(key: string): Promise<Sides | null>
   /** Adds the rest of the folder, as it is now, to both sides. */
   withFolder(workId: string, folder: string, edited: Sides): Promise<Sides>
 }

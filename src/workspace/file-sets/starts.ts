@@ -1,7 +1,7 @@
 // Where a work's branch began.
 import { resolves, type Git } from '../repository.ts'
 
-function startRefOf(branch: string): string {
+export function startRefOf(branch: string): string {
   return `refs/cohort/starts/${branch}`
 }
 

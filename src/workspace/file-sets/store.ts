@@ -47,17 +47,17 @@ export function createStore(dataRoot: string): OfFolders {
       const paths = await visibleFiles(repositories, folder)
       await using(() => writeFileAtomic(record, paths.join('\0'), 'latin1'))
     },
-    ofEdits: (workId, folders) =>
+    ofEdits: (key, folders) =>
       using(async (run) => {
         const changes = await netChanges(run, folders, (folder) => visibleFiles(repositories, folder))
         const [start, result] = await treesWith(repository, null, changes)
-        const input = `update refs/works/${workId}/start ${start}\nupdate refs/works/${workId}/result ${result}\n`
+        const input = `update refs/works/${key}/start ${start}\nupdate refs/works/${key}/result ${result}\n`
         await run(['update-ref', '--stdin'], { input })
         return toSides(start, result)
       }),
-    lastOfEdits: (workId) =>
+    lastOfEdits: (key) =>
       using(async (run) => {
-        const { text } = await run(['for-each-ref', '--format=%(objectname)', `refs/works/${workId}/`])
+        const { text } = await run(['for-each-ref', '--format=%(objectname)', `refs/works/${key}/`])
         const [result, start] = text.split('\n')
         return start && result ? toSides(start, result) : null
       }),

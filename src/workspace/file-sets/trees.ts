@@ -1,5 +1,6 @@
 // Reads and builds git trees. Paths hold one character per byte of the name, until they are `shown`.
-import { mkdtemp, rm } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { cp, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gitIn, type Git } from '../repository.ts'
@@ -63,7 +64,7 @@ export function treeWith(
 }
 
 /** Removals go first, so that a file can take the place of a folder. */
-async function setInIndex(run: Git, files: Iterable<readonly [string, Blob | null]>): Promise<void> {
+export async function setInIndex(run: Git, files: Iterable<readonly [string, Blob | null]>): Promise<void> {
   const all = [...files]
   if (all.length === 0) return
   const none = '0'.repeat((await run(['hash-object', '--stdin'])).text.length)
@@ -71,6 +72,45 @@ async function setInIndex(run: Git, files: Iterable<readonly [string, Blob | nul
     .toSorted(([, a], [, b]) => Number(a !== null) - Number(b !== null))
     .map(([path, blob]) => `${blob?.mode ?? 0} ${blob?.id ?? none}\t${path}\0`)
   await run(['update-index', '-z', '--index-info'], { input: Buffer.from(lines.join(''), 'latin1') })
+}
+
+/** With its time, by which git knows the entries that it can't trust. A repository may have no index yet. */
+export async function copyIndex(gitDir: string, copy: string): Promise<void> {
+  const index = join(gitDir, 'index')
+  if (existsSync(index)) await cp(index, copy, { preserveTimestamps: true })
+}
+
+export function toInput(paths: Iterable<string>): Buffer {
+  return Buffer.from([...paths].join('\0'), 'latin1')
+}
+
+export interface Merged {
+  /** A text file that conflicts has markers, and any other is as in `ours`. */
+  tree: string
+  conflicts: string[]
+}
+
+/** git before 2.40 takes no base but a common ancestor, so it is given one. */
+export async function mergeTrees(run: Git, base: string, ours: string, theirs: string): Promise<Merged> {
+  if (base === ours) return { tree: theirs, conflicts: [] }
+  if (base === theirs || ours === theirs) return { tree: ours, conflicts: [] }
+  const root = await commitOf(run, base, [], 'Base')
+  return mergeCommits(
+    run,
+    ...(await Promise.all([commitOf(run, ours, [root], 'Ours'), commitOf(run, theirs, [root], 'Theirs')])),
+  )
+}
+
+export async function mergeCommits(run: Git, ours: string, theirs: string): Promise<Merged> {
+  const flags = ['-z', '--write-tree', '--name-only', '--no-messages', '--allow-unrelated-histories']
+  const { status, fields } = await run(['merge-tree', ...flags, ours, theirs], { accept: [1] })
+  const [tree = '', ...conflicts] = fields
+  // A folder that one side split in two conflicts with no file to name.
+  return { tree, conflicts: status !== 0 && conflicts.length === 0 ? ['.'] : conflicts }
+}
+
+export async function commitOf(run: Git, tree: string, parents: string[], message: string): Promise<string> {
+  return (await run(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message])).text
 }
 
 export async function withScratch<Value>(task: (folder: string) => Promise<Value>): Promise<Value> {

@@ -1,0 +1,39 @@
+// Whether a work is committed, as git has it now.
+import type { Git } from '../repository.ts'
+import { FATAL, type Checkout } from './checkout.ts'
+import { treeToCommit } from './plan.ts'
+import type { Changeset, Commits } from './port.ts'
+
+/** Cohort's own branches start from the person's commits, and keep holding those that the person has since dropped. */
+const PERSONS_BRANCHES = ['--exclude=cohort[-/]work-*', '--branches', '--remotes']
+
+export async function find(
+  checkout: Checkout,
+  changes: Changeset,
+  { made, seen }: Parameters<Commits['find']>[1],
+): Promise<string | null> {
+  const { run, head, headTree } = checkout
+  const rewritten = made && (await presentFormOf(run, made))
+  if (rewritten) return rewritten
+  for (const name of [seen, changes.branch && `refs/heads/${changes.branch}`]) {
+    if (!name) continue
+    const { status, text } = await run(['rev-list', '--max-count=1', name, '--not', ...PERSONS_BRANCHES, '--'], {
+      accept: [FATAL],
+    })
+    if (status === 0 && text === '') return (await run(['rev-parse', name])).text
+  }
+  const { tree, conflicts } = await treeToCommit(checkout, changes)
+  return conflicts.length === 0 && tree === headTree ? head : null
+}
+
+/** An amendment and a rebase keep a commit's author, its time and, as a rule, its subject. */
+async function presentFormOf(run: Git, commit: string): Promise<string | null> {
+  const log = async (...args: string[]): Promise<string[]> =>
+    (await run(['log', '-z', '--no-show-signature', '--format=%H %at %ae %s', ...args, '--'], { accept: [FATAL] }))
+      .fields
+  const marksOf = (entry: string): string => entry.slice(entry.indexOf(' ') + 1)
+  const [own] = await log('--max-count=1', commit)
+  if (!own) return null
+  const later = await log(`--max-age=${Number.parseInt(marksOf(own))}`, ...PERSONS_BRANCHES)
+  return later.find((entry) => marksOf(entry) === marksOf(own))?.split(' ')[0] ?? null
+}
