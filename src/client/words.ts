@@ -1,5 +1,6 @@
 // The names and tones of states that more than one page shows.
 import type { Overrides } from '../contract/agents.ts'
+import { describeFault, type Fault } from '../contract/faults.ts'
 import type { Dispatch, DispatchKind, DispatchState, Group, Wait } from '../contract/groups.ts'
 import { permissionPhrase } from '../contract/permissions.ts'
 import type { Tokens } from '../contract/progress.ts'
@@ -67,6 +68,7 @@ export function causeOf(kind: DispatchKind): string {
 }
 
 export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => string): string {
+  if (wait?.for === 'provider') return outageText(wait.fault, wait.nextTryAt)
   const name = (wait && 'agentId' in wait && nameOf(wait.agentId)) || 'Cohort'
   return {
     agent: t(`Queued: ${name} is busy with another turn`, `排队中：${name} 正忙于另一轮`),
@@ -78,6 +80,13 @@ export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => 
     interrupted: t('Held until you resume', '已搁置：等待你恢复'),
     none: t('Queued', '排队中'),
   }[wait?.for ?? 'none']
+}
+
+function outageText(fault: Fault, nextTryAt: number | null): string {
+  const { en, zh } = describeFault(fault)
+  if (nextTryAt === null) return t(`${en} Another run is trying it now.`, `${zh}另一个运行正在尝试。`)
+  const time = new Date(nextTryAt).toLocaleTimeString(t('en-GB', 'zh-CN'))
+  return t(`${en} Next try at ${time}.`, `${zh}将于 ${time} 再试。`)
 }
 
 export function costOf({ modelCalls, tokens }: Dispatch): string {

@@ -1,3 +1,5 @@
+import type { Phrase } from './phrase.ts'
+
 export type Topic =
   | 'agents'
   | 'chats'
@@ -36,6 +38,8 @@ export interface LiveRun {
   groupId: string
   agentId: string
   phase: LivePhase
+  /** Set while DSH retries a request, or the provider has long been silent. */
+  trouble: Phrase | null
   thinking: string
   tools: string[]
   /** The reply so far is what was known up to `offset`, followed by `text`. */

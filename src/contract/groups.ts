@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import type { Activity, Overrides } from './agents.ts'
 import type { LiveRun } from './events.ts'
+import type { Fault } from './faults.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import { projectSettings, type Judged, type Verdict } from './proof.ts'
@@ -87,6 +88,8 @@ export interface Message {
   textZh: string | null
   about: About | null
   unfinished: boolean
+  /** The human has had it kept from the models. */
+  leftOut: boolean
   dispatchId: string | null
   attachments: StoredFile[]
   replyTo: Quote | null
@@ -96,6 +99,9 @@ export interface Message {
 export type OpenState = 'queued' | 'delivered' | 'running'
 export type EndState = 'completed' | 'failed' | 'timed-out' | 'output-limit' | 'blocked' | 'cancelled' | 'interrupted'
 export type DispatchState = OpenState | EndState
+
+/** A run that was cut short may `carry-on` in its session once nothing holds it, or `park` what it served for the human. */
+export type Sequel = 'carry-on' | 'park'
 
 export function isOpen(state: DispatchState): state is OpenState {
   return state === 'queued' || state === 'delivered' || state === 'running'
@@ -123,7 +129,11 @@ export type DispatchKind =
   | JobKind
 
 export type Hold = 'paused' | 'allowance' | 'budget' | 'interrupted'
-export type Wait = { for: Hold | 'slot' } | { for: 'agent' | 'workspace'; agentId: string | null }
+export type Wait =
+  | { for: Hold | 'slot' }
+  | { for: 'agent' | 'workspace'; agentId: string | null }
+  /** `nextTryAt` is null while another run is trying. */
+  | { for: 'provider'; fault: Fault; nextTryAt: number | null }
 
 export interface Dispatch {
   id: string
@@ -149,7 +159,10 @@ export interface Dispatch {
   wait: Wait | null
   /** What a job that itself went well has found wrong. */
   found: 'failed-check' | 'conflict' | null
+  /** The provider's fault that it failed of, or is waiting out. */
+  fault: Fault | null
   canContinue: boolean
+  canRetry: boolean
   undo: UndoState
   /** Why changes may be missing, if its snapshots were off or failed. */
   snapshotFailure: Phrase | null
@@ -191,6 +204,7 @@ export type NeedKind =
   | 'queue'
   | 'predecessor'
   | 'unknown-effects'
+  | 'provider'
   | 'memory'
   | 'notifier'
 
@@ -310,6 +324,14 @@ export const groupActions = {
   'message.search': read<{
     hits: { groupId: string; messageId: number; excerpt: string; excerptZh: string | null; createdAt: number }[]
   }>()('Search the messages of all groups, newest first.', z.strictObject({ query }), []),
+  'message.leaveOut': change()(
+    'Keep a message from the models from now on, or let them have it again. A session that has seen it keeps it.',
+    z.strictObject({ messageId, leftOut: z.boolean().default(true) }),
+  ),
+  'dispatch.retry': change()(
+    'Take up a failed run where it stopped, or have one that waits for its provider try now. `afresh` gives the member an empty session first.',
+    dispatch.extend({ afresh: z.boolean().default(false) }),
+  ),
   'dispatch.cancel': change()('Cancel one dispatch.', dispatch),
   'dispatch.sendNow': change()("Deliver a queued message into its member's running turn.", dispatch),
   'dispatch.continue': change()('Continue a reply that stopped at the output limit.', dispatch),

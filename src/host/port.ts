@@ -1,5 +1,6 @@
 // All that the rules know of DSH. The adapter beside this file implements it, and so does the test simulator.
 import type { Catalog } from '../contract/agents.ts'
+import type { Fault } from '../contract/faults.ts'
 import type { ModelRef } from '../contract/fields.ts'
 import type { Prompt, PromptAnswer, Question } from '../contract/groups.ts'
 import type { HostFeature, SandboxStatus } from '../contract/oversight.ts'
@@ -66,6 +67,8 @@ export type SessionEvent =
   | { type: 'turn-started' }
   | { type: 'claimed' | 'discarded'; deliveryId: string }
   | { type: 'compacted' }
+  /** DSH may now try again by itself. */
+  | { type: 'request-failed'; fault: Fault }
   /** One of its commands or tools called the host's own address, and was refused. */
   | { type: 'called-host' }
   /** The human chose it in DSH's own picker. */
@@ -76,9 +79,11 @@ export type SessionEvent =
 
 /** Follows one call to a model, be it a reply, a retry or a compaction. */
 export interface CallObserver {
-  delta(kind: 'text' | 'thinking', text: string): void
-  /** `declined`: the provider answered with an error before it produced anything. */
-  end(usage: Usage | 'declined' | null): void
+  /** Ends the request as a silence of the provider's, and leaves the turn running. */
+  giveUp?: AbortSignal | undefined
+  delta(kind: 'text' | 'thinking' | 'call', text: string): void
+  /** `declined`: the provider answered with an error before it produced anything. `isAnswered`: the reply came to its end. */
+  end(usage: Usage | 'declined' | null, isAnswered: boolean): void
 }
 
 export interface ToolReply {
@@ -151,13 +156,9 @@ export interface RequestPlan {
   maxOutputTokens: number
 }
 
-export interface ProviderFault {
-  provider: string
-  message: string
-  /** The account is out of credit, so waiting won't help. */
-  unpaid: boolean
-  /** Whether this DSH can send the same request to another model. */
-  canSwitch: boolean
+export interface ProviderFault extends Fault {
+  /** How long the provider asked to be left alone, or 0. */
+  retryAfterMs: number
 }
 
 /** Rewords a message of Cohort's, or a result of `tool`. */
@@ -188,8 +189,8 @@ export interface Hooks {
   reviser(sessionId: string, isReply: boolean): Reviser
   /** Throws to refuse the call. */
   onModelCall(sessionId: string, model: ModelRef, isReply: boolean): CallObserver
-  /** DSH's own retries are spent. True repeats the request. */
-  onProviderDown(sessionId: string, fault: ProviderFault): boolean
+  /** DSH's own retries are spent. True repeats the request, which some hosts can't switch to another model. */
+  onProviderDown(sessionId: string, fault: ProviderFault, canSwitch: boolean): boolean
   /** Wraps one of the preset's tools. `run` gives the call's error text, or null. Resolves to a notice for the session, if any. */
   aroundTool(
     sessionId: string,

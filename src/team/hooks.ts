@@ -8,9 +8,9 @@ import { sessions } from './sessions/store.ts'
 import { cohortTools } from './tools/index.ts'
 import { attachSession } from './turns/attach.ts'
 import { onSessionEvent } from './turns/events.ts'
-import { onProviderDown } from './turns/fallback.ts'
 import { beforeEnd, beforeRequest, beforeRetry, beforeStep, planRequest, refuseIfEnded } from './turns/gate.ts'
 import { meterCall } from './turns/meter.ts'
+import { onProviderDown, watchRequest } from './turns/provider.ts'
 import { noteGrantFailure, repairWorkspace } from './turns/repair.ts'
 import { followReply } from './turns/reply.ts'
 import { foldersOfWork } from './work/worktrees.ts'
@@ -31,13 +31,28 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
     planRequest: (sessionId) => planRequest(team, sessionId),
     beforeRequest: (sessionId, signal) => upgraded().then(() => beforeRequest(team, sessionId, signal)),
     reviser: (sessionId, isReply) => memoryReviser(team, sessionId, isReply),
-    onProviderDown: (sessionId, fault) => onProviderDown(team, sessionId, fault),
+    onProviderDown: (sessionId, fault, canSwitch) => onProviderDown(team, sessionId, fault, canSwitch),
     onModelCall(sessionId, model, isReply) {
       const session = sessions.get(team, sessionId)
       const turn = team.turns.get(sessionId)
       refuseIfEnded(team, session, turn)
-      const onEnd = meterCall(team, session, model, team.turns.get(session.parentId ?? sessionId)?.dispatchId ?? null)
-      return { end: onEnd, delta: isReply && turn ? followReply(team, session, turn) : () => {} }
+      const parent = team.turns.get(session.parentId ?? sessionId)
+      const onEnd = meterCall(team, session, model, parent?.dispatchId ?? null)
+      const onDelta = isReply && turn ? followReply(team, session, turn) : undefined
+      const watch = isReply && turn ? watchRequest(team, turn, model.provider) : undefined
+      return {
+        giveUp: watch?.giveUp,
+        delta(kind, text) {
+          turn?.timeLimit.renew()
+          parent?.timeLimit.renew()
+          watch?.delta(kind, text)
+          onDelta?.(kind, text)
+        },
+        end(usage, isAnswered) {
+          watch?.end(usage, isAnswered)
+          onEnd(usage, isAnswered)
+        },
+      }
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)

@@ -17,6 +17,7 @@ import { discussionRuns } from './discussion/runs.ts'
 import { stopTurns } from './dispatch/cancel.ts'
 import { INTERRUPTED } from './dispatch/drive.ts'
 import { LiveBoard } from './dispatch/live.ts'
+import { Outages } from './dispatch/outages.ts'
 import { holdQueue, recoverDispatches } from './dispatch/recover.ts'
 import { startDispatch } from './dispatch/runner.ts'
 import { Scheduler } from './dispatch/scheduler.ts'
@@ -89,6 +90,7 @@ export function startTeam(ports: Ports): RunningTeam {
     },
   } as Team
   team.live = new LiveBoard(team)
+  team.outages = new Outages(team)
   team.scheduler = new Scheduler(team, (dispatch, claim) => startDispatch(team, dispatch, claim))
   const upgraded = untilThereIsRoom(team, () => carryOverSettings(team))
   team.host.connect(createHooks(team, upgraded))

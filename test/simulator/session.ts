@@ -1,5 +1,6 @@
 // One live session of the simulated host: DSH's turn loop, as far as the port shows it.
 import { CohortError } from '../../src/contract/errors.ts'
+import { faultOf, GIVEN_UP } from '../../src/host/dsh/faults.ts'
 import { USAGE } from '../support/model.ts'
 
 export const PRESET_TOOLS = ['read', 'write', 'bash', 'pwsh']
@@ -105,29 +106,32 @@ export class Session {
       const observer = hooks.onModelCall(this.id, model, true)
       Object.assign(turn, { admitted: true, calling: true })
       let usage = null
+      let failure = null
+      let answer
       try {
-        const answer = await world.answer(this, model, signal)
+        answer = await world.answer(this, model, AbortSignal.any([signal, observer.giveUp ?? []].flat()))
         this.host.point()
+        failure = failureOf(answer)
         if (answer.compacts) {
           usage = 'declined'
           this.emit({ type: 'compacted' })
           for (const text of hooks.beforeRetry(this.id)) this.log({ type: 'input', text })
           continue
         }
-        if (answer.error) {
-          usage = 'declined'
-          const fault = { provider: model.provider, message: answer.error[1], unpaid: false, canSwitch: true }
-          if (answer.error[0] >= 429 && hooks.onProviderDown(this.id, fault)) continue
-          return answer
-        }
-        usage = answer.usage === undefined ? USAGE : answer.usage
-        if (answer.text) observer.delta('text', answer.text)
-        return { text: '', ...answer }
+        if (answer.text && !answer.error) observer.delta('text', answer.text)
+        usage = answer.error ? 'declined' : failure ? null : answer.usage === undefined ? USAGE : answer.usage
+      } catch (error) {
+        if (signal.aborted || !observer.giveUp?.aborted) throw error
+        failure = GIVEN_UP
       } finally {
         turn.calling = false
-        observer.end(usage)
+        observer.end(usage, Boolean(answer) && !failure)
         world.onUsage?.(this, usage)
       }
+      if (!failure) return { text: '', ...answer }
+      const fault = faultOf(model.provider, failure, answer?.finish === 'cut')
+      if (fault) this.emit({ type: 'request-failed', fault })
+      if (!fault || !hooks.onProviderDown(this.id, fault, true)) return { error: [failure.status, failure.message] }
     }
   }
 
@@ -173,4 +177,15 @@ export class Session {
     if (!allow) throw new CohortError('refused', 'The user rejected the call.')
     return input
   }
+}
+
+/** As DSH's adapter for DeepSeek reports a failed answer, once its own retries are spent. */
+function failureOf({ error, finish, retryAfter = 0 }) {
+  if (!error) return finish === 'cut' ? { code: 'TRANSPORT', message: 'The stream failed' } : null
+  const [status, message] = error
+  const code = /context length/.test(message)
+    ? 'CONTEXT_WINDOW_EXCEEDED'
+    : ({ 400: 'INVALID_REQUEST', 401: 'AUTH', 429: 'RATE_LIMIT' }[status] ??
+      (status >= 500 ? 'SERVER' : `HTTP_${status}`))
+  return { code, status, message, providerRetryAfterMs: retryAfter * 1000 }
 }

@@ -34,7 +34,7 @@ async function serve(model: ScriptedModel, request: IncomingMessage, response: S
   const { error, finish } = answer
   if (error)
     return void response
-      .writeHead(error[0], { 'retry-after': '0.001' })
+      .writeHead(error[0], { 'retry-after': String(answer.retryAfter ?? 0.001) })
       .end(JSON.stringify({ error: { message: error[1] } }))
 
   response.writeHead(200, { 'content-type': 'text/event-stream' })

@@ -34,6 +34,8 @@ export interface Answer {
   /** Null reports none. */
   usage?: { input: number; cached: number; output: number } | null
   error?: [status: number, message: string]
+  /** The seconds that an error's `Retry-After` asks for. */
+  retryAfter?: number
 }
 
 export type Reply = string | Answer | ((request: ModelRequest) => Reply | Promise<Reply>)

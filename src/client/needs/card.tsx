@@ -96,6 +96,8 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
       return [[t('Look at the work', '查看事项'), showWork]]
     case 'unknown-effects':
       return [[t("I've checked: go on", '我已核实，继续'), () => call('dispatch.confirm', { dispatchId })]]
+    case 'provider':
+      return [[t('Try now', '立即重试'), () => call('dispatch.retry', { dispatchId })]]
     case 'memory':
       return [
         [t('Confirm', '确认'), () => call('memory.confirm', { memoryId: id })],

@@ -45,10 +45,10 @@ export class Connection {
     ctx.on('llm/stream', (call, next) => {
       if (revisions.isCopy(call)) return next()
       const { sessionId = '' } = call
-      const send = (): AsyncIterable<Chunk> => revisions.send(call, next)
+      const send = (signal?: AbortSignal): AsyncIterable<Chunk> => revisions.send(call, next, signal)
       if (!this.managed.has(sessionId) && !this.broken.has(sessionId)) return send()
-      const stream = observeCall(() => this.admit(sessionId, call), send, dsh.report)
-      return call.purpose ? stream : this.replies.follow(sessionId, stream)
+      const follow = (signal?: AbortSignal): AsyncIterable<Chunk> => this.replies.follow(sessionId, send(signal))
+      return observeCall(call, () => this.admit(sessionId, call), call.purpose ? send : follow, dsh.report)
     })
     for (const agent of dsh.agents.list()) this.attach(agent)
   }

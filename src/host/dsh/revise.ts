@@ -6,6 +6,7 @@ import { isCohortSource } from './messages.ts'
 import { override } from './override.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import type { Block, Chunk, Dispose, LogEvent, Message, StreamedCall } from './types.ts'
+import { wellFormed } from './well-formed.ts'
 
 export class Revisions {
   private readonly dsh: Dsh
@@ -24,10 +25,12 @@ export class Revisions {
   }
 
   /** A request is frozen, so where something is to change, a copy is sent in its place. */
-  send(call: StreamedCall, asItIs: () => AsyncIterable<Chunk>): AsyncIterable<Chunk> {
-    const messages = call.sessionId && revised(call.messages, this.hooks.reviser(call.sessionId, !call.purpose))
-    if (!messages) return asItIs()
-    const copy = { ...call, messages }
+  send(call: StreamedCall, asItIs: () => AsyncIterable<Chunk>, signal?: AbortSignal): AsyncIterable<Chunk> {
+    if (!call.sessionId) return asItIs()
+    const messages = revised(call.messages, this.hooks.reviser(call.sessionId, !call.purpose))
+    const mended = wellFormed(messages ? { ...call, messages } : call)
+    const copy = signal ? { ...mended, signal } : mended
+    if (copy === call) return asItIs()
     this.copies.add(copy)
     return this.dsh.llm.stream(copy)
   }
@@ -41,7 +44,8 @@ export class Revisions {
       if (!withheld.has(sessionId)) {
         const prepared = await prepare()
         const logged = prepared.fields.dsh_session_log?.events.flatMap(messageIn) ?? []
-        if (!revised(logged, this.hooks.reviser(sessionId, true))) return prepared
+        if (!revised(logged, this.hooks.reviser(sessionId, true)))
+          return { ...prepared, fields: wellFormed(prepared.fields) }
         withheld.add(sessionId)
       }
       return extensions.prepare(anonymous)

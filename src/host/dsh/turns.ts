@@ -1,12 +1,20 @@
 // The points in a turn at which DSH asks the rules.
 import type { CallObserver, Hooks, Usage } from '../port.ts'
+import { faultOf, GIVEN_UP } from './faults.ts'
 import { textOf } from './log.ts'
 import { cohortMessage, isFromCohort, withoutZoneQuestion } from './messages.ts'
 import type { Models } from './model.ts'
 import type { Dsh } from './probe.ts'
-import type { Agent, Chunk, Dispose, Failure, Message, ToolResult } from './types.ts'
+import type { Agent, Chunk, Dispose, Message, StreamedCall, ToolResult } from './types.ts'
 
-const PROVIDER_DOWN = new Set(['RATE_LIMIT', 'SERVER', 'TRANSPORT', 'TIMEOUT', 'EMPTY_RESPONSE'])
+const DELTAS: Record<string, Parameters<CallObserver['delta']>[0]> = {
+  'text-delta': 'text',
+  'reasoning-delta': 'thinking',
+  'tool-call-delta': 'call',
+}
+
+/** The sessions whose call has just failed in mid-reply. DSH reports that as it does a provider that it can't reach. */
+const brokenOff = new Set<string>()
 
 /** Outermost, so that each sees what DSH's own listeners have decided. */
 const FIRST = { prepend: true }
@@ -52,12 +60,12 @@ export function gateTurns(
   keep(
     ctx.on(
       'agent/request-error',
-      async ({ provider, failure }, next) => {
-        const decision = await next()
-        const unpaid = isUnpaid(failure)
-        if (decision || !(unpaid || PROVIDER_DOWN.has(failure.code ?? ''))) return decision
-        const fault = { provider, message: failure.message, unpaid, canSwitch: !agent.model }
-        return hooks.onProviderDown(id, fault) ? { kind: 'retry' } : undefined
+      async ({ provider, failure, signal }, next) => {
+        const fault = faultOf(provider, failure, brokenOff.delete(id))
+        if (fault) hooks.onEvent(id, { type: 'request-failed', fault })
+        const decision = failure.code === GIVEN_UP.code ? undefined : await next()
+        if (decision || !fault || signal.aborted) return decision
+        return hooks.onProviderDown(id, fault, !agent.model) ? { kind: 'retry' } : undefined
       },
       FIRST,
     ),
@@ -97,24 +105,22 @@ function passOn(claimed: Message[], from: Agent, to: Agent): void {
   for (const message of typed) to.followup(message)
 }
 
-/** DSH's generic provider has the status only at the head of its message. */
-function isUnpaid({ code, status, message }: Failure): boolean {
-  return status === 402 || code === 'QUOTA' || code === 'ACCOUNT_QUOTA' || /^402\b/.test(message)
-}
-
 /** Passes a model's stream on once `start` lets it, telling the observer what it holds. */
 export async function* observeCall(
+  { sessionId = '', purpose, signal }: StreamedCall,
   start: () => Promise<CallObserver>,
-  stream: () => AsyncIterable<Chunk>,
+  stream: (signal?: AbortSignal) => AsyncIterable<Chunk>,
   report: (error: unknown) => void,
 ): AsyncIterable<Chunk> {
   const observer = await start()
   let usage: Usage | 'declined' | null = null
+  const { giveUp } = observer
   let produced = false
+  let isAnswered = false
   try {
-    for await (const chunk of stream()) {
-      if (chunk.type === 'text-delta' || chunk.type === 'reasoning-delta')
-        observer.delta(chunk.type === 'text-delta' ? 'text' : 'thinking', chunk.text ?? '')
+    for await (const chunk of stream(giveUp && AbortSignal.any([signal, giveUp]))) {
+      const kind = DELTAS[chunk.type]
+      if (kind) observer.delta(kind, chunk.text ?? '')
       if (chunk.usage) {
         const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = chunk.usage
         const input = inputTokens + cacheReadTokens + cacheWriteTokens
@@ -122,12 +128,16 @@ export async function* observeCall(
         if (input + outputTokens > 0) usage = { input, cached: cacheReadTokens, output: outputTokens }
       }
       if (!produced && chunk.reason?.failure?.status !== undefined) usage = 'declined'
+      const failure = chunk.reason?.failure
+      if (failure && produced && !purpose && !signal.aborted) brokenOff.add(sessionId)
+      isAnswered = chunk.type === 'finish' && !failure
       produced = true
-      yield chunk
+      const wasGivenUp = failure && giveUp?.aborted && !signal.aborted
+      yield wasGivenUp ? { type: 'finish', reason: { kind: 'error', failure: GIVEN_UP } } : chunk
     }
   } finally {
     try {
-      observer.end(usage)
+      observer.end(usage, isAnswered)
     } catch (error) {
       // The reply is paid for either way, and the call then shows as unmetered.
       report(error)

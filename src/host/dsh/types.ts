@@ -35,6 +35,7 @@ export interface Failure {
   code?: string
   message: string
   status?: number
+  providerRetryAfterMs?: number
 }
 
 interface NestedCall {
@@ -161,7 +162,10 @@ export interface Events {
   'agent/pre-step': Waterfall<{ messages: Message[]; step: number }, StepDecision>
   'agent/turn-stopping': () => void
   'agent/request': Waterfall<{ signal: AbortSignal }, RequestConfig>
-  'agent/request-error': Waterfall<{ provider: string; failure: Failure }, { kind: 'retry' } | undefined>
+  'agent/request-error': Waterfall<
+    { provider: string; failure: Failure; signal: AbortSignal },
+    { kind: 'retry' } | undefined
+  >
   'session/event': (session: Session, event: LogEvent) => void
   'system-prompt/assemble': (assembly: Assembly, context: unknown, next: () => Promise<Assembly>) => Promise<Assembly>
   'tools/execute': Waterfall<ToolExecution, ToolResult>

@@ -57,4 +57,10 @@ CREATE INDEX messages_thread ON messages (workId) WHERE workId IS NOT NULL;
 UPDATE messages SET workId = dispatches.workId FROM dispatches WHERE dispatches.id = dispatchId AND dispatches.workId IS NOT NULL;
 UPDATE messages SET workId = requests.workId FROM requests WHERE requests.id = messages.id AND requests.workId IS NOT NULL;
 CREATE INDEX requests_work ON requests (workId) WHERE workId IS NOT NULL;
+
+ALTER TABLE dispatches ADD COLUMN fault TEXT;
+ALTER TABLE messages ADD COLUMN leftOut INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE outages (
+  id TEXT PRIMARY KEY, fault TEXT NOT NULL, since INTEGER NOT NULL, failures INTEGER NOT NULL, nextTryAt INTEGER NOT NULL
+) STRICT;
 `

@@ -1,13 +1,23 @@
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
 import { composeReply } from '../discussion/delivery.ts'
+import { takeUp } from '../discussion/runs.ts'
 import { cancelDispatches } from '../dispatch/cancel.ts'
 import { holdOf } from '../dispatch/holds.ts'
-import { confirmEffects, dispatches, followUp, moveDispatch, spendReply, type DispatchRow } from '../dispatch/store.ts'
+import { isUnattended, retryKindOf, startAfresh } from '../dispatch/retry.ts'
+import {
+  confirmEffects,
+  dispatches,
+  followUp,
+  isFollowedUp,
+  moveDispatch,
+  spendReply,
+  type DispatchRow,
+} from '../dispatch/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { canContinue } from '../dispatch/view.ts'
-import { isAvailable } from '../groups/store.ts'
+import { messages } from '../groups/messages.ts'
 import { modelOf } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { hasUnknownEffects } from '../work/report.ts'
@@ -57,7 +67,25 @@ export const dispatchHandlers = {
       return
     }
     const inspection = dispatches.first(team, "followsId = ? AND inspectOnly AND state <> 'cancelled'", dispatchId)
-    if (inspection && isAvailable(team, dispatch.groupId, dispatch.agentId)) followUp(team, inspection, 'resume')
+    const isParked = dispatch.state === 'interrupted' && isUnattended(team, dispatch.groupId)
+    if (inspection) takeUp(team, inspection)
+    else if (isParked && !isFollowedUp(team, dispatchId)) takeUp(team, dispatch)
+  },
+  'dispatch.retry'({ team }, { dispatchId, afresh }) {
+    const dispatch = dispatches.get(team, dispatchId)
+    if (dispatch.endedAt === null && dispatch.fault && !afresh) return team.outages.tryNow(dispatchId)
+    const kind = retryKindOf(team, dispatch)
+    if (!kind) {
+      throw refused(
+        'Only a run that failed can be retried, and only while nothing has taken its place.',
+        '只能重试失败的运行，且其后不能已有新的运行。',
+      )
+    }
+    if (afresh) startAfresh(team, kind, dispatch)
+    kind.retry(team, dispatch)
+  },
+  'message.leaveOut'({ team }, { messageId, leftOut }) {
+    messages.update(team, messageId, { leftOut })
   },
 } satisfies Partial<Handlers>
 

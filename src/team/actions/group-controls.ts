@@ -56,7 +56,7 @@ export function resumeGroup(team: Team, groupId: string): void {
     clearInterruption(team, id)
     const cutOff = dispatches.where(
       team,
-      "discussionId = ? AND state = 'interrupted' AND assignmentId IS NULL AND kind <> 'captain' ORDER BY rowid",
+      "discussionId = ? AND state = 'interrupted' AND workId IS NULL AND kind <> 'captain' ORDER BY rowid",
       id,
     )
     for (const dispatch of cutOff) {

@@ -1,3 +1,4 @@
+import { explainFault, needsHuman } from '../../contract/faults.ts'
 import type { Hold, Need } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
@@ -20,7 +21,7 @@ import { works } from '../work/store.ts'
 /** All that a group waits for the human to do. Derived, so it can't disagree with what runs. */
 export function needsOf(team: Team, groupId: string): Need[] {
   if (groups.get(team, groupId).archived) return []
-  const needs = holdNeeds(team, groupId)
+  const needs = [...holdNeeds(team, groupId), ...providerNeeds(openDispatches(team, groupId))]
   for (const { id, agentId, workId, unknownCalls } of unconfirmedDispatches(team, groupId)) {
     const { name } = agentOf(team, agentId)
     const calls = unknownCalls.map((call) => headline(call, 200)).join('; ')
@@ -45,7 +46,8 @@ export function needsOf(team: Team, groupId: string): Need[] {
 function holdNeeds(team: Team, groupId: string): Need[] {
   const needs = new Map<string, Need>()
   for (const dispatch of openDispatches(team, groupId)) {
-    const hold = dispatch.state === 'queued' && holdOf(team, dispatch)
+    const isPausedInWait = team.outages.waitOf(dispatch.id)?.for === 'paused'
+    const hold = dispatch.state === 'queued' ? holdOf(team, dispatch) : isPausedInWait && 'paused'
     if (!hold) continue
     const need = describeHold(team, hold, dispatch)
     const agentIds = [...new Set([...(needs.get(need.id)?.agentIds ?? []), dispatch.agentId])]
@@ -72,4 +74,16 @@ function describeHold(team: Team, kind: Hold, dispatch: DispatchRow): Omit<Need,
   if (kind === 'budget' && !isStoppedByBudget(team, group))
     return { id: `${kind}:${id}:${tokens}`, kind, text: WORK_HOLD_TEXT[kind], workId }
   return { id: `${kind}:${group.id}`, kind, text: HOLD_TEXT[kind] }
+}
+
+/** One for each provider that runs wait for and that only the human can mend. It stays while a probe is out. */
+function providerNeeds(open: DispatchRow[]): Need[] {
+  const needs = new Map<string, Need>()
+  for (const { id: dispatchId, groupId, agentId, fault } of open) {
+    if (!fault || !needsHuman(fault)) continue
+    const id = `provider:${groupId}:${fault.provider}`
+    const agentIds = [...new Set([...(needs.get(id)?.agentIds ?? []), agentId])]
+    needs.set(id, { id, kind: 'provider', text: explainFault(fault), groupId, agentIds, dispatchId })
+  }
+  return [...needs.values()]
 }

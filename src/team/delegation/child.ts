@@ -35,8 +35,8 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
   if (kind === 'helper') payForHelper(team, caller)
   signal.addEventListener('abort', cancel)
   try {
-    await asRun(team, turn, async () => {
-      if (needs) await offTheClock(turn, team.scheduler.acquire({ id: turn.id, ...needs }, turn.signal))
+    const running = asRun(team, turn, async () => {
+      if (needs) await team.scheduler.acquire({ id: turn.id, ...needs }, turn.signal)
       turn.admit({ workspace: profile.readOnly ? null : profile.cwd })
       startTimeLimit(team, turn)
       const session = team.db.transact(() => {
@@ -53,6 +53,8 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
         team.briefed.delete(id)
       }
     })
+    // The child has a time limit of its own.
+    await offTheClock(caller, running)
   } catch (error) {
     if (!turn.forcedOutcome) throw error
   } finally {

@@ -1,7 +1,9 @@
 // The turns of an open group's members.
 import { groupSeat, memberNeeds } from '../dispatch/claims.ts'
 import type { RunKind } from '../dispatch/kinds.ts'
-import { unconfirmedDispatches } from '../dispatch/store.ts'
+import { followUp, unconfirmedDispatches, type DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
+import { isAvailable } from '../groups/store.ts'
 import { touchTask } from '../progress/tasks.ts'
 import { noteFileChanges } from '../work/shell.ts'
 import { composeReply } from './delivery.ts'
@@ -10,7 +12,9 @@ const reply: RunKind = {
   seat: (team, { groupId, agentId }) => groupSeat(team, groupId, agentId),
   needs: (team, { groupId, agentId }) => memberNeeds(team, groupSeat(team, groupId, agentId)),
   prepare: async (team, dispatch) => (session, model) => composeReply(team, dispatch, session, model),
-  ended(team, dispatch, { paths }) {
+  retry: takeUp,
+  ended(team, dispatch, { paths, sequel }) {
+    if (sequel === 'carry-on') takeUp(team, dispatch)
     touchTask(team, dispatch.taskId)
     if (dispatch.workspace !== null && paths !== null)
       noteFileChanges(team, { folder: dispatch.workspace, paths }, null)
@@ -26,3 +30,8 @@ const resume: RunKind = {
 }
 
 export const discussionRuns = { message: reply, handoff: reply, continue: reply, task: reply, summary: reply, resume }
+
+export function takeUp(team: Team, dispatch: DispatchRow): void {
+  if (isAvailable(team, dispatch.groupId, dispatch.agentId))
+    followUp(team, dispatch, dispatch.kind === 'summary' ? 'summary' : 'resume')
+}

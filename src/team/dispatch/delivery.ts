@@ -39,7 +39,7 @@ export function withUnseenMessages(
   const { shown, text, seenMessageId } = unseenMessages(team, dispatch, session, framing)
   const { note, images } = imagesOf(team, shown, model)
   const source = shown.find(({ id }) => id === dispatch.sourceMessageId)
-  const isOwnWords = source?.author.kind === 'human' && source.author.via === undefined
+  const isOwnWords = source?.author.kind === 'human' && source.author.via === undefined && !source.leftOut
   return {
     text: paragraphs([text, note, unknownEffects(team, dispatch), ask]),
     images,
@@ -118,8 +118,8 @@ export function imagesOf(
   shown: Message[],
   { images: seesImages }: ModelInfo,
 ): Pick<Delivery, 'images'> & { note: string } {
-  const images = shown.flatMap(({ attachments }) =>
-    attachments.flatMap((file) => {
+  const images = shown.flatMap(({ attachments, leftOut }) =>
+    (leftOut ? [] : attachments).flatMap((file) => {
       const mediaType = imageTypeOf(file.name)
       return mediaType ? [{ path: uploadPath(team.config.dataRoot, file), name: file.name, mediaType }] : []
     }),

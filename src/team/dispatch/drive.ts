@@ -1,6 +1,8 @@
+import { explainFault, type Fault } from '../../contract/faults.ts'
 import type { Wait } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { Delivery, TurnEnd } from '../../host/port.ts'
+import { awaitedCalls } from './awaited-call.ts'
 import { endTurn } from './cancel.ts'
 import type { Outcome } from './store.ts'
 import type { Team } from './team.ts'
@@ -52,6 +54,7 @@ export function outcomeOf({
   record,
 }: Pick<Turn, 'forcedOutcome' | 'concluded' | 'record'>): Outcome {
   if (forcedOutcome) return forcedOutcome
+  if (record.fault) return { state: 'failed', reason: explainFault(record.fault), fault: record.fault }
   return concluded && record.end?.kind === 'blocked' ? COMPLETED : outcomeOfEnd(record.end ?? { kind: 'aborted' })
 }
 
@@ -84,21 +87,26 @@ function outcomeOfEnd(end: TurnEnd): Outcome {
 export function startTimeLimit(team: Team, turn: Turn): void {
   const { clock, config } = team
   const seconds = config.memberTimeoutMs / 1000
-  const reason = say(
-    `It ran for longer than ${seconds} s (memberTimeoutMs).`,
-    `运行超过了 ${seconds} 秒（memberTimeoutMs）。`,
-  )
-  turn.timeLimit.start(clock, config.memberTimeoutMs, () => endTurn(team, turn, { state: 'timed-out', reason }))
+  turn.timeLimit.start(clock, config.memberTimeoutMs, () => {
+    const call = awaitedCalls.get(turn)
+    if (call?.giveUp) return call.giveUp.abort()
+    const fault: Fault | undefined = call && { kind: 'silent', provider: call.provider, status: null, message: '' }
+    const cause = fault ? explainFault(fault) : say('', '')
+    const reason = say(
+      `It made no progress for ${seconds} s (memberTimeoutMs). ${cause.en}`.trim(),
+      `已有 ${seconds} 秒没有进展（memberTimeoutMs）。${cause.zh}`,
+    )
+    endTurn(team, turn, { state: 'timed-out', reason, fault })
+  })
 }
 
-/** Waits for the scheduler, with the turn's clock and its caller's standing still. */
-export async function offTheClock(turn: Turn, waiting: Promise<void>): Promise<void> {
-  const clocks = [turn, turn.caller ?? []].flat().map(({ timeLimit }) => timeLimit)
-  for (const clock of clocks) clock.setWaiting('claim', true)
+/** Waits with the turn's clock standing still. */
+export async function offTheClock<Value>(turn: Turn | undefined, waiting: Promise<Value>): Promise<Value> {
+  turn?.timeLimit.setWaiting(waiting, true)
   try {
-    await waiting
+    return await waiting
   } finally {
-    for (const clock of clocks) clock.setWaiting('claim', false)
+    turn?.timeLimit.setWaiting(waiting, false)
   }
 }
 

@@ -14,10 +14,9 @@ export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
   if (callsModel(dispatch) && isStoppedByBudget(team, group)) return 'budget'
   if (dispatch.free) return null
   if (isOverWorkBudget(team, dispatch)) return 'budget'
-  const { used, allowance, interrupted, paused } = discussions.get(team, dispatch.discussionId)
+  const { used, allowance, interrupted } = discussions.get(team, dispatch.discussionId)
   if (usesReply(dispatch) && used >= allowance) return 'allowance'
-  if (group.paused) return 'paused'
-  if (paused) return 'paused'
+  if (isPaused(team, dispatch)) return 'paused'
   return interrupted ? 'interrupted' : null
 }
 
@@ -35,6 +34,10 @@ export const WORK_HOLD_TEXT = {
     'This work has used up its token budget. Continue to give it the same again.',
     '此事项的 Token 预算已用完。继续将再给它一份同样的预算。',
   ),
+}
+
+export function isPaused(team: Team, { groupId, discussionId }: DispatchRow): boolean {
+  return groups.get(team, groupId).paused || discussions.get(team, discussionId).paused
 }
 
 export const HOLD_TEXT: Record<Hold, Phrase> = {

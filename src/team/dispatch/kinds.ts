@@ -1,5 +1,5 @@
 // What a feature tells the runner about its dispatches. The runner knows no feature.
-import type { DispatchKind, JobKind as JobName } from '../../contract/groups.ts'
+import type { DispatchKind, JobKind as JobName, Sequel } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import type { Delivery, Host } from '../../host/port.ts'
@@ -20,6 +20,7 @@ export interface Aftermath {
   text: string
   /** The files that it changed. Null if it wrote nothing; empty if it may have, and no snapshot can tell. */
   paths: string[] | null
+  sequel: Sequel | undefined
 }
 
 /** Each is called in the transaction that stores that change of state, and is given the row as it is afterwards. */
@@ -36,6 +37,10 @@ export interface RunKind extends Lifecycle {
   seat(team: Team, dispatch: DispatchRow): Seat
   /** Whether it takes up where another left unknown side effects, and so may only look. */
   mustInspectFirst?(team: Team, dispatch: DispatchRow): boolean
+  /** Whether what a failed run served still waits for it. Without this, it does. */
+  canRetry?(team: Team, dispatch: DispatchRow): boolean
+  /** Has a failed run taken up again. */
+  retry(team: Team, dispatch: DispatchRow): void
   /** Readies its folder. What it resolves to writes the delivery, at the last moment. */
   prepare(team: Team, dispatch: DispatchRow): Promise<(session: Session, model: ModelInfo) => Composed>
   /** Called after each request has left. `over` aborts with the turn's end. */

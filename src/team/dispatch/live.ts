@@ -1,4 +1,5 @@
 import type { LivePhase, LiveRun } from '../../contract/events.ts'
+import type { Phrase } from '../../contract/phrase.ts'
 import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
@@ -8,11 +9,12 @@ const THINKING_CHARACTERS = 160
 
 interface Shown {
   phase: LivePhase
+  trouble: Phrase | null
   text: string
   thinking: string
 }
 
-const BLANK: Shown = { phase: 'waiting', text: '', thinking: '' }
+const BLANK: Shown = { phase: 'waiting', trouble: null, text: '', thinking: '' }
 
 /** Tells listeners what running members are doing, as deltas. Nothing here is stored. */
 export class LiveBoard {
@@ -44,7 +46,7 @@ export class LiveBoard {
 
   /** A new request has left, so the last reply gives way. */
   clear(turn: Turn): void {
-    this.show(turn, BLANK)
+    this.show(turn, { ...BLANK, trouble: this.of(turn).trouble })
   }
 
   append(turn: Turn, kind: 'text' | 'thinking', delta: string): void {
@@ -76,7 +78,7 @@ export class LiveBoard {
 
 function toLiveRun(
   { dispatchId, groupId, agentId, record }: Turn,
-  { phase, thinking, text }: Shown,
+  { phase, trouble, thinking, text }: Shown,
   offset: number,
 ): LiveRun | null {
   if (dispatchId === null || groupId === null || agentId === null) return null
@@ -86,6 +88,7 @@ function toLiveRun(
     groupId,
     agentId,
     phase,
+    trouble,
     thinking: thinking.slice(-THINKING_CHARACTERS),
     tools,
     offset,

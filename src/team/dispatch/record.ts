@@ -1,3 +1,4 @@
+import type { Fault } from '../../contract/faults.ts'
 import type { FileDiff, LoggedEvent, TurnEnd } from '../../host/port.ts'
 import { headline } from '../../text/clip.ts'
 import { readModelText } from '../../text/model-text.ts'
@@ -45,6 +46,8 @@ export class Reply {
 export class TurnRecord {
   readonly replies: Reply[] = []
   end: TurnEnd | null = null
+  /** What it fails of, if that is its provider's fault. The log doesn't name the provider. */
+  fault: Fault | null = null
   readonly calls = new Map<string, ToolCall>()
 
   apply(event: LoggedEvent): void {

@@ -6,6 +6,7 @@ import { changedRuns } from './changed-runs.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { HOLD_TEXT, holdOf } from './holds.ts'
 import { TurnRecord } from './record.ts'
+import { isUnattended } from './retry.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { changesOf } from './snapshots.ts'
 import {
@@ -37,11 +38,12 @@ export async function recoverDispatches(team: Team): Promise<void> {
   for (const { id } of changedRuns.where(team, "state = 'running'")) await changesOf(team, id).catch(team.report)
 }
 
-/** Nothing that was queued before the start-up runs until the human resumes it. */
+/** Nothing that was queued before the start-up runs until the human resumes it, unless its group is unattended. */
 export function holdQueue(team: Team): void {
   team.db.transact(() => {
     for (const dispatch of openDispatches(team)) {
       dispatches.update(team, dispatch.id, { free: false })
+      if (isUnattended(team, dispatch.groupId)) continue
       // What waits for its allowance or a pause to be lifted is released by Resume anyway.
       const hold = alone(team, () => holdOf(team, { ...dispatch, free: false }))
       if (hold === 'allowance' || hold === 'paused') continue

@@ -1,12 +1,14 @@
 import { phraseOf, STORE_RETRY_MS } from '../../contract/errors.ts'
 import { isJob } from '../../contract/groups.ts'
 import { readModelText } from '../../text/model-text.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { modelOf } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
 import { asRun, COMPLETED, driveTurn, outcomeOf, startTimeLimit } from './drive.ts'
 import { announceSpentAllowance } from './holds.ts'
 import type { JobKind, RunKind } from './kinds.ts'
 import type { Claim } from './pick.ts'
+import { whatWasDone } from './retry.ts'
 import { openSeat } from './seats.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
 import { finishSnapshots } from './snapshots.ts'
@@ -80,7 +82,8 @@ async function converse(team: Team, kind: RunKind, dispatch: DispatchRow, turn: 
   const delivery = team.db.transact(() => {
     turn.signal.throwIfAborted()
     dispatches.update(team, dispatch.id, { sessionId: session.id })
-    return compose(session, model)
+    const composed = compose(session, model)
+    return { ...composed, text: paragraphs([composed.text, whatWasDone(team, dispatch, session.id)]) }
   })
   await driveTurn(team, turn, session.id, delivery)
   // A message sent into the turn too late would otherwise start one of its own.

@@ -84,7 +84,7 @@ export class Scheduler {
     if ([id, `${id}:slot`].filter((key) => this.holding.delete(key)).length > 0) this.wake()
   }
 
-  /** Frees a run's slot while it waits for the human. */
+  /** Frees a run's slot while it waits for the human or its provider. */
   lendSlot(id: string): void {
     const claim = this.holding.get(id)
     if (claim?.slot) this.holding.set(id, { ...claim, slot: false, lent: true })
@@ -92,9 +92,13 @@ export class Scheduler {
     this.wake()
   }
 
+  lacksSlot(id: string): boolean {
+    return this.holding.get(id)?.lent === true && !this.holding.has(`${id}:slot`)
+  }
+
   async regainSlot(id: string, signal: AbortSignal): Promise<void> {
     const claim = this.holding.get(id)
-    if (!claim?.lent || this.holding.has(`${id}:slot`)) return
+    if (!claim || !this.lacksSlot(id)) return
     await this.acquire(
       { id: `${id}:slot`, agentId: claim.agentId, group: claim.group, exclusive: [], slot: true, workspace: null },
       signal,

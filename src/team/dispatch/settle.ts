@@ -5,11 +5,12 @@ import { say, type Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { agentOf } from '../agents/store.ts'
 import { notify } from '../base/notifications.ts'
-import { messages, postMessage, postNotice } from '../groups/messages.ts'
+import { messages, postMessage } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
 import { addUsage } from '../usage/ledger.ts'
 import { recordArtifacts } from './artifacts.ts'
 import type { TurnRecord } from './record.ts'
+import { isUnattended, sequelOf } from './retry.ts'
 import type { Changes } from './snapshots.ts'
 import {
   discussions,
@@ -47,8 +48,10 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   const { record, changes } = findings
   const open = dispatches.get(team, dispatchId)
   const outcome = open.forcedOutcome ?? findings.outcome
+  const sequel = sequelOf(team, open, outcome, record)
   const dispatch = moveDispatch(team, dispatchId, outcome.state, {
     reason: outcome.reason,
+    fault: outcome.fault ?? null,
     unknownCalls: outcome.state === 'completed' ? [] : record?.unknownCalls,
     toolLog: record?.toolLog,
     handIn: findings.handIn && { ...open.handIn, ...findings.handIn },
@@ -60,9 +63,15 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   if (startedAt !== null && endedAt !== null && !isJob(dispatch.kind)) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })
   }
-  if (outcome.state === 'interrupted') discussions.update(team, dispatch.discussionId, { interrupted: true })
-  if (outcome.state !== 'completed' && !outcome.quiet) announce(team, dispatch, outcome.state, outcome.reason)
-  team.kinds[dispatch.kind].ended(team, dispatch, { text, paths: changes?.wrote ? paths : null })
+  const isInterrupted = outcome.state === 'interrupted'
+  const needsResume = isInterrupted && !isUnattended(team, groupId)
+  if (needsResume) discussions.update(team, dispatch.discussionId, { interrupted: true })
+  // A run that was only waiting gets its reply back. Any other pays, so that one that crashes DSH can't do so for ever.
+  if (sequel === 'carry-on' && (!isInterrupted || open.fault) && usesReply(dispatch))
+    spendReply(team, dispatch.discussionId, -1)
+  const isQuiet = outcome.quiet || (isInterrupted && !needsResume && sequel !== 'park')
+  if (outcome.state !== 'completed' && !isQuiet) announce(team, dispatch, outcome.state, outcome.reason)
+  team.kinds[dispatch.kind].ended(team, dispatch, { text, paths: changes?.wrote ? paths : null, sequel })
 }
 
 /** Stores a dispatch's end. If a fault in Cohort prevents that, the dispatch fails and says so, and the rest goes on. */
@@ -120,7 +129,7 @@ function summaryOf({ handIn }: DispatchRow): string {
 
 function announce(
   team: Team,
-  { groupId, agentId, kind }: DispatchRow,
+  { id: dispatchId, groupId, workId, agentId, kind }: DispatchRow,
   state: keyof typeof ENDINGS,
   reason: Phrase | null,
 ): void {
@@ -128,6 +137,7 @@ function announce(
   const who = isJob(kind) ? team.kinds[kind].title : say(name, `${name} `)
   if (!who) return
   const text = say(`${who.en} ${ENDINGS[state].en}: ${reason?.en}`, `${who.zh}${ENDINGS[state].zh}：${reason?.zh}`)
-  postNotice(team, groupId, text, state === 'cancelled' ? undefined : 'error')
-  if (state !== 'cancelled') notify(team, groupId, state === 'interrupted' ? 'interruption' : 'failure', text)
+  const author = { kind: 'system', ...(state !== 'cancelled' && { error: true }) } as const
+  postMessage(team, { groupId, workId, author, text: text.en, textZh: text.zh, dispatchId })
+  if (state !== 'cancelled') notify(team, groupId, state === 'interrupted' ? 'interruption' : 'failure', text, workId)
 }

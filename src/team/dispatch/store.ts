@@ -1,4 +1,13 @@
-import { isJob, isOpen, type Dispatch, type DispatchState, type EndState, type Group } from '../../contract/groups.ts'
+import type { Fault } from '../../contract/faults.ts'
+import {
+  isJob,
+  isOpen,
+  type Dispatch,
+  type DispatchState,
+  type EndState,
+  type Group,
+  type Sequel,
+} from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { Table } from '../../store/table.ts'
@@ -9,9 +18,14 @@ export interface Outcome {
   reason: Phrase | null
   /** The human did this to the whole group, and needs no notice for each run. */
   quiet?: boolean
+  fault?: Fault
+  sequel?: Sequel
 }
 
-export interface DispatchRow extends Omit<Dispatch, 'wait' | 'found' | 'canContinue' | 'undo' | 'snapshotFailure'> {
+export interface DispatchRow extends Omit<
+  Dispatch,
+  'wait' | 'found' | 'canContinue' | 'canRetry' | 'undo' | 'snapshotFailure'
+> {
   /** How many hand-offs lie between the human's message and this. */
   depth: number
   /** The human has asked for just this: it uses no reply and ignores a pause. */
@@ -50,7 +64,7 @@ export const dispatches = new Table<DispatchRow>({
   name: 'dispatches',
   noun: 'dispatch',
   topic: 'dispatches',
-  json: ['handIn', 'forcedOutcome', 'reason', 'unknownCalls', 'toolLog'],
+  json: ['fault', 'handIn', 'forcedOutcome', 'reason', 'unknownCalls', 'toolLog'],
   flags: ['free', 'inspectOnly'],
 })
 
@@ -97,6 +111,7 @@ export function enqueue(
     handIn: null,
     forcedOutcome: null,
     reason: null,
+    fault: null,
     unknownCalls: [],
     toolLog: [],
     modelCalls: 0,
@@ -112,7 +127,7 @@ export function isFollowedUp(team: Team, dispatchId: string): boolean {
   return dispatches.first(team, 'followsId = ?', dispatchId) !== undefined
 }
 
-export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'resume'): DispatchRow {
+export function followUp(team: Team, earlier: DispatchRow, kind: 'continue' | 'resume' | 'summary'): DispatchRow {
   const { groupId, agentId, discussionId, sourceMessageId, depth, taskId, id } = earlier
   return enqueue(team, { groupId, agentId, discussionId, sourceMessageId, depth, taskId, kind, followsId: id })
 }

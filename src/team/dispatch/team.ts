@@ -4,6 +4,7 @@ import type { ActionName, ChangeName, Parsed, Value } from '../../contract/index
 import type { Context } from '../base/context.ts'
 import type { Kinds } from './kinds.ts'
 import type { LiveBoard } from './live.ts'
+import type { Outages } from './outages.ts'
 import type { Scheduler } from './scheduler.ts'
 import type { Turn } from './turn.ts'
 
@@ -12,6 +13,7 @@ export interface Team extends Context {
   kinds: Kinds
   scheduler: Scheduler
   live: LiveBoard
+  outages: Outages
   /** The running turn of each of Cohort's sessions. */
   turns: Map<string, Turn>
   /** Turns that Cohort started, by the id of their delivery, until they are settled. A dispatch lends its own id. */

@@ -1,37 +1,45 @@
 import type { Clock } from '../base/context.ts'
 
-type Wait = 'human' | 'claim'
-
-/** A run's clock. It stands still for as long as the run waits for anything but its own model and tools. */
+/** Counts a run's time without progress. It stands still while the run waits for anything but its own model and tools. */
 export class TimeLimit {
-  private limit: { clock: Clock; leftMs: number; onSpent(): void } | null = null
-  private counting: { since: number; cancel(): void } | null = null
-  private readonly waits = new Set<Wait>()
+  private limit: { clock: Clock; ms: number; onSpent(): void } | null = null
+  private since = 0
+  private cancel: (() => void) | null = null
+  private readonly waits = new Set<unknown>()
 
   start(clock: Clock, ms: number, onSpent: () => void): void {
-    this.limit = { clock, leftMs: ms, onSpent }
-    this.update()
+    this.limit = { clock, ms, onSpent }
+    this.renew()
   }
 
   stop(): void {
-    this.counting?.cancel()
-    this.limit = this.counting = null
+    this.limit = null
+    this.renew()
   }
 
-  setWaiting(wait: Wait, isWaiting: boolean): void {
-    this.waits[isWaiting ? 'add' : 'delete'](wait)
-    this.update()
-  }
-
-  private update(): void {
-    const { limit, counting } = this
-    if (!limit) return
-    if (this.waits.size === 0) {
-      this.counting ??= { since: limit.clock.now(), cancel: limit.clock.after(limit.leftMs, limit.onSpent) }
-    } else if (counting) {
-      counting.cancel()
-      limit.leftMs -= limit.clock.now() - counting.since
-      this.counting = null
+  /** Starts the count again. That is done for each token, so a timer that is set is left to find out when it fires. */
+  renew(): void {
+    const { limit } = this
+    if (limit && this.waits.size === 0) {
+      this.since = limit.clock.now()
+      this.cancel ??= limit.clock.after(limit.ms, this.check)
+    } else {
+      this.cancel?.()
+      this.cancel = null
     }
+  }
+
+  /** The end of a wait is progress. */
+  setWaiting(wait: unknown, isWaiting: boolean): void {
+    this.waits[isWaiting ? 'add' : 'delete'](wait)
+    this.renew()
+  }
+
+  private readonly check = (): void => {
+    const { limit } = this
+    if (!limit) return
+    const leftMs = this.since + limit.ms - limit.clock.now()
+    this.cancel = leftMs > 0 ? limit.clock.after(leftMs, this.check) : null
+    if (leftMs <= 0) limit.onSpent()
   }
 }

@@ -4,6 +4,7 @@ import { sessionAt } from '../sessions/store.ts'
 import { changedRuns, undoStateOf } from './changed-runs.ts'
 import { groupSeat } from './claims.ts'
 import { holdOf } from './holds.ts'
+import { retryKindOf } from './retry.ts'
 import { profileAt } from './seats.ts'
 import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
@@ -31,7 +32,9 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
     createdAt,
     startedAt,
     endedAt,
-    wait: hold ? { for: hold } : team.scheduler.waitOf(id),
+    wait: hold ? { for: hold } : (team.outages.waitOf(id) ?? team.scheduler.waitOf(id)),
+    fault: row.fault,
+    canRetry: retryKindOf(team, row) !== null,
     found: foundBy(row),
     canContinue: canContinue(team, row),
     undo: undoStateOf(team, changed),

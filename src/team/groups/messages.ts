@@ -12,7 +12,7 @@ export const messages = new Table<Message>({
   noun: 'message',
   topic: 'messages',
   json: ['author', 'about', 'attachments', 'replyTo'],
-  flags: ['unfinished'],
+  flags: ['leftOut', 'unfinished'],
 })
 
 type NewMessage = Pick<Message, 'groupId' | 'author' | 'text'> & Partial<Omit<Message, 'id'>>
@@ -24,6 +24,7 @@ export function postMessage(team: Context, wanted: NewMessage): Message {
     textZh: null,
     about: null,
     unfinished: false,
+    leftOut: false,
     dispatchId: null,
     attachments: [],
     replyTo: null,

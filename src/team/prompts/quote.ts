@@ -26,9 +26,10 @@ export function quoteMessage(team: Context, message: Message, length: number): s
 
 function quoteAlone(
   team: Context,
-  { id, author, about, text, unfinished, attachments }: Message,
+  { id, author, about, text, unfinished, leftOut, attachments }: Message,
   length: number,
 ): string {
+  if (leftOut) return `[${id}] ${nameOf(team, author)}: (the human has left this message out)`
   const files = attachments.map((file) => `\nAttached file: ${uploadPath(team.config.dataRoot, file)}`)
   return `[${id}] ${nameOf(team, author)}${describeAbout(team, about)}${unfinished ? ' (unfinished)' : ''}:\n${quote(clip(text, length))}${files.join('')}`
 }

@@ -11,6 +11,7 @@ import { chats } from '../sessions/chats.ts'
 import { noteLastTurn } from '../sessions/failures.ts'
 import { onPermissionSet, override } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
+import { showRetry } from './provider.ts'
 
 /** Follows what happens in a session. Most events only matter while one of Cohort's turns runs there. */
 export function onSessionEvent(team: Team, sessionId: string, event: SessionEvent): void {
@@ -24,6 +25,8 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
       return team.runs.get(event.deliveryId)?.ended.resolve()
     case 'compacted':
       return void team.briefed.delete(sessionId)
+    case 'request-failed':
+      return turn && showRetry(team, turn, event.fault)
     case 'model-picked':
       return override(team, sessions.get(team, sessionId), { model: event.model })
     case 'permission-set':
@@ -91,6 +94,7 @@ function onProgress(
   event: Extract<SessionEvent, { type: 'reply' | 'tool-started' | 'tool-ended' }>,
 ): void {
   turn.record.apply(event)
+  turn.timeLimit.renew()
   team.live.show(turn, event.type === 'tool-started' ? { phase: 'tools' } : {})
 }
 

@@ -1,44 +1,70 @@
+// Which of its agent's models a turn uses, once one of them has failed.
+import { describeFault, explainFault, needsHuman, type Fault } from '../../contract/faults.ts'
 import type { ModelRef } from '../../contract/fields.ts'
-import { say, type Phrase } from '../../contract/phrase.ts'
-import type { ProviderFault } from '../../host/port.ts'
+import { say } from '../../contract/phrase.ts'
 import { agentOf } from '../agents/store.ts'
 import { notify } from '../base/notifications.ts'
+import { dispatchOf } from '../dispatch/outages.ts'
 import type { Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { postNotice } from '../groups/messages.ts'
+import { modelOf, overridesOf } from '../sessions/overrides.ts'
+import { sessions } from '../sessions/store.ts'
 
-const fallbacks = new WeakMap<Turn, ModelRef>()
-
-/** The model that the session's present turn has fallen back on, if it has. */
-export function fallbackOf(team: Team, sessionId: string): ModelRef | undefined {
-  const turn = team.turns.get(sessionId)
-  return turn && fallbacks.get(turn)
+interface Detour {
+  model: ModelRef
+  /** The first is the session's own model. */
+  failed: Map<string, { model: ModelRef; fault: Fault }>
 }
 
-/** Moves the rest of the turn to the agent's fallback model, if it has one that is still untried. */
-export function onProviderDown(team: Team, sessionId: string, fault: ProviderFault): boolean {
+const detours = new WeakMap<Turn, Detour>()
+
+/** The model of the session's next request. */
+export function modelNow(team: Team, sessionId: string): ModelRef {
   const turn = team.turns.get(sessionId)
-  if (!turn?.agentId) return false
-  const { name, fallbackModel } = agentOf(team, turn.agentId)
-  const next = fallbacks.has(turn) || !fault.canSwitch ? null : fallbackModel
-  // Any other fault that ends the turn speaks for itself.
-  if (!next && !fault.unpaid) return false
-  if (next) fallbacks.set(turn, next)
-  const cause = causeOf(name, fault)
-  const notice = next
-    ? say(`${cause.en} The turn goes on with ${next.model}.`, `${cause.zh}这一轮改用 ${next.model} 继续。`)
-    : cause
-  team.db.transact(() =>
-    turn.groupId ? postNotice(team, turn.groupId, notice) : notify(team, null, 'failure', notice),
+  return (turn && detours.get(turn)?.model) ?? modelOf(team, sessions.get(team, sessionId))
+}
+
+/** A model that the human has given the agent since the turn began, or else its fallback, unless it has failed too. */
+export function untriedModel(team: Team, turn: Turn): ModelRef | undefined {
+  if (turn.agentId === null || turn.sessionId === null) return undefined
+  const { model, fallbackModel } = agentOf(team, turn.agentId)
+  const own = overridesOf(team, sessions.get(team, turn.sessionId)).model ?? model
+  const tried = new Set([keyOf(modelNow(team, turn.sessionId)), ...(detours.get(turn)?.failed.keys() ?? [])])
+  return [own ?? [], fallbackModel ?? []].flat().find((each) => !tried.has(keyOf(each)))
+}
+
+/** Moves the rest of the turn to a model that it hasn't tried. False if there is none. */
+export function fallBack(team: Team, turn: Turn, fault: Fault): boolean {
+  const model = modelNow(team, turn.sessionId ?? '')
+  const next = untriedModel(team, turn)
+  const failed: Detour['failed'] = detours.get(turn)?.failed ?? new Map()
+  detours.set(turn, { model: next ?? model, failed: failed.set(keyOf(model), { model, fault }) })
+  if (!next) return false
+  const { name } = agentOf(team, turn.agentId ?? '')
+  const { en, zh } = (needsHuman(fault) ? explainFault : describeFault)(fault)
+  const text = say(
+    `${en} The turn of ${name} goes on with ${next.model}.`,
+    `${zh}${name} 的这一轮改用 ${next.model} 继续。`,
   )
-  return next !== null
+  const { groupId } = turn
+  const workId = dispatchOf(team, turn)?.workId ?? null
+  team.db.transact(() => {
+    if (groupId) postNotice(team, { groupId, workId }, text)
+    if (!groupId || needsHuman(fault)) notify(team, groupId, 'failure', text, workId)
+  })
+  return true
 }
 
-function causeOf(name: string, { provider, message, unpaid }: ProviderFault): Phrase {
-  return unpaid
-    ? say(
-        `The account at ${provider} is out of credit (${message}). Top it up, or give ${name} a model of another provider.`,
-        `${provider} 的账户余额不足（${message}）。请充值，或为 ${name} 换用其他服务商的模型。`,
-      )
-    : say(`The model of ${name} is unavailable (${message}).`, `${name} 的模型不可用（${message}）。`)
+/** With every model down, a turn waits for the first one that may come back by itself. Gives that one's fault. */
+export function chooseModelToAwait(turn: Turn): Fault | undefined {
+  const detour = detours.get(turn)
+  const all = [...(detour?.failed.values() ?? [])]
+  const chosen = all.find(({ fault }) => !needsHuman(fault)) ?? all[0]
+  if (detour && chosen) detour.model = chosen.model
+  return chosen?.fault
+}
+
+function keyOf({ provider, model }: ModelRef): string {
+  return `${provider}/${model}`
 }

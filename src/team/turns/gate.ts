@@ -7,7 +7,7 @@ import { agentOf } from '../agents/store.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { takeUndoNews } from '../dispatch/changed-runs.ts'
 import { isWriter } from '../dispatch/claims.ts'
-import { offTheClock, runIn } from '../dispatch/drive.ts'
+import { runIn } from '../dispatch/drive.ts'
 import { HOLD_TEXT } from '../dispatch/holds.ts'
 import { sessionRefusal } from '../dispatch/seats.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -17,12 +17,13 @@ import { memoryFolder, recall } from '../memory/store.ts'
 import { identityAndRoster } from '../prompts/identity.ts'
 import { recalledMemories } from '../prompts/memories.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
-import { applyPermission, modelOf } from '../sessions/overrides.ts'
+import { applyPermission } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
 import { judgeReply } from './conduct.ts'
-import { fallbackOf } from './fallback.ts'
+import { modelNow } from './fallback.ts'
 import { payingGroupId } from './meter.ts'
+import { avoidOutage, awaitProvider } from './provider.ts'
 
 const CARRY_ON =
   'Your history was shortened, so this is again what the turn began with. Go on from where you are, and repeat nothing that is done.'
@@ -34,6 +35,7 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   // DSH would go on after a concluding tool if one of its own reminders is waiting.
   if (turn.concluded && !step.hasInput) return 'end'
   turn.reopen()
+  avoidOutage(team, sessionId, turn)
   return [...brief(team, sessionId, turn, step), ...(correction === null ? [] : [correction])]
 }
 
@@ -85,7 +87,7 @@ export function planRequest(team: Team, sessionId: string): RequestPlan {
   return {
     model: {
       reasoningEffort: session.profile.reasoningEffort,
-      ...(fallbackOf(team, sessionId) ?? modelOf(team, session)),
+      ...modelNow(team, sessionId),
     },
     maxOutputTokens: team.config.maxOutputTokens,
   }
@@ -95,7 +97,7 @@ export async function beforeRequest(team: Team, sessionId: string, signal: Abort
   const turn = team.turns.get(sessionId)
   if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
   if (turn.access === null) await admit(team, sessions.get(team, sessionId), turn, signal)
-  await offTheClock(turn, team.scheduler.regainSlot(turn.id, signal))
+  await awaitProvider(team, sessionId, turn, signal)
 }
 
 export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {
@@ -103,7 +105,7 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
   if (payer && isStoppedByBudget(team, payer)) {
     // A compaction that the human asked for has no turn.
     if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
-    endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget })
+    endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget, sequel: 'carry-on' })
   }
   if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)
 }

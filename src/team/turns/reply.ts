@@ -20,5 +20,5 @@ export function followReply(team: Team, session: Session, turn: Turn): CallObser
       dispatch && !isJob(dispatch.kind) && team.kinds[dispatch.kind].whileModelThinks?.(team, dispatch, turn.over)
     if (ahead) team.background(ahead)
   })
-  return (kind, text) => team.live.append(turn, kind, text)
+  return (kind, text) => (kind === 'call' ? undefined : team.live.append(turn, kind, text))
 }

@@ -10,7 +10,7 @@ import { toStep } from './store.ts'
 export const reportToWork: Lifecycle = {
   started: (team, dispatch) => changeScope(team, dispatch, { type: 'started', step: toStep(dispatch) }),
   returned: (team, dispatch) => changeScope(team, dispatch, { type: 'returned', step: toStep(dispatch) }),
-  ended(team, dispatch, { text, paths }) {
+  ended(team, dispatch, { text, paths, sequel }) {
     const { id, workId, agentId, state, reason, handIn, startedAt, workspace, unknownCalls } = dispatch
     const ending: Ending = {
       ...handIn,
@@ -22,6 +22,7 @@ export const reportToWork: Lifecycle = {
       workspace,
       paths,
       unknownCalls,
+      sequel,
       inspection: dispatch.inspectOnly ? (hasUnknownEffects(team, dispatch) ? 'unconfirmed' : 'confirmed') : null,
     }
     changeScope(team, dispatch, { type: 'ended', step: toStep(dispatch), ending }, id)

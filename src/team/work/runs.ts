@@ -12,13 +12,20 @@ import { composeForWorker } from './delivery.ts'
 import { beginWork } from './files.ts'
 import { lookAt, lookAtEvidence } from './look.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
-import { changeScope } from './shell.ts'
-import { assignments, assignmentsOf, lastClosedWork, works } from './store.ts'
+import { awaitsRetry } from './rules/retry.ts'
+import { isClosed } from './rules/work.ts'
+import { changeScope, changeWork } from './shell.ts'
+import { assignments, assignmentsOf, lastClosedWork, loadInbox, works } from './store.ts'
 import { findKept, worktreeOfRun } from './worktrees.ts'
 
 const captain: RunKind = {
   ...reportToWork,
   seat: captainSeat,
+  canRetry(team, dispatch) {
+    const { captain: state } = loadInbox(team, dispatch)
+    return state.is === 'halted' && state.cause === 'failed'
+  },
+  retry: (team, dispatch) => changeScope(team, dispatch, { type: 'continued' }),
   needs: (_team, { groupId }) => ({ exclusive: [`captain:${groupId}`], slot: false, workspace: null }),
   prepare: async (team, dispatch) => (session, model) => {
     changeScope(team, dispatch, { type: 'read' })
@@ -30,6 +37,14 @@ const captain: RunKind = {
 const review: RunKind = {
   ...reportToWork,
   seat: workerSeat,
+  canRetry(team, { workId, assignmentId, attempt }) {
+    const served = assignments.find(team, assignmentId)
+    return served !== undefined && awaitsRetry(served, attempt) && !isClosed(works.get(team, workId))
+  },
+  retry(team, { assignmentId }) {
+    const { id, workId } = assignments.get(team, assignmentId)
+    changeWork(team, workId, { type: 'retried', assignmentId: id })
+  },
   needs: (team, dispatch) => memberNeeds(team, workerSeat(team, dispatch)),
   async prepare(team, dispatch) {
     await beginWork(team, works.get(team, dispatch.workId))

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import { say, type Phrase } from '../../../contract/phrase.ts'
 import { advance } from './advance.ts'
-import { restart } from './attempts.ts'
 import { obeyCaptain } from './captain.ts'
 import { close } from './completion.ts'
 import type { WorkEvent } from './events.ts'
 import { outdateByFiles } from './evidence.ts'
 import { askToApply, obeyHuman } from './human.ts'
 import { applyToInbox, handle, meantBy } from './inbox.ts'
+import { retry, takeUp } from './retry.ts'
 import { endStep, restoreRun, returnStep, startStep } from './steps.ts'
 import { waitsFor } from './wanted.ts'
 import { byId, isClosed, type Assignment, type Decision, type Inbox, type Step, type Work } from './work.ts'
@@ -107,9 +107,11 @@ function apply(decision: Decision, event: WorkEvent): void {
       return restoreRun(decision, event)
     case 'effects-confirmed': {
       const assignment = byId(work, event.assignmentId)
-      if (assignment.escalation === 'unknown-effects') restart(assignment, assignment.feedback)
+      if (assignment.escalation === 'unknown-effects') takeUp(assignment)
       return
     }
+    case 'retried':
+      return retry(work, byId(work, event.assignmentId))
     case 'apply-asked':
       return askToApply(work)
     default:

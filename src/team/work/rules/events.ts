@@ -1,5 +1,5 @@
 // Everything that can happen to a work.
-import type { EndState } from '../../../contract/groups.ts'
+import type { EndState, Sequel } from '../../../contract/groups.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
 import type { Brief, HandIn, Lock, Look, Move } from '../../../contract/work.ts'
 import type { Assignment, Predecessor, Request, Step } from './work.ts'
@@ -44,6 +44,8 @@ export type WorkEvent =
   | { type: 'run-restored'; assignmentId: string; runId: string; change: FileChanges; isRedo: boolean }
   /** The human has confirmed the last of an assignment's unknown side effects. */
   | { type: 'effects-confirmed'; assignmentId: string }
+  /** The human has asked for an assignment's failed run to be taken up again. */
+  | { type: 'retried'; assignmentId: string }
 
 export interface FileChanges {
   /** A real path, which `paths` are relative to. */
@@ -64,6 +66,7 @@ export interface Ending extends HandIn {
   /** Null if it wrote nothing. Empty if it may have, and no snapshot can tell. */
   paths: string[] | null
   unknownCalls: string[]
+  sequel?: Sequel | undefined
   /** Set if it could only look, because of an earlier run's unknown side effects. */
   inspection: 'confirmed' | 'unconfirmed' | null
 }

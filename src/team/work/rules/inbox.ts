@@ -124,7 +124,7 @@ function endTurn(inbox: Inbox, effects: Effect[], step: Step, ending: Ending, ca
     inbox.notes = inbox.notes.filter(({ read, weight }) => !read || weight === 'change')
     inbox.mandate &&= isCalledAgain
     if (!canChange) handle(inbox, effects, inState(inbox, 'unclassified'), 'answered')
-  } else if (state === 'interrupted') call(inbox, step.sourceMessageId, false)
+  } else if (state === 'interrupted' || ending.sequel === 'carry-on') call(inbox, step.sourceMessageId, false)
   else if (!isCalledAgain) {
     // The run's own end has been announced, so this needs no notice.
     const text = say(`The captain's turn did not end well. ${reason?.en}`, `队长的这一轮未正常结束。${reason?.zh}`)

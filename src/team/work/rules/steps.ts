@@ -87,6 +87,7 @@ function endAssignmentStep(decision: Decision, step: Step, assignment: Assignmen
     const news = `${assignment.key}: a run of ${who} under earlier orders ended (${state}). It completes nothing.`
     return tell(work.inbox, news)
   }
+  if (ending.sequel === 'carry-on') return returnStep(work, step)
   if (state !== 'completed') return endBadly(decision, kind, assignment, ending)
   if (kind === 'assignment') return takeResult(decision, step, assignment, ending)
   if (!isVerifying(assignment)) return
@@ -110,9 +111,9 @@ function noteMerge(work: Work, assignment: Assignment, { state, hasStarted, conf
 }
 
 function endBadly(decision: Decision, kind: Step['kind'], assignment: Assignment, ending: Ending): void {
-  const { state, who, reason, paths, unknownCalls } = ending
+  const { state, who, reason, paths, unknownCalls, sequel } = ending
   // A check, merge or review that a crash cut off is still wanted, and so is made again after Resume.
-  if (state === 'interrupted' && kind !== 'assignment') return
+  if (state === 'interrupted' && kind !== 'assignment' && sequel !== 'park') return
   const files = paths?.length ? `Files changed: ${paths.slice(0, 30).join(', ')}.` : 'No file change was seen.'
   const unknown = unknownCalls.length > 0 ? ` Calls with unknown outcome: ${unknownCalls.join('; ')}.` : ''
   const problem = `the ${kind} run of ${who} ended ${state}. ${reason?.en} ${files}${unknown}`
@@ -121,7 +122,8 @@ function endBadly(decision: Decision, kind: Step['kind'], assignment: Assignment
     return tell(decision.work.inbox, `${assignment.key}: ${problem}`, 'decision')
   }
   if (kind === 'assignment') Object.assign(assignment, { result: null, checkRun: null, review: null })
-  askCaptain(decision, assignment, problem)
+  if (sequel === 'park') escalate(assignment, unknownCalls.length > 0 ? 'unknown-effects' : 'failed')
+  else askCaptain(decision, assignment, problem)
 }
 
 function takeResult(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {

@@ -74,7 +74,7 @@ export interface Assignment extends ShownAssignment {
   /** What this attempt was asked, and so what its result and evidence are about. Null until it starts. */
   basis: Basis | null
   /** Why it is `needs-human`. */
-  escalation: 'repeats-spent' | 'unknown-effects' | null
+  escalation: 'repeats-spent' | 'unknown-effects' | 'failed' | null
   /** The human has seen its terms, or didn't ask to. */
   approved: boolean
   /** The runs whose files the human has put back since this attempt started. */

@@ -1,0 +1,66 @@
+// In an unattended group, a restart needs no click.
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { silence } from '../support/model.ts'
+import { HOUR_MS, passTime } from '../support/outage.ts'
+import { simulatedHost } from '../support/simulated.ts'
+import { assess, assign, bash, complete, plan, result, statesOf } from '../support/suite.ts'
+
+async function unattended(mode, script) {
+  const host = await simulatedHost({ config: { maxWorkRecoveries: 0 } })
+  const team = await host.team(['lead', 'dev', 'qa'], { mode, unattended: true })
+  host.model.script(script)
+  await host.call('group.send', { groupId: team.groupId, text: mode === 'open' ? '#dev go' : 'go' })
+  return { host, log: () => readFile(join(team.workspace, 'log'), 'utf8'), ...team }
+}
+
+test('a captain, an owner and a reviewer that were waiting for the model each go on', async () => {
+  const { host, groupId, log } = await unattended('command', {
+    lead: [silence, plan(assign('a', 'dev', { reviewer: 'qa' })), complete()],
+    dev: [bash('echo once >> log'), silence, result()],
+    qa: [silence, assess()],
+  })
+  for (const [who, count] of [
+    ['lead', 1],
+    ['dev', 2],
+    ['qa', 1],
+  ]) {
+    await host.model.asked(who, count)
+    await host.restart()
+  }
+  expect(await host.rest(groupId)).toMatchObject({ work: { state: 'completed' }, needs: [] })
+  expect(await log()).toBe('once\n')
+  expect(host.model.of('lead')).toHaveLength(3)
+  expect((await host.call('notification.list', {})).notifications.map(({ kind }) => kind)).not.toContain('interruption')
+})
+
+test.for(['open', 'command'])(
+  'in %s mode, a command that was cut off is parked until the human confirms',
+  async (mode) => {
+    const { host, groupId, log } = await unattended(mode, {
+      lead: [plan(assign('a', 'dev')), complete()],
+      dev: [bash('echo once >> log; exec sleep 5'), mode === 'open' ? 'Done.' : result()],
+    })
+    await expect.poll(() => log().catch(() => '')).toBe('once\n')
+    const calls = host.model.requests.length
+    await host.restart()
+    const [need] = (await host.rest(groupId)).needs
+    expect(need.kind).toBe('unknown-effects')
+    expect(host.model.requests).toHaveLength(calls)
+    await host.call('dispatch.confirm', { dispatchId: need.dispatchId })
+    const status = await host.rest(groupId)
+    expect(statesOf(status).at(-1)).toBe('completed')
+    expect(status.needs).toEqual([])
+  },
+)
+
+test.for(['group.pause', 'group.stop'])('%s wins over a restart', async (action) => {
+  const { host, groupId } = await unattended('command', { lead: [plan(assign('a', 'dev'))], dev: [silence] })
+  await host.model.asked('dev')
+  await host.call(action, { groupId })
+  await host.restart()
+  await passTime(host, HOUR_MS)
+  await host.rest(groupId)
+  expect(host.model.requests).toHaveLength(2)
+})
