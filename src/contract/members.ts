@@ -15,6 +15,9 @@ const order = {
   check: filledText.optional(),
 }
 
+/** Nobody is asked for it, but a model that names an assignment means that one. */
+const handedIn = { key: key.optional() }
+
 const operation = z.discriminatedUnion('op', [
   z.object({
     op: z.literal('open'),
@@ -32,8 +35,13 @@ const operation = z.discriminatedUnion('op', [
   z.object({ op: z.literal('report'), report: filledText, sources: z.array(key).default([]) }),
   z.object({ op: z.literal('ask'), question: filledText }),
   z.object({ op: z.literal('complete'), report: filledText }),
-  z.object({ op: z.literal('result'), status: z.enum(['done', 'partial', 'blocked']), summary: filledText }),
-  z.object({ op: z.literal('assess'), verdict: z.enum(['approve', 'reject']), reasons: filledText }),
+  z.object({
+    op: z.literal('result'),
+    status: z.enum(['done', 'partial', 'blocked']),
+    summary: filledText,
+    ...handedIn,
+  }),
+  z.object({ op: z.literal('assess'), verdict: z.enum(['approve', 'reject']), reasons: filledText, ...handedIn }),
   z.object({ op: z.literal('read') }),
 ])
 export type Operation = z.infer<typeof operation>

@@ -129,6 +129,15 @@ test.for(['helper', 'delegate'])("a %s's caller gets its answer, and not only it
   expect(shown).toBe(`${LONG}\n\nNoted.`)
 })
 
+test.for([
+  ['owner', { op: 'result', status: 'done', summary: 'Done.' }],
+  ['reviewer', { op: 'assess', verdict: 'approve', reasons: 'Fine.' }],
+])("what the %s hands in under another assignment's key is refused", async ([kind, op]) => {
+  const { requests, failure } = await RUNS[kind]([command({ ...op, key: 'b' }), command({ ...op, key: 'A' })])
+  expect([requests.length, failure]).toEqual([2, undefined])
+  expect(requests[1].latest).toContain('This turn is for "a", not "b"')
+})
+
 describe('a last word beside a call that fails', () => {
   test.for([
     ['before it', together(wrong, result('Blind.'))],

@@ -8,6 +8,7 @@ import { memberByHandle } from '../groups/store.ts'
 import { openWork } from './queue.ts'
 import type { Order } from './rules/events.ts'
 import { changeScope } from './shell.ts'
+import { assignments } from './store.ts'
 
 export const CAPTAIN_OPS = [
   'open',
@@ -40,6 +41,7 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   const allowed = OPS_OF_KIND[dispatch.kind] ?? ['read']
   const foreign = operations.find(({ op }) => !allowed.includes(op))
   if (foreign) throw refused(`"${foreign.op}" is not yours to send in this turn. Yours are: ${allowed.join(', ')}.`)
+  for (const each of operations) if (each.op === 'result' || each.op === 'assess') requireOwn(team, dispatch, each.key)
 
   let orders: Order[] = []
   const give = (): void => {
@@ -55,6 +57,14 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   if (orders.length > 0) give()
   const handIn = operations.map(toHandIn).findLast(Boolean)
   if (handIn) amendDispatch(team, dispatchId, { handIn })
+}
+
+function requireOwn(team: Team, { assignmentId }: DispatchRow, named: string | undefined): void {
+  const { key } = assignments.get(team, assignmentId)
+  if (named === undefined || named.toLowerCase() === key.toLowerCase()) return
+  throw refused(
+    `This turn is for "${key}", not "${named}", so nothing was recorded. Do what "${key}" asks, and hand in for it.`,
+  )
 }
 
 function toOrders(team: Team, groupId: string, each: Operation, withShell: string[]): Order[] {
