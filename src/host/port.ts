@@ -216,6 +216,8 @@ export interface Host {
   /** Where it keeps its keys, settings and session logs. */
   home: string
   features(): HostFeature[]
+  /** Where its page is served, if it has one. */
+  pageUrl(): string | null
   sandbox(): Promise<SandboxStatus>
   /** Starts calling `hooks`, for sessions that are already live too. */
   connect(hooks: Hooks): void

@@ -9,6 +9,7 @@ import { Connection } from './connection.ts'
 import { createJobs } from './jobs.ts'
 import { createLifecycle } from './lifecycle.ts'
 import { cohortMessage, humanMessage, toBlocks } from './messages.ts'
+import { addressOf } from './mount.ts'
 import { createPermissions } from './permissions.ts'
 import { essentialsOf, probe, serviceOf } from './probe.ts'
 import { Prompts } from './prompts.ts'
@@ -33,6 +34,7 @@ export function createDshHost(ctx: Context, report: (error: unknown) => void): O
     ...createLifecycle(dsh, async (sessionId) => connection?.showModel(sessionId)),
     ...createPermissions(dsh),
     features: () => probe(ctx),
+    pageUrl: () => (ctx.get('webServer') ? addressOf(ctx).url : null),
     connect(hooks) {
       connection = new Connection(dsh, hooks)
       prompts = new Prompts(dsh, connection)

@@ -53,7 +53,7 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
     createdAt,
     title: about.filter(Boolean).join(' · ') || 'Cohort',
     lines: [text, ...(hasResult ? [costOf(work.usage)] : [])].map((line) => shortened(line[reader.language])),
-    link: linkFor(reader, notification),
+    link: linkFor(team, reader, notification),
     group,
     work,
   }
@@ -65,14 +65,14 @@ export function testLetter(team: Team, reader: Reader): Letter {
     createdAt: team.clock.now(),
     title: 'Cohort',
     lines: [say('This is a test. The notifier works.', '这是一条测试消息，通知渠道工作正常。')[reader.language]],
-    link: linkFor(reader, { groupId: null, workId: null }),
+    link: linkFor(team, reader, { groupId: null, workId: null }),
     group: null,
     work: null,
   }
 }
 
-function linkFor(reader: Reader, about: Pick<Notification, 'groupId' | 'workId'>): Letter['link'] {
-  const pageUrl = reader.pageUrl
+function linkFor(team: Team, reader: Reader, about: Pick<Notification, 'groupId' | 'workId'>): Letter['link'] {
+  const pageUrl = reader.pageUrl || team.host.pageUrl()
   if (!pageUrl) return null
   return { url: linkTo(pageUrl, about), label: say('Open in Cohort', '在 Cohort 中打开')[reader.language] }
 }
