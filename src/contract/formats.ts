@@ -20,6 +20,8 @@ const SAVE_AS = {
   '.png': ['bmp', 'tif', 'tiff', 'heic', 'avif'],
 }
 const ARCHIVES = ['zip', 'rar', '7z', 'tar', 'gz', 'tgz', 'xz', 'bz2']
+/** These are text underneath, which a member may want to edit. */
+const MARKUP = [...READ.html, 'rtf', 'mht', 'mhtml']
 
 function extensionOf(name: string): string {
   return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ''
@@ -46,4 +48,9 @@ export function formatRefusal(name: string): CohortError | undefined {
       `“${name}”是 .${extension} 格式，无法读取。请另存为 ${instead}。`,
     )
   )
+}
+
+/** A document whose bytes are of no use to a tool for text files. */
+export function isBinaryDocument(name: string): boolean {
+  return !MARKUP.includes(extensionOf(name)) && (formatOf(name) ?? groupOf(SAVE_AS, name)) !== undefined
 }

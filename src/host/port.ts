@@ -198,6 +198,8 @@ export interface Hooks {
     run: () => Promise<string | null>,
     signal: AbortSignal,
   ): Promise<string | null>
+  /** The text of a PDF or an office file, at a real path that the session may read. */
+  readDocument(path: string): Promise<string>
   /** Wraps a tool call's wait for the human's approval. */
   aroundApproval<Outcome>(sessionId: string, ask: () => Promise<Outcome>): Promise<Outcome>
 }

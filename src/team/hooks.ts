@@ -2,6 +2,7 @@ import type { Hooks } from '../host/port.ts'
 import { successorOf } from './chats/open.ts'
 import { snapshotsOf, watchTool } from './dispatch/snapshots.ts'
 import type { Team } from './dispatch/team.ts'
+import { documentText } from './files/documents.ts'
 import { memoryReviser } from './memory/copies.ts'
 import { boundsOf } from './sessions/bounds.ts'
 import { sessions } from './sessions/store.ts'
@@ -66,6 +67,7 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
       if (repaired) await watched()
       return text
     },
+    readDocument: (path) => documentText(team, path),
     aroundApproval: (sessionId, ask) => snapshotsOf(team, sessions.get(team, sessionId))?.whileAsking(ask) ?? ask(),
   }
 }

@@ -21,6 +21,13 @@ const HOST_SECTIONS = new Set(['harness:source', 'app:web-surface'])
 const PLAN_WITHOUT_TOOL =
   'You have no exit_plan_mode here. Give the plan as your reply; the human leaves plan mode with /plan off.'
 
+/** DSH describes `read` as for text files only. See confine/documents.ts. */
+const READS_DOCUMENTS = 'It also gives the text of .pdf, .docx, .xlsx and .pptx files.'
+
+function described<Tool extends Named & { description?: string }>(tool: Tool): Tool {
+  return tool.name === 'read' ? { ...tool, description: `${tool.description} ${READS_DOCUMENTS}` } : tool
+}
+
 export function addTools(dsh: Dsh, agent: Agent, tools: HostTool[], keep: (dispose: Dispose) => void): void {
   for (const { execute, ...tool } of tools) {
     keep(
@@ -80,7 +87,7 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
           sections: assembly.sections.filter(isWanted).map(fitted),
           contexts: assembly.contexts.filter(isWanted),
           // These also have what couldn't be restricted, or was registered later.
-          ...(assembly.tools && { tools: assembly.tools.filter(isShown) }),
+          ...(assembly.tools && { tools: assembly.tools.filter(isShown).map(described) }),
         }
       },
       { prepend: true },

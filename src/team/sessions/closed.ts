@@ -22,5 +22,6 @@ export function refusingHooks(cause: Error): Hooks {
     onProviderDown: refuse,
     aroundApproval: (_sessionId, ask) => ask(),
     aroundTool: refuse,
+    readDocument: refuse,
   }
 }

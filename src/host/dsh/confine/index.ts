@@ -2,6 +2,7 @@
 import type { Host } from '../../port.ts'
 import type { Context } from '../types.ts'
 import { Commands } from './commands.ts'
+import { readDocuments } from './documents.ts'
 import { sandboxStatus } from './gaps.ts'
 import { lendPluginSkills } from './plugin-skills.ts'
 import { guardTools } from './tools.ts'
@@ -22,6 +23,7 @@ export function confine(
     connect(hooks) {
       commands.connect(hooks)
       guardTools(ctx, hooks)
+      readDocuments(ctx, hooks)
       lendPluginSkills(ctx, hooks)
       host.connect(hooks)
     },

@@ -38,6 +38,8 @@ export interface Subprocess {
 export interface Files {
   /** `targetKey` is the real path. */
   resolve(path: string): Promise<{ displayPath: string; targetKey: string }>
+  readText(target: { targetKey: string }, signal?: AbortSignal): Promise<string>
+  streamText(target: { targetKey: string }, signal?: AbortSignal): Promise<AsyncIterable<string> | Iterable<string>>
 }
 
 export interface ToolCall {
