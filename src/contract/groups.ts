@@ -76,6 +76,8 @@ export type About =
   | { kind: 'handoff'; agentIds: string[] }
   | { kind: 'verdict'; workId: string; verdict: Verdict }
   | { kind: 'question' | 'conclusion' }
+  /** A run's remarks between its tool calls. The page folds them, and other members are not sent them. */
+  | { kind: 'narration' }
 
 export interface Message {
   id: number

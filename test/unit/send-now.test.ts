@@ -17,6 +17,17 @@ async function withJoinedTurn(...replies) {
   return { host, groupId, first }
 }
 
+test('an answer that streams when a second message is sent in stays, and is there before the second answer', async () => {
+  const second = gate('Second.')
+  const { host, groupId, first } = await withJoinedTurn('First.', second)
+  first.open()
+  await host.model.asked('dev', 2)
+  expect(await host.texts(groupId)).toEqual(['one', 'two', 'First.'])
+  second.open()
+  await host.rest(groupId)
+  expect(await host.texts(groupId)).toEqual(['one', 'two', 'First.', 'Second.'])
+})
+
 test('a turn that was joined by a second message can be continued at the output limit', async () => {
   const { host, groupId, first } = await withJoinedTurn('Begun.', { text: 'Cut', finish: 'length' })
   first.open()

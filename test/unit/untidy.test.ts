@@ -1,6 +1,6 @@
 // The habits of real models, in every kind of run.
 import { describe, expect, test } from 'vitest'
-import { call, command } from '../support/model.ts'
+import { call, command, silence } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
 import { assess, assign, bash, complete, plan, result, write } from '../support/suite.ts'
 
@@ -136,6 +136,45 @@ test.for([
   const { requests, failure } = await RUNS[kind]([command({ ...op, key: 'b' }), command({ ...op, key: 'A' })])
   expect([requests.length, failure]).toEqual([2, undefined])
   expect(requests[1].latest).toContain('This turn is for "a", not "b"')
+})
+
+test.for(['discussion', 'captain', 'owner', 'reviewer'])('in a %s, an answer beside a call stays', async (kind) => {
+  const { shown } = await RUNS[kind]([{ ...read(), text: LONG }, 'Noted.'])
+  expect(shown).toContain(`${LONG}\nNoted.`)
+})
+
+test('narration is one folded message, which other members are not sent', async () => {
+  const remark = (text) => ({ ...read(text.length), text })
+  const { host, groupId } = await inTalk({ dev: [remark('Let me look.'), remark('Now the tests.'), 'Found it.'] })
+  expect((await host.call('group.messages', { groupId })).messages.slice(1)).toMatchObject([
+    { text: 'Let me look.\n\nNow the tests.', about: { kind: 'narration' } },
+    { text: 'Found it.', about: null },
+  ])
+  await host.say(groupId, '#qa agreed?')
+  expect(host.model.of('qa')[0].latest.match(/Let me look|Found it/g)).toEqual(['Found it'])
+})
+
+test('a short answer beside a call that only records is no narration', async () => {
+  const { host, groupId } = await inTalk({
+    dev: [{ ...call('cohort_progress', { op: 'task', title: 'Check' }), text: '42.' }, 'Noted.'],
+  })
+  expect((await host.call('group.messages', { groupId })).messages.at(-2)).toMatchObject({ text: '42.', about: null })
+})
+
+test('a crash after an answer was posted in mid-turn posts nothing again', async () => {
+  const { host, groupId } = await inTalk({})
+  host.model.script({ dev: [{ ...read(), text: 'Looking.' }, { ...read('b'), text: LONG }, silence] })
+  await host.call('group.send', { groupId, text: 'again' })
+  await host.model.asked('dev', 4)
+  await host.restart()
+  await host.call('group.resume', { groupId })
+  await host.rest(groupId)
+  expect((await host.texts(groupId)).slice(3)).toEqual(['Looking.', LONG, expect.stringContaining('interrupted'), 'ok'])
+})
+
+test('the same post, sent 60 times, is there once', async () => {
+  const { requests, shown } = await RUNS.discussion(Array(60).fill(call('cohort_message', { text: 'Hello.' })))
+  expect([requests.length, shown.match(/Hello/g).length]).toEqual([5, 1])
 })
 
 describe('a last word beside a call that fails', () => {

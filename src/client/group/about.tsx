@@ -10,6 +10,8 @@ import { VerdictBadge } from '../work/verdict.tsx'
 export function AboutTag({ group, about }: { group: Group; about: About }): ReactNode {
   const { nameOf } = useAgents()
   switch (about.kind) {
+    case 'narration':
+      return null
     case 'question':
       return <Tag>{t('Asked you', '向你提问')}</Tag>
     case 'handoff': {

@@ -16,6 +16,7 @@ import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { AboutTag } from './about.tsx'
 import { Face, Name } from './face.tsx'
+import { Narration } from './narration.tsx'
 
 export const MessageRow = memo(function MessageRow({
   group,
@@ -35,6 +36,7 @@ export const MessageRow = memo(function MessageRow({
         {about && <AboutTag group={group} about={about} />} {text}
       </p>
     )
+  if (author.kind === 'agent' && about?.kind === 'narration') return <Narration agentId={author.agentId} text={text} />
 
   const items = [
     { label: t('Copy', '复制'), icon: Copy, run: () => attempt(writeClipboard(withTitles(text))) },

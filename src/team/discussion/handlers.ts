@@ -5,6 +5,7 @@ import { handleKey } from '../../contract/handles.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { callingDispatch } from '../dispatch/caller.ts'
 import { announceSpentAllowance } from '../dispatch/holds.ts'
+import { findPosted } from '../dispatch/posts.ts'
 import { enqueue, type DispatchRow } from '../dispatch/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { postMessage } from '../groups/messages.ts'
@@ -18,6 +19,7 @@ export const memberHandlers = {
     const dispatch = callingDispatch(call)
     const { id: dispatchId, groupId, agentId, discussionId, depth, taskId } = dispatch
     const recipients = recipientsOf(team, dispatch, to)
+    if (recipients.length === 0 && findPosted(team, dispatchId, text)) return { handedOff: false }
     const about: About | null = recipients.length > 0 ? { kind: 'handoff', agentIds: recipients } : null
     const sourceMessageId = postMessage(team, {
       groupId,

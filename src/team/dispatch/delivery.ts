@@ -68,7 +68,7 @@ function unseenMessages(
   // The captain hears of a work's results through their evidence, and gets conclusions apart. A session knows its own words.
   const unseen = messages.where(
     team,
-    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system'
+    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system' AND about ->> 'kind' IS NOT 'narration'
      AND (? <> 'captain' OR author ->> 'kind' = 'human' OR (about ->> 'kind' IS NOT 'conclusion'
        AND EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND workId IS NULL)))
      AND NOT EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND sessionId = ?) ORDER BY id DESC LIMIT ?`,

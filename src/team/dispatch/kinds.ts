@@ -16,7 +16,7 @@ export type ModelInfo = Awaited<ReturnType<Host['modelInfo']>>
 export type Composed = Omit<Delivery, 'id'> & Briefing
 
 export interface Aftermath {
-  /** The member's final text. */
+  /** What the member said, without its narration. */
   text: string
   /** The files that it changed. Null if it wrote nothing; empty if it may have, and no snapshot can tell. */
   paths: string[] | null

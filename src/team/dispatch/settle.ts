@@ -1,14 +1,13 @@
 import { isStorageFull, messageOf } from '../../contract/errors.ts'
-import { PASS } from '../../contract/events.ts'
 import { isJob, type EndState } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { agentOf } from '../agents/store.ts'
 import { notify } from '../base/notifications.ts'
-import { messages, postMessage } from '../groups/messages.ts'
-import { isAvailable } from '../groups/store.ts'
+import { postMessage } from '../groups/messages.ts'
 import { addUsage } from '../usage/ledger.ts'
 import { recordArtifacts } from './artifacts.ts'
+import { postAtEnd } from './posts.ts'
 import type { TurnRecord } from './record.ts'
 import { isUnattended, sequelOf } from './retry.ts'
 import type { Changes } from './snapshots.ts'
@@ -57,8 +56,7 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
     handIn: findings.handIn && { ...open.handIn, ...findings.handIn },
   })
   const { groupId, agentId, startedAt, endedAt } = dispatch
-  const text = (outcome.state === 'completed' ? record?.reply : findings.partialText || record?.reply)?.trim() ?? ''
-  const messageId = postReply(team, dispatch, text)
+  const messageId = postAtEnd(team, dispatch, record, findings.partialText)
   const paths = recordArtifacts(team, dispatch, changes, messageId ?? dispatch.sourceMessageId)
   if (startedAt !== null && endedAt !== null && !isJob(dispatch.kind)) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })
@@ -71,7 +69,11 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
     spendReply(team, dispatch.discussionId, -1)
   const isQuiet = outcome.quiet || (isInterrupted && !needsResume && sequel !== 'park')
   if (outcome.state !== 'completed' && !isQuiet) announce(team, dispatch, outcome.state, outcome.reason)
-  team.kinds[dispatch.kind].ended(team, dispatch, { text, paths: changes?.wrote ? paths : null, sequel })
+  team.kinds[dispatch.kind].ended(team, dispatch, {
+    text: record?.answer ?? '',
+    paths: changes?.wrote ? paths : null,
+    sequel,
+  })
 }
 
 /** Stores a dispatch's end. If a fault in Cohort prevents that, the dispatch fails and says so, and the rest goes on. */
@@ -103,28 +105,6 @@ export function requeue(team: Team, dispatchId: string): void {
   })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
   team.kinds[dispatch.kind].returned?.(team, dispatch)
-}
-
-function postReply(team: Team, dispatch: DispatchRow, finalText: string): number | null {
-  const { id: dispatchId, groupId, agentId, state } = dispatch
-  const text = finalText || (state === 'completed' ? summaryOf(dispatch) : '')
-  if (text === '' || text === PASS || !isAvailable(team, groupId, agentId)) return null
-  const posted = messages
-    .where(team, 'dispatchId = ?', dispatchId)
-    .find((message) => message.author.kind === 'agent' && message.text.trim() === text)
-  if (posted) return posted.id
-  return postMessage(team, {
-    groupId,
-    author: { kind: 'agent', agentId },
-    text,
-    dispatchId,
-    unfinished: state !== 'completed',
-  }).id
-}
-
-/** A member that handed in without a word is heard through what it handed in. */
-function summaryOf({ handIn }: DispatchRow): string {
-  return handIn?.result?.summary ?? handIn?.assessment?.reasons ?? ''
 }
 
 function announce(

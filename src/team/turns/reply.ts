@@ -1,5 +1,6 @@
 import { isJob } from '../../contract/groups.ts'
 import type { CallObserver } from '../../host/port.ts'
+import { postSoFar } from '../dispatch/posts.ts'
 import { snapshotsOf } from '../dispatch/snapshots.ts'
 import { dispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -11,6 +12,9 @@ const REQUEST_LEAVES_MS = 20
 
 /** Streams a reply to the page, and uses the wait for it to get ahead with what comes next. */
 export function followReply(team: Team, session: Session, turn: Turn): CallObserver['delta'] {
+  // The stream of the reply before is about to give way, so an answer in it becomes a message now.
+  const answered = turn.record.replies.at(-1)?.isAnswer && dispatches.find(team, turn.dispatchId)
+  if (answered) team.db.transact(() => postSoFar(team, answered, turn.record))
   team.live.clear(turn)
   team.clock.after(REQUEST_LEAVES_MS, () => {
     if (turn.over.aborted) return

@@ -1,0 +1,62 @@
+// How what a run's model wrote reaches its group. Each answer is a message, and the narration before it one folded message.
+import { PASS } from '../../contract/events.ts'
+import type { Message } from '../../contract/groups.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
+import { messages, postMessage } from '../groups/messages.ts'
+import { isAvailable } from '../groups/store.ts'
+import type { Reply, TurnRecord } from './record.ts'
+import type { DispatchRow } from './store.ts'
+import type { Team } from './team.ts'
+
+type Passage = Pick<Reply, 'text' | 'isAnswer'> & { unfinished?: boolean }
+
+/** Posts what a run that goes on has written so far. Its latest reply has to be an answer. */
+export function postSoFar(team: Team, dispatch: DispatchRow, record: TurnRecord): void {
+  post(team, dispatch, record.replies)
+}
+
+/** Posts the rest, once the dispatch has ended. Gives the message with its last answer, if there is one. */
+export function postAtEnd(team: Team, dispatch: DispatchRow, record?: TurnRecord, partialText = ''): number | null {
+  const unfinished = dispatch.state !== 'completed'
+  const text = unfinished ? partialText || (record?.reply ?? '') : record?.reply || summaryOf(dispatch)
+  const replies = record?.replies ?? []
+  // Whoever passes leaves no narration either.
+  const earlier = replies.filter((reply) => reply.text !== text && (text !== PASS || reply.isAnswer))
+  return post(team, dispatch, [...earlier, { text, isAnswer: true, unfinished }])
+}
+
+/** The message in which a run has already said just this. */
+export function findPosted(team: Team, dispatchId: string, text: string): Message | undefined {
+  return messages
+    .where(team, "dispatchId = ? AND author ->> 'kind' = 'agent'", dispatchId)
+    .find((message) => message.text.trim() === text.trim())
+}
+
+/** Safe to do again, as after a crash: nothing is posted twice. */
+function post(
+  team: Team,
+  { id: dispatchId, groupId, workId, agentId }: DispatchRow,
+  passages: Passage[],
+): number | null {
+  if (!isAvailable(team, groupId, agentId)) return null
+  const postOnce = (text: string, marks: Partial<Message>): Message | undefined =>
+    text === '' || text === PASS
+      ? undefined
+      : (findPosted(team, dispatchId, text) ??
+        postMessage(team, { groupId, workId, author: { kind: 'agent', agentId }, text, dispatchId, ...marks }))
+  let narration: string[] = []
+  let lastId: number | null = null
+  for (const { text, isAnswer, unfinished = false } of passages) {
+    if (isAnswer) {
+      postOnce(paragraphs([...new Set(narration)]), { about: { kind: 'narration' } })
+      narration = []
+      lastId = postOnce(text, { unfinished })?.id ?? lastId
+    } else narration.push(text)
+  }
+  return lastId
+}
+
+/** A member that handed in without a word is heard through what it handed in. */
+function summaryOf({ handIn }: DispatchRow): string {
+  return (handIn?.result?.summary ?? handIn?.assessment?.reasons ?? '').trim()
+}
