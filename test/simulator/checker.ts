@@ -5,6 +5,7 @@ import { groups } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
 import { assignments, assignmentsOf, works } from '../../src/team/work/store.ts'
 import { Starts } from './starts.ts'
+import { Verdicts } from './verdicts.ts'
 
 /** After Stop or a start-up, only one of these may set a group going. */
 const MAY_START =
@@ -27,6 +28,7 @@ export class Checker {
   mayBeAccepted = new Set()
   completed = new Set()
   starts = new Starts(this)
+  verdicts = new Verdicts(this)
   run
 
   constructor(run) {
@@ -57,7 +59,12 @@ export class Checker {
     const key = assignmentId ?? workId
     const known = this.humanSet.get(key) ?? this.humanSet.set(key, {}).get(key)
     const wanted =
-      move === 'hold' ? { held: true } : action === 'assignment.update' || 'needsAcceptance' in fields ? fields : {}
+      move === 'hold'
+        ? { held: true }
+        : action === 'assignment.update' || (workId && 'needsAcceptance' in fields)
+          ? fields
+          : {}
+    if (action === 'work.useCurrentSettings') delete known.needsAcceptance
     for (const field of move === 'hand-back'
       ? LOCKS
       : move === 'release' || move === 'accept'
@@ -182,7 +189,7 @@ export class Checker {
 
   onCheckStart(groupId, cwd) {
     this.require(!this.quiet.has(groupId), 'quiet', 'a check ran')
-    this.requireSoleWriter(cwd)
+    if (cwd !== null) this.requireSoleWriter(cwd)
   }
 
   onAnswer(session, { calls = [] }) {
@@ -208,6 +215,7 @@ export class Checker {
 
   onCompleted({ id, needsAcceptance, acceptedAt, repository }) {
     this.require(!needsAcceptance || acceptedAt !== null, 'human outranks', `${id} completed unaccepted`)
+    this.verdicts.onCompleted(id)
     const planned = assignmentsOf(this.run.team, id).filter(({ state }) => state !== 'draft' && state !== 'dropped')
     for (const assignment of planned) {
       const { state, check, reviewerId } = assignment

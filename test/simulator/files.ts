@@ -122,11 +122,19 @@ export function createFiles({ withSnapshots, conflicts }) {
 
   const copies = {
     takeCarried: (host) => host.pause(),
-    checkOut: (host, _files, path) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
-    carryInto: (host) => host.pause().then(() => ({ paths: [], isInstalled: false })),
+    async checkOut(host, set, path) {
+      await host.pause()
+      mkdirSync(path, { recursive: true })
+      host.world.onCopy?.(path, { files: filesOf(set) })
+    },
+    async carryInto(host, key, path) {
+      await host.pause()
+      host.world.onCopy?.(path, { key })
+      return { paths: [], isInstalled: false }
+    },
     remove: async () => {},
     dropCarried: async () => {},
   }
 
-  return { filesIn, copies, snapshots, fileSets, worktrees }
+  return { filesIn, merges, copies, snapshots, fileSets, worktrees }
 }

@@ -6,6 +6,7 @@ import { dispatches } from '../../src/team/dispatch/store.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { chats } from '../../src/team/sessions/chats.ts'
 import { assignmentsOf, currentWork } from '../../src/team/work/store.ts'
+import { lastJobOf } from './verdicts.ts'
 
 const MCP_CLIENT = { kind: 'relay', via: 'mcp' }
 
@@ -87,6 +88,7 @@ export function actAtRandom(run) {
             }),
           ),
           () => act('work.apply', { workId: work.id }),
+          () => moveToOtherChecks(run, groupId, work.id),
           () =>
             act('work.update', {
               workId: work.id,
@@ -140,6 +142,24 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
     default:
       return act('group.resume', { groupId })
   }
+}
+
+/** What the human might do while the project's checks run. */
+export function disturbChecks(run, { id: workId, groupId }) {
+  const { id: dispatchId } = lastJobOf(run.team, workId)
+  const assignmentId = assignmentsOf(run.team, workId)[0]?.id
+  return run.random.pick([
+    ...Array(3).fill(() => moveToOtherChecks(run, groupId, workId)),
+    () => run.act(groupId, 'dispatch.cancel', { dispatchId }),
+    () => run.act(groupId, 'assignment.move', { assignmentId, move: 'send-back' }),
+    () => run.send(groupId, `message ${run.unique()}`),
+    () => run.act(groupId, 'group.stop', { groupId }),
+  ])()
+}
+
+async function moveToOtherChecks(run, groupId, workId) {
+  await run.act(groupId, 'group.update', { groupId, checks: [`tests ${run.unique()}`] })
+  return run.act(groupId, 'work.useCurrentSettings', { workId })
 }
 
 /** Takes back the edits that would keep a work from ever finishing. */

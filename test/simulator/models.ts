@@ -1,5 +1,6 @@
 // Models that cooperate, lie, loop or send nonsense, and a provider that fails.
 import { loadWork } from '../../src/team/work/store.ts'
+import { TEST_FILE } from './verdicts.ts'
 
 const call = (name, input) => ({ calls: [[name, input]] })
 const command = (...ops) => call('cohort_command', { ops })
@@ -23,7 +24,7 @@ export function replyOf(run, session) {
   if (dispatch?.kind === 'captain') return { text, ...captain(run, session, dispatch) }
   if (!healing && session.turn.steps < 4 && random.chance(0.45)) return { text, ...work(run, dispatch) }
   if (dispatch?.kind === 'assignment' && session.turn.steps === 1 && random.chance(0.5))
-    return { text, ...call('write', { file_path: 'c.txt', content: text }) }
+    return { text, ...call('write', { file_path: random.pick(['c.txt', TEST_FILE, TEST_FILE]), content: text }) }
   if (dispatch?.kind === 'assignment')
     return {
       text,

@@ -116,6 +116,48 @@ export const MUTATIONS = {
     'if (!endsByAsking(work)) return',
     'if (true) return',
   ),
+  "a work completes without the project's checks": mutation(
+    'verdict',
+    'team/work/rules/completion.ts',
+    '|| needsProof(work)) return',
+    ') return',
+  ),
+  "a result that fails the project's checks is verified": mutation(
+    'verdict',
+    'team/work/rules/verdict.ts',
+    "return 'failed'\n",
+    "return 'verified'\n",
+  ),
+  'the tests of the start are not run': mutation(
+    'verdict',
+    'workspace/protection/prove.ts',
+    'await once(knownTests)',
+    'result',
+  ),
+  'a verdict outlasts the settings that it was about': mutation(
+    'verdict',
+    'team/work/rules/human.ts',
+    'work.round++',
+    ';',
+  ),
+  'changed tests complete unseen': mutation(
+    'doubt is for the human',
+    'team/work/rules/verdict.ts',
+    "finding === 'tests-changed' || ",
+    '',
+  ),
+  "the project's checks go back to the captain for ever": mutation(
+    'repeats',
+    'team/work/rules/completion.ts',
+    'work.failedProofs++',
+    ';',
+  ),
+  "a crash ends the project's checks": mutation(
+    'nothing lost',
+    'team/work/rules/completion.ts',
+    "state === 'interrupted' || ",
+    '',
+  ),
   'a read-only session can write': mutation(
     'read-only',
     'team/sessions/policy.ts',

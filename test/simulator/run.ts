@@ -8,14 +8,16 @@ import { needsOf } from '../../src/team/actions/needs.ts'
 import { promptNeeds } from '../../src/team/dispatch/holds.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { groups } from '../../src/team/groups/store.ts'
+import { works } from '../../src/team/work/store.ts'
 import { Checker } from './checker.ts'
 import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
-import { actAtRandom, attend, restoreTeam, sendBackAFoundation } from './human.ts'
+import { actAtRandom, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
 import { replyOf } from './models.ts'
 import { newDisk, startProcess, wipe } from './process.ts'
 import { Random } from './random.ts'
+import { TEST_FILE } from './verdicts.ts'
 
 /** Most runs are short, so that many different beginnings are tried. */
 const FAULTY_STEPS = [...Array(6).fill(12), ...Array(6).fill(20), 30, 30, 30, 40, 40, 60, 60, 150]
@@ -26,6 +28,9 @@ const STEPS_TO_REST_MAX = 5000
 const ROOT = join(realpathSync(tmpdir()), 'cohort-simulator')
 const FOLDERS = ['one', 'one/inner', 'two'].map((name) => join(ROOT, name))
 for (const folder of FOLDERS) mkdirSync(folder, { recursive: true })
+
+/** It passes only once somebody has written the test, and no repeat mends it. */
+const BENDABLE_CHECK = 'bendable'
 
 const DISK = newDisk()
 const HUMAN = { kind: 'human' }
@@ -46,6 +51,7 @@ class Run {
   outstanding = 0
   counter = 0
   healing = true
+  hasLateFault = true
   crashes = 0
   violation = null
 
@@ -116,6 +122,10 @@ class Run {
 
   maybeCrash() {
     if (this.healing || this.starting || !this.random.chance(this.crashChance)) return
+    this.crash()
+  }
+
+  crash() {
     this.trace?.('crash')
     this.crashes++
     this.kill((unwritten) => this.random.below(unwritten + 1))
@@ -152,13 +162,17 @@ class Run {
     session.host.point()
     if (name === 'read') return ''
     this.checker.onWrite(session)
-    this.files.filesIn(session.stored.spec.cwd)[input.file_path ?? 'log'] = input.content ?? input.command
+    const [{ cwd }, path, text] = [session.stored.spec, input.file_path ?? 'log', input.content ?? input.command]
+    this.files.filesIn(cwd)[path] = text
+    this.checker.verdicts.onWrite(this.dispatchOf(session)?.workId, cwd, path, text)
     await this.later(signal)
     return ''
   }
 
   async runCheck({ command, cwd }, signal) {
     const { host } = this
+    const copy = this.checker.verdicts.copies.get(cwd)
+    if (copy) return this.runInCopy(copy, command, signal)
     // Of the jobs that are under way, one holds this folder.
     const { groupId } = openDispatches(this.team).find(
       ({ workspace, state }) => workspace === cwd && state === 'running',
@@ -170,6 +184,29 @@ class Run {
     this.trace?.('check', command, passed)
     if (passed) this.checker.checks.set(command, { groupId, cwd, outdated: false })
     return { exitCode: passed ? 0 : 1, hung: false, stdout: command, stderr: '' }
+  }
+
+  async runInCopy(copy, command, signal) {
+    const { host } = this
+    const work = works.get(this.team, copy.key)
+    this.checker.onCheckStart(work.groupId, null)
+    this.checker.verdicts.onCheckStart(work)
+    await this.later(signal)
+    // Few runs get this far while the faults last, so each has one more in store.
+    if (this.hasLateFault && this.random.chance(0.3)) {
+      this.hasLateFault = false
+      if (this.random.chance(0.4)) this.crash()
+      else await Promise.race([disturbChecks(this, work), this.later(signal)])
+    }
+    host.point()
+    const passed = command === BENDABLE_CHECK ? TEST_FILE in copy.files : this.goesWell(command)
+    this.trace?.('check in a copy', command, JSON.stringify(copy.files), passed)
+    copy.outcomes.set(command, passed)
+    return { exitCode: passed ? 0 : 1, hung: false, stdout: command, stderr: '' }
+  }
+
+  onCopy(path, own) {
+    this.checker.verdicts.onCopy(path, own)
   }
 
   onUndo(folder) {
@@ -273,6 +310,8 @@ class Run {
           tokenBudget: random.pick([0, 0, 900]),
           stopAtBudget: true,
           planApproval: random.chance(0.15),
+          checks: random.pick([[], [], ['tests'], ['tests'], [BENDABLE_CHECK], [BENDABLE_CHECK]]),
+          needsAcceptance: random.chance(0.15),
           worktrees: workspace !== '' && random.chance(0.3),
         }),
       )
@@ -327,6 +366,7 @@ export async function simulate(seed, trace) {
     .prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works")
     .all()
     .map(({ name }) => name)
+    .concat([...run.checker.verdicts.reached])
   run.host.dead = true
 
   return { violation: run.violation, ends, crashes: run.crashes }

@@ -20,6 +20,7 @@ test('300 runs break no rule, and between them reach every kind of dispatch and 
     'assignment',
     'review',
     'check',
+    'verify',
     'merge',
     'apply',
     'cleanup',
@@ -35,6 +36,10 @@ test('300 runs break no rule, and between them reach every kind of dispatch and 
       'cancelled',
       'interrupted',
       'stopped',
+      'verified',
+      'tests-changed',
+      'failing',
+      'unverified',
     ]),
   )
 })
