@@ -74,6 +74,8 @@ export interface Routine extends RoutineSettings {
   id: string
   nextRuns: number[]
   runs: RoutineRun[]
+  /** The failed run that `dispatch.retry` would take up. */
+  retryableRunId: string | null
 }
 
 export interface HostFeature {

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { call } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
 import { assess, assign, bash, complete, plan, result, statesOf } from '../support/suite.ts'
 
@@ -84,5 +85,48 @@ test.for(['open', 'command'])('in %s mode, a run that the budget blocked goes on
     isWork ? ['completed', 'blocked', 'completed', 'completed'] : ['blocked', 'completed'],
   )
   expect(status.needs).toEqual([])
+  expect(await logIn(workspace)).toBe('once\n')
+})
+
+test("a routine's failed run in a chat is taken up there", async () => {
+  const host = await simulatedHost()
+  const { id, workspace } = await host.agent('dev', { workspace: await host.folder() })
+  const routine = { name: 'Daily', target: { kind: 'agent', id }, text: 'Go.', cron: '0 9 * * *', timeZone: 'UTC' }
+  const ended = async () =>
+    (await host.until('routine.list', {}, (list) => list.routines[0].runs[0].state !== 'running')).routines[0]
+  host.model.script({ dev: [ONCE, { error: [500, 'Oops'] }] })
+  await host.call('routine.run', { routineId: (await host.call('routine.create', routine)).id })
+  const { runs, retryableRunId } = await ended()
+  expect(runs[0].reason.en).toContain('deepseek-official is down or overloaded (HTTP 500: Oops)')
+  await host.call('dispatch.retry', { dispatchId: retryableRunId })
+  expect(await ended()).toMatchObject({ runs: [{ state: 'completed' }, { state: 'failed' }], retryableRunId: null })
+  expect(host.model.of('dev')[2].text).toMatch(/is due[^]*is due[^]*don't repeat a call/)
+  expect(await logIn(workspace)).toBe('once\n')
+})
+
+test.for([
+  [0, /^Delegated\./],
+  [1, /The delegate ended failed\. deepseek-official is limiting requests \(HTTP 429/],
+])("a delegate's failure is put to the human, whose option %i retries or gives up", async ([option, outcome]) => {
+  const host = await simulatedHost()
+  const { groupId, workspace } = await host.team({ dev: { delegation: true } })
+  host.model.script({
+    dev: [call('delegate_agent', { preset: 'standard', task: 'Do it.' })],
+    delegate: [ONCE, { error: [429, 'Slow down'] }, 'Delegated.'],
+  })
+  await host.call('group.send', { groupId, text: 'go' })
+  for (const [words, choice] of [
+    ['Do it.', 0],
+    ['HTTP 429', option],
+  ]) {
+    const { needs } = await host.until('group.status', { groupId }, (status) =>
+      status.needs[0]?.prompt.questions[0].detail.includes(words),
+    )
+    const { id: promptId, questions } = needs[0].prompt
+    const answers = [{ id: questions[0].id, selected: [questions[0].options[choice].label] }]
+    await host.call('prompt.answer', { promptId, answer: { answers } })
+  }
+  expect(statesOf(await host.rest(groupId))).toEqual(['completed'])
+  expect(host.model.of('dev')[1].latest).toMatch(outcome)
   expect(await logIn(workspace)).toBe('once\n')
 })

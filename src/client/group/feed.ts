@@ -43,6 +43,16 @@ export async function loadNewer(window: FeedWindow): Promise<void> {
   await queryClient.refetchQueries({ queryKey: keyOf(window), exact: true })
 }
 
+/** A feed reads only new messages, so the change is made in each by hand. */
+export async function leaveOut(messageId: number, leftOut: boolean): Promise<void> {
+  await call('message.leaveOut', { messageId, leftOut })
+  queryClient.setQueriesData<Feed>(
+    { queryKey: ['group.feed'] },
+    (feed) =>
+      feed && { ...feed, messages: feed.messages.map((each) => (each.id === messageId ? { ...each, leftOut } : each)) },
+  )
+}
+
 async function readNews(window: FeedWindow): Promise<Feed> {
   const { groupId, around } = window
   const before = known(window)

@@ -5,7 +5,7 @@ import { isJob, type Dispatch, type Group, type GroupStatus } from '../../contra
 import { call } from '../api/call.ts'
 import { useLive } from '../api/live.ts'
 import { useAgents } from '../api/queries.ts'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { ActivityMark, Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
@@ -56,6 +56,9 @@ export function LiveRow({
               {t('Send now', '立即发送')}
             </Button>
           )}
+          {wait?.for === 'provider' && wait.nextTryAt !== null && (
+            <Button onClick={() => attempt(call('dispatch.retry', { dispatchId }))}>{t('Try now', '立即重试')}</Button>
+          )}
           <IconButton
             className="co-on-hover"
             icon={X}
@@ -76,6 +79,7 @@ export function LiveRow({
 }
 
 function phaseText(run: LiveRun | undefined): string {
+  if (run?.trouble) return inLanguage(run.trouble)
   const tools = [...new Set(run?.tools)].join(', ')
   return {
     waiting: t('Waiting for the model', '等待模型'),

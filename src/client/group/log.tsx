@@ -11,6 +11,7 @@ import { Who } from '../ui/avatar.tsx'
 import { Button, StateTag } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { causeOf, costOf, dispatchLabel, waitText, type Label } from '../words.ts'
+import { RetryButtons } from './retry.tsx'
 
 export function DispatchLog({
   group,
@@ -110,6 +111,7 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
       {canContinue && (
         <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>
       )}
+      <RetryButtons run={run} />
       <UndoButton runId={dispatchId} undo={undo} />
     </li>
   )
@@ -118,5 +120,6 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
 function labelOf({ state, wait, found }: Dispatch): Label {
   if (found === 'failed-check') return ['bad', t('Check failed', '检查未通过')]
   if (found === 'conflict') return ['warn', t('Conflict', '有冲突')]
+  if (wait?.for === 'provider') return ['warn', t('Waiting for the provider', '等待服务商')]
   return dispatchLabel(wait ? 'queued' : state)
 }

@@ -1,8 +1,8 @@
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Bookmark, Copy, File, ListPlus, MessageSquare, Reply } from 'lucide-react'
+import { Bookmark, Copy, Eye, EyeOff, File, ListPlus, MessageSquare, Reply } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { imageTypeOf, type StoredFile } from '../../contract/fields.ts'
-import type { Group, Message } from '../../contract/groups.ts'
+import type { Dispatch, Group, Message } from '../../contract/groups.ts'
 import { piecesOf, withTitles } from '../../text/references.ts'
 import { call, routeUrl } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
@@ -16,25 +16,38 @@ import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { AboutTag } from './about.tsx'
 import { Face, Name } from './face.tsx'
+import { leaveOut } from './feed.ts'
 import { Narration } from './narration.tsx'
+import { RetryButtons } from './retry.tsx'
 
 export const MessageRow = memo(function MessageRow({
   group,
   message,
   canContinue,
+  failedRun,
 }: {
   group: Group
   message: Message
   canContinue: boolean
+  /** The run that it tells of, while that can be retried. */
+  failedRun: Dispatch | undefined
 }): ReactNode {
-  const { id: messageId, author, about, unfinished, attachments, dispatchId, replyTo, createdAt } = message
+  const { id: messageId, author, about, unfinished, leftOut, attachments, dispatchId, replyTo, createdAt } = message
   const text = t(message.text, message.textZh ?? message.text)
   const { byId } = useAgents()
   if (author.kind === 'system')
     return (
-      <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
-        {about && <AboutTag group={group} about={about} />} {text}
-      </p>
+      <>
+        {' '}
+        <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
+          {about && <AboutTag group={group} about={about} />} {text}
+        </p>
+        {failedRun && (
+          <div className="co-line co-notice-actions">
+            <RetryButtons run={failedRun} />
+          </div>
+        )}
+      </>
     )
   if (author.kind === 'agent' && about?.kind === 'narration') return <Narration agentId={author.agentId} text={text} />
 
@@ -50,7 +63,13 @@ export const MessageRow = memo(function MessageRow({
       icon: Bookmark,
       run: () => attempt(call('artifact.collect', { messageId }).then(() => toast(t('Collected.', '已收藏。')))),
     },
+    {
+      label: leftOut ? t('Let models read it again', '恢复发给模型') : t('Leave out for models', '不再发给模型'),
+      icon: leftOut ? Eye : EyeOff,
+      run: () => attempt(leaveOut(messageId, !leftOut)),
+    },
   ]
+  const leftOutTag = leftOut && <Tag>{t('Left out for models', '不发给模型')}</Tag>
   const details = (
     <span className="co-line co-nowrap co-on-hover">
       <time className="co-muted">{formatTime(createdAt)}</time>
@@ -73,6 +92,7 @@ export const MessageRow = memo(function MessageRow({
             <div className="co-line">
               <Name group={group} agentId={author.agentId} />
               {about && <AboutTag group={group} about={about} />}
+              {leftOutTag}
               {unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}
               {details}
             </div>
@@ -83,6 +103,7 @@ export const MessageRow = memo(function MessageRow({
             <div className="co-line">
               {details}
               {about && <AboutTag group={group} about={about} />}
+              {leftOutTag}
               {author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}
             </div>
             {replyTo && (

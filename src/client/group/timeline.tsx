@@ -81,6 +81,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                     <MessageRow
                       group={group}
                       message={row}
+                      failedRun={status.dispatches.find(({ id, canRetry }) => canRetry && id === row.dispatchId)}
                       canContinue={
                         row.unfinished &&
                         status.dispatches.some(({ id, canContinue }) => canContinue && id === row.dispatchId)

@@ -5,7 +5,7 @@ import { call } from '../api/call.ts'
 import { useChange, useRead } from '../api/queries.ts'
 import { formatTime, inLanguage, t } from '../language.ts'
 import { Button, Empty, IconButton, Loaded, PageFrame, Problem, StateTag, Tag } from '../ui/basics.tsx'
-import { confirmFirst, showDialog } from '../ui/overlays.tsx'
+import { attempt, confirmFirst, showDialog } from '../ui/overlays.tsx'
 import { dispatchLabel, type Label } from '../words.ts'
 import { RoutineDialog, Schedule, useTargets } from './dialog.tsx'
 
@@ -42,7 +42,7 @@ export function RoutinesPage(): ReactNode {
 }
 
 function RoutineCard({ routine }: { routine: Routine }): ReactNode {
-  const { id: routineId, name, text, enabled, target, runs, nextRuns } = routine
+  const { id: routineId, name, text, enabled, target, runs, nextRuns, retryableRunId } = routine
   const running = useChange('routine.run')
   const targetName = useTargets().find(({ id }) => id === target.id)?.name ?? t('(missing)', '（已不存在）')
   const labelOf = (state: RoutineRun['state']): Label =>
@@ -61,6 +61,11 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
           {name} {!enabled && <Tag>{t('Off', '已关闭')}</Tag>}
           {enabled && nextRuns.length === 0 && <Tag>{t('No more runs', '不会再运行')}</Tag>}
         </h2>
+        {retryableRunId && (
+          <Button onClick={() => attempt(call('dispatch.retry', { dispatchId: retryableRunId }))}>
+            {t('Retry', '重试')}
+          </Button>
+        )}
         <Button icon={Play} onClick={() => running.mutate({ routineId })}>
           {t('Run now', '立即运行')}
         </Button>

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { CohortError } from '../../contract/errors.ts'
 import type { Frame } from '../../contract/events.ts'
+import { needsHuman } from '../../contract/faults.ts'
 import { isOpen, type GroupStatus, type Message } from '../../contract/groups.ts'
 import { plain, print, showProgress } from './output.ts'
 import type { Remote } from './remote.ts'
@@ -74,7 +75,10 @@ function exitOf(before: GroupStatus, now: GroupStatus, expects: 'replies' | 'wor
   const asking = new Set(needs.flatMap((need) => (need.kind === 'prompt' ? [need.dispatchId] : [])))
   const open = now.dispatches.filter(({ state }) => isOpen(state))
   const isStuck = ({ id, wait }: (typeof open)[number]): boolean =>
-    asking.has(id) || (wait !== null && (asking.size > 0 || !['slot', 'agent', 'workspace'].includes(wait.for)))
+    asking.has(id) ||
+    (wait?.for === 'provider'
+      ? needsHuman(wait.fault)
+      : wait !== null && (asking.size > 0 || !['slot', 'agent', 'workspace'].includes(wait.for)))
   if (!open.every(isStuck)) return null
   if (open.length > 0) return EXIT.waiting
   const isNews =

@@ -18,6 +18,7 @@ import type { Handlers, Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { canContinue } from '../dispatch/view.ts'
 import { messages } from '../groups/messages.ts'
+import { retryableRunId, routineRuns, routines, runRoutine } from '../routines/run.ts'
 import { modelOf } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
 import { hasUnknownEffects } from '../work/report.ts'
@@ -72,15 +73,15 @@ export const dispatchHandlers = {
     else if (isParked && !isFollowedUp(team, dispatchId)) takeUp(team, dispatch)
   },
   'dispatch.retry'({ team }, { dispatchId, afresh }) {
+    const routine = routines.find(team, routineRuns.find(team, dispatchId)?.routineId ?? null)
+    if (routine) {
+      if (retryableRunId(team, routine) !== dispatchId) throw cannotRetry()
+      return runRoutine(team, routine, 'retry')
+    }
     const dispatch = dispatches.get(team, dispatchId)
     if (dispatch.endedAt === null && dispatch.fault && !afresh) return team.outages.tryNow(dispatchId)
     const kind = retryKindOf(team, dispatch)
-    if (!kind) {
-      throw refused(
-        'Only a run that failed can be retried, and only while nothing has taken its place.',
-        '只能重试失败的运行，且其后不能已有新的运行。',
-      )
-    }
+    if (!kind) throw cannotRetry()
     if (afresh) startAfresh(team, kind, dispatch)
     kind.retry(team, dispatch)
   },
@@ -88,6 +89,13 @@ export const dispatchHandlers = {
     messages.update(team, messageId, { leftOut })
   },
 } satisfies Partial<Handlers>
+
+function cannotRetry(): Error {
+  return refused(
+    'Only a run that failed can be retried, and only while nothing has taken its place.',
+    '只能重试失败的运行，且其后不能已有新的运行。',
+  )
+}
 
 function turnToJoin(team: Team, dispatch: DispatchRow): { turn: Turn; session: Session } {
   const turn = [...team.turns.values()].find(

@@ -9,6 +9,9 @@ import { fillSeat } from './seats.ts'
 import { dispatches, type DispatchRow, type Outcome } from './store.ts'
 import type { Team } from './team.ts'
 
+export const GO_ON =
+  "Your last turn on this was cut off. Go on from where it stopped, and don't repeat a call that succeeded."
+
 const CALLS_LISTED = 12
 const LATER = 'rowid > (SELECT rowid FROM dispatches WHERE id = ?)'
 const SAME_JOB = 'groupId = ? AND agentId = ? AND workId IS ? AND assignmentId IS ? AND joinedId IS NULL'
@@ -51,9 +54,7 @@ export function whatWasDone(team: Team, dispatch: DispatchRow, sessionId: string
   if (cutShort.length === 0) return ''
   const unseen = cutShort.filter((run) => run.sessionId !== sessionId).flatMap(({ toolLog }) => toolLog)
   const listed = unseen.slice(-CALLS_LISTED).map((call) => `\n- ${headline(call, 120)}`)
-  const rule =
-    "Your last turn on this was cut off. Go on from where it stopped, and don't repeat a call that succeeded."
-  return listed.length > 0 ? `${rule} Its last calls were:${listed.join('')}` : rule
+  return listed.length > 0 ? `${GO_ON} Its last calls were:${listed.join('')}` : GO_ON
 }
 
 function wasCutShort({ state }: DispatchRow): boolean {

@@ -34,6 +34,14 @@ export function controlCard(groupTitle: string, order: Order, reason: Phrase): Q
   ])
 }
 
+export function retryCard(cause: Phrase): Question {
+  return card('retry', say('Retry the delegated task?', '是否重试委派的任务？'), [
+    say('Its model failed:', '它的模型出错了：'),
+    say(fenced(cause.en), fenced(cause.zh)),
+    say('It goes on from where it stopped, and repeats no tool.', '任务会从中断处继续，不会重复任何工具调用。'),
+  ])
+}
+
 export function isApproved(picked: string[]): boolean {
   return picked.includes(APPROVE)
 }

@@ -3,7 +3,7 @@ import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
 import { livingAgent } from '../agents/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
-import { dueAtFor, isRunning, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
+import { dueAtFor, isRunning, retryableRunId, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
 import { checkedSchedule, nextRuns } from './schedule.ts'
 
 export const routineHandlers = {
@@ -32,11 +32,13 @@ function checked(team: Team, typed: RoutineSettings): Pick<RoutineRow, 'settings
   return { settings, dueAt: dueAtFor(team, settings), failures: 0 }
 }
 
-function toRoutine(team: Team, { id, settings }: RoutineRow): Routine {
+function toRoutine(team: Team, routine: RoutineRow): Routine {
+  const { id, settings } = routine
   return {
     id,
     ...settings,
     nextRuns: settings.enabled ? nextRuns(settings, team.clock.now(), 3) : [],
+    retryableRunId: retryableRunId(team, routine),
     runs: routineRuns.where(team, 'routineId = ? ORDER BY rowid DESC LIMIT 20', id),
   }
 }

@@ -3,13 +3,15 @@ import type { RoutineRun, RoutineSettings } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { Table } from '../../store/table.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { alone } from '../base/alone.ts'
 import { notify } from '../base/notifications.ts'
 import { createChat, openChat } from '../chats/open.ts'
 import { sendMessage } from '../discussion/send.ts'
 import { asRun, driveTurn, INTERRUPTED, outcomeOf, startTimeLimit } from '../dispatch/drive.ts'
-import { dispatches } from '../dispatch/store.ts'
+import { GO_ON } from '../dispatch/retry.ts'
+import { dispatches, isFollowedUp } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { Turn } from '../dispatch/turn.ts'
 import { activeGroup } from '../groups/store.ts'
@@ -95,7 +97,14 @@ function runDue(team: Team): void {
   }
 }
 
-export function runRoutine(team: Team, routine: RoutineRow): void {
+/** The latest run in an agent's chat can be taken up there. One in a group is retried in that group. */
+export function retryableRunId(team: Team, { id, settings, chatId }: RoutineRow): string | null {
+  const latest = routineRuns.first(team, "routineId = ? AND state <> 'skipped' ORDER BY rowid DESC", id)
+  const chat = chats.find(team, chatId)
+  return latest?.state === 'failed' && chat?.agentId === settings.target.id && !chat.archived ? latest.id : null
+}
+
+export function runRoutine(team: Team, routine: RoutineRow, manner?: 'retry'): void {
   const run = {
     id: team.newId('run'),
     routineId: routine.id,
@@ -114,14 +123,14 @@ export function runRoutine(team: Team, routine: RoutineRow): void {
   routineRuns.insert(team, { ...run, state: 'running' })
   alone(
     team,
-    () => begin(team, routine, run.id),
+    () => begin(team, routine, run.id, manner),
     (error) => finishRun(team, run.id, phraseOf(error)),
   )
 }
 
-function begin(team: Team, routine: RoutineRow, runId: string): void {
+function begin(team: Team, routine: RoutineRow, runId: string, manner?: 'retry'): void {
   const { target, text, name } = routine.settings
-  if (target.kind === 'agent') return startInChat(team, routine, runId)
+  if (target.kind === 'agent') return startInChat(team, routine, runId, manner)
   const group = activeGroup(team, target.id)
   const { messageId, discussionId } = sendMessage(team, group.id, { kind: 'human', via: `routine:${name}` }, text)
   if (group.mode === 'command') routineRuns.update(team, runId, { requestId: messageId })
@@ -129,7 +138,7 @@ function begin(team: Team, routine: RoutineRow, runId: string): void {
   else finishRun(team, runId, say('Nobody was dispatched.', '没有派发任何成员。'))
 }
 
-function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: string): void {
+function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: string, manner?: 'retry'): void {
   const agent = enabledAgent(team, settings.target.id)
   const kept = chats.find(team, chatId)
   const chat = kept?.agentId === agent.id && !kept.archived ? kept : createChat(team, agent, { title: settings.name })
@@ -142,7 +151,7 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
     await team.scheduler.acquire(claim, turn.signal)
     startTimeLimit(team, turn.admit(claim))
     const session = await openChat(team, chat)
-    await driveTurn(team, turn, session.id, { text: routineMessage(settings) })
+    await driveTurn(team, turn, session.id, { text: paragraphs([routineMessage(settings), manner && GO_ON]) })
     return outcomeOf(turn).reason
   }
   team.db.afterCommit(() =>
@@ -166,7 +175,11 @@ function finishIfEnded(team: Team, { id, discussionId, requestId }: RunRow): voi
   } else if (discussionId !== null) {
     const all = dispatches.where(team, 'discussionId = ?', discussionId)
     if (all.every(({ endedAt }) => endedAt !== null))
-      finishRun(team, id, all.find(({ state }) => state !== 'completed')?.reason ?? null)
+      finishRun(
+        team,
+        id,
+        all.find((each) => each.state !== 'completed' && !isFollowedUp(team, each.id))?.reason ?? null,
+      )
   }
 }
 

@@ -4,15 +4,21 @@ import { say } from '../../contract/phrase.ts'
 import type { CallObserver, ProviderFault } from '../../host/port.ts'
 import { notify } from '../base/notifications.ts'
 import { awaitedCalls } from '../dispatch/awaited-call.ts'
+import { endTurn } from '../dispatch/cancel.ts'
 import { offTheClock } from '../dispatch/drive.ts'
 import { ridesOutFaults, runOf } from '../dispatch/outages.ts'
 import { dispatches, openDispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { TimeLimit } from '../dispatch/time-limit.ts'
 import type { Turn } from '../dispatch/turn.ts'
+import { isApproved, retryCard } from '../prompts/consent.ts'
+import { sessions } from '../sessions/store.ts'
 import { chooseModelToAwait, fallBack, modelNow, untriedModel } from './fallback.ts'
 
 const SILENCE_SHOWN_AFTER_S = 30
+
+/** A delegate's session ends with its turn, so Retry is offered before that. */
+const failedDelegates = new WeakMap<Turn, Fault>()
 
 /** A provider that others wait for needn't fail this turn too before it tries its fallback. */
 export function avoidOutage(team: Team, sessionId: string, turn: Turn): void {
@@ -27,7 +33,7 @@ export async function awaitProvider(team: Team, sessionId: string, turn: Turn, s
     if (scheduler.lacksSlot(turn.id)) await offTheClock(turn, scheduler.regainSlot(turn.id, signal))
   }
   await regainSlot()
-  if (!ridesOutFaults(team, turn)) return
+  if (!ridesOutFaults(team, turn)) return offerRetry(team, sessionId, turn, signal)
   const { provider } = modelNow(team, sessionId)
   const wanted = { provider, hasWayRound: (): boolean => untriedModel(team, turn) !== undefined }
   while (!outages.admit(turn, wanted)) {
@@ -85,10 +91,23 @@ export function onProviderDown(team: Team, sessionId: string, failure: ProviderF
       team.outages.noteFailure(turn, awaited, 0)
     return true
   }
+  if (canPass(fault) && sessions.get(team, sessionId).kind === 'delegate') {
+    failedDelegates.set(turn, fault)
+    return true
+  }
   turn.record.fault = fault
   // A dispatch's failure is announced with its end.
   if (needsHuman(fault) && runOf(turn).dispatchId === null) notify(team, turn.groupId, 'failure', explainFault(fault))
   return false
+}
+
+async function offerRetry(team: Team, sessionId: string, turn: Turn, signal: AbortSignal): Promise<void> {
+  const fault = failedDelegates.get(turn)
+  if (!fault) return
+  failedDelegates.delete(turn)
+  const reason = explainFault(fault)
+  const asking = team.host.ask(sessions.get(team, sessionId).parentId ?? '', retryCard(reason), signal)
+  if (!isApproved(await offTheClock(turn, asking))) endTurn(team, turn, { state: 'failed', reason, fault })
 }
 
 /** Stored, so that start-up knows what the run was doing. Of a fault that only the human can mend, each group tells once. */

@@ -15,7 +15,9 @@ import { openSteps, openWorks, queuedWorks, works, type WorkRow } from './store.
 export function isParked(team: Team, { id: workId, groupId }: WorkRow): boolean {
   const asking = new Set(promptNeeds(team).map(({ dispatchId }) => dispatchId))
   return openSteps(team, { groupId, workId }).every((step) =>
-    step.state === 'queued' ? holdOf(team, step) !== null : asking.has(step.id),
+    step.state === 'queued'
+      ? holdOf(team, step) !== null
+      : asking.has(step.id) || team.outages.waitOf(step.id)?.for === 'paused',
   )
 }
 
