@@ -9,6 +9,7 @@ import { progressHandlers } from './actions/progress.ts'
 import { projectHandlers } from './actions/project.ts'
 import { undoHandlers } from './actions/undo.ts'
 import { queueHandlers } from './actions/work-controls.ts'
+import { alone } from './base/alone.ts'
 import type { Ports } from './base/context.ts'
 import { chatHandlers } from './chats/handlers.ts'
 import { interruptDelegations } from './delegation/delegate.ts'
@@ -116,7 +117,7 @@ async function recover(team: Team): Promise<void> {
   team.db.transact(() => {
     advanceQueues(team)
     for (const groupId of new Set(openDispatches(team).map((dispatch) => dispatch.groupId)))
-      changeGroup(team, groupId, { type: 'restarted' })
+      alone(team, () => changeGroup(team, groupId, { type: 'restarted' }))
     holdQueue(team)
   })
   watchQueues(team)

@@ -161,6 +161,9 @@ test('an MCP client keeps working after DSH has restarted on another port', asyn
   onTestFinished(() => client.close())
   const listed = async () => (await client.callTool({ name: 'group_list', arguments: {} })).content[0].text
   expect(await listed()).toContain(groupId)
+  const readOn = `groups.${groupId}.id@6`
+  const rest = await client.callTool({ name: 'group_list', arguments: { readOn } })
+  expect(JSON.parse(rest.content[0].text)).toEqual({ value: groupId.slice(6) })
   host.url = ''
   await host.restart()
   expect(await listed()).toContain(groupId)

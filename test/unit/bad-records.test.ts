@@ -16,7 +16,10 @@ test('a work that cannot be read stops neither start-up, the lists nor another g
   const host = await simulatedHost()
   const broken = await host.team(['lead', 'dev'], { mode: 'command' })
   const sound = await host.team(['qa'])
-  const plan = command({ op: 'open', goal: 'Go.' }, { op: 'assign', key: 'a', owner: 'dev', requirements: 'Do.' })
+  const plan = command(
+    { op: 'open', goal: 'Go.' },
+    ...['a', 'b'].map((key) => ({ op: 'assign', key, owner: 'dev', requirements: `Do ${key}.` })),
+  )
   host.model.script({ lead: [plan], dev: [silence] })
   await host.call('group.send', { groupId: broken.groupId, text: 'go' })
   await host.model.asked('dev')
