@@ -70,6 +70,7 @@ export function createFiles({ withSnapshots, conflicts }) {
   })
   const filesOf = ({ tree }) => Object.fromEntries(JSON.parse(tree))
   const merges = new Map()
+  const origins = new Map()
   const fileSets = {
     list: async (host, set) => Object.keys(filesOf(set)),
     read: async (host, set, path) => (path in filesOf(set) ? Buffer.from(filesOf(set)[path]) : null),
@@ -91,7 +92,10 @@ export function createFiles({ withSnapshots, conflicts }) {
       const count = merges.get(branch)
       return count === undefined ? null : { start: setOf({}), result: setOf(count ? { 'merged.txt': `${count}` } : {}) }
     },
-    beginFolder: async () => {},
+    async beginFolder(host, workId, folder, whole) {
+      if (!origins.has(workId)) origins.set(workId, whole ? setOf(filesIn(folder)) : null)
+    },
+    originOf: async (host, workId) => origins.get(workId) ?? null,
     async ofEdits(host, workId, places) {
       const edits = places.flatMap((place) => place.edits)
       const start = setOf(Object.fromEntries(edits.toReversed().map(({ path, before }) => [path, before])))

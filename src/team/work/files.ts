@@ -5,6 +5,7 @@ import { agentOf } from '../agents/store.ts'
 import { changedRuns, type ChangedRunRow } from '../dispatch/changed-runs.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
+import { checksOf } from './rules/verdict.ts'
 import { works, type WorkRow } from './store.ts'
 import { branchOf } from './worktrees.ts'
 
@@ -15,7 +16,7 @@ export async function beginWork(team: Team, work: WorkRow): Promise<void> {
     return team.fileSets.beginBranch(work.repository, branch, await startingPoint(team, work))
   // A folder that can't be listed has no snapshots either, and the run says why.
   if (folder !== null && team.config.workspaceSnapshots)
-    await team.fileSets.beginFolder(work.id, folder).catch(() => {})
+    await team.fileSets.beginFolder(work.id, folder, checksOf(work).length > 0).catch(() => {})
 }
 
 /** The result of the work that it comes after, until that is committed. One that changed nothing passes on its own start. */
@@ -31,7 +32,6 @@ async function startingPoint(team: Team, { after, repository }: WorkRow): Promis
 /**
  * The whole project before and after the work, and the folder that it belongs to. Null where that isn't known: nothing
  * has run in a worktree, the group has no workspace, or a run had no snapshots.
- * @public
  */
 export async function filesOfWork(team: Team, workId: string): Promise<(Sides & { folder: string }) | null> {
   const work = works.get(team, workId)

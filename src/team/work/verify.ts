@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { phraseOf } from '../../contract/errors.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { NO_RUNS, passes, type Proof } from '../../contract/proof.ts'
+import type { Sides } from '../../workspace/file-sets/port.ts'
 import type { Guard } from '../../workspace/protection/mixtures.ts'
 import { prove } from '../../workspace/protection/prove.ts'
 import type { JobKind } from '../dispatch/kinds.ts'
@@ -38,7 +39,7 @@ function guardOf(work: WorkRow): Guard {
 }
 
 async function proveWork(team: Team, work: WorkRow, signal: AbortSignal): Promise<Proof> {
-  const sides = await filesOfWork(team, work.id)
+  const sides = await sidesOf(team, work)
   if (!sides)
     return work.repository === null ? withoutCopy(FILES_UNKNOWN) : { ...NO_RUNS, obstacle: { kind: 'no-change' } }
   const subject = createHash('sha256')
@@ -52,6 +53,13 @@ async function proveWork(team: Team, work: WorkRow, signal: AbortSignal): Promis
     return checkFreshCopy(team, work, { files, checks }, signal)
   })
   return { ...proof, subject }
+}
+
+/** In a shared folder, what no run is credited with is on both sides of the work's diff. That may be a test that a check has emptied. */
+async function sidesOf(team: Team, { id, repository }: WorkRow): Promise<Sides | null> {
+  const sides = await filesOfWork(team, id)
+  if (!sides || repository !== null || sides.start.tree === sides.result.tree) return sides
+  return { ...sides, start: (await team.fileSets.originOf(id)) ?? sides.start }
 }
 
 function withoutCopy(reason: Phrase): Proof {

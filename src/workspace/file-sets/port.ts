@@ -60,8 +60,13 @@ export interface FileSets {
   /** What a worktree holds on disk, against what it last had of the work's branch. Null if it isn't checked out. */
   ofWorktree(repository: string, branch: string, path: string): Promise<Sides | null>
 
-  /** Notes which files a shared folder has, so that a work can't hide one by changing what is ignored. Only the first call counts. */
-  beginFolder(workId: string, folder: string): Promise<void>
+  /**
+   * Notes which files a shared folder has, so that a work can't hide one by changing what is ignored. `whole` keeps their
+   * contents too. Only the first call counts.
+   */
+  beginFolder(workId: string, folder: string, whole?: boolean): Promise<void>
+  /** The folder as the work found it, if that was kept. */
+  originOf(workId: string): Promise<FileSet | null>
   /** Only the files that the edits touched, before and after them. An edit that the disk shows as taken back is left out. */
   ofEdits(key: string, folders: FolderEdits[]): Promise<Sides>
   /** What `ofEdits` last gave under that key, which outlasts the snapshots. */

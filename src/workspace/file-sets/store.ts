@@ -15,7 +15,7 @@ import { changesBetween, treeWith, type TreeChange } from './trees.ts'
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n'
 const PRUNE_EVERY_MS = 86_400_000
 
-type OfFolders = Pick<FileSets, 'beginFolder' | 'ofEdits' | 'lastOfEdits' | 'withFolder'>
+type OfFolders = Pick<FileSets, 'beginFolder' | 'originOf' | 'ofEdits' | 'lastOfEdits' | 'withFolder'>
 
 export function createStore(dataRoot: string): OfFolders {
   const repository = join(dataRoot, 'file-sets.git')
@@ -41,12 +41,21 @@ export function createStore(dataRoot: string): OfFolders {
   }
 
   return {
-    async beginFolder(workId, folder) {
+    async beginFolder(workId, folder, whole) {
       const record = pathsOf(workId)
       if (existsSync(record)) return
       const paths = await visibleFiles(repositories, folder)
-      await using(() => writeFileAtomic(record, paths.join('\0'), 'latin1'))
+      await using(async (run) => {
+        if (whole)
+          await run(['update-ref', `refs/origins/${workId}`, await treeOfFolder(repository, folder, new Set(paths))])
+        await writeFileAtomic(record, paths.join('\0'), 'latin1')
+      })
     },
+    originOf: (workId) =>
+      using(async (run) => {
+        const { text } = await run(['for-each-ref', '--format=%(objectname)', `refs/origins/${workId}`])
+        return text ? { repository, tree: text } : null
+      }),
     ofEdits: (key, folders) =>
       using(async (run) => {
         const changes = await netChanges(run, folders, (folder) => visibleFiles(repositories, folder))
