@@ -261,17 +261,19 @@ export const groupActions = {
   'group.archive': change()('Archive a group, stopping it, or bring it back.', group.extend({ archived: z.boolean() })),
   'group.markRead': change()('Mark a group as read.', group),
   'group.send': change<{ messageId: number }>()(
-    'Post a message and dispatch whoever should answer it.',
+    "Post a message and dispatch whoever should answer it. With `workId`, it belongs to that work's thread.",
     group.extend({
       text,
       attachments: z.array(storedFile).max(ATTACHMENTS_MAX).default([]),
       replyTo: messageId.optional(),
+      workId: id.optional(),
     }),
     ANYONE,
   ),
   'group.messages': read<{ messages: Message[] }>()(
-    'Read a page of messages, oldest first: the latest, or those before or after a message.',
+    'Read a page of messages, oldest first: the latest, or those before or after a message. With `workId`, of that work alone.',
     group.extend({
+      workId: id.optional(),
       before: messageId.optional(),
       after: messageId.optional(),
       limit: z.int().min(1).max(500).default(50),

@@ -1,7 +1,7 @@
 // What the agents' tools change. No door but a tool's call can reach these.
 import * as z from 'zod'
 import { change } from './action.ts'
-import { filledText, text, title } from './fields.ts'
+import { filledText, query, text, title } from './fields.ts'
 import { memoryText } from './knowledge.ts'
 import { conclusionBody } from './progress.ts'
 
@@ -24,9 +24,12 @@ const operation = z.discriminatedUnion('op', [
     goal: filledText,
     missing: text.optional(),
     later: z.boolean().optional(),
+    follows: z.int().optional(),
     message: z.int().optional(),
   }),
   z.object({ op: z.literal('classify'), as: z.enum(['question', 'change']), message: z.int().optional() }),
+  z.object({ op: z.literal('answer'), text: filledText, message: z.int().optional() }),
+  z.object({ op: z.literal('place'), work: z.int(), message: z.int().optional() }),
   z.object({ op: z.literal('acknowledge'), key: key.optional() }),
   z.object({ op: z.literal('draft'), ...order }),
   z.object({ op: z.literal('assign'), ...order }),
@@ -42,7 +45,7 @@ const operation = z.discriminatedUnion('op', [
     ...handedIn,
   }),
   z.object({ op: z.literal('assess'), verdict: z.enum(['approve', 'reject']), reasons: filledText, ...handedIn }),
-  z.object({ op: z.literal('read') }),
+  z.object({ op: z.literal('read'), work: z.int().optional(), search: query.optional() }),
 ])
 export type Operation = z.infer<typeof operation>
 

@@ -14,7 +14,7 @@ import { meterCall } from './turns/meter.ts'
 import { onProviderDown, watchRequest } from './turns/provider.ts'
 import { noteGrantFailure, repairWorkspace } from './turns/repair.ts'
 import { followReply } from './turns/reply.ts'
-import { foldersOfWork } from './work/worktrees.ts'
+import { foldersOfSession } from './work/worktrees.ts'
 
 /** No request leaves before `upgraded`, which may yet restrict its session. */
 export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
@@ -22,7 +22,7 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent, (names) => cohortTools(team, names)),
     boundsOf(sessionId) {
       const session = sessions.find(team, sessionId)
-      return session ? boundsOf(team, session, foldersOfWork(team, session)) : null
+      return session ? boundsOf(team, session, foldersOfSession(team, session)) : null
     },
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     successorOf: (sessionId) => successorOf(team, sessionId),

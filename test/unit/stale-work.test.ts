@@ -108,8 +108,8 @@ test('what is pending waits for the captain when the goal is edited', async () =
   expect(model.of('qa').map(({ latest }) => latest.includes('> Blue.'))).toEqual([true])
 })
 
-test('a change is not dropped when a further goal is saved for later', async () => {
-  const { host, model, groupId, send, rest, work } = await team()
+test('a change is not dropped when a further goal is queued for later', async () => {
+  const { host, model, groupId, send, rest } = await team()
   const [api, busy] = [gate(result()), gate(command({ op: 'classify', as: 'question' }))]
   const later = { op: 'open', goal: 'Write the docs.', later: true }
   model.script({ lead: [API_THEN_UI, busy, 'Fine.', command(later)], dev: [api], qa: [result()] })
@@ -121,12 +121,16 @@ test('a change is not dropped when a further goal is saved for later', async () 
   const { messageId } = await send('Afterwards, write the docs.')
   model.script({ lead: [command({ ...later, message: messageId }), command(...AS_CHANGE), 'Noted.', complete()] })
   busy.open()
-  expect((await model.asked('lead', 5)).latest).toContain('which message is this goal')
+  expect((await model.asked('lead', 5)).latest).toContain('Several messages wait')
   await model.asked('lead', 7)
   api.open()
-  expect((await rest()).work.state).toBe('completed')
-  expect((await work()).changes).toEqual(['Make it blue.'])
-  expect((await host.call('task.list', { groupId })).tasks).toMatchObject([{ title: 'Write the docs.', messageId }])
+  await rest()
+  const [docs, first] = (await host.call('work.list', { groupId })).works
+  expect(await host.call('work.get', { workId: first.id })).toMatchObject({
+    state: 'completed',
+    changes: ['Make it blue.'],
+  })
+  expect(docs).toMatchObject({ goal: 'Write the docs.', startedAt: expect.any(Number) })
 })
 
 test('the captain drops an assignment that the human wants skipped', async () => {

@@ -63,4 +63,16 @@ ALTER TABLE messages ADD COLUMN leftOut INTEGER NOT NULL DEFAULT 0;
 CREATE TABLE outages (
   id TEXT PRIMARY KEY, fault TEXT NOT NULL, since INTEGER NOT NULL, failures INTEGER NOT NULL, nextTryAt INTEGER NOT NULL
 ) STRICT;
+
+-- A captain's seat is its work's or its group's, and with worktrees a member has one for each assignment.
+UPDATE sessions SET seat = 'captain:' || coalesce(
+  (SELECT id FROM works WHERE groupId = sessions.groupId AND status NOT IN ('completed', 'stopped')), groupId
+) || ':' || agentId WHERE kind = 'captain' AND seat = 'captain:' || groupId || ':' || agentId || ':' || coalesce(
+  (SELECT id FROM works WHERE groupId = sessions.groupId AND status IN ('completed', 'stopped') ORDER BY number DESC), ''
+);
+UPDATE sessions SET seat = seat || ':' || assignments.id FROM assignments JOIN works ON works.id = workId
+  WHERE repository IS NOT NULL AND status NOT IN ('completed', 'stopped')
+    AND seat = 'worker:' || workId || ':' || agentId AND profile ->> 'cwd' LIKE '%' || assignments.id;
+UPDATE routines SET settings = json_set(settings, '$.asGoal', json('false'));
+ALTER TABLE discussions ADD COLUMN announcedBudget INTEGER NOT NULL DEFAULT 0;
 `

@@ -61,9 +61,9 @@ export const groupHandlers = {
     else groups.update(call.team, groupId, { archived })
   },
   'group.markRead': ({ team }, { groupId }) => void groups.update(team, groupId, { unread: false }),
-  'group.send'(call, { groupId, text, attachments, replyTo }) {
+  'group.send'(call, { groupId, text, ...more }) {
     requireConsent(call, groupId, { op: 'submit', text })
-    return { messageId: sendMessage(call.team, groupId, authorFor(call.actor), text, attachments, replyTo).messageId }
+    return { messageId: sendMessage(call.team, groupId, authorFor(call.actor), text, more).messageId }
   },
   'group.messages': ({ team }, { groupId, ...page }) => ({
     messages: pageOfMessages(team, groups.get(team, groupId).id, page),

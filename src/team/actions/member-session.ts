@@ -8,7 +8,7 @@ import type { Team } from '../dispatch/team.ts'
 import { activeGroup, availableMember } from '../groups/store.ts'
 import type { Session } from '../sessions/store.ts'
 import { captainSeat, workerSeat } from '../work/runs.ts'
-import { currentWork } from '../work/store.ts'
+import { onlyOpenWork } from '../work/store.ts'
 
 /** Cohort answers these itself, since they outlast a session. */
 const SETTINGS: Described[] = [
@@ -24,7 +24,7 @@ export function isCaptain({ mode, leadId }: Group, agentId: string): boolean {
 export function openMemberSession(team: Team, groupId: string, agentId: string): Promise<Session> {
   const group = activeGroup(team, groupId)
   availableMember(team, groupId, agentId)
-  const workId = currentWork(team, groupId)?.id ?? null
+  const workId = onlyOpenWork(team, groupId)?.id ?? null
   const place = { groupId, agentId, workId, assignmentId: null }
   if (isCaptain(group, agentId)) return openSeat(team, captainSeat(team, place))
   return openSeat(team, workId === null ? groupSeat(team, groupId, agentId) : workerSeat(team, place))

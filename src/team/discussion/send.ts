@@ -13,6 +13,7 @@ import { requireUpload } from '../files/uploads.ts'
 import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { activeGroup, membersOf } from '../groups/store.ts'
 import { putBeforeCaptain } from '../work/shell.ts'
+import { works } from '../work/store.ts'
 
 export interface Sent {
   messageId: number
@@ -25,16 +26,24 @@ export function sendMessage(
   groupId: string,
   author: Author,
   text: string,
-  attachments: StoredFile[] = [],
-  replyToId?: number,
+  { attachments = [], replyTo, workId }: { attachments?: StoredFile[]; replyTo?: number; workId?: string } = {},
 ): Sent {
   const group = activeGroup(team, groupId)
   if (text.trim() === '' && attachments.length === 0) throw invalid('The message is empty.', '消息不能为空。')
   for (const file of attachments) requireUpload(team.config.dataRoot, file)
-  const quoted = replyToId === undefined ? null : messages.get(team, replyToId)
+  const quoted = replyTo === undefined ? null : messages.get(team, replyTo)
   if (quoted && quoted.groupId !== groupId)
     throw invalid(`Message ${quoted.id} is in another group.`, `消息 ${quoted.id} 属于另一个群。`)
-  const message = postMessage(team, { groupId, author, text, attachments, replyTo: quoted && quoteOf(quoted) })
+  if (workId !== undefined && works.get(team, workId).groupId !== groupId)
+    throw invalid('That work is in another group.', '该事项属于另一个群。')
+  const message = postMessage(team, {
+    groupId,
+    workId: workId ?? quoted?.workId ?? null,
+    author,
+    text,
+    attachments,
+    replyTo: quoted && quoteOf(quoted),
+  })
   const messageId = message.id
   if (group.mode === 'command') {
     putBeforeCaptain(team, message)

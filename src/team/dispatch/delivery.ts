@@ -24,8 +24,12 @@ export function roomFor(team: Team, { contextTokens }: ModelInfo): number {
 interface Framing {
   ask: string
   room: number
-  /** Messages with a lower id are marked as background, so that none is acted on twice. */
-  handledBefore?: number
+  /** A condition in SQL, with its parameters, that narrows the group's messages. */
+  among?: [clause: string, ...parameters: (string | null)[]]
+  /** These are shown whatever the session has seen. */
+  always?: Message[]
+  /** The others are marked as background, so that none is acted on twice. */
+  isNew?(message: Message): boolean
 }
 
 /** The group's messages that the session hasn't seen, within `room`, and then what it is asked to do. */
@@ -53,7 +57,7 @@ function unseenMessages(
   team: Team,
   dispatch: DispatchRow,
   session: Session,
-  { room, handledBefore = 0 }: Omit<Framing, 'ask'>,
+  { room, among: [among, ...parameters] = ['true'], always = [], isNew = () => true }: Omit<Framing, 'ask'>,
 ): { shown: Message[]; text: string; seenMessageId: number } {
   const { groupId, agentId, sourceMessageId, kind } = dispatch
   // A later message that has its own dispatch for this member waits for that one.
@@ -65,17 +69,15 @@ function unseenMessages(
       (other.sourceMessageId ?? 0) > (sourceMessageId ?? 0),
   )
   const before = Math.min(Number.MAX_SAFE_INTEGER, ...later.map((other) => other.sourceMessageId ?? Infinity))
-  // The captain hears of a work's results through their evidence, and gets conclusions apart. A session knows its own words.
+  // A session knows its own words.
   const unseen = messages.where(
     team,
-    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system' AND about ->> 'kind' IS NOT 'narration'
-     AND (? <> 'captain' OR author ->> 'kind' = 'human' OR (about ->> 'kind' IS NOT 'conclusion'
-       AND EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND workId IS NULL)))
+    `groupId = ? AND id > ? AND id < ? AND author ->> 'kind' <> 'system' AND about ->> 'kind' IS NOT 'narration' AND ${among}
      AND NOT EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND sessionId = ?) ORDER BY id DESC LIMIT ?`,
     groupId,
     session.seenMessageId,
     before,
-    kind,
+    ...parameters,
     session.id,
     MESSAGES_MAX + 1,
   )
@@ -84,10 +86,9 @@ function unseenMessages(
     : undefined
   const lines = new Map<Message, string>()
   let left = room
-  for (const message of [
-    ...(source ? [source] : []),
-    ...unseen.slice(0, MESSAGES_MAX).filter(({ id }) => id !== source?.id),
-  ]) {
+  const first = source ? [source, ...always] : always
+  const rest = unseen.slice(0, MESSAGES_MAX).filter(({ id }) => !first.some((message) => message.id === id))
+  for (const message of [...first, ...rest]) {
     const line = clip(
       quoteMessage(team, message, Math.floor(lines.size === 0 ? room / 2 : room / 8)),
       Math.floor(room * 0.9),
@@ -98,7 +99,7 @@ function unseenMessages(
   const shown = [...lines.keys()].toSorted((a, b) => a.id - b.id)
   const omitted = unseen.find(({ id }) => !shown.some((message) => message.id === id))
   const gap = omitted ? [`[Messages up to ${omitted.id} are left out; cohort_history reads them.]`] : []
-  const { earlier = [], current = [] } = Object.groupBy(shown, ({ id }) => (id < handledBefore ? 'earlier' : 'current'))
+  const { earlier = [], current = [] } = Object.groupBy(shown, (message) => (isNew(message) ? 'current' : 'earlier'))
   const parts = [
     ...gap,
     earlier.length > 0 && 'Earlier talk in the group, already handled. It is background, and asks nothing of you:',
@@ -128,10 +129,15 @@ export function imagesOf(
   return { note: "An image was attached, but your model can't take images. Say so if you need it." }
 }
 
-export function unknownEffects(team: Team, { groupId, agentId, assignmentId, inspectOnly }: DispatchRow): string {
+export function unknownEffects(
+  team: Team,
+  { groupId, agentId, workId, assignmentId, inspectOnly }: DispatchRow,
+): string {
   const calls = unconfirmedDispatches(team, groupId)
     .filter(
-      (earlier) => earlier.agentId === agentId || (assignmentId !== null && earlier.assignmentId === assignmentId),
+      (earlier) =>
+        (earlier.agentId === agentId && earlier.workId === workId) ||
+        (assignmentId !== null && earlier.assignmentId === assignmentId),
     )
     .flatMap((earlier) => earlier.unknownCalls)
     .slice(-10)

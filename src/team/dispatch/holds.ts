@@ -21,7 +21,7 @@ export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
 }
 
 /** A turn for the human's own words is answered whatever the work has cost. */
-function isOverWorkBudget(team: Team, dispatch: DispatchRow): boolean {
+export function isOverWorkBudget(team: Team, dispatch: DispatchRow): boolean {
   if (dispatch.workId === null || !usesReply(dispatch)) return false
   const { workBudget } = groups.get(team, dispatch.groupId).settings
   return workBudget > 0 && discussions.get(team, dispatch.discussionId).tokens >= workBudget
@@ -61,6 +61,16 @@ export function announceSpentAllowance(
   if (used < allowance || announced === allowance || !openDispatches(team, groupId).some(isHeld)) return
   discussions.update(team, discussionId, { announced: allowance })
   notify(team, groupId, 'allowance', HOLD_TEXT.allowance, workId)
+}
+
+/** Notifies the human, once for each time that a work's budget runs out, if this waits for it. */
+export function announceSpentBudget(team: Team, queued: DispatchRow): void {
+  if (!isOverWorkBudget(team, queued)) return
+  const { groupId, workId, discussionId } = queued
+  const { workBudget } = groups.get(team, groupId).settings
+  if (discussions.get(team, discussionId).announcedBudget === workBudget) return
+  discussions.update(team, discussionId, { announcedBudget: workBudget })
+  notify(team, groupId, 'budget', WORK_HOLD_TEXT.budget, workId)
 }
 
 /** Approvals and questions of Cohort's sessions. Those of private chats have no group. */

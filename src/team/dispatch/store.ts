@@ -58,6 +58,8 @@ export interface Discussion {
   paused: boolean
   /** Used since the human last let it go on. */
   tokens: number
+  /** The work's budget whose end the human has been notified of since then, or 0. */
+  announcedBudget: number
 }
 
 export const dispatches = new Table<DispatchRow>({
@@ -86,6 +88,7 @@ export function startDiscussion(team: Team, group: Group): string {
     interrupted: false,
     paused: false,
     tokens: 0,
+    announcedBudget: 0,
   }).id
 }
 
@@ -225,7 +228,7 @@ export function setPaused(team: Team, discussionId: string, paused: boolean): vo
 }
 
 export function refillBudget(team: Team, discussionId: string): void {
-  discussions.update(team, discussionId, { tokens: 0 })
+  discussions.update(team, discussionId, { tokens: 0, announcedBudget: 0 })
 }
 
 export function grantReplies(team: Team, discussionId: string, count: number): void {

@@ -60,15 +60,30 @@ export function postNotice(
   })
 }
 
+/** Puts a message into the thread of the work that came of it, unless it is in one already. */
+export function adoptMessage(team: Context, messageId: number, workId: string): void {
+  if (messages.get(team, messageId).workId === null) messages.update(team, messageId, { workId })
+}
+
+interface Page {
+  /** Only that work's thread. */
+  workId?: string
+  before?: number
+  after?: number
+  limit: number
+}
+
 /** Oldest first: the page that follows `after`, or else the latest one below `before`. */
 export function pageOfMessages(
   team: Context,
   groupId: string,
-  { before = Number.MAX_SAFE_INTEGER, after, limit }: { before?: number; after?: number; limit: number },
+  { workId, before = Number.MAX_SAFE_INTEGER, after, limit }: Page,
 ): Message[] {
+  const [scope, ...ids] =
+    workId === undefined ? ['groupId = ?', groupId] : ['workId = ? AND +groupId = ?', workId, groupId]
   return after === undefined
-    ? messages.where(team, 'groupId = ? AND id < ? ORDER BY id DESC LIMIT ?', groupId, before, limit).toReversed()
-    : messages.where(team, 'groupId = ? AND id > ? AND id < ? ORDER BY id LIMIT ?', groupId, after, before, limit)
+    ? messages.where(team, `${scope} AND id < ? ORDER BY id DESC LIMIT ?`, ...ids, before, limit).toReversed()
+    : messages.where(team, `${scope} AND id > ? AND id < ? ORDER BY id LIMIT ?`, ...ids, after, before, limit)
 }
 
 export function latestMessageId(team: Context, groupId: string): number {

@@ -1,9 +1,16 @@
 import * as z from 'zod'
-import { operations } from '../../contract/members.ts'
+import { operations, type Operation } from '../../contract/members.ts'
 import type { ToolReply } from '../../host/port.ts'
+import { clip } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { callingDispatch } from '../dispatch/caller.ts'
+import type { DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
 import { CAPTAIN_OPS, endsTurn } from '../work/operations.ts'
+import { describeInFull, describeOtherWorks, searchWorks } from '../work/overview.ts'
 import { describeKept, workStatus } from '../work/prompts.ts'
+import { inState } from '../work/rules/inbox.ts'
+import { loadInbox, workByNumber } from '../work/store.ts'
 import { findKept } from '../work/worktrees.ts'
 import { defineTool, statusReply, type ToolCall } from './define.ts'
 
@@ -13,18 +20,20 @@ const list = z.array(z.string()).optional()
 
 export const captainTool = defineTool({
   name: 'cohort_command',
-  description: `Run the work. The ops of one call are stored together or not at all. assign, ask and complete end your turn.
-open {goal, missing?, later?, message?}: start a work; later saves a second goal as a task.
+  description: `Run the work. The ops of one call are stored together or not at all. assign, answer, place, ask and complete end your turn.
+open {goal, missing?, later?, follows?, message?}: start a work; with later, add it to the queue, with a goal that says all its own captain must know. follows is the number of a work whose result it builds on.
 assign {key, owner, requirements, after?, reviewer?, check?}: run an assignment. key is your short name for it; after lists keys that must first be done, checked and reviewed; owner and reviewer are handles; check is a shell command that must exit 0. The owner sees only the goal, its requirements and its predecessors' results. Assign a key again to change it (omitted fields stay) or have what is left done.
 draft: as assign, but only recorded.
 drop {key}: skip an assignment.
+answer {text, message?}: reply to the human; alone, it handles the message as a question.
 classify {as, message?}: what the human's new message is.
+place {work, message?}: hand the message to the work with that number.
 acknowledge {key?}: your plan covers the human's change; with key, that partial result is enough.
 brief {progress, next?, obstacles?}: update the human's overview.
 report {report, sources?}: a stage report; sources are keys.
 ask {question}: ask the human.
 complete {report}: finish, with the final report.
-read: states and tool records of runs.`,
+read {work?, search?}: states and tool records of runs; or another work, by number or by words.`,
   input,
   shown: z.object({
     ops: z.array(
@@ -33,6 +42,10 @@ read: states and tool records of runs.`,
         goal: words,
         missing: words,
         later: z.boolean().optional(),
+        follows: z.int().optional(),
+        text: words,
+        work: z.int().optional(),
+        search: words,
         key: words,
         owner: words,
         requirements: words,
@@ -78,11 +91,31 @@ read: the state of the work.`,
 async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>): Promise<ToolReply> {
   const { team, sessionId } = call
   const dispatch = callingDispatch(call)
-  const status = (): string => workStatus(team, callingDispatch(call), team.config.maxWorkContextChars / 2)
+  const status = (): string => answerReads(team, callingDispatch(call), ops)
   if (ops.every(({ op }) => op === 'read')) return statusReply(call, status())
 
   await call.act('member.command', { ops }, operationId && `${sessionId}:${operationId}`)
-  if (!endsTurn(ops)) return { text: ops.some(({ op }) => op === 'read') ? `Recorded.\n\n${status()}` : 'Recorded.' }
+  if (!endsTurn(ops)) {
+    const left = inState(loadInbox(team, callingDispatch(call)), 'unclassified').map(({ messageId }) => messageId)
+    return {
+      text: paragraphs(['Recorded.', left.length > 0 && `Still to handle: message ${left.join(', ')}.`, status()]),
+    }
+  }
   const { kept = {} } = dispatch.kind === 'assignment' ? await findKept(team, dispatch) : {}
   return { text: `Recorded. ${describeKept(Object.values(kept).flat())}`.trim(), endsTurn: true }
+}
+
+/** Only a captain looks beyond its own work. */
+function answerReads(team: Team, dispatch: DispatchRow, ops: Operation[]): string {
+  const reads = ops.filter((each) => each.op === 'read')
+  const room = Math.floor(team.config.maxWorkContextChars / 2 / reads.length)
+  const { kind, groupId, workId } = dispatch
+  const answers = reads.map(({ work, search }) => {
+    if (kind !== 'captain') return workStatus(team, dispatch, room)
+    if (search !== undefined && !work) return clip(searchWorks(team, groupId, search), room)
+    const named = work ? workByNumber(team, groupId, work) : undefined
+    if (named && named.id !== workId) return describeInFull(team, named, room)
+    return (workId === null && describeOtherWorks(team, dispatch, room)) || workStatus(team, dispatch, room)
+  })
+  return paragraphs(answers)
 }

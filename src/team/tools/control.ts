@@ -16,8 +16,10 @@ import { controlCard, isApproved, type Order } from '../prompts/consent.ts'
 import { oneLine, quoteMessage } from '../prompts/quote.ts'
 import { overridesOf } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
+import { describeOtherWorks } from '../work/overview.ts'
 import { describeWork } from '../work/prompts.ts'
-import { latestWork, loadWork } from '../work/store.ts'
+import { loadWork, onlyOpenWork } from '../work/store.ts'
+import { workState } from '../work/view.ts'
 import { defineTool, required, statusReply, type ToolCall } from './define.ts'
 import { describeRecord } from './record.ts'
 
@@ -86,15 +88,16 @@ function listGroups(team: Team): string {
 
 function describeGroup(team: Team, groupId: string): string {
   const { title, mode } = groupOf(team, groupId)
-  const { paused, dispatches, needs, work } = statusOf(team, groupId)
+  const { paused, dispatches, needs } = statusOf(team, groupId)
   const open = dispatches
     .filter(({ state }) => isOpen(state))
     .map(({ agentId, state }) => `${mentionOf(team, agentId)} ${state}`)
-  const row = latestWork(team, groupId)
+  const only = onlyOpenWork(team, groupId)
   return paragraphs([
     `${oneLine(title)}: ${mode} mode${paused ? ', paused' : ''}. Open runs: ${open.join(', ') || 'none'}.`,
     ...needs.map((need) => `Waits for the human: ${oneLine(need.text.en)}`),
-    row && `The work is ${work?.state}.\n${describeWork(team, loadWork(team, row.id), 6000)}`,
+    only && `The work is ${workState(team, only)}.\n${describeWork(team, loadWork(team, only.id), 6000)}`,
+    describeOtherWorks(team, { groupId, workId: only?.id ?? null }, 8000),
     describeRecord(team, groupId),
     ...pageOfMessages(team, groupId, { limit: 5 }).map((message) => quoteMessage(team, message, 600)),
   ])

@@ -12,7 +12,7 @@ import { listConclusions } from '../progress/conclusions.ts'
 import { quoteConclusion } from '../prompts/conclusions.ts'
 import { oneLine, quote } from '../prompts/quote.ts'
 import { describeBrief } from '../work/prompts.ts'
-import { latestWork } from '../work/store.ts'
+import { closedWorks, openWorks } from '../work/store.ts'
 import { defineTool, statusReply, type ToolCall } from './define.ts'
 
 const TASKS_SHOWN = 20
@@ -45,8 +45,12 @@ export function describeRecord(team: Team, groupId: string): string {
   const conclusions = listConclusions(team, groupId, CONCLUSIONS_SHOWN + 1).map((conclusion, index) =>
     quoteConclusion(team, conclusion, index === 0 ? 6000 : 2000),
   )
+  const open = openWorks(team, groupId)
+  const briefs = (open.length > 0 ? open : closedWorks(team, groupId, 1)).flatMap(({ number, brief }) =>
+    brief ? `Work ${number}. ${describeBrief(brief)}` : [],
+  )
   return [
-    describeBrief(latestWork(team, groupId)?.brief ?? null) || 'Brief: none',
+    ...(briefs.length > 0 ? briefs : ['Brief: none']),
     section('Tasks', tasks, TASKS_SHOWN),
     section('Conclusions, newest first', conclusions, CONCLUSIONS_SHOWN),
   ].join('\n\n')

@@ -8,14 +8,16 @@ import { endTurn } from '../dispatch/cancel.ts'
 import { takeUndoNews } from '../dispatch/changed-runs.ts'
 import { isWriter } from '../dispatch/claims.ts'
 import { runIn } from '../dispatch/drive.ts'
-import { HOLD_TEXT } from '../dispatch/holds.ts'
+import { HOLD_TEXT, isOverWorkBudget, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
 import { sessionRefusal } from '../dispatch/seats.ts'
+import { dispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { groups } from '../groups/store.ts'
 import { memoryFolder, recall } from '../memory/store.ts'
 import { identityAndRoster } from '../prompts/identity.ts'
 import { recalledMemories } from '../prompts/memories.ts'
+import { describeNow } from '../prompts/now.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
 import { applyPermission } from '../sessions/overrides.ts'
 import { sessions, type Session } from '../sessions/store.ts'
@@ -61,7 +63,7 @@ function brief(team: Team, sessionId: string, turn: Turn, step: Omit<Step, 'hasI
   if (orders.length > 0 && turn.record.replies.length > 0) orders.push(CARRY_ON)
   if (session.agentId === null || session.kind === 'helper') {
     if (turn.briefing) team.briefed.set(sessionId, { identity: '', memories: new Set() })
-    return orders
+    return step.first || turn.briefing ? [describeNow(team.clock.now()), ...orders] : []
   }
   if (step.humanText) nameChat(team, session, step.humanText)
 
@@ -78,6 +80,7 @@ function brief(team: Team, sessionId: string, turn: Turn, step: Omit<Step, 'hasI
     identity === known?.identity ? '' : identity,
     recalledMemories(memories),
     takeUndoNews(team, sessionId),
+    describeNow(team.clock.now()),
     ...orders,
   ].filter(Boolean)
 }
@@ -107,6 +110,9 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
     if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
     endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget, sequel: 'carry-on' })
   }
+  const dispatch = dispatches.find(team, turn?.dispatchId ?? null)
+  if (turn && dispatch && isOverWorkBudget(team, dispatch))
+    endTurn(team, turn, { state: 'blocked', reason: WORK_HOLD_TEXT.budget, quiet: true, sequel: 'carry-on' })
   if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)
 }
 
@@ -120,7 +126,7 @@ async function admit(team: Team, session: Session, turn: Turn, signal: AbortSign
   const workspace = isWriter(team, session) ? realFolder(session.profile.cwd) : null
   if (agentId !== null && kind !== 'captain' && kind !== 'control' && parentId === null && !runIn(team, session.id)) {
     await team.scheduler.acquire(
-      { id: turn.id, agentId, exclusive: [agentId], slot: false, group: null, workspace },
+      { id: turn.id, agentId, exclusive: [agentId, session.seat], slot: false, group: null, workspace },
       signal,
     )
   }

@@ -6,7 +6,7 @@ import { discussions, interruptedDiscussions } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, isAvailable } from '../groups/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
-import { admit, type Admission } from './rules/admit.ts'
+import { admit, type Admission, type Queued } from './rules/admit.ts'
 import { predecessorLost } from './rules/decide.ts'
 import { asPredecessor } from './rules/work.ts'
 import { openSteps, openWorks, queuedWorks, works, type WorkRow } from './store.ts'
@@ -42,7 +42,7 @@ export function queueHold(team: Team, groupId: string): { kind: Hold | 'queue'; 
 }
 
 /** By the id of each queued work, in the queue's order. It leaves `queueHold` aside. */
-export function admissionsOf(team: Team, groupId: string): Map<string, Admission> {
+export function admissionsOf(team: Team, groupId: string, more: Queued[] = []): Map<string, Admission> {
   const { worktrees, parallelWorks } = groups.get(team, groupId).settings
   const started = openWorks(team, groupId).map((work) => ({
     id: work.id,
@@ -54,7 +54,12 @@ export function admissionsOf(team: Team, groupId: string): Map<string, Admission
     paused: discussions.get(team, discussionId).paused,
     predecessor: asPredecessor(works.find(team, after)),
   }))
-  return admit(started, queue, worktrees ? parallelWorks : 1)
+  return admit(started, [...queue, ...more], worktrees ? parallelWorks : 1)
+}
+
+/** Whether a goal that came now would start at once. */
+export function hasRoom(team: Team, groupId: string): boolean {
+  return admissionsOf(team, groupId, [{ id: '', paused: false, predecessor: 'ready' }]).get('') === 'starts'
 }
 
 /** Why a queued work has not started. */

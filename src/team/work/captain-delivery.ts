@@ -1,33 +1,58 @@
 // The message that starts a captain's turn: the talk that led up to it, what is new, and the state of the work.
+import type { Message } from '../../contract/groups.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { roomFor, withUnseenMessages } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
-import type { DispatchRow } from '../dispatch/store.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { messages } from '../groups/messages.ts'
 import { listConclusions } from '../progress/conclusions.ts'
 import { quoteConclusion } from '../prompts/conclusions.ts'
 import type { Session } from '../sessions/store.ts'
+import { hasRoom } from './admission.ts'
+import { ordersOutsideWork } from './message-orders.ts'
+import { describeOtherWorks } from './overview.ts'
 import { captainOrders } from './prompts.ts'
-import { loadInbox } from './store.ts'
+import { inState } from './rules/inbox.ts'
+import { liveWorks, loadInbox, works } from './store.ts'
 
 const CONCLUSIONS_SHOWN = 3
+/**
+ * Its own thread, and the group's talk that waits for no other captain. It hears of a work's results through their
+ * evidence, and gets conclusions apart.
+ */
+const CAPTAINS_MESSAGES = `(workId = ? OR (workId IS NULL AND NOT EXISTS (
+    SELECT 1 FROM requests WHERE requests.id = messages.id AND state IN ('unread', 'unclassified')
+  ))) AND (author ->> 'kind' = 'human' OR (about ->> 'kind' IS NOT 'conclusion'
+    AND EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND dispatches.workId IS NULL)))`
 
 export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Session, model: ModelInfo): Composed {
   const room = roomFor(team, model) / 2
   const conclusions = unseenConclusions(team, dispatch.groupId, session, room / 2)
+  const waiting = inState(loadInbox(team, dispatch), 'unclassified').map(({ messageId }) => messageId)
+  const isFirstTurn = !dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
+  const origin = isFirstTurn ? works.find(team, dispatch.workId)?.sourceMessageId : null
   const framing = {
-    ask: paragraphs([conclusions, captainOrders(team, dispatch, room - 1000)]),
+    ask: paragraphs([conclusions, describeSituation(team, dispatch, room - 3000, isFirstTurn || waiting.length > 0)]),
     room: room - conclusions.length,
-    handledBefore: firstUnhandledId(team, dispatch),
+    among: [CAPTAINS_MESSAGES, dispatch.workId] as [string, string | null],
+    always: Array.from(new Set([...waiting, origin ?? []].flat()), (id) => messages.get(team, id)),
+    isNew: ({ id }: Message) => waiting.includes(id) || id === dispatch.sourceMessageId,
   }
   return withUnseenMessages(team, dispatch, session, model, framing)
 }
 
-/** Whatever came before this message has been dealt with, by the members or by a captain. */
-function firstUnhandledId(team: Team, dispatch: DispatchRow): number {
-  const waiting = loadInbox(team, dispatch).requests.map(({ messageId }) => messageId)
-  return Math.min(dispatch.sourceMessageId ?? Infinity, ...waiting)
+/** The other works matter to a first plan and to a message, and to no other turn. */
+function describeSituation(team: Team, dispatch: DispatchRow, room: number, withOthers: boolean): string {
+  const { groupId, workId } = dispatch
+  const others = withOthers ? describeOtherWorks(team, dispatch, workId === null ? room : Math.floor(room * 0.4)) : ''
+  const hasLive = others !== '' && liveWorks(team, groupId).some(({ id }) => id !== workId)
+  if (workId === null) {
+    const kinds = hasLive ? 'live' : others ? 'ended' : 'none'
+    return paragraphs([others, ordersOutsideWork(loadInbox(team, dispatch), kinds, hasRoom(team, groupId))])
+  }
+  const own = withOthers && `You are the captain of work ${works.get(team, workId).number}.`
+  return paragraphs([others, own, captainOrders(team, workId, room - others.length, hasLive)])
 }
 
 /** They have room of their own, so that no amount of later talk crowds them out. */

@@ -10,7 +10,7 @@ import { messages } from '../groups/messages.ts'
 import { ATTACHMENTS_IN_REACH } from '../sessions/bounds.ts'
 import type { Session } from '../sessions/store.ts'
 import { assignmentOrders } from './prompts.ts'
-import { lastClosedWork } from './store.ts'
+import { works, type WorkRow } from './store.ts'
 
 /** An owner or reviewer gets its orders and the human's files, and reads the group's chat only by tool. */
 export function composeForWorker(
@@ -21,7 +21,7 @@ export function composeForWorker(
   conflicts: string[],
 ): Composed {
   const room = roomFor(team, model)
-  const attached = attachedDuringWork(team, dispatch.groupId)
+  const attached = attachedDuringWork(team, works.get(team, dispatch.workId))
   const files = listFiles(team, attached, room / 4)
   const hasSeenThem = dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
   const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
@@ -31,10 +31,10 @@ export function composeForWorker(
 }
 
 /** Oldest first, from the talk that led up to the work too. */
-function attachedDuringWork(team: Team, groupId: string): Message[] {
-  const since = lastClosedWork(team, groupId)?.lastMessageId ?? 0
-  const clause = "groupId = ? AND id > ? AND attachments <> '[]' ORDER BY id DESC LIMIT ?"
-  return messages.where(team, clause, groupId, since, ATTACHMENTS_IN_REACH).toReversed()
+function attachedDuringWork(team: Team, { id, groupId, sourceMessageId, talkAfterId }: WorkRow): Message[] {
+  const clause = `groupId = ? AND attachments <> '[]' AND (+workId = ? OR +id = ? OR (workId IS NULL AND +id > ?))
+    ORDER BY id DESC LIMIT ?`
+  return messages.where(team, clause, groupId, id, sourceMessageId, talkAfterId, ATTACHMENTS_IN_REACH).toReversed()
 }
 
 /** The newest that fit, and that the session may read. */

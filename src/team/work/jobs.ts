@@ -105,5 +105,5 @@ async function recheckMerged(team: Team, job: DispatchRow, signal: AbortSignal):
 function placeOf(team: Team, job: DispatchRow): Place {
   const { agent: member, cwd } = workerSeat(team, job)
   const { groupId } = job
-  return { groupId, member, cwd, readable: foldersOfWork(team, { kind: 'worker', groupId, parentId: null }) }
+  return { groupId, member, cwd, readable: foldersOfWork(team, job.workId) }
 }

@@ -4,15 +4,24 @@ import type { Operation } from '../../contract/members.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { amendDispatch, dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
+import { messages } from '../groups/messages.ts'
 import { memberByHandle } from '../groups/store.ts'
 import { openWork } from './queue.ts'
+import { TURN_ENDING_ORDERS } from './rules/captain.ts'
 import type { Order } from './rules/events.ts'
+import { inState } from './rules/inbox.ts'
+import { asPredecessor, isClosed } from './rules/work.ts'
 import { changeScope } from './shell.ts'
+import { assignmentsOf, loadInbox, workByNumber, works } from './store.ts'
 import { assignments } from './store.ts'
+
+type Of<Op extends Operation['op']> = Extract<Operation, { op: Op }>
 
 export const CAPTAIN_OPS = [
   'open',
+  'answer',
   'classify',
+  'place',
   'acknowledge',
   'draft',
   'assign',
@@ -28,7 +37,7 @@ const OPS_OF_KIND: Partial<Record<DispatchRow['kind'], readonly Operation['op'][
   assignment: ['result', 'read'],
   review: ['assess', 'read'],
 }
-const TURN_ENDING_OPS = new Set(['assign', 'result', 'assess', 'ask', 'complete'])
+const TURN_ENDING_OPS = new Set([...TURN_ENDING_ORDERS, 'result', 'assess'])
 
 export function endsTurn(operations: Operation[]): boolean {
   return operations.some(({ op }) => TURN_ENDING_OPS.has(op))
@@ -50,9 +59,13 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   }
   for (const each of operations) {
     if (each.op === 'open' && !each.later) {
+      if (awaitsFirstPlan(team, dispatch)) continue
       if (orders.length > 0) give()
-      openWork(team, dispatches.get(team, dispatchId), { goal: each.goal, missing: each.missing }, each.message)
-    } else orders.push(...toOrders(team, dispatch.groupId, each, withShell))
+      const wanted = { goal: each.goal, missing: each.missing, after: predecessorOf(team, dispatch, each) }
+      openWork(team, dispatches.get(team, dispatchId), wanted, each.message)
+    } else if (each.op === 'answer' && answersQuestion(each, operations))
+      orders.push({ op: 'classify', as: 'question', message: each.message }, each)
+    else orders.push(...toOrders(team, dispatch, each, withShell))
   }
   if (orders.length > 0) give()
   const handIn = operations.map(toHandIn).findLast(Boolean)
@@ -67,10 +80,43 @@ function requireOwn(team: Team, { assignmentId }: DispatchRow, named: string | u
   )
 }
 
-function toOrders(team: Team, groupId: string, each: Operation, withShell: string[]): Order[] {
+/** A work from the queue is open when its captain first sees it, so an `open` out of habit asks for nothing. */
+function awaitsFirstPlan(team: Team, dispatch: DispatchRow): boolean {
+  const { workId, sourceMessageId } = dispatch
+  return workId !== null && sourceMessageId === null && assignmentsOf(team, workId).length === 0
+}
+
+/** Beside an operation that has dealt with its message, an `answer` only says what was done. */
+function answersQuestion({ message }: Of<'answer'>, all: Operation[]): boolean {
+  return !all.some(
+    (other) =>
+      (other.op === 'open' || other.op === 'classify' || other.op === 'place') &&
+      (message === undefined || (other.message ?? message) === message),
+  )
+}
+
+/** A goal follows the work that the captain names, or else the ended one in whose thread it was asked for. */
+function predecessorOf(team: Team, dispatch: DispatchRow, { follows, message }: Of<'open'>): string | null {
+  const messageId = message ?? inState(loadInbox(team, dispatch), 'unclassified')[0]?.messageId ?? null
+  const thread = works.find(team, messages.find(team, messageId)?.workId ?? null)
+  const work = follows ? workByNumber(team, dispatch.groupId, follows) : thread && isClosed(thread) ? thread : undefined
+  // One that was given up has no result to start from.
+  return work && asPredecessor(work) !== 'abandoned' ? work.id : null
+}
+
+function toOrders(team: Team, dispatch: DispatchRow, each: Operation, withShell: string[]): Order[] {
+  const { groupId } = dispatch
   switch (each.op) {
     case 'open':
-      return [{ op: 'save', goal: each.goal, message: each.message }]
+      return [{ op: 'enqueue', goal: each.goal, after: predecessorOf(team, dispatch, each), message: each.message }]
+    case 'place': {
+      const work = workByNumber(team, groupId, each.work)
+      if (work.id === dispatch.workId)
+        throw refused(`Work ${each.work} is your own. "answer" or "classify" the message.`)
+      if (isClosed(work))
+        throw refused(`Work ${each.work} has ended. For more of it, "open" a goal with "follows":${each.work}.`)
+      return [{ op: 'place', workId: work.id, message: each.message }]
+    }
     case 'draft':
     case 'assign': {
       const { op, key: name, owner, reviewer, ...rest } = each

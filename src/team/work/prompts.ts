@@ -6,8 +6,8 @@ import { mentionOf } from '../agents/store.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { oneLine, quote } from '../prompts/quote.ts'
+import { ordersInWork } from './message-orders.ts'
 import { checkPassed, evidenceOf, failedCheck, standingPaths } from './rules/evidence.ts'
-import { inState } from './rules/inbox.ts'
 import { byId, type Assignment, type Work } from './rules/work.ts'
 import { loadWork, openSteps } from './store.ts'
 import { describeFailedProof } from './verdict-prompt.ts'
@@ -61,8 +61,7 @@ export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number
   ])
 }
 
-export function captainOrders(team: Team, { workId }: DispatchRow, room: number): string {
-  if (workId === null) return 'No work is open.'
+export function captainOrders(team: Team, workId: string, room: number, hasOthers: boolean): string {
   const work = loadWork(team, workId)
   const all = work.inbox.notes.map(({ text }) => `- ${oneLine(text)}`)
   // What happened twice stands where it happened last, so that the list ends on what holds now.
@@ -70,8 +69,10 @@ export function captainOrders(team: Team, { workId }: DispatchRow, room: number)
   return paragraphs([
     describeWork(team, work, Math.floor(room * 0.7)),
     news.length > 0 && `Since your last turn:\n${clip(news.join('\n'), Math.floor(room * 0.2))}`,
-    describeInbox(work) ||
-      'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.',
+    ordersInWork(work.inbox, hasOthers) ||
+      (work.assignments.length === 0
+        ? 'This work is open, and has no plan yet. "assign" the whole plan in one call, or "ask" if facts are missing.'
+        : 'Decide what comes next: "assign", "ask" or "complete". If running assignments are all that is needed, say so in a line.'),
   ])
 }
 
@@ -93,7 +94,7 @@ export function workStatus(team: Team, { workId }: DispatchRow, room: number): s
   return paragraphs([
     describeWork(team, work, Math.floor(room / 2)),
     describeBrief(work.brief),
-    describeInbox(work),
+    ordersInWork(work.inbox, false),
     runs.length > 0 && `Runs, newest first:\n${clip(runs.join('\n'), Math.floor(room / 3))}`,
   ])
 }
@@ -140,6 +141,7 @@ export function describeWork(team: Team, work: Work, room: number): string {
     Boolean(work.brief?.obstacles) &&
       `Your brief names this obstacle:\n${quote(clip(work.brief?.obstacles ?? '', 1000))}`,
     describeFailedProof(work, Math.min(Math.floor(room / 3), 6000)),
+    work.status === 'completing' && 'You have called it complete, and Cohort is running the last checks.',
     work.status === 'awaiting-acceptance' && "The work awaits the human's acceptance.",
   ]
   return clip([describeGoal(work, Math.floor(room / 4)), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
@@ -163,7 +165,7 @@ function describeResult(team: Team, work: Work, assignment: Assignment, room: nu
   ]
   const evidence = [
     evidenceOf(assignment).join(', '),
-    checkPassed(assignment) && checkRun?.outdated && 'the check is outdated',
+    checkPassed(assignment) && checkRun?.outdated && 'the check is outdated, and Cohort reruns it before the work ends',
     review?.verdict === 'approve' && review.outdated && 'the review is outdated',
   ]
   return [
@@ -194,17 +196,6 @@ export function describeKept(kept: Kept[]): string {
   return names && `Not merged, and kept in the assignment's worktree alone: ${clip(names, 1000)}`
 }
 
-function describeInbox({ inbox }: Work): string {
-  const unclassified = inState(inbox, 'unclassified').map(({ messageId }) => messageId)
-  if (unclassified.length > 0) {
-    return `Assignments that haven't started wait until you "classify" the human's message ${unclassified.join(', ')}. A question: classify it, then answer in text. A change: classify it, "acknowledge", and "assign" or "drop" whatever must differ, in one call. A further goal: "open" with "later". With several messages, name each in "message".`
-  }
-  const hasChange = inState(inbox, 'change').length > 0 || inbox.notes.some(({ weight }) => weight === 'change')
-  return hasChange
-    ? 'Assignments that haven\'t started wait until you "acknowledge" the human\'s change. In the same call, "assign" or "drop" whatever must differ.'
-    : ''
-}
-
-function listPaths(paths: string[]): string {
+export function listPaths(paths: string[]): string {
   return clip(paths.map(oneLine).join(', '), 1500)
 }

@@ -6,11 +6,13 @@ import { headline } from '../../text/clip.ts'
 import { alone } from '../base/alone.ts'
 import { amendDispatch, grantReplies, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { postNotice } from '../groups/messages.ts'
+import { adoptMessage, postNotice } from '../groups/messages.ts'
 import { groups } from '../groups/store.ts'
+import { sessions } from '../sessions/store.ts'
 import { admissionsOf, queueHold } from './admission.ts'
 import { enqueueWork, type Goal } from './enqueue.ts'
 import { emptyInbox } from './rules/inbox.ts'
+import { captainSeat } from './runs.ts'
 import { changeWork } from './shell.ts'
 import { loadInbox, openSteps, saveInbox, works } from './store.ts'
 
@@ -46,7 +48,7 @@ export function advanceQueues(team: Team): void {
   }
 }
 
-/** The work takes over the group's inbox, and with it the captain's turns: the one that opens it, and any behind that. */
+/** The work takes over the group's inbox, and with it the captain's session and turns: the one that opens it, and any behind that. */
 export function openWork(team: Team, dispatch: DispatchRow, wanted: Goal, messageId: number | undefined): void {
   const { groupId, discussionId } = dispatch
   const own = { groupId, workId: null }
@@ -59,6 +61,8 @@ export function openWork(team: Team, dispatch: DispatchRow, wanted: Goal, messag
       'This goal can\'t start now. Send "open" with "later":true and no plan: it joins the queue, and is planned when its turn comes.',
     )
   }
+  for (const request of inbox.requests) adoptMessage(team, request.messageId, workId)
+  sessions.update(team, dispatch.sessionId ?? '', { seat: captainSeat(team, { ...dispatch, workId }).key })
   for (const { id } of openSteps(team, own)) amendDispatch(team, id, { workId, discussionId })
   markStarted(team, workId)
   changeWork(team, workId, { type: 'admitted', messageId }, dispatch.id)

@@ -26,7 +26,12 @@ const captain: RunKind = {
     return state.is === 'halted' && state.cause === 'failed'
   },
   retry: (team, dispatch) => changeScope(team, dispatch, { type: 'continued' }),
-  needs: (_team, { groupId }) => ({ exclusive: [`captain:${groupId}`], slot: false, workspace: null }),
+  // The turn that opens a work began as the group's, and shares only its discussion with those that follow.
+  needs: (_team, { groupId, workId, discussionId }) => ({
+    exclusive: [`captain:${workId ?? groupId}`, `captain:${discussionId}`],
+    slot: false,
+    workspace: null,
+  }),
   prepare: async (team, dispatch) => (session, model) => {
     changeScope(team, dispatch, { type: 'read' })
     return composeForCaptain(team, dispatch, session, model)
@@ -45,7 +50,11 @@ const review: RunKind = {
     const { id, workId } = assignments.get(team, assignmentId)
     changeWork(team, workId, { type: 'retried', assignmentId: id })
   },
-  needs: (team, dispatch) => memberNeeds(team, workerSeat(team, dispatch)),
+  needs(team, dispatch) {
+    const seat = workerSeat(team, dispatch)
+    // In a worktree it has a session and a folder of its own, and so leaves its agent free.
+    return { ...memberNeeds(team, seat), ...(worktreeOfRun(team, dispatch) && { exclusive: [seat.key] }) }
+  },
   async prepare(team, dispatch) {
     await beginWork(team, works.get(team, dispatch.workId))
     const worktree = worktreeOfRun(team, dispatch)
@@ -69,14 +78,14 @@ const assignment: RunKind = {
 
 export const workRuns = { captain, assignment, review }
 
-/** A captain's session lasts from the end of one work to the end of the next. */
-export function captainSeat(team: Team, { groupId, agentId }: Pick<DispatchRow, 'groupId' | 'agentId'>): Seat {
-  const previous = lastClosedWork(team, groupId)
+/** Each work has a captain's session of its own. The group's takes what has no work, until it opens one and goes with it. */
+export function captainSeat(team: Team, place: Pick<DispatchRow, 'groupId' | 'agentId' | 'workId'>): Seat {
+  const { groupId, agentId, workId } = place
   return {
     ...groupSeat(team, groupId, agentId),
-    key: `captain:${groupId}:${agentId}:${previous?.id ?? ''}`,
+    key: `captain:${workId ?? groupId}:${agentId}`,
     kind: 'captain',
-    seenMessageId: previous?.lastMessageId ?? 0,
+    seenMessageId: works.find(team, workId)?.talkAfterId ?? lastClosedWork(team, groupId)?.lastMessageId ?? 0,
   }
 }
 
@@ -84,13 +93,14 @@ export function workerSeat(
   team: Team,
   place: Pick<DispatchRow, 'groupId' | 'agentId' | 'workId' | 'assignmentId'>,
 ): Seat {
-  const { groupId, agentId, workId } = place
+  const { groupId, agentId, workId, assignmentId } = place
+  const worktree = worktreeOfRun(team, place)
   const seat = groupSeat(team, groupId, agentId)
   return {
     ...seat,
-    key: `worker:${workId}:${agentId}`,
+    key: ['worker', workId, agentId, ...(worktree ? [assignmentId] : [])].join(':'),
     kind: 'worker',
-    cwd: worktreeOfRun(team, place)?.path ?? seat.cwd,
+    cwd: worktree?.path ?? seat.cwd,
   }
 }
 

@@ -1,27 +1,38 @@
 // The only way that a work changes: load it, decide, store it, carry out the effects, and queue what it now wants.
 import { isDeepStrictEqual } from 'node:util'
 import type { Message } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 import { alone } from '../base/alone.ts'
 import { notify } from '../base/notifications.ts'
-import { announceSpentAllowance } from '../dispatch/holds.ts'
-import { amendDispatch, clearInterruption, enqueue, setPaused, startDiscussion, withdraw } from '../dispatch/store.ts'
+import { announceSpentAllowance, announceSpentBudget } from '../dispatch/holds.ts'
+import {
+  amendDispatch,
+  clearInterruption,
+  dispatches,
+  enqueue,
+  setPaused,
+  startDiscussion,
+  usesReply,
+  withdraw,
+} from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { latestMessageId, postMessage, postNotice } from '../groups/messages.ts'
+import { adoptMessage, latestMessageId, messages, postMessage, postNotice } from '../groups/messages.ts'
 import { groupOf, groups } from '../groups/store.ts'
-import { createTask, tasks } from '../progress/tasks.ts'
+import { tasks } from '../progress/tasks.ts'
+import { enqueueWork } from './enqueue.ts'
 import { workOfRequest } from './fate.ts'
 import { decide } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
 import { calledTurn, decideInbox } from './rules/inbox.ts'
 import { wanted } from './rules/wanted.ts'
-import { asPredecessor, type Effect, type Step } from './rules/work.ts'
+import { asPredecessor, isClosed, type Effect, type Step } from './rules/work.ts'
 import {
-  currentWork,
   isFirstHand,
   liveWorks,
   loadInbox,
   loadWork,
+  onlyOpenWork,
   openSteps,
   openWorks,
   requests,
@@ -32,6 +43,7 @@ import {
   toStep,
   works,
   type Scope,
+  type WorkRow,
 } from './store.ts'
 
 /** `dispatchId` is the run or job that the event comes from, if any. */
@@ -72,9 +84,23 @@ export function changeGroup(team: Team, groupId: string, event: InboxEvent): voi
     changeScope(team, { groupId, workId }, event)
 }
 
-export function putBeforeCaptain(team: Team, { id: messageId, groupId, text, author }: Message): void {
-  const scope = { groupId, workId: currentWork(team, groupId)?.id ?? null }
-  changeScope(team, scope, { type: 'message', request: { messageId, text, firstHand: isFirstHand(author) } })
+/** A message goes to the work of its thread or to the only open one. The group's own captain places the rest. */
+export function putBeforeCaptain(team: Team, { id: messageId, groupId, workId, text, author }: Message): void {
+  const work = workId === null ? onlyOpenWork(team, groupId) : works.get(team, workId)
+  const request = { messageId, text, firstHand: isFirstHand(author) }
+  if (work && !isClosed(work)) putInThread(team, work, { type: 'message', request })
+  else changeScope(team, { groupId, workId: null }, { type: 'message', request })
+}
+
+function putInThread(team: Team, work: WorkRow, event: Extract<InboxEvent, { type: 'message' }>): void {
+  const { id: workId, groupId, number, status } = work
+  messages.update(team, event.request.messageId, { workId })
+  changeWork(team, workId, event)
+  const text =
+    status === 'queued'
+      ? say(`The message is kept for work ${number}, until that starts.`, `消息已留给事项 ${number}，待其开始后处理。`)
+      : event.passedOn && say(`The message is passed on to work ${number}.`, `消息已转给事项 ${number}。`)
+  if (text) postNotice(team, { groupId, workId }, text)
 }
 
 /** Tells every work whose evidence may rest on these files, but for the one that knows. */
@@ -103,10 +129,11 @@ function reconcile(team: Team, scope: Scope, steps: Step[]): void {
   }
   // One that is being cancelled stays on record as that.
   for (const { id, forcedOutcome } of queued) if (!forcedOutcome) withdraw(team, id)
+  const next = openSteps(team, scope).find((each) => each.state === 'queued' && usesReply(each))
+  if (next) announceSpentBudget(team, next)
 }
 
 function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispatchId: string | null): void {
-  const captainId = (): string => groups.get(team, groupId).settings.leadId
   switch (effect.type) {
     case 'notice':
       return void postNotice(team, { groupId, workId }, effect.text, effect.tone, effect.about)
@@ -116,22 +143,29 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
       return void postMessage(team, {
         groupId,
         workId,
-        author: { kind: 'agent', agentId: captainId() },
+        author: { kind: 'agent', agentId: groups.get(team, groupId).settings.leadId },
         text: effect.text,
         dispatchId: effect.inItsTurn ? dispatchId : null,
       })
     case 'handled':
       return void requests.update(team, effect.messageId, { state: effect.as, dispatchId })
-    case 'save-task': {
-      const { goal, messageId } = effect
-      return void createTask(team, {
-        groupId,
-        messageId,
-        ownerId: captainId(),
-        title: headline(goal),
-        description: goal,
-      })
+    case 'enqueue': {
+      const { goal, after, messageId } = effect
+      const sourceMessageId = messageId ?? dispatches.get(team, dispatchId).sourceMessageId
+      const { id, number } = works.get(team, enqueueWork(team, groupId, { goal, after, sourceMessageId }))
+      if (messageId !== null) {
+        requests.update(team, messageId, { workId: id })
+        adoptMessage(team, messageId, id)
+      }
+      const text = say(`Queued as work ${number}: ${headline(goal)}`, `已加入队列，事项 ${number}：${headline(goal)}`)
+      return void postNotice(team, { groupId, workId: workId ?? id }, text)
     }
+    case 'pass-on':
+      return putInThread(team, works.get(team, effect.workId), {
+        type: 'message',
+        request: effect.request,
+        passedOn: true,
+      })
     case 'accepted':
       // The tasks that it carried out aren't put before the human a second time.
       for (const { id, requestId } of tasks.where(team, 'groupId = ? AND closedAs IS NULL', groupId))

@@ -1,5 +1,6 @@
 // Reads and writes a work as one aggregate.
 import { isDeepStrictEqual } from 'node:util'
+import { refused } from '../../contract/errors.ts'
 import type { Author } from '../../contract/groups.ts'
 import { projectOf } from '../../contract/proof.ts'
 import { Table } from '../../store/table.ts'
@@ -115,9 +116,20 @@ export function closedWorks(team: Team, groupId: string, limit: number): WorkRow
   return works.where(team, clause, groupId, limit)
 }
 
-/** The work that a message in the group's chat goes to. */
 export function currentWork(team: Team, groupId: string): WorkRow | undefined {
   return openWorks(team, groupId)[0]
+}
+
+export function onlyOpenWork(team: Team, groupId: string): WorkRow | undefined {
+  const open = openWorks(team, groupId)
+  return open.length === 1 ? open[0] : undefined
+}
+
+/** The work that a model means by `number`. */
+export function workByNumber(team: Team, groupId: string, number: number): WorkRow {
+  const work = works.first(team, 'groupId = ? AND number = ?', groupId, number)
+  if (work) return work
+  throw refused(`This group has no work ${number}. {"op":"read","search":…} finds one by its goal.`)
 }
 
 /** Where only one can be named: the newest that is open, or else the next to start, or else the last to end. */

@@ -2,11 +2,11 @@ import { join } from 'node:path'
 import type { HandIn } from '../../contract/work.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import { agentOf } from '../agents/store.ts'
-import type { DispatchRow } from '../dispatch/store.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { sessions, type Session } from '../sessions/store.ts'
-import { assignmentsOf, currentWork, works, type WorkRow } from './store.ts'
+import { assignmentsOf, works, type WorkRow } from './store.ts'
 
 type Placed = Pick<WorkRow, 'id' | 'repository'>
 
@@ -46,10 +46,14 @@ export async function findKept(team: Team, dispatch: DispatchRow): Promise<Pick<
 }
 
 /** A captain, an owner and a reviewer read each other's results where they are, and so do their helpers. */
-export function foldersOfWork(team: Team, session: Pick<Session, 'kind' | 'groupId' | 'parentId'>): string[] {
-  const { kind, groupId, parentId } = session
-  if (kind === 'helper' && parentId) return foldersOfWork(team, sessions.get(team, parentId))
-  const work = groupId !== null && (kind === 'captain' || kind === 'worker') && currentWork(team, groupId)
+export function foldersOfSession(team: Team, { id, kind, parentId }: Session): string[] {
+  if (kind === 'helper' && parentId) return foldersOfSession(team, sessions.get(team, parentId))
+  if (kind !== 'captain' && kind !== 'worker') return []
+  return foldersOfWork(team, dispatches.first(team, 'sessionId = ? ORDER BY rowid DESC', id)?.workId ?? null)
+}
+
+export function foldersOfWork(team: Team, workId: string | null): string[] {
+  const work = works.find(team, workId)
   if (!work) return []
   const shared = groups.get(team, work.groupId).settings.workspace
   return assignmentsOf(team, work.id).flatMap(({ id, ownerId }) =>

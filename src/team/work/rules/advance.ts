@@ -8,9 +8,12 @@ import { captainTurn, isAtRest, stepOf } from './wanted.ts'
 import { isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
 
 const NOTHING_TO_DO = say(
-  'The captain ended its turn with nothing running and nothing asked.',
-  '队长结束了这一轮，但既没有安排运行，也没有提问。',
+  'The captain ended its turn with nothing running and nothing asked, even after a reminder.',
+  '提醒之后，队长仍然既没有安排运行，也没有提问。',
 )
+
+const REMINDER =
+  'Your last turn left nothing running and nothing asked, so the work stands still. Text moves nothing: call cohort_command now.'
 
 export function advance(decision: Decision): void {
   const { work } = decision
@@ -51,9 +54,15 @@ function reportIfStranded(decision: Decision, assignment: Assignment): void {
 
 function advanceCaptain({ work, effects }: Decision): void {
   const { inbox } = work
+  if (work.active.some(({ kind }) => kind !== 'captain')) inbox.reminded = false
   const hasNothingToDo = work.status === 'open' && isAtRest(work) && inbox.notes.every(({ read }) => read)
   if (inbox.captain.is === 'halted' && inbox.captain.cause === 'nothing-to-do' && !hasNothingToDo)
     inbox.captain = { is: 'idle' }
   if (captainTurn(work)) haltIfUnavailable(inbox, effects, work.settings)
-  else if (inbox.captain.is === 'idle' && hasNothingToDo) halt(inbox, effects, 'nothing-to-do', NOTHING_TO_DO)
+  else if (inbox.captain.is === 'idle' && hasNothingToDo) {
+    if (inbox.reminded) return halt(inbox, effects, 'nothing-to-do', NOTHING_TO_DO)
+    inbox.reminded = true
+    tell(inbox, REMINDER, 'decision')
+    haltIfUnavailable(inbox, effects, work.settings)
+  }
 }

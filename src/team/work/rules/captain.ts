@@ -4,25 +4,26 @@ import { say } from '../../../contract/phrase.ts'
 import { verify } from './attempts.ts'
 import { completionBlockers, reopen } from './completion.ts'
 import type { Order } from './events.ts'
-import { handle, inState, meantBy, saveGoal } from './inbox.ts'
+import { handle, inState, meantBy, obeyOnMessage, requireAllClassified } from './inbox.ts'
 import { checkDependencies, drop, placeOrder } from './plan.ts'
 import { byKey, type Decision, type Work } from './work.ts'
 
 type Of<Op extends Order['op']> = Extract<Order, { op: Op }>
 
+export const TURN_ENDING_ORDERS: ReadonlySet<string> = new Set(['assign', 'answer', 'place', 'ask', 'complete'])
+
 export function obeyCaptain(decision: Decision, orders: Order[]): void {
   for (const order of orders) obey(decision, order)
   checkDependencies(decision.work)
-  if (orders.some(({ op }) => op === 'assign' || op === 'ask' || op === 'complete')) requireAllHandled(decision.work)
+  if (orders.some(({ op }) => TURN_ENDING_ORDERS.has(op))) requireAllHandled(decision.work)
 }
 
 function obey(decision: Decision, order: Order): void {
   const { work, effects } = decision
+  if (obeyOnMessage(work.inbox, effects, order)) return
   switch (order.op) {
-    case 'save':
-      return saveGoal(work.inbox, effects, order)
     case 'classify':
-      return classify(decision, order)
+      return takeAsChange(work, order)
     case 'acknowledge':
       return order.key === undefined ? acknowledgeChanges(decision) : acknowledgeResult(work, order.key)
     case 'draft':
@@ -37,6 +38,7 @@ function obey(decision: Decision, order: Order): void {
       return report(work, order)
     case 'ask':
       work.question = order.question
+      work.inbox.reminded = false
       return void effects.push(
         { type: 'captain-says', text: order.question, inItsTurn: true },
         { type: 'notification', kind: 'question', text: say(order.question, order.question) },
@@ -50,11 +52,10 @@ function obey(decision: Decision, order: Order): void {
   }
 }
 
-function classify({ work, effects }: Decision, { as, message }: Of<'classify'>): void {
-  const meant = meantBy(work.inbox, message)
-  if (as === 'question') return handle(work.inbox, effects, meant, 'answered')
-  for (const request of meant) {
+function takeAsChange(work: Work, { message }: Of<'classify'>): void {
+  for (const request of meantBy(work.inbox, message)) {
     request.state = 'change'
+    work.inbox.reminded = false
     work.changes.push(request.text)
     reopen(work)
     // A model can relay a change, but only the human's own words answer a question or give a mandate.
@@ -83,14 +84,9 @@ function report(work: Work, { report: text, sources }: Of<'report'>): void {
   work.reports.push({ text, sources })
 }
 
-/** A call that ends the turn must leave nothing of the human's lying. A change may wait for the answer to a question. */
+/** A change may wait for the answer to a question. */
 function requireAllHandled({ inbox, question }: Work): void {
-  const [unclassified] = inState(inbox, 'unclassified')
-  if (unclassified) {
-    throw refused(
-      `First classify the human's message ${unclassified.messageId}: begin this call with {"op":"classify","as":"question"}, or with "as":"change" and {"op":"acknowledge"}.`,
-    )
-  }
+  requireAllClassified(inbox)
   const hasChange =
     inState(inbox, 'change').length > 0 || inbox.notes.some(({ weight, read }) => weight === 'change' && read)
   if (hasChange && question === null)

@@ -36,6 +36,9 @@ export function advanceCompletion(decision: Decision): void {
       work.status = 'completing'
   }
   if (work.status !== 'completing') return
+  // A message may be only a question, which takes nothing back.
+  const isCaptainDue = work.inbox.captain.is === 'called' || work.active.some(({ kind }) => kind === 'captain')
+  if (work.inbox.requests.length > 0 && isCaptainDue) return
   const blockers = completionBlockers(work)
   if (blockers.length > 0) {
     reopen(work)

@@ -159,7 +159,7 @@ test.for([
         .say()
         .captain([...AS_CHANGE, { op: 'drop', key: 'a' }]),
     'dropped',
-    [],
+    ['captain'],
   ],
   ['Stop', () => full().send({ type: 'stopped' }), 'pending', []],
 ])('%s', ([, play, state, steps]) => {
@@ -363,7 +363,7 @@ test.for([
       full()
         .say()
         .say()
-        .captain([{ op: 'save', goal: 'Later.' }]),
+        .captain([{ op: 'enqueue', goal: 'Later.', after: null }]),
     'which message',
   ],
   ['a circle', () => new WorkTable([order('a', { after: ['b'] }), order('b', { after: ['a'] })]), 'circle'],
@@ -393,8 +393,10 @@ test("only the human's own words give the captain a free turn, and a restart tak
   expect(isFree(full().say().send({ type: 'restarted' }))).toBe(false)
 })
 
-test('a captain with nothing to do halts, until there is something', () => {
+test('a captain with nothing to do is reminded once, and then halts until there is something', () => {
   const table = full().runAll().captain([])
+  expect(table.work.inbox.notes).toEqual([expect.objectContaining({ text: expect.stringContaining('stands still') })])
+  table.captain([])
   expect([table.work.inbox.captain.is, table.wanted, waitsFor(table.work)]).toEqual(['halted', [], []])
   expect(table.move('a', 'send-back').runAll().wanted).toEqual(['captain'])
 })

@@ -6,7 +6,8 @@ import type { Assignment, Predecessor, Request, Step } from './work.ts'
 
 /** What a group's own inbox takes too. */
 export type InboxEvent =
-  | { type: 'message'; request: Omit<Request, 'state'> }
+  /** One that another captain has `passedOn` has had its free turn. */
+  | { type: 'message'; request: Omit<Request, 'state'>; passedOn?: boolean }
   | { type: 'started'; step: Step }
   /** The captain's turn is being handed all that waits for it. */
   | { type: 'read' }
@@ -34,7 +35,7 @@ export type HumanEvent = { revision?: number | undefined } & (
 export type WorkEvent =
   | InboxEvent
   | HumanEvent
-  /** `messageId` is the request that it was opened for. Without one, it takes up all that the captain has read. */
+  /** `messageId` is the request that it was opened for. Without one, it takes up the only one that the captain has read. */
   | { type: 'admitted'; messageId?: number | undefined }
   /** The work that it comes after was stopped or discarded. */
   | { type: 'abandoned' }
@@ -75,7 +76,9 @@ export type Terms = Pick<Assignment, 'ownerId' | 'reviewerId' | 'requirements' |
 
 /** An operation of the captain's, with handles turned into ids. */
 export type Order =
-  | { op: 'save'; goal: string; message?: number | undefined }
+  | { op: 'enqueue'; goal: string; after: string | null; message?: number | undefined }
+  | { op: 'place'; workId: string; message?: number | undefined }
+  | { op: 'answer'; text: string }
   | { op: 'classify'; as: 'question' | 'change'; message?: number | undefined }
   | { op: 'acknowledge'; key?: string | undefined }
   /** A term that is left out keeps its value. `id` is for a new assignment, and `withShell` says who could run a check. */

@@ -17,10 +17,13 @@ export function decideInbox(before: Inbox, event: InboxEvent, settings: Settings
   if (event.type !== 'commanded') applyToInbox(inbox, effects, event, false)
   else {
     for (const order of event.orders) {
-      if (order.op !== 'save')
-        throw refused('No work is open. Begin the call with {"op":"open","goal":…}, or just answer in text.')
-      saveGoal(inbox, effects, order)
+      if (!obeyOnMessage(inbox, effects, order)) {
+        throw refused(
+          'You have no work open. For a goal, begin the call with {"op":"open","goal":…}. For a change to a work that is open or queued, "place" the message. Or just "answer".',
+        )
+      }
     }
+    if (event.orders.some(({ op }) => op === 'answer' || op === 'place')) requireAllClassified(inbox)
   }
   if (inbox.captain.is === 'called') haltIfUnavailable(inbox, effects, settings)
   return { inbox, effects }
@@ -38,7 +41,7 @@ export function applyToInbox(inbox: Inbox, effects: Effect[], event: InboxEvent,
   switch (event.type) {
     case 'message':
       inbox.requests.push({ ...event.request, state: 'unread' })
-      return call(inbox, event.request.messageId, event.request.firstHand)
+      return call(inbox, event.request.messageId, !event.passedOn && event.request.firstHand)
     case 'started':
       inbox.captain = { is: 'idle' }
       return
@@ -80,13 +83,26 @@ export function inState({ requests }: Inbox, state: Request['state']): Request[]
   return requests.filter((request) => request.state === state)
 }
 
-/** The unclassified messages that an operation means: the one that it names, or else all. */
+/** The unclassified message that an operation means, if one is left. None is ever handled because another was. */
 export function meantBy(inbox: Inbox, messageId: number | undefined): Request[] {
   const unclassified = inState(inbox, 'unclassified')
+  if (messageId === undefined && unclassified.length > 1)
+    throw refused(
+      `Several messages wait: ${idsOf(unclassified)}. Give each an op of its own, and say which message it is in "message".`,
+    )
   const meant = unclassified.filter((request) => request.messageId === (messageId ?? request.messageId))
   if (meant.length === 0 && unclassified.length > 0)
     throw refused(`Message ${messageId} doesn't wait to be classified. These do: ${idsOf(unclassified)}.`)
   return meant
+}
+
+/** A call that ends the turn must leave no message of the human's lying. */
+export function requireAllClassified(inbox: Inbox): void {
+  const [{ messageId } = {}] = inState(inbox, 'unclassified')
+  if (messageId === undefined) return
+  throw refused(
+    `First classify the human's message ${messageId}, in this same call: {"op":"answer","message":${messageId},"text":…} for a question, {"op":"classify","as":"change","message":${messageId}} and {"op":"acknowledge"} for a change, or "open" with "later" for a further goal.`,
+  )
 }
 
 export function handle(inbox: Inbox, effects: Effect[], requests: Request[], as: Handling): void {
@@ -94,12 +110,35 @@ export function handle(inbox: Inbox, effects: Effect[], requests: Request[], as:
   inbox.requests = inbox.requests.filter((request) => !requests.includes(request))
 }
 
-/** A saved goal handles its own message and no other. */
-export function saveGoal(inbox: Inbox, effects: Effect[], { goal, message }: Extract<Order, { op: 'save' }>): void {
-  const meant = meantBy(inbox, message)
-  if (meant.length > 1) throw refused(`Add "message", to say which message is this goal: ${idsOf(meant)}.`)
-  effects.push({ type: 'save-task', goal, messageId: meant[0]?.messageId ?? null })
-  handle(inbox, effects, meant, 'saved')
+/** The orders that need no work. False for any other. */
+export function obeyOnMessage(inbox: Inbox, effects: Effect[], order: Order): boolean {
+  switch (order.op) {
+    case 'answer':
+      effects.push({ type: 'captain-says', text: order.text, inItsTurn: true })
+      return true
+    case 'classify':
+      if (order.as === 'question') handle(inbox, effects, meantBy(inbox, order.message), 'answered')
+      return order.as === 'question'
+    case 'enqueue': {
+      const { goal, after, message } = order
+      // One message can hold several goals, and the first of them has handled it.
+      const isHandled =
+        message !== undefined && !inState(inbox, 'unclassified').some(({ messageId }) => messageId === message)
+      const meant = isHandled ? [] : meantBy(inbox, message)
+      handle(inbox, effects, meant, 'taken')
+      effects.push({ type: 'enqueue', goal, after, messageId: meant[0]?.messageId ?? null })
+      return true
+    }
+    case 'place': {
+      const [request] = meantBy(inbox, order.message)
+      if (!request) throw refused('No message waits to be placed. Leave that "place" out.')
+      inbox.requests = inbox.requests.filter((other) => other !== request)
+      effects.push({ type: 'pass-on', request, workId: order.workId })
+      return true
+    }
+    default:
+      return false
+  }
 }
 
 export function haltIfUnavailable(inbox: Inbox, effects: Effect[], { available, captainId }: Settings): void {

@@ -124,7 +124,7 @@ export interface Request {
   firstHand: boolean
 }
 
-/** How a request ended: it was a question, a work has taken it up, it was saved as a task, or Stop dropped it. */
+/** How a request ended: it was a question, a work has taken it up, or Stop dropped it. Older data has goals `saved` as tasks. */
 export type Handling = 'answered' | 'taken' | 'saved' | 'dropped'
 
 /** Something that happened in the work, for the captain's next turn. */
@@ -154,7 +154,8 @@ export type Effect =
   | { type: 'notification'; kind: Notification['kind']; text: Phrase }
   | { type: 'captain-says'; text: string; inItsTurn: boolean }
   | { type: 'handled'; messageId: number; as: Handling }
-  | { type: 'save-task'; goal: string; messageId: number | null }
+  | { type: 'enqueue'; goal: string; after: string | null; messageId: number | null }
+  | { type: 'pass-on'; request: Request; workId: string }
   | { type: 'accepted' }
   | { type: 'closed' }
 
