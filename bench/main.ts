@@ -8,6 +8,7 @@ import { knowledge } from './knowledge.ts'
 import { latency } from './latency.ts'
 import type { Row } from './measure.ts'
 import { memory } from './memory.ts'
+import { proof } from './proof.ts'
 import { scale } from './scale.ts'
 import { workspaces } from './workspaces.ts'
 
@@ -21,6 +22,7 @@ const PARTS: Record<string, () => AsyncIterable<Row>> = {
   browser,
   knowledge,
   workspaces,
+  proof,
 }
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))

@@ -11,6 +11,7 @@ import { WorkCards } from './cards.tsx'
 import { WorkControls } from './controls.tsx'
 import { Graph } from './graph.tsx'
 import { KeptInWorktrees } from './kept.tsx'
+import { VerdictCard } from './verdict-card.tsx'
 import { WorkStanding } from './verdict.tsx'
 
 export function Works({ group }: { group: Group }): ReactNode {
@@ -66,6 +67,7 @@ function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
     <>
       <div className="co-stack">
         <WorkControls work={work} planWaits={planWaits} />
+        <VerdictCard work={work} />
         <WorkCards work={work} needs={needs} />
       </div>
       <KeptInWorktrees work={work} />
