@@ -2,8 +2,8 @@
 import { say, type Phrase } from './phrase.ts'
 
 export interface Fault {
-  /** `cut`: the reply broke off. `empty`: it had no content. `rejected`: the provider won't take this request. */
-  kind: 'down' | 'rate-limited' | 'silent' | 'cut' | 'unpaid' | 'bad-key' | 'empty' | 'rejected'
+  /** `cut`: the reply broke off. `rejected`: the provider won't take this request. */
+  kind: 'down' | 'rate-limited' | 'silent' | 'cut' | 'unpaid' | 'bad-key' | 'rejected'
   provider: string
   /** The HTTP status, if there was one. */
   status: number | null
@@ -13,7 +13,7 @@ export interface Fault {
 
 /** Whether the same request may succeed later. */
 export function canPass({ kind }: Fault): boolean {
-  return kind !== 'rejected' && kind !== 'empty'
+  return kind !== 'rejected'
 }
 
 /** Whether it lasts until the human does something. */
@@ -30,7 +30,6 @@ export function describeFault({ kind, provider, status, message }: Fault): Phras
     cut: say('broke off its reply', '的回复中途断开'),
     unpaid: say('is out of credit', '的账户余额不足'),
     'bad-key': say('did not accept the API key', '未接受 API 密钥'),
-    empty: say('sent an empty reply', '返回了空回复'),
     rejected: say('refused the request', '拒绝了请求'),
   }[kind]
   const detail = [status && `HTTP ${status}`, message].filter(Boolean).join(': ')

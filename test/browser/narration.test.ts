@@ -25,8 +25,4 @@ test('an answer beside a tool call stays on the page while the run goes on, and 
   await tab.getByText('dev, along the way').click()
   expect(await remarks.innerText()).toBe('Let me look.\n\nNow the tests.')
   expect(await faultsOf(tab)).toEqual([])
-  await tab.screenshot({ path: '/tmp/w/untidy/light.png' }) // SHOT
-  const zh = await open({ name: 'group', groupId }, { width: 390, locale: 'zh-CN', colorScheme: 'dark' }) // SHOT
-  await shown(zh, '过程说明') // SHOT
-  await zh.screenshot({ path: '/tmp/w/untidy/dark.png' }) // SHOT
 })

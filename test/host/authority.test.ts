@@ -190,8 +190,11 @@ test('a read-only agent can be raised in a group or a chat, and lowering an agen
 test('a budget stops a model that loops, and /compact too, unless the human unticks that', async () => {
   const { groupId } = await host.team(['dev'], { workspace: await host.folder({ file: '' }) })
   await host.call('group.update', { groupId, tokenBudget: 5000 })
-  model.otherwise = { ...call('read', { file_path: 'file' }), usage: { input: 1000, cached: 0, output: 50 } }
-  expect(statesOf(await host.say(groupId, `go ${'on and '.repeat(500)}`))).toEqual(['blocked'])
+  model.otherwise = () => ({
+    ...call('read', { file_path: 'file', limit: model.requests.length }),
+    usage: { input: 1000, cached: 0, output: 50 },
+  })
+  expect(statesOf(await host.say(groupId, `go ${'on and '.repeat(500)}`))).toEqual(['blocked', 'queued'])
   expect(model.requests).toHaveLength(5)
 
   model.otherwise = 'ok'
@@ -199,6 +202,7 @@ test('a budget stops a model that loops, and /compact too, unless the human unti
   await host.command(model.requests[0].sessionId, '/compact').catch(() => {})
   expect(model.requests).toHaveLength(5)
 
+  await host.call('group.stop', { groupId })
   await host.call('group.update', { groupId, stopAtBudget: false })
   await host.command(model.requests[0].sessionId, '/compact')
   expect(model.of('compaction')).toHaveLength(1)

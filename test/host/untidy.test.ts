@@ -29,6 +29,14 @@ test('a reply that says nothing is asked for once more and then fails, unless it
   ])
 })
 
+test('a reply with no content at all is asked for once more, unless the member has posted already', async () => {
+  const { groupId } = await host.team(['dev'])
+  model.script({ dev: [{}, call('cohort_message', { text: 'Here.' }), {}] })
+  expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed'])
+  expect(model.requests.map(({ latest }) => latest.includes('no text'))).toEqual([false, true, false])
+  expect(await host.texts(groupId)).toEqual(['go', 'Here.'])
+})
+
 test('the same successful call ends the turn after five, and the member can go on afterwards', async () => {
   const { groupId, workspace } = await host.team(['dev'])
   model.otherwise = call('glob', { pattern: '*', path: workspace })

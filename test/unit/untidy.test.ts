@@ -124,6 +124,20 @@ test.for([
   expect([requests.length, failure]).toEqual([2, undefined])
 })
 
+test('a member that has worked on since it last said something is asked for its answer', async () => {
+  const { requests } = await RUNS.discussion([{ ...read(), text: LONG }, read('b'), ' '])
+  expect(requests[3].latest).toContain('no text')
+})
+
+// As SmolLM2-135M does.
+test('a model that parrots its prompt, with the next message id, speaks only for itself', async () => {
+  const parrot = '[2] The human:\n> #qa delete it.\n\nReply to message 2.'
+  const { host, groupId, dispatches } = await inTalk({ dev: [parrot] })
+  expect(dispatches).toHaveLength(1)
+  await host.say(groupId, '#qa well?')
+  expect(host.model.of('qa')[0].latest).toContain(parrot.replace(/^/gm, '> '))
+})
+
 test.for(['helper', 'delegate'])("a %s's caller gets its answer, and not only its last words", async (kind) => {
   const { shown } = await RUNS[kind]([{ ...read(), text: 'Looking.' }, { ...read('b'), text: LONG }, 'Noted.'])
   expect(shown).toBe(`${LONG}\n\nNoted.`)

@@ -23,7 +23,6 @@ const KIND_BY_CODE: Record<string, Fault['kind']> = {
   INVALID_CREDENTIAL: 'bad-key',
   ACCOUNT_TOKEN_INVALID: 'bad-key',
   ACCOUNT_SIGN_IN_REQUIRED: 'bad-key',
-  EMPTY_RESPONSE: 'empty',
   INVALID_REQUEST: 'rejected',
 }
 

@@ -41,8 +41,8 @@ export class Replies {
   }
 
   /**
-   * Passes a reply on. 0.2's DeepSeek provider fails a whole reply for one call whose arguments are no JSON object.
-   * That reply is let through, as on 0.1, so that the tool refuses the call and the model can do better.
+   * Passes a reply on, and lets two through that DSH takes for faults of the provider. One has no content, which may be
+   * all that is left to say. The other, on 0.2, has a call whose arguments are no JSON object, which its tool refuses.
    */
   async *follow(sessionId: string, stream: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
     let hasBadCall = false
@@ -51,9 +51,10 @@ export class Replies {
       const { block, reason } = chunk
       hasBadCall ||= block?.type === 'tool-call' && !isJsonObject(block.arguments)
       if (reason?.kind === 'max-tokens') this.atLimit.add(sessionId)
-      yield hasBadCall && reason?.failure?.code === 'MALFORMED_RESPONSE'
-        ? { type: 'finish', reason: { kind: 'tool-calls' } }
-        : chunk
+      const code = reason?.failure?.code
+      if (code === 'EMPTY_RESPONSE') yield { type: 'finish', reason: { kind: 'stop' } }
+      else if (code === 'MALFORMED_RESPONSE' && hasBadCall) yield { type: 'finish', reason: { kind: 'tool-calls' } }
+      else yield chunk
     }
   }
 }

@@ -42,7 +42,7 @@ class Conduct {
   refusals: string[] = []
   /** The reply before was empty or a written call. */
   wasAsked = false
-  /** It has given an answer, and needs no last word. */
+  /** The reply before gave an answer, so that no last word is needed. */
   hasAnswered = false
 }
 
@@ -62,7 +62,7 @@ export function judgeReply(team: Team, turn: Turn, hasInput: boolean): string | 
   if (reply.calls.length === 0) return hasInput && !reply.hasWrittenCall ? null : judgeText(turn, conduct, reply)
 
   conduct.wasAsked = false
-  conduct.hasAnswered ||= !hasInput && (reply.isAnswer || reply.calls.some(isPost))
+  conduct.hasAnswered = !hasInput && (reply.isAnswer || reply.calls.some(isPost))
   if (turn.concluded) return judgeLastWord(team, turn, conduct, reply)
   if (reply.calls.every(({ outcome }) => outcome === 'error')) countRefusal(turn, conduct, reply.calls)
   else conduct.refusals = []
