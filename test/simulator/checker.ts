@@ -4,12 +4,13 @@ import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
 import { assignments, assignmentsOf, works } from '../../src/team/work/store.ts'
+import { Outages } from './outages.ts'
 import { Starts } from './starts.ts'
 import { Verdicts } from './verdicts.ts'
 
 /** After Stop or a start-up, only one of these may set a group going. */
 const MAY_START =
-  /^(group\.(send|resume|continue|update|setMode)|dispatch\.(continue|confirm|sendNow)|work\.|assignment\.)/
+  /^(group\.(send|resume|continue|update|setMode)|dispatch\.(continue|confirm|retry|sendNow)|work\.|assignment\.)/
 const LOCKS = ['requirements', 'check', 'ownerId', 'reviewerId']
 
 export class Checker {
@@ -27,12 +28,14 @@ export class Checker {
   humanSet = new Map()
   mayBeAccepted = new Set()
   completed = new Set()
+  hasLostMembers = false
   starts = new Starts(this)
   verdicts = new Verdicts(this)
   run
 
   constructor(run) {
     this.run = run
+    this.outages = new Outages(this)
   }
 
   require = (holds, rule, detail = '') => {
@@ -52,6 +55,9 @@ export class Checker {
       const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
       this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
     }
+    if (action === 'dispatch.retry') this.outages.onTryNow()
+    this.hasLostMembers ||=
+      input.enabled === false || (action === 'group.update' && !this.run.healing && 'memberIds' in input)
     if (move === 'accept') this.mayBeAccepted.add(assignmentId)
 
     // While an answer is outstanding, the value may be the old one or the new.
@@ -89,8 +95,10 @@ export class Checker {
   }
 
   onStartUp() {
-    this.quiet = new Set(this.run.groupIds)
-    this.starts.onStartUp(this.run.groupIds)
+    const attended = this.run.groupIds.filter((groupId) => !this.run.settingsOf(groupId).unattended)
+    for (const groupId of attended) this.quiet.add(groupId)
+    this.starts.onStartUp(attended)
+    this.outages.onStartUp()
   }
 
   running() {
@@ -100,6 +108,7 @@ export class Checker {
 
   onModelCall(session) {
     const { team, config } = this.run
+    this.outages.onRequest(session)
     const running = this.running()
     const { record } = running.find((each) => each.session === session)
     const others = running.filter((each) => each.session !== session)
@@ -139,7 +148,9 @@ export class Checker {
     if (!dispatch.free) {
       const used = (replies.get(dispatch.discussionId) ?? new Set()).add(dispatch.id)
       replies.set(dispatch.discussionId, used)
-      this.require(used.size <= replyAllowance + (replies.started ?? 0), 'allowance', dispatch.discussionId)
+      // A run that the budget or a restart cut short may have its reply back.
+      const paid = [...used].filter((id) => !['blocked', 'interrupted'].includes(dispatches.get(team, id).state))
+      this.require(paid.length <= replyAllowance + (replies.started ?? 0), 'allowance', dispatch.discussionId)
     }
   }
 
@@ -201,6 +212,7 @@ export class Checker {
 
   afterStep() {
     const { team } = this.run
+    this.outages.afterStep()
     for (const [id, fields] of this.humanSet) {
       const row = Object.keys(fields).length > 0 && (assignments.find(team, id) ?? works.find(team, id))
       if (row)
@@ -246,7 +258,16 @@ export class Checker {
   /** Nothing is under way in the host. */
   async atRest() {
     const { team, groupIds, host } = this.run
-    for (const groupId of host.prompts.size > 0 ? [] : groupIds) {
+    const waiting = await this.run.waitingRuns()
+    for (const { id, groupId, wait } of waiting) {
+      const isTrue =
+        wait.for === 'paused'
+          ? this.starts.mayBeHeld('paused', dispatches.get(team, id))
+          : (wait.nextTryAt ?? Infinity) > this.run.clock.now()
+      this.require(isTrue, 'visible reason', `${id} of ${groupId} waits for ${JSON.stringify(wait)}`)
+    }
+    const isHeldUp = host.prompts.size > 0 || waiting.length > 0 || this.run.hasSilentCall()
+    for (const groupId of isHeldUp ? [] : groupIds) {
       const { dispatches: shown, needs, work } = await this.run.look(groupId)
       for (const dispatch of shown.filter(({ endedAt }) => endedAt === null)) {
         const reason = dispatch.wait?.for

@@ -42,6 +42,7 @@ export function actAtRandom(run) {
     () => act(random.pick(['group.pause', 'group.resume', 'group.stop']), { groupId }),
     onDispatch(random.pick(['dispatch.cancel', 'dispatch.continue', 'dispatch.undo'])),
     onDispatch('dispatch.sendNow'),
+    () => dispatchId && act('dispatch.retry', { dispatchId, afresh: random.chance(0.3) }),
     () =>
       act('agent.update', {
         agentId,
@@ -122,6 +123,8 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
       return (healing || random.chance(0.3)) && act('group.update', { groupId, tokenBudget: 0 })
     case 'unknown-effects':
       return (healing || random.chance(0.4)) && act('dispatch.confirm', { dispatchId })
+    case 'provider':
+      return act('dispatch.retry', { dispatchId })
     case 'question':
       return act('work.answer', { workId, text: `answer ${run.unique()}` })
     case 'plan':

@@ -95,7 +95,7 @@ export const MUTATIONS = {
     'return { requirements, after',
     "return { requirements: '', after",
   ),
-  'Pause holds nothing': mutation('pause', 'team/dispatch/holds.ts', 'if (group.paused)', 'if (false)'),
+  'Pause holds nothing': mutation('pause', 'team/dispatch/holds.ts', 'if (isPaused(team, dispatch))', 'if (false)'),
   "a relay's message is free": mutation('free turn', 'team/work/rules/inbox.ts', 'event.request.firstHand)', 'true)'),
   'a plan runs unapproved': mutation(
     'plan approval',
@@ -169,6 +169,54 @@ export const MUTATIONS = {
     'team/turns/attach.ts',
     'turn?.inspectOnly &&',
     'false &&',
+  ),
+  "a provider's fault fails a work's run": mutation(
+    'rides out',
+    'team/turns/provider.ts',
+    'canPass(fault) && ridesOutFaults(team, turn)',
+    'false',
+  ),
+  'Retry-After is ignored': mutation(
+    'retry-after',
+    'team/turns/provider.ts',
+    'noteFailure(turn, fault, retryAfterMs)',
+    'noteFailure(turn, fault, 0)',
+  ),
+  'every run that waits probes for itself': mutation(
+    'one probe',
+    'team/dispatch/outages.ts',
+    'this.probes.set(provider, turn)',
+    ';',
+  ),
+  'a wait goes on through a pause': mutation(
+    'pause',
+    'team/dispatch/outages.ts',
+    '!dispatch.free && isPaused(team, dispatch)',
+    'false',
+  ),
+  'a probe that is cancelled keeps the others waiting': mutation(
+    'liveness',
+    'team/dispatch/outages.ts',
+    '() => this.endProbe(turn), { once: true }',
+    '() => {}',
+  ),
+  'a silent provider is waited for without end': mutation(
+    'liveness',
+    'team/dispatch/drive.ts',
+    'return call.giveUp.abort()',
+    'return',
+  ),
+  'a restart holds an unattended group': mutation(
+    'liveness',
+    'team/dispatch/recover.ts',
+    'if (isUnattended(team, dispatch.groupId)) continue',
+    ';',
+  ),
+  'a reply that a restart cut off is not taken up': mutation(
+    'liveness',
+    'team/discussion/runs.ts',
+    "if (sequel === 'carry-on')",
+    'if (false)',
   ),
   'an idle captain goes unreported': mutation(
     'visible reason',

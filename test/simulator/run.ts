@@ -9,11 +9,13 @@ import { promptNeeds } from '../../src/team/dispatch/holds.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { groups } from '../../src/team/groups/store.ts'
 import { works } from '../../src/team/work/store.ts'
+import { HOUR_MS, MINUTE_MS } from '../support/outage.ts'
 import { Checker } from './checker.ts'
 import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
 import { actAtRandom, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
+import { requireLiveness } from './liveness.ts'
 import { replyOf } from './models.ts'
 import { newDisk, startProcess, wipe } from './process.ts'
 import { Random } from './random.ts'
@@ -60,6 +62,7 @@ class Run {
     this.trace = trace
     this.badness = random.pick([0, 0.05, 0.15, 0.3])
     this.crashChance = random.pick([0, 0.004, 0.015])
+    this.outageChance = random.pick([0, 0.02, 0.08])
     this.config = {
       dataRoot: join(ROOT, 'data'),
       maxConcurrentMembers: 1 + random.below(3),
@@ -114,6 +117,20 @@ class Run {
     return this.team.act(HUMAN, 'group.status', { groupId })
   }
 
+  /** Those whose request is held for its provider, or by a pause on top of that. */
+  async waitingRuns() {
+    const held = openDispatches(this.team).filter(({ state, fault }) => state === 'running' && fault)
+    const statuses = await Promise.all([...new Set(held.map(({ groupId }) => groupId))].map((id) => this.look(id)))
+    return statuses
+      .flatMap((status) => status.dispatches)
+      .filter(({ state, wait }) => state === 'running' && ['provider', 'paused'].includes(wait?.for))
+  }
+
+  /** At rest, a request that is still out will never be answered. */
+  hasSilentCall() {
+    return this.host.sessions.values().some(({ turn }) => turn?.calling)
+  }
+
   dispatchOf(session) {
     return dispatches.find(this.team, session.turn?.inputs[0]?.id ?? null)
   }
@@ -143,11 +160,14 @@ class Run {
     return unlessAborted(new Promise((resolve) => this.pending.push(resolve)), signal)
   }
 
-  async answer(session, _model, signal) {
+  async answer(session, model, signal) {
     this.checker.onModelCall(session)
     await this.later(signal)
     session.host.point()
-    const answer = replyOf(this, session)
+    const fault = this.checker.outages.faultFor(model)
+    if (fault?.isSilent) await unlessAborted(new Promise(() => {}), signal)
+    const answer = fault ?? replyOf(this, session)
+    this.checker.outages.onAnswer(session, model, answer)
     this.trace?.('model', session.id, session.turn.inputs.map(({ id }) => id).join(), JSON.stringify(answer))
     this.checker.onAnswer(session, answer)
     if (answer.error?.[1].includes('context length') && session.turn.steps === 1) this.checker.onContextFull(session)
@@ -268,13 +288,25 @@ class Run {
 
   proceed = () => this.pending.splice(this.random.below(this.pending.length), 1)[0]()
 
-  async comeToRest() {
-    await this.step(() => {})
+  async comeToRest(first = () => {}) {
+    await this.step(first)
     for (let steps = 0; this.pending.length > 0 && !this.violation; steps++) {
       if (steps > STEPS_TO_REST_MAX) this.fail('comes to rest', 'it runs for ever')
       await this.step(this.proceed)
     }
     await this.checker.atRest()
+  }
+
+  pass(ms) {
+    return this.comeToRest(() => (this.trace?.(`${ms / MINUTE_MS} minutes pass`), this.clock.advance(ms)))
+  }
+
+  /** With the faults over, a silent request, a Retry-After and the delay after them take less than this. */
+  async waitOutFaults() {
+    await this.comeToRest()
+    const isWaiting = async () =>
+      this.hasSilentCall() || (await this.waitingRuns()).some(({ wait }) => wait.for === 'provider')
+    for (let rounds = 0; rounds < 6 && (await isWaiting()); rounds++) await this.pass(10 * MINUTE_MS)
   }
 
   async setUp() {
@@ -309,6 +341,7 @@ class Run {
           concurrency: random.pick([null, 1, 2]),
           tokenBudget: random.pick([0, 0, 900]),
           stopAtBudget: true,
+          unattended: random.chance(0.4),
           planApproval: random.chance(0.15),
           checks: random.pick([[], [], ['tests'], ['tests'], [BENDABLE_CHECK], [BENDABLE_CHECK]]),
           needsAcceptance: random.chance(0.15),
@@ -326,7 +359,13 @@ class Run {
     for (let steps = random.pick(FAULTY_STEPS); steps > 0 && !this.violation; steps--) {
       if (this.pending.length === 0) await this.checker.atRest()
       if (random.chance(0.01)) await this.step(() => (this.trace?.('ten minutes pass'), this.clock.advance(600_000)))
-      else {
+      else if (random.chance(this.outageChance)) {
+        this.checker.outages.begin()
+        for (let hours = random.pick([0, 0, 0, 1, 3, 14]); hours > 0; hours--) {
+          await this.comeToRest()
+          await this.pass(HOUR_MS)
+        }
+      } else {
         const next = this.pending.length > 0 && random.chance(0.75) ? this.proceed : () => actAtRandom(this)
         await this.step(sendBackAFoundation(this) ?? next)
       }
@@ -336,11 +375,13 @@ class Run {
   async heal() {
     this.healing = true
     this.trace?.('the faults stop')
+    await this.waitOutFaults()
+    await requireLiveness(this.checker)
     restoreTeam(this)
     await this.comeToRest()
     for (const groupId of this.groupIds) void this.act(groupId, 'group.update', { groupId, memberIds: this.agentIds })
     for (let round = 0; !this.violation; round++) {
-      await this.comeToRest()
+      await this.waitOutFaults()
       const needs = [...promptNeeds(this.team), ...this.groupIds.flatMap((groupId) => needsOf(this.team, groupId))]
       if (needs.length === 0) break
       if (round === HEALING_ROUNDS)

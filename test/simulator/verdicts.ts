@@ -33,7 +33,8 @@ export class Verdicts {
     const jobs = this.jobs.get(key) ?? this.jobs.set(key, new Set()).get(key)
     jobs.add(lastJobOf(run.team, id).id)
     // One may have been under way when the human spoke.
-    require(jobs.size <= run.config.maxWorkRecoveries + 2, 'repeats', `${id} was checked ${jobs.size} times`)
+    require(jobs.size <=
+      run.config.maxWorkRecoveries + 2 + run.crashes, 'repeats', `${id} was checked ${jobs.size} times`)
   }
 
   onWrite(workId, folder, path, text) {
