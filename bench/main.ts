@@ -2,6 +2,7 @@
 import { cpus } from 'node:os'
 import { setup } from '../test/support/template.ts'
 import { browser } from './browser.ts'
+import { copies } from './copies.ts'
 import { cost } from './cost.ts'
 import { pasted, plans } from './input.ts'
 import { knowledge } from './knowledge.ts'
@@ -22,6 +23,7 @@ const PARTS: Record<string, () => AsyncIterable<Row>> = {
   browser,
   knowledge,
   workspaces,
+  copies,
   proof,
 }
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)

@@ -9,7 +9,15 @@ import { sessions } from './sessions/store.ts'
 import { cohortTools } from './tools/index.ts'
 import { attachSession } from './turns/attach.ts'
 import { onSessionEvent } from './turns/events.ts'
-import { beforeEnd, beforeRequest, beforeRetry, beforeStep, planRequest, refuseIfEnded } from './turns/gate.ts'
+import {
+  beforeEnd,
+  beforeRequest,
+  beforeRetry,
+  beforeStep,
+  planRequest,
+  refuseIfEnded,
+  refuseIfFolderIsGone,
+} from './turns/gate.ts'
 import { meterCall } from './turns/meter.ts'
 import { onProviderDown, watchRequest } from './turns/provider.ts'
 import { noteGrantFailure, repairWorkspace } from './turns/repair.ts'
@@ -57,6 +65,7 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
     },
     async aroundTool(sessionId, tool, run, signal) {
       const turn = team.turns.get(sessionId)
+      if (turn) refuseIfFolderIsGone(team, sessions.get(team, sessionId), turn)
       const watched = (): Promise<string | null> => watchTool(team, sessionId, tool, run)
       const error = await watched()
       if (error === null || tool !== 'pwsh' || !turn || !team.config.workspacePermissionRepair) return null

@@ -1,6 +1,7 @@
 // The carried files of one work, kept where no member can reach them.
+import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { lstat, mkdir, readdir, readFile, readlink, realpath } from 'node:fs/promises'
+import { lstat, mkdir, readdir, readFile, readlink, realpath, rename } from 'node:fs/promises'
 import { dirname, isAbsolute, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { isInside } from '../paths/confine.ts'
@@ -8,10 +9,13 @@ import { holdsPackages } from './generated.ts'
 import { foldersAbove } from './repository.ts'
 import { findCarried, manifestsIn } from './find-carried.ts'
 import { copyWhole, removeWhole } from './whole-folders.ts'
-import type { Copies } from './copies-port.ts'
+import type { Carrying } from './copies-port.ts'
 
 /** Written last, so it also says that the files are whole. */
 const RECORD = 'carried.json'
+/** Holds each carried path under its number. */
+const FILES = 'files'
+const SPARE = 'spare'
 
 interface Carried {
   paths: string[]
@@ -22,14 +26,14 @@ interface Carried {
 export async function takeCarried(store: string, folder: string, carry: string[] | null): Promise<void> {
   if (existsSync(join(store, RECORD))) return
   await removeWhole(store)
-  await mkdir(store, { recursive: true })
+  await mkdir(join(store, FILES), { recursive: true })
   const root = await realpath(folder)
   const found = await findCarried(root, carry)
   const paths: string[] = []
   for (const path of found.paths) {
     if (await linksBack(root, path)) continue
     // A link would lead a copy's writes to the original.
-    await copyWhole(await realpath(join(root, path)), join(store, String(paths.length)))
+    await copyWhole(await realpath(join(root, path)), join(store, FILES, String(paths.length)))
     paths.push(path)
   }
   const isInstalled =
@@ -40,12 +44,34 @@ export async function takeCarried(store: string, folder: string, carry: string[]
   await writeFileAtomic(join(store, RECORD), JSON.stringify(carried))
 }
 
-export async function carryInto(store: string, copy: string, signal: AbortSignal): ReturnType<Copies['carryInto']> {
+export async function prepareSpare(store: string): Promise<void> {
+  if (!existsSync(join(store, RECORD)) || existsSync(join(store, SPARE))) return
+  const partial = join(store, 'partial')
+  await removeWhole(partial)
+  await copyWhole(join(store, FILES), partial)
+  await rename(partial, join(store, SPARE))
+}
+
+/** Gives the spare copy to one caller, under a name of its own. */
+export async function claimSpare(store: string): Promise<string | null> {
+  if (!existsSync(join(store, SPARE))) return null
+  const claimed = join(store, randomUUID())
+  await rename(join(store, SPARE), claimed)
+  return claimed
+}
+
+export async function carryInto(
+  store: string,
+  spare: string | null,
+  copy: string,
+  signal: AbortSignal,
+): Promise<Carrying> {
   const { paths, manifests } = JSON.parse(await readFile(join(store, RECORD), 'utf8')) as Carried
   const own = Object.entries(await manifestsIn(copy))
   for (const [index, path] of paths.entries()) {
     await makeRoomFor(copy, path)
-    await copyWhole(join(store, String(index)), join(copy, path), signal)
+    if (spare) await rename(join(spare, String(index)), join(copy, path))
+    else await copyWhole(join(store, FILES, String(index)), join(copy, path), signal)
   }
   return { paths, isInstalled: manifests !== null && own.every(([path, digest]) => manifests[path] === digest) }
 }

@@ -37,12 +37,15 @@ export async function checkOut({ repository, tree }: Source, path: string): Prom
 }
 
 /** From the person's own checkouts of them, with no network. One that lacks the commit stays empty, as it is for them. */
-async function fillSubmodules(run: Git, repository: string, root: string): Promise<void> {
+export async function fillSubmodules(run: Git, repository: string, root: string): Promise<string[]> {
+  const filled: string[] = []
   for (const { path, id } of (await indexOf(run, '--stage')).filter(({ isSubmodule }) => isSubmodule)) {
     const original = join(repository, path)
     if (!existsSync(join(original, '.git')) || !(await resolves(await gitIn(original), `${id}^{commit}`))) continue
     await checkOut({ repository: original, tree: id }, join(root, path))
+    filled.push(path)
   }
+  return filled
 }
 
 async function commitOf(source: Git, copy: Git, tree: string): Promise<string> {

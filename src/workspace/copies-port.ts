@@ -9,13 +9,21 @@ export interface Source {
   tree: string
 }
 
+export interface Carrying {
+  paths: string[]
+  /** False if dependencies are missing, or are for other manifests than the copy's. */
+  isInstalled: boolean
+}
+
 export interface Copies {
   /** Keeps under `key` what `carry` names in `folder`, as it is now. Does nothing once that key is taken. */
   takeCarried(key: string, folder: string, carry: string[] | null): Promise<void>
   /** Writes the files to a new folder, as a repository of its own. */
   checkOut(files: Source, path: string): Promise<void>
-  /** Lays what was kept under `key` over the copy. Unless `isInstalled`, its dependencies are missing or for other manifests. */
-  carryInto(key: string, path: string, signal: AbortSignal): Promise<{ paths: string[]; isInstalled: boolean }>
+  /** Copies what is kept under `key` ahead of need, so that the next `carryInto` has only to move it. */
+  prepareSpare(key: string): Promise<void>
+  /** Lays what is kept under `key` over the copy. */
+  carryInto(key: string, path: string, signal: AbortSignal): Promise<Carrying>
   remove(path: string): Promise<void>
   /** Removes what was kept under each key that `isWanted` doesn't claim. */
   dropCarried(isWanted: (key: string) => boolean): Promise<void>

@@ -2,7 +2,7 @@ import { readdirSync, existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createQueues } from './git.ts'
-import { carryInto, takeCarried } from './carried.ts'
+import { carryInto, claimSpare, prepareSpare, takeCarried } from './carried.ts'
 import { checkOut } from './check-out.ts'
 import { removeWhole } from './whole-folders.ts'
 import { COPIES_FOLDER, type Copies } from './copies-port.ts'
@@ -15,7 +15,11 @@ export function createCopies(dataRoot: string, report: (error: unknown) => void)
   return {
     takeCarried: (key, folder, carry) => inTurn(key, () => takeCarried(join(carried, key), folder, carry)),
     checkOut,
-    carryInto: (key, path, signal) => carryInto(join(carried, key), path, signal),
+    prepareSpare: (key) => inTurn(key, () => prepareSpare(join(carried, key))),
+    async carryInto(key, path, signal) {
+      const store = join(carried, key)
+      return carryInto(store, await inTurn(key, () => claimSpare(store)), path, signal)
+    },
     remove: removeWhole,
     async dropCarried(isWanted) {
       for (const key of await readdir(carried).catch(() => []))

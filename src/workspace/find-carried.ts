@@ -9,7 +9,8 @@ import { foldersAbove, gitIn } from './repository.ts'
 
 const MANIFEST =
   /^(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bower\.json|composer\.(?:json|lock)|go\.(?:mod|sum)|Podfile(?:\.lock)?|Gemfile(?:\.lock)?|Cargo\.(?:toml|lock))$/
-const PYTHON_MANIFEST = /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|Pipfile)$/
+const PYTHON_MANIFEST =
+  /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|Pipfile(?:\.lock)?|(?:uv|poetry|pdm)\.lock)$/
 const BY_DEFAULT = ['.env', '.env.*', '!.env*.example', '!.env*.sample', '!.env*.template', '/.pnp.*']
 
 export interface Found {
@@ -55,7 +56,7 @@ export async function manifestsIn(root: string, folder = ''): Promise<Record<str
     const path = folder + entry.name
     if (entry.isDirectory() && isSource(root, path, entry.name))
       Object.assign(digests, await manifestsIn(root, `${path}/`))
-    else if (entry.isFile() && MANIFEST.test(entry.name))
+    else if (entry.isFile() && (MANIFEST.test(entry.name) || PYTHON_MANIFEST.test(entry.name)))
       digests[path] = createHash('sha256')
         .update(await readFile(join(root, path)))
         .digest('hex')

@@ -1,12 +1,19 @@
 // Why a folder can't have worktrees, found before anything is made in it.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { refused } from '../contract/errors.ts'
 import { say, type Phrase } from '../contract/phrase.ts'
 import { gitIn, resolves, type Git } from './repository.ts'
 
 const FATAL = 128
 
 export async function obstacleIn(folder: string): Promise<Phrase | null> {
+  if (!existsSync(folder)) {
+    return say(
+      `The repository ${folder} is no longer there. If you have moved it, move it back to go on.`,
+      `仓库 ${folder} 已不在原处。如果你移动了它，请移回后再继续。`,
+    )
+  }
   const run = await gitIn(folder).catch(() => null)
   const top = await run?.(['rev-parse', '--show-toplevel'], { accept: [FATAL] })
   if (!run || top?.status !== 0) {
@@ -27,7 +34,20 @@ export async function obstacleIn(folder: string): Promise<Phrase | null> {
       `工作树需要从某个提交开始，而 ${folder} 还没有任何提交。请先提交一次，或不使用工作树。`,
     )
   }
+  // git keeps branches as files, so that name can't also be a folder of them.
+  if (await resolves(run, 'refs/heads/cohort')) {
+    return say(
+      'Cohort names its branches cohort/…, which git forbids beside your branch "cohort". Rename that with "git branch -m cohort <new name>", or work without worktrees.',
+      'Cohort 的分支名为 cohort/…，而 git 不允许它们与你的“cohort”分支并存。请用“git branch -m cohort <新名称>”为其改名，或不使用工作树。',
+    )
+  }
   return (await missingFiles(run, folder)) ?? (await failingFilter(run))
+}
+
+/** Rethrows a failure of git's in plain words, if the repository has come to have an obstacle. */
+export async function explainFailure(repository: string, error: unknown): Promise<never> {
+  const obstacle = await obstacleIn(repository).catch(() => null)
+  throw obstacle ? refused(obstacle.en, obstacle.zh) : error
 }
 
 async function missingFiles(run: Git, folder: string): Promise<Phrase | null> {

@@ -1,6 +1,7 @@
 // What the rules need of git and of the operating system.
 import type { Phrase } from '../contract/phrase.ts'
 import type { Kept } from '../contract/work.ts'
+import type { Carrying } from './copies-port.ts'
 
 export interface Worktree {
   repository: string
@@ -10,10 +11,20 @@ export interface Worktree {
   workBranch: string
 }
 
+/** A command of Cohort's own. */
+export type Errand = 'check' | 'setup'
+
 export interface Worktrees {
   /** Why the folder can't have worktrees, if it can't. */
   obstacleIn(folder: string): Promise<Phrase | null>
-  open(worktree: Worktree): Promise<void>
+  /** What a worktree of it would lack. A folder that is new as a whole is one path. */
+  uncommittedIn(repository: string): Promise<string[]>
+  /** Makes the worktree if it isn't there: `begin` makes the work's branch, and `carry` lays the carried files over it. */
+  open(worktree: Worktree, making?: { begin(): Promise<unknown>; carry(): Promise<Carrying> }): Promise<void>
+  /** Whether its dependencies were carried or set up for the manifests that it has now. */
+  isInstalled(worktree: Worktree): Promise<boolean>
+  /** Nothing that is written in the worktree during `task` becomes part of its result. */
+  apart<Value>(worktree: Worktree, errand: Errand, task: () => Promise<Value>): Promise<Value>
   /**
    * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict.
    * Each has markers, a binary or deleted one too, and stands until they are gone.

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, opendir, rename, writeFile } from 'node:fs/promises'
 import { dirname, join, relative, sep } from 'node:path'
 import type { Kept } from '../contract/work.ts'
 import { VERSIONS_FOLDER } from './conflicts.ts'
+import type { Furnishings } from './furnishings.ts'
 import { holdsDependencies } from './generated.ts'
 import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git } from './repository.ts'
 
@@ -11,7 +12,7 @@ import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git } from 
 const FILES_NAMED_MAX = 5
 const ASIDE_PREFIX = '.cohort-kept-'
 
-export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
+export async function unrecordedIn(run: Git, root: string, furnishings: Furnishings): Promise<Kept[]> {
   const [status, index, branches] = await Promise.all([
     statusOf(run, '--ignored=matching'),
     indexOf(run, '--stage'),
@@ -19,7 +20,15 @@ export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
   ])
   const kept: Kept[] = []
   const add = (kind: Kept['kind'], names: string[]): void => names.forEach((name) => kept.push({ kind, name }))
-  add('repository', nestedRepositories(status))
+  const membersFiles = async (path: string): Promise<string[]> => {
+    if (!furnishings.around(path)) return path.endsWith('/') ? filesIn(root, path) : [path]
+    const changed = await furnishings.changedAt(path)
+    return changed.length > FILES_NAMED_MAX ? [path] : changed
+  }
+  add(
+    'repository',
+    nestedRepositories(status).filter((path) => !furnishings.around(path)),
+  )
   // git says nothing of a repository in a folder that it tracks, or of one that has replaced the worktree's own link.
   const folders = trackedFolders(index)
   add(
@@ -27,11 +36,11 @@ export async function unrecordedIn(run: Git, root: string): Promise<Kept[]> {
     [...folders].map((folder) => `${folder}/.git/`).filter((path) => existsSync(join(root, path))),
   )
   if (lstatSync(join(root, '.git'), { throwIfNoEntry: false })?.isDirectory()) add('repository', ['.git/'])
-  for (const path of submodules(index, status)) add('submodule', await filesIn(root, `${path}/`))
+  for (const path of submodules(index, status)) add('submodule', await membersFiles(`${path}/`))
   add('branch', branches)
   for (const { code, path } of status) {
-    if (code !== '!!' || isCohorts(path) || isInstalled(root, path, folders)) continue
-    add('ignored', path.endsWith('/') ? await filesIn(root, path) : [path])
+    const isLeftOut = code === '!!' || (code === '??' && furnishings.around(path))
+    if (isLeftOut && !isCohorts(path) && !isInstalled(root, path, folders)) add('ignored', await membersFiles(path))
   }
   return kept
 }
@@ -43,10 +52,11 @@ export async function dependenciesIn(run: Git, root: string): Promise<string[]> 
   return status.filter(({ code, path }) => code === '!!' && isInstalled(root, path, tracked)).map(({ path }) => path)
 }
 
-/** Stages every change, but no pointer to a commit that only this worktree has. */
-export async function stageChanges(run: Git): Promise<void> {
+/** Stages every change, but no furnishing, ignored or not, and no pointer to a commit that only this worktree has. */
+export async function stageChanges(run: Git, furnishings: Furnishings): Promise<void> {
   const [status, index] = await Promise.all([statusOf(run), indexOf(run, '--stage')])
-  const excluded = [...nestedRepositories(status), ...submodules(index, status)]
+  const furnished = status.flatMap(({ code, path }) => (code === '??' && furnishings.around(path)) || [])
+  const excluded = [...nestedRepositories(status), ...submodules(index, status), ...new Set(furnished)]
   const input = ['.', ...excluded.map((path) => `:(exclude,literal)${path}`)].join('\0')
   await run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input })
 }

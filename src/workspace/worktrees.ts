@@ -4,25 +4,60 @@ import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { refused } from '../contract/errors.ts'
 import type { Kept } from '../contract/work.ts'
+import { fillSubmodules } from './check-out.ts'
 import { markConflicts, removeVersions, standingConflicts } from './conflicts.ts'
+import type { Carrying } from './copies-port.ts'
+import { Furnishings } from './furnishings.ts'
 import { createQueues } from './git.ts'
-import { obstacleIn } from './obstacles.ts'
+import { explainFailure, obstacleIn } from './obstacles.ts'
 import type { Worktree, Worktrees } from './ports.ts'
 import { gitIn, holds, isAncestor, resolves, statusOf, type Git } from './repository.ts'
+import { noteFiles, putFilesBack, type Entered } from './side-effects.ts'
 import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
+import { removeWhole } from './whole-folders.ts'
 
-/** Windows holds a file for a moment after its last reader has ended. */
-export const WHOLE_FOLDER = { recursive: true, force: true, maxRetries: 5 }
 export const RECORD_SUFFIX = '.gitdir'
 
 export function createWorktrees(): Worktrees {
   const inTurn = createQueues()
   return {
     obstacleIn,
-    open: (worktree) => inTurn(worktree.repository, () => open(worktree)),
-    catchUp,
-    unrecorded: async (worktree) =>
-      isCheckedOut(worktree) ? unrecordedIn((await enter(worktree)).run, worktree.path) : [],
+    async uncommittedIn(repository) {
+      const run = await gitIn(repository, { GIT_OPTIONAL_LOCKS: '0' })
+      return (await statusOf(run, '--untracked-files=normal')).map(({ path }) => path)
+    },
+    async open(
+      worktree,
+      { begin, carry } = { begin: async () => {}, carry: async () => ({ paths: [], isInstalled: false }) },
+    ) {
+      try {
+        if (isCheckedOut(worktree)) return await reopen(worktree)
+        await begin()
+        await inTurn(worktree.repository, () => add(worktree))
+        await fill(worktree, carry)
+      } catch (error) {
+        await explainFailure(worktree.repository, error)
+      }
+    },
+    isInstalled: async (worktree) => (await enter(worktree)).furnishings.isInstalled(),
+    async apart(worktree, errand, task) {
+      const entered = await enter(worktree)
+      await noteFiles(entered, errand)
+      let hasEnded = false
+      try {
+        const value = await task()
+        hasEnded = true
+        return value
+      } finally {
+        await putFilesBack(entered, hasEnded)
+      }
+    },
+    catchUp: (worktree) => catchUp(worktree).catch((error: unknown) => explainFailure(worktree.repository, error)),
+    async unrecorded(worktree) {
+      if (!isCheckedOut(worktree) || !existsSync(worktree.repository)) return []
+      const { run, furnishings } = await enter(worktree)
+      return unrecordedIn(run, worktree.path, furnishings)
+    },
     async publish({ repository, branch, workBranch }) {
       const run = await gitIn(repository)
       const tip = (await run(['rev-parse', workBranch])).text
@@ -44,7 +79,7 @@ function isCheckedOut(worktree: Worktree): boolean {
 }
 
 /** A member can rewrite the worktree's `.git` file, so git is never left to follow it. */
-async function enter(worktree: Worktree): Promise<{ run: Git; gitDir: string }> {
+async function enter(worktree: Worktree): Promise<Entered> {
   const gitDir = await readFile(recordOf(worktree.path), 'utf8')
   if (!existsSync(gitDir)) {
     throw refused(
@@ -52,30 +87,44 @@ async function enter(worktree: Worktree): Promise<{ run: Git; gitDir: string }> 
       `${worktree.repository} 中已没有工作树 ${worktree.path} 的记录。其中的文件未作改动。`,
     )
   }
-  return { gitDir, run: await gitIn(worktree.path, { GIT_DIR: gitDir, GIT_WORK_TREE: worktree.path }) }
+  const root = worktree.path
+  const run = await gitIn(root, { GIT_DIR: gitDir, GIT_WORK_TREE: root })
+  return { root, gitDir, run, furnishings: await Furnishings.of(root, gitDir) }
 }
 
-async function open(worktree: Worktree): Promise<void> {
-  const { repository, path, branch, workBranch } = worktree
-  if (isCheckedOut(worktree)) {
-    // The caller holds the worktree, so a lock here is a killed process's.
-    return rm(join(await readFile(recordOf(worktree.path), 'utf8'), 'index.lock'), { force: true })
-  }
+/** The caller holds the worktree, so whatever is half done there is a killed process's. */
+async function reopen(worktree: Worktree): Promise<void> {
+  const entered = await enter(worktree)
+  await rm(join(entered.gitDir, 'index.lock'), { force: true })
+  await putFilesBack(entered, false)
+}
+
+async function add({ repository, path, branch, workBranch }: Worktree): Promise<void> {
   const run = await gitIn(repository)
-  if (!(await resolves(run, `refs/heads/${workBranch}`))) await run(['branch', '--no-track', workBranch, 'HEAD'])
   if (!(await resolves(run, `refs/heads/${branch}`))) await run(['branch', '--no-track', branch, workBranch])
-  await rm(recordOf(worktree.path), { force: true })
-  await rm(path, WHOLE_FOLDER)
+  await rm(recordOf(path), { force: true })
+  await removeWhole(path)
   // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
   await run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', path, branch])
-  const inWorktree = await gitIn(path)
-  await inWorktree(['reset', '--quiet', '--hard'])
-  await writeFileAtomic(recordOf(worktree.path), (await inWorktree(['rev-parse', '--absolute-git-dir'])).text)
+}
+
+async function fill({ repository, path }: Worktree, carry: () => Promise<Carrying>): Promise<void> {
+  const run = await gitIn(path)
+  const gitDir = (await run(['rev-parse', '--absolute-git-dir'])).text
+  // It would be as sparse as the person's checkout, and git would refuse to add a file outside that.
+  await rm(join(gitDir, 'info', 'sparse-checkout'), { force: true })
+  await run(['reset', '--quiet', '--hard'])
+  const submodules = await fillSubmodules(run, repository, path)
+  const { paths, isInstalled } = await carry()
+  // The branch may track what the person only keeps beside their files.
+  if (paths.length > 0) await run(['checkout-index', '--all', '--force', '--index'])
+  await (await Furnishings.of(path, gitDir)).add([...submodules, ...paths], isInstalled)
+  await writeFileAtomic(recordOf(path), gitDir)
 }
 
 async function catchUp(worktree: Worktree): Promise<string[]> {
   const { path, branch, workBranch } = worktree
-  const { run, gitDir } = await enter(worktree)
+  const { run, gitDir, furnishings } = await enter(worktree)
   // It outlasts a kill between a merge and the marking, after which a file with no markers would pass for resolved.
   const unmarked = join(gitDir, 'cohort-unmarked')
   async function conflicts(): Promise<string[]> {
@@ -88,7 +137,7 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
   if (standing.length > 0) return standing
   await removeVersions(path)
   const isDetached = await leaveOtherBranch(run, branch)
-  await stageChanges(run)
+  await stageChanges(run, furnishings)
   if ((await resolves(run, 'MERGE_HEAD')) || !(await holds(run, ['diff-index', '--cached', '--quiet', 'HEAD', '--'])))
     await run(['commit', '--quiet', '--message', `Changes of ${branch}`])
   for (const other of isDetached ? [branch, workBranch] : [workBranch]) {
@@ -118,10 +167,12 @@ async function leaveOtherBranch(run: Git, branch: string): Promise<boolean> {
 async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
   const { repository, path, branch, workBranch } = worktree
   if (!isCheckedOut(worktree)) return []
-  const { run, gitDir } = await enter(worktree)
-  const unrecorded = await unrecordedIn(run, path)
+  const { run, gitDir, furnishings } = await enter(worktree)
+  const unrecorded = await unrecordedIn(run, path, furnishings)
   const named = new Set(unrecorded.map(({ name }) => name))
-  const changed = (await statusOf(run)).filter((change) => !named.has(change.path))
+  const changed = (await statusOf(run)).filter(
+    (change) => !named.has(change.path) && !(change.code === '??' && furnishings.around(change.path)),
+  )
   const kept = [...unrecorded, ...changed.map((change): Kept => ({ kind: 'uncommitted', name: change.path }))]
   const tips = new Map([
     [(await run(['rev-parse', 'HEAD'])).text, undefined],
@@ -133,8 +184,8 @@ async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
   if (kept.length > 0) return kept
   // `git worktree remove` would look into the worktree by its `.git` file.
   await rm(recordOf(worktree.path))
-  await rm(path, WHOLE_FOLDER)
-  await rm(gitDir, WHOLE_FOLDER)
+  await removeWhole(path)
+  await removeWhole(gitDir)
   await (
     await gitIn(repository)
   )(['update-ref', '-d', `refs/heads/${branch}`])

@@ -110,9 +110,18 @@ export function createFiles({ withSnapshots, conflicts }) {
     },
   }
 
+  const installed = new Set()
   const worktrees = {
     obstacleIn: async () => null,
-    open: (host, { path }) => host.pause().then(() => void mkdirSync(path, { recursive: true })),
+    uncommittedIn: async () => [],
+    isInstalled: async (host, { path }) => installed.has(path),
+    async apart(host, { path }, errand, task) {
+      const value = await task()
+      if (errand === 'setup') installed.add(path)
+      return value
+    },
+    open: (host, { path }, { begin } = { begin: host.pause.bind(host) }) =>
+      begin().then(() => void mkdirSync(path, { recursive: true })),
     catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     async publish(host, { path, workBranch }) {
       await host.pause()
@@ -136,6 +145,7 @@ export function createFiles({ withSnapshots, conflicts }) {
       host.world.onCopy?.(path, { key })
       return { paths: [], isInstalled: false }
     },
+    prepareSpare: async () => {},
     remove: async () => {},
     dropCarried: async () => {},
   }

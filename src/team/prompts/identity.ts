@@ -1,4 +1,6 @@
 // Messages that tell a session who it is and who is with it. Each is sent when it changes, and again after a compaction.
+import { statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Agent } from '../../contract/agents.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { RoutineSettings } from '../../contract/oversight.ts'
@@ -6,11 +8,27 @@ import { clip, headline } from '../../text/clip.ts'
 import type { Context } from '../base/context.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { groupOf, membersOf } from '../groups/store.ts'
-import { asMember } from '../sessions/overrides.ts'
+import { asMember, permissionOf } from '../sessions/overrides.ts'
 import type { Session } from '../sessions/store.ts'
 import { oneLine, quote } from './quote.ts'
 
-export function identityAndRoster(team: Context, { groupId, kind }: Session, agent: Agent): string {
+const GIT_ONLY_READS =
+  "This folder's git data lies outside your sandbox. git status, diff, log, show and blame work; add, mv, rm, commit, stash, checkout and restore don't. Use plain mv and rm, leave changes uncommitted, and ask for no more access."
+
+export function identityAndRoster(team: Context, session: Session, agent: Agent): string {
+  const isConfinedWriter = !session.profile.readOnly && team.host.reachOf(permissionOf(team, session)) === 1
+  const isGitClosed = isConfinedWriter && hasGitDataElsewhere(session.profile.cwd)
+  return whoIsHere(team, session, agent) + (isGitClosed ? `\n${GIT_ONLY_READS}` : '')
+}
+
+/** A linked worktree or a submodule has a file in place of `.git`, and a repository's sub-folder has nothing. */
+function hasGitDataElsewhere(folder: string, isAbove = false): boolean {
+  const found = statSync(join(folder, '.git'), { throwIfNoEntry: false })
+  if (found) return isAbove || found.isFile()
+  return dirname(folder) !== folder && hasGitDataElsewhere(dirname(folder), true)
+}
+
+function whoIsHere(team: Context, { groupId, kind }: Session, agent: Agent): string {
   const { nickname } = preferencesOf(team)
   const identity = `You are ${oneLine(agent.name)} (#${agent.handle}).${nickname === 'human' ? '' : ` The human is called ${nickname}.`}`
   if (groupId === null || kind === 'delegate') return identity

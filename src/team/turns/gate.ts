@@ -1,5 +1,7 @@
 // Every model call of a session of Cohort's passes here, whoever started the turn.
+import { existsSync } from 'node:fs'
 import { refused } from '../../contract/errors.ts'
+import { say } from '../../contract/phrase.ts'
 import type { RequestPlan, Step } from '../../host/port.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { headline } from '../../text/clip.ts'
@@ -114,6 +116,17 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
   if (turn && dispatch && isOverWorkBudget(team, dispatch))
     endTurn(team, turn, { state: 'blocked', reason: WORK_HOLD_TEXT.budget, quiet: true, sequel: 'carry-on' })
   if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)
+}
+
+/** A tool would make a renamed folder again, empty, and the member would go on in that. */
+export function refuseIfFolderIsGone(team: Team, { profile: { cwd } }: Session, turn: Turn): void {
+  if (existsSync(cwd)) return
+  const reason = say(
+    `The workspace ${cwd} is no longer there. Move it back, or choose its new place in the settings.`,
+    `工作区 ${cwd} 已不在原处。请将它移回，或在设置中选择它的新位置。`,
+  )
+  endTurn(team, turn, { state: 'failed', reason })
+  throw refused(reason.en, reason.zh)
 }
 
 /** A turn that Cohort didn't start takes its agent and, as a writer, its workspace. It needs no slot. */

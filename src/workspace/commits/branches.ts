@@ -6,7 +6,8 @@ import { startOf, startRefOf } from '../file-sets/starts.ts'
 import { commitOf, mergeTrees } from '../file-sets/trees.ts'
 import type { Worktree } from '../ports.ts'
 import { gitIn, resolves, type Git } from '../repository.ts'
-import { recordOf, WHOLE_FOLDER } from '../worktrees.ts'
+import { removeWhole } from '../whole-folders.ts'
+import { recordOf } from '../worktrees.ts'
 import { requireAtRest, type Checkout } from './checkout.ts'
 import { stillMarked } from './plan.ts'
 
@@ -33,8 +34,8 @@ export async function discard(repository: string, branch: string, worktrees: Wor
   for (const { path } of worktrees) {
     const record = recordOf(path)
     // `git worktree remove` would look into the worktree by its `.git` file, which a member can rewrite.
-    await rm(path, WHOLE_FOLDER)
-    if (existsSync(record)) await rm(await readFile(record, 'utf8'), WHOLE_FOLDER)
+    await removeWhole(path)
+    if (existsSync(record)) await removeWhole(await readFile(record, 'utf8'))
     await rm(record, { force: true })
   }
   const branches = [branch, ...worktrees.map((worktree) => worktree.branch)]

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { Furnishings } from '../furnishings.ts'
 import { gitIn, resolves, type Git } from '../repository.ts'
 import { stageChanges } from '../unrecorded.ts'
 import { recordOf } from '../worktrees.ts'
@@ -23,8 +24,9 @@ export async function commitOfWorktree(path: string): Promise<string | null> {
     const index = join(scratch, 'index')
     await copyIndex(gitDir, index)
     const run = await gitIn(path, { GIT_DIR: gitDir, GIT_WORK_TREE: path, GIT_INDEX_FILE: index })
+    const furnishings = await Furnishings.of(path, gitDir)
     // A file that vanishes while git reads the folder fails the first try.
-    await stageChanges(run).catch(() => stageChanges(run))
+    await stageChanges(run, furnishings).catch(() => stageChanges(run, furnishings))
     const parents = (await resolves(run, 'MERGE_HEAD')) ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']
     return commitOf(run, (await run(['write-tree'])).text, parents, 'So far')
   })
