@@ -11,12 +11,12 @@ const READ: Record<Format, string[]> = {
   html: ['html', 'htm', 'xhtml'],
 }
 
-/** The formats that aren't read, under what to save each as. */
+/** The formats that aren't read, under what to save each as. No extension that source code uses too belongs here. */
 const SAVE_AS = {
   '.docx': ['doc', 'wps', 'odt', 'rtf', 'pages'],
   '.xlsx': ['xls', 'xlsb', 'et', 'ods', 'numbers'],
   '.pptx': ['ppt', 'pps', 'dps', 'odp'],
-  '.pdf': ['ofd', 'caj', 'xps', 'epub', 'mobi', 'djvu', 'msg', 'one', 'vsd', 'vsdx', 'mht', 'mhtml'],
+  '.pdf': ['ofd', 'caj', 'xps', 'epub', 'mobi', 'djvu', 'vsd', 'vsdx', 'mht', 'mhtml'],
   '.png': ['bmp', 'tif', 'tiff', 'heic', 'avif'],
 }
 const ARCHIVES = ['zip', 'rar', '7z', 'tar', 'gz', 'tgz', 'xz', 'bz2']
@@ -24,7 +24,7 @@ const ARCHIVES = ['zip', 'rar', '7z', 'tar', 'gz', 'tgz', 'xz', 'bz2']
 const MARKUP = [...READ.html, 'rtf', 'mht', 'mhtml']
 
 function extensionOf(name: string): string {
-  return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ''
+  return /[^\\/]\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ''
 }
 
 function groupOf<Key extends string>(groups: Record<Key, string[]>, name: string): Key | undefined {

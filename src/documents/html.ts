@@ -44,5 +44,10 @@ export function readHtml(bytes: Uint8Array, name: string): Reading {
   const text = toText(html.replace(/\r\n?/g, '\n'))
     .replace(/ ?\|$/gm, '')
     .replace(/\n{3,}/g, '\n\n')
+  if (text.trim() === '')
+    throw invalid(
+      `"${name}" has no text. What its scripts would show isn't read.`,
+      `“${name}”中没有文字，由脚本生成的内容不会被读取。`,
+    )
   return { parts: [{ label: null, text }], warning: null }
 }

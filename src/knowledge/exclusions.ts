@@ -9,7 +9,7 @@ import { onDisk } from './names.ts'
 
 /** No rule of the folder's own brings these back. */
 const NEVER = ignore().add(
-  `.git node_modules
+  `.git node_modules ~$* .~lock.* .DS_Store ._* __MACOSX Thumbs.db
    .env .env.* .env-* *.env .envrc .dev.vars !.env.example !.env.sample !.env.template
    *.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.ppk id_rsa* id_dsa* id_ecdsa* id_ed25519*
    .ssh .gnupg .aws .netrc _netrc .npmrc .pypirc .pgpass .git-credentials .credentials.* credentials.json`.split(/\s+/),

@@ -79,7 +79,10 @@ class Watch {
     this.unwatch('')
   }
 
-  private readonly fail = (error: unknown): void => void (this.problem = messageOf(error))
+  /** What vanishes while it is looked at is no problem: its folder reports that. */
+  private readonly fail = (error: unknown): void => {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') this.problem = messageOf(error)
+  }
 
   private notice(entry: Entry): void {
     if (this.queued.has(entry.path)) return

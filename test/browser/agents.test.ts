@@ -1,7 +1,7 @@
 import { chmod } from 'node:fs/promises'
 import { delimiter, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { pdf, PNG } from '../support/documents.ts'
+import { pdf, PNG, SCAN } from '../support/documents.ts'
 import { call } from '../support/model.ts'
 import { button, chooseFiles, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
 import { ownHost, useHost } from '../support/suite.ts'
@@ -141,11 +141,17 @@ test('a library is built and published, a note is written, and a routine is chec
   await tab.keyboard.type('Handbook\n')
   await chooseFiles(tab, () => button(tab, 'Import files').click(), [
     ['bad.pdf', 'x'],
-    ['good.pdf', pdf(['text'])],
+    ['good.pdf', pdf(['text', { content: SCAN }])],
   ])
   await shown(tab, '"bad.pdf" is damaged')
   await button(tab, 'Publish').click()
   await shown(tab, 'Revision 1')
+  await shown(tab, 'Not read: page 2')
+  await button(tab, 'Remove good.pdf').click()
+  await shown(tab, 'Remove good.pdf?')
+  expect((await host.call('library.list', {})).libraries[0].files[1].state).toBe('published')
+  await button(tab.getByRole('dialog'), 'Remove').click()
+  await shown(tab, 'Removed in the draft')
 
   await button(tab, 'dev').click()
   await button(tab, 'New note').click()

@@ -151,6 +151,7 @@ test.for([
   ['gbk.csv', () => GBK, 'in GBK or another encoding, save it as UTF-8'],
   ['unmarked.txt', () => Buffer.from('plain', 'utf16le'), 'not readable as text'],
   ['gbk.html', () => GBK, 'is not valid UTF-8'],
+  ['app.html', () => '<script>render()</script>', 'has no text'],
   ['scan.pdf', () => pdf([{ content: SCAN }]), 'run text recognition'],
   ['empty.docx', () => docx(' '), 'has no text'],
   ['cut.xlsx', async () => (await xlsx('a', [[1]])).subarray(0, 300), 'is damaged'],

@@ -63,6 +63,7 @@ test('a search names what it could not read, and reads no file twice', async () 
   const { search, index, sources, folder } = await bound(
     {
       'bad.docx': 'text',
+      '~$open.docx': 'lock',
       'old.doc': 'x',
       'old.XLS': 'x',
       'part.pdf': pdf(['budget', { content: SCAN }]),
