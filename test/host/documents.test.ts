@@ -19,7 +19,8 @@ const resultsOf = (who) =>
 test('a read-only member reads the documents in its workspace and attachments, and none that is closed to it', async () => {
   const workspace = await host.folder({
     '合同.docx': await docx('违约条款'),
-    'policy.pdf': pdf(['Policy 7\n年度预算', { content: SCAN }]),
+    // DSH streams a file of this size.
+    'policy.pdf': pdf(['Policy 7\n年度预算', { content: SCAN.padEnd(10 * 2 ** 20) }]),
     'sales.xlsx': await xlsx(
       'Sales',
       Array.from({ length: 3000 }, (_, row) => [`client${row + 1}`]),

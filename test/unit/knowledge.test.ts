@@ -1,11 +1,14 @@
 import { appendFile, mkdir, mkdtemp, rename, rm, symlink, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished, test } from 'vitest'
 import { createReaders } from '../../src/documents/readers.ts'
 import { Documents, openIndex } from '../../src/knowledge/documents.ts'
 import { createKnowledgeIndex } from '../../src/knowledge/index.ts'
+import { DATABASE_FILE, openDatabase } from '../../src/store/open.ts'
+import { MIGRATIONS } from '../../src/store/schema.ts'
 import { docx, pdf, pptx, SCAN, xlsx } from '../support/documents.ts'
 import { writeFiles } from '../support/driver.ts'
 
@@ -146,6 +149,17 @@ test('folders that are made, moved, replaced and deleted are followed', async ()
   await rm(folder, { recursive: true })
   await writeFiles(folder, { 'new.md': '5' })
   await listed(['new.md'])
+})
+
+test('the files that the first release imported are due to be read again', async () => {
+  const { root } = await bound({})
+  const old = new DatabaseSync(join(root, DATABASE_FILE))
+  old.exec(`${MIGRATIONS[0]}; INSERT INTO libraries VALUES ('l', 'Library', 1);
+    INSERT INTO libraryFiles VALUES ('f', 'l', 'a.pdf', '0', 'published', NULL); PRAGMA user_version = 1`)
+  old.close()
+  const db = openDatabase(root)
+  onTestFinished(() => db.close())
+  expect(db.all('SELECT state FROM libraryFiles WHERE id IN filesToReadAgain')).toEqual([{ state: 'published' }])
 })
 
 test.runIf(process.platform === 'linux')(
