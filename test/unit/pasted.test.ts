@@ -1,8 +1,11 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { exportGroup } from '../../src/team/groups/export.ts'
 import { isTooHeavyToRender, plainText, splitAtCode, withoutImages } from '../../src/text/markdown.ts'
 import { findMentions } from '../../src/text/mentions.ts'
+import { call } from '../support/model.ts'
 import { pastedTexts } from '../support/pasted.ts'
+import { simulatedHost } from '../support/simulated.ts'
 
 test.for(Object.entries(pastedTexts(250_000)))('250 KB of %s hides no mention, and is not rendered', ([, text]) => {
   expect(findMentions(`${text}\n\n\`#qa\` #dev`, ['dev', 'qa']).known).toEqual(['dev'])
@@ -44,4 +47,23 @@ test('splitting loses nothing', async () => {
 test('plain text has the words, and an image stays one only in a code block', () => {
   expect(plainText('# A *b*\n\n- ![c](d) `e`\n\n```\nf\n```')).toBe('A b\nc e\nf')
   expect(withoutImages('> a\n    ![b](c)\n\n```\nvec![1]\n```')).toBe('> a\n    !\u200b[b](c)\n\n```\nvec![1]\n```')
+})
+
+test('an export escapes HTML outside code only', async () => {
+  const host = await simulatedHost()
+  const { groupId } = await host.team(['dev'])
+  await host.say(groupId, '<b>a</b> `<i>` 1 < 2 <https://example.invalid>')
+  expect([...exportGroup(host.process.team, groupId, 'markdown')].join('')).toContain(
+    '> &lt;b>a&lt;/b> `<i>` 1 < 2 <https://example.invalid>',
+  )
+})
+
+test('a long note is read in pages', async () => {
+  const host = await simulatedHost()
+  const { groupId, ids } = await host.team(['dev'])
+  await host.call('note.write', { agentId: ids.dev, path: 'a.md', text: `${'x'.repeat(24_000)}the end` })
+  host.model.script({ dev: [0, 24_000].map((offset) => call('cohort_notes', { op: 'read', path: 'a.md', offset })) })
+  await host.say(groupId, 'Read it.')
+  const [, first, second] = host.model.of('dev').map(({ latest }) => latest)
+  expect([first.slice(24_000), second]).toEqual(['… [cut: 7 more characters; go on with offset 24000]', 'the end'])
 })

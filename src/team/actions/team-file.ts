@@ -68,8 +68,8 @@ export function readTeamFile(text: string, fileName: string): TeamFile {
   } catch (error) {
     const line = /line (\d+)/.exec(messageOf(error))?.[1]
     throw invalid(
-      `${fileName} is not JSON${line ? ` from line ${line} on` : ''}. Choose a file that Cohort exported.`,
-      `${fileName} ${line ? `从第 ${line} 行起` : ''}不是有效的 JSON。请选择由 Cohort 导出的文件。`,
+      `${fileName} is not JSON${line ? ` (line ${line})` : ''}. Choose a file that Cohort exported.`,
+      `${fileName} 不是有效的 JSON${line ? `（第 ${line} 行）` : ''}。请选择由 Cohort 导出的文件。`,
     )
   }
   return parse(teamFile, json, fileName)

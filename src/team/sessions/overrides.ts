@@ -17,7 +17,7 @@ export interface Holder {
 
 export function overridesAt(team: Context, { agentId, groupId, chatId }: Holder): Overrides {
   if (chatId) return chats.find(team, chatId)?.overrides ?? {}
-  return groups.find(team, groupId ?? null)?.overrides[agentId ?? ''] ?? {}
+  return (groupId ? groups.kept(team, groupId).overrides[agentId ?? ''] : undefined) ?? {}
 }
 
 /** A helper follows its caller. A delegate keeps what the human agreed to, which is in its profile. */
