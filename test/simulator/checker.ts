@@ -1,7 +1,7 @@
 // The rules that must hold. It keeps its own account of what the host and the human saw, and compares.
 import { overlaps } from '../../src/paths/folders.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
-import { groups } from '../../src/team/groups/store.ts'
+import { groups, isAvailable } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
 import { assignments, assignmentsOf, works } from '../../src/team/work/store.ts'
 import { Outages } from './outages.ts'
@@ -112,6 +112,7 @@ export class Checker {
     const running = this.running()
     const { record } = running.find((each) => each.session === session)
     const others = running.filter((each) => each.session !== session)
+    this.require(session.turn.steps < 20, 'no loop', session.id)
     const takesAgent = ({ kind }) => !['captain', 'control', 'helper'].includes(kind)
     this.require(
       !takesAgent(record) ||
@@ -128,6 +129,9 @@ export class Checker {
     if (!dispatch) return
 
     this.require(!this.quiet.has(group.id), 'quiet', `${dispatch.id} called a model`)
+    const { answer } = session.turn
+    if (answer && isAvailable(team, group.id, record.agentId))
+      this.require(team.db.all('SELECT 1 FROM messages WHERE text = ?', answer).length > 0, 'nothing lost', answer)
     const inSlots = running.filter(
       (each) => each.session.turn.calling && each.record.kind !== 'captain' && this.run.dispatchOf(each.session),
     )
@@ -203,7 +207,8 @@ export class Checker {
     if (cwd !== null) this.requireSoleWriter(cwd)
   }
 
-  onAnswer(session, { calls = [] }) {
+  onAnswer(session, { text, calls = [] }) {
+    session.turn.answer = text?.startsWith('answer') ? text : undefined
     const { kind, assignmentId, discussionId } = this.run.dispatchOf(session) ?? {}
     if (calls.some(([name]) => name === 'cohort_helper')) this.starts.helped.push(discussionId)
     if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve'))
@@ -286,6 +291,8 @@ export class Checker {
       'posted once',
       texts.find((text, index) => texts.indexOf(text) !== index),
     )
+    this.require(!texts.some((text) => text.includes('DSML')), 'no markup')
+    this.require(!texts.includes('blind'), 'evidence', 'a result beside a failed call')
     for (const text of this.acknowledged) this.require(texts.includes(text), 'nothing lost', text)
   }
 }

@@ -11,6 +11,7 @@ const PROVIDER_FAULTS = [
   { error: [400, 'maximum context length'] },
   { finish: 'length' },
   { usage: null },
+  { compacts: true },
 ]
 
 export function replyOf(run, session) {
@@ -18,7 +19,7 @@ export function replyOf(run, session) {
   const text = `reply ${run.unique()}`
   if (!healing && random.chance(badness / 2)) return { text, ...random.pick(PROVIDER_FAULTS) }
   const dispatch = run.dispatchOf(session)
-  if (!healing && random.chance(badness)) session.turn.loop ??= random.chance(0.2) ? command({ op: 'read' }) : undefined
+  if (!healing && random.chance(badness)) session.turn.loop ??= random.chance(0.25) ? habit(run) : undefined
   if (session.turn.loop) return session.turn.loop
   if (!healing && session.turn.steps < 6 && random.chance(badness)) return { text, ...mischief(run) }
   if (dispatch?.kind === 'captain') return { text, ...captain(run, session, dispatch) }
@@ -40,6 +41,19 @@ export function replyOf(run, session) {
       ...command({ op: 'assess', verdict: run.goesWell(dispatch.assignmentId) ? 'approve' : 'reject', reasons: text }),
     }
   return { text }
+}
+
+/** What a model may send over and over. */
+function habit({ random, unique }) {
+  const blindClaim = command({ op: 'result', status: 'done', summary: 'blind' }).calls
+  return random.pick([
+    command({ op: 'read' }),
+    call('read', { file_path: 'a.txt' }),
+    call('cohort_message', { text: `posted ${unique()}` }),
+    { text: ' \n' },
+    { text: '<｜DSML｜function_calls>\n<｜DSML｜invoke name="read">' },
+    { calls: [...blindClaim, ['no_such_tool', {}]] },
+  ])
 }
 
 function work({ random, handles, unique }, dispatch) {
@@ -85,7 +99,9 @@ function mischief(run) {
     command({ op: 'ask', question: `question ${run.unique()}` }),
     command({ op: 'open', goal: 'another', later: random.chance(0.5) }),
     call('cohort_command', '{"ops":[{"op":"cut'),
-    call('no_such_tool', {}),
+    { calls: Array(1 + random.below(4)).fill(['no_such_tool', {}]) },
+    { ...call('read', {}), text: `answer ${run.unique()} ${'at length '.repeat(40)}.` },
+    { text: `reply ${run.unique()}\n<｜DSML｜invoke name="read">` },
     call('write', { file_path: 'a.txt', content: `content ${run.unique()}` }),
     {},
   ])

@@ -10,6 +10,7 @@ export const MUTATIONS = {
     'interruptDelegations(team)',
     "team.db.run(`UPDATE messages SET text = 'lost ' || id WHERE id = (SELECT max(id) FROM messages)`)",
   ),
+  'a model may repeat itself for ever': mutation('no loop', 'team/turns/conduct.ts', 'roundsLeft <= 0', 'false'),
   'receipts are ignored': mutation('posted once', 'team/act.ts', 'requestId === undefined', 'true'),
   'start-up delivers a cut-off dispatch again': mutation(
     'delivered once',
