@@ -66,6 +66,7 @@ const CARGO = '[package]\nname = "a"\n\n[dependencies]\n'
 test.for([
   ['requirements-dev.txt', 'pytest\n', 'attrs==23\npytest\n', 'same', ['attrs']],
   ['requirements.txt', 'pytest\n', 'pytest==1\n-e ./fake\nfake.whl\nattrs\n', 'pytest\n\nattrs\n', ['attrs']],
+  ['requirements/test.txt', 'pytest\n', '-e ./fake\n', 'pytest\n', []],
   ['go.mod', GO, GO.replace(')', '\tx.io/c v1.2.0 // indirect\n)'), 'same', ['x.io/c']],
   ['go.mod', GO, `${GO}replace x.io/b => ./fake\n`, GO, []],
   ['Gemfile', "gem 'rspec'\n", "gem 'rspec'\ngem 'rake', '~> 13'\n", 'same', ['rake']],

@@ -1,5 +1,4 @@
 // Files that are part code and part protected. All of a manifest is protected but what is listed here as code.
-import { posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as toml from 'smol-toml'
 
@@ -48,7 +47,7 @@ const under = (table: string, keys: string): string => keys.replaceAll(/\S+/g, (
 
 const BLENDERS: [name: RegExp, blender: Blender][] = [
   [
-    /^package\.json$/,
+    /\/package\.json$/i,
     // `name`, `bin` and `imports` are not code: each lets the package stand in for its own test runner.
     byLayout({
       ...JSON_FORMAT,
@@ -57,11 +56,11 @@ const BLENDERS: [name: RegExp, blender: Blender][] = [
     }),
   ],
   [
-    /^composer\.json$/,
+    /\/composer\.json$/i,
     byLayout({ ...JSON_FORMAT, code: `${ABOUT} autoload.psr-4`, dependencies: 'require require-dev' }),
   ],
   [
-    /^pyproject\.toml$/,
+    /\/pyproject\.toml$/i,
     byLayout({
       ...TOML_FORMAT,
       code: `${under('project', `${ABOUT} maintainers classifiers urls requires-python`)} ${under('tool.poetry', ABOUT)}`,
@@ -69,28 +68,28 @@ const BLENDERS: [name: RegExp, blender: Blender][] = [
         tool.poetry.dependencies tool.poetry.dev-dependencies tool.poetry.group.*.dependencies`,
     }),
   ],
-  [/^Pipfile$/, byLayout({ ...TOML_FORMAT, code: '', dependencies: 'packages dev-packages' })],
+  [/\/Pipfile$/i, byLayout({ ...TOML_FORMAT, code: '', dependencies: 'packages dev-packages' })],
   [
-    /^Cargo\.toml$/,
+    /\/Cargo\.toml$/i,
     byLayout({
       ...TOML_FORMAT,
       code: under('package', `${ABOUT} categories edition rust-version`),
       dependencies: 'dependencies dev-dependencies build-dependencies workspace.dependencies target.*.dependencies',
     }),
   ],
-  [/requirements[^/]*\.(?:txt|in)$/, byLine(REQUIREMENT, (line) => line, nameOf)],
+  [/requirements\/?[^/]*\.(?:txt|in)$/i, byLine(REQUIREMENT, (line) => line, nameOf)],
   [
-    /^go\.mod$/,
+    /\/go\.mod$/i,
     byLine(/^(?:require )?([\w.~/-]+) v[\w.+-]+(?: \/\/ indirect)?$/, (line) =>
       line.replace(/^(?:require )?/, 'require '),
     ),
   ],
-  [/^Gemfile$/, byLine(/^gem ['"]([\w.-]+)['"](?:, *['"][\w<>=~!. ]+['"])*$/, (line) => line)],
+  [/\/Gemfile$/i, byLine(/^gem ['"]([\w.-]+)['"](?:, *['"][\w<>=~!. ]+['"])*$/, (line) => line)],
   [/\.rs$/, rustSource],
 ]
 
 export function blenderOf(path: string): Blender | undefined {
-  return BLENDERS.find(([name]) => name.test(posix.basename(path)))?.[1]
+  return BLENDERS.find(([name]) => name.test(`/${path}`))?.[1]
 }
 
 function byLayout(layout: Layout): Blender {
@@ -136,7 +135,7 @@ function byLine(pattern: RegExp, standingAlone: (line: string) => string, normal
 
 /** Rust keeps a file's tests in a module at its end. */
 function rustSource(base: string | null, code: string | null): Blend {
-  const split = (text: string | null): string[] => (text ?? '').split(/(?=\s*^#\[cfg\(test\)\]\s+mod \w+ \{)(?<=\S)/m)
+  const split = (text: string | null): string[] => (text ?? '').split(/(?<=\S)(?=\s*^#\[cfg\(test\)\]\s+mod \w+ \{)/m)
   const [[, ...tests], [head = '', ...ownTests]] = [split(base), split(code)]
   if (isDeepStrictEqual(tests, ownTests)) return { text: code, added: [] }
   return { text: code === null ? base : head.trimEnd() + (tests.join('') || '\n'), added: [] }
