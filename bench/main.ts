@@ -9,6 +9,7 @@ import { knowledge } from './knowledge.ts'
 import { latency } from './latency.ts'
 import type { Row } from './measure.ts'
 import { memory } from './memory.ts'
+import { outage } from './outage.ts'
 import { proof } from './proof.ts'
 import { scale } from './scale.ts'
 import { workspaces } from './workspaces.ts'
@@ -25,6 +26,7 @@ const PARTS: Record<string, () => AsyncIterable<Row>> = {
   workspaces,
   copies,
   proof,
+  outage,
 }
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))

@@ -248,13 +248,10 @@ test('polling captain: it is told to end its turn, then ended, and woken by the 
   expect((await host.rest(groupId)).work.state).toBe('completed')
 })
 
-test.for([
-  ['a stream cut halfway', { text: 'Half', finish: 'cut' }],
-  ['a constant 429', { error: [429, 'Slow down'] }],
-])('swallowed failure: %s names member and cause, and the captain hears once', async ([, reply]) => {
+test('swallowed failure: a refused request names member and cause, and the captain hears once', async () => {
   const { groupId } = await team()
   model.script({ lead: [plan(assign('a', 'dev')), 'I see.'] })
-  model.otherwise = reply
+  model.otherwise = { error: [400, 'Content Exists Risk'] }
   expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed', 'failed', 'completed'])
   expect((await host.texts(groupId)).filter((text) => /^dev failed: \S/.test(text))).toHaveLength(1)
   expect(model.of('lead')[1].latest.match(/ended failed/g)).toHaveLength(1)

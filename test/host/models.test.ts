@@ -68,8 +68,7 @@ test('a provider that is out of credit gives way to the fallback model, and the 
     expect.stringMatching(/deepseek-official is out of credit.*Top it up.*goes on with deepseek-v4-pro/),
     'Done.',
     '#alone go',
-    expect.stringMatching(/out of credit.*Top it up, or give alone a model/),
-    expect.stringContaining('alone failed'),
+    expect.stringMatching(/^alone failed: .*out of credit.*Top it up, or give the agent a model/),
   ])
 })
 

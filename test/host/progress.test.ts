@@ -54,7 +54,7 @@ test('usage equals what the provider reported, through retries, helpers, edits, 
 test('a cost appears only with a price, and a hard budget stops a turn between two calls', async () => {
   const { groupId } = await host.team(['dev'], { tokenBudget: 200, stopAtBudget: true })
   model.otherwise = () => bash(`echo ${model.requests.length}`)
-  expect(statesOf(await host.say(groupId, 'loop'))).toEqual(['blocked'])
+  expect(statesOf(await host.say(groupId, 'loop'))).toEqual(['blocked', 'queued'])
   expect((await host.say(groupId, 'more')).dispatches[1].wait).toEqual({ for: 'budget' })
   expect(model.requests).toHaveLength(2)
 
@@ -68,7 +68,7 @@ test('a cost appears only with a price, and a hard budget stops a turn between t
 
   model.otherwise = 'ok'
   await host.call('group.update', { groupId, tokenBudget: 1000 })
-  expect(statesOf(await host.rest(groupId))).toEqual(['blocked', 'completed'])
+  expect(statesOf(await host.rest(groupId))).toEqual(['blocked', 'completed', 'completed'])
 })
 
 test("a new file, an edit and a failed write give two artifacts, whose previews don't change", async () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect, onTestFinished, test } from 'vitest'
 import { silence } from '../support/model.ts'
-import { assign, bash, ownHost, plan, statesOf, write } from '../support/suite.ts'
+import { bash, ownHost, statesOf, write } from '../support/suite.ts'
 
 const failureOf = (host) =>
   host.call('agent.list', {}).then(
@@ -49,21 +49,6 @@ test('a command cut off by a kill is listed as unknown, and the resumed member o
   ])
   expect(await readFile(join(workspace, 'log'), 'utf8')).toBe('once\n')
   expect(await host.texts(groupId)).toContain('#human acknowledged')
-})
-
-test('swallowed failure: a provider that sends no bytes times out, the captain hears once, and the slot is freed', async () => {
-  const host = await ownHost({ config: { memberTimeoutMs: 8000, maxConcurrentMembers: 1 } })
-  const { groupId } = await host.team(['lead', 'dev', 'qa'], { mode: 'command' })
-  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))], dev: [silence] })
-  const { dispatches } = await host.say(groupId, 'go')
-  expect(dispatches.slice(1, 3)).toMatchObject([{ state: 'timed-out' }, { state: 'completed' }])
-  expect(host.model.of('dev')).toHaveLength(1)
-  expect(
-    host.model
-      .of('lead')
-      .at(-1)
-      .text.match(/ended timed-out/g),
-  ).toHaveLength(1)
 })
 
 test('disabling the plugin on a live host ends its runs, and enabling it finds everything', async () => {

@@ -53,14 +53,23 @@ class Simulated extends Driver {
     this.process.kill()
     this.start()
   }
+
+  async close() {
+    this.process.kill()
+    await rm(this.root, { recursive: true })
+  }
 }
 
-export async function simulatedHost(options = {}, disk = newDisk()) {
+export async function startSimulated(options = {}, disk = newDisk()) {
   const host = Object.assign(new Simulated(), { options, disk, root: await temporaryFolder() })
   host.start()
+  return host
+}
+
+export async function simulatedHost(options, disk) {
+  const host = await startSimulated(options, disk)
   onTestFinished(async () => {
-    host.process.kill()
-    await rm(host.root, { recursive: true })
+    await host.close()
     expect(host.faults).toEqual([])
   })
   return host
