@@ -62,7 +62,9 @@ export function causeOf(kind: DispatchKind): string {
     verify: t("The project's checks", '项目检查'),
     merge: t('Merge', '合并'),
     revert: t('Undo on the branch', '在分支上撤销'),
-    apply: t('Apply', '应用到我的分支'),
+    apply: t('Commit', '提交'),
+    rebase: t('Move to a new base', '迁移到新基础'),
+    discard: t('Discard', '丢弃'),
     cleanup: t('Worktree clean-up', '清理工作树'),
   }[kind]
 }

@@ -1,12 +1,11 @@
 // What a work changed, and how that becomes a commit.
 import * as z from 'zod'
-import { ANYONE, change, read } from './action.ts'
+import { change, read } from './action.ts'
 import { filledText, id } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import type { WorkSummary } from './work.ts'
 
 /** A larger file has no text in `work.fileChange`, and is fetched from the route `work-file`. */
-/** @public */
 export const DIFF_TEXT_BYTES_MAX = 4 * 1024 * 1024
 
 export interface FileDiff {
@@ -43,7 +42,6 @@ export interface FileTexts {
 }
 
 /** Where a work's changes stand, as of the last time that it was read. */
-/** @public */
 export interface Standing {
   /** Null until it has changed something. */
   changed: ChangeSize | null
@@ -59,6 +57,9 @@ export type CommitFailure =
   | { kind: 'conflict'; files: string[] }
   | { kind: 'checks'; command: string; output: string }
   | { kind: 'hook'; output: string }
+
+/** `commit` is null if the checked-out one had the changes already. */
+export type Committed = { commit: string | null; files: string[] } | { failure: CommitFailure }
 
 export interface CommitPreview {
   /** The top of the repository. Null if the work's files aren't in one. */
@@ -80,7 +81,6 @@ export interface CommitPreview {
 }
 
 const comment = z.strictObject({ path: z.string().min(1).max(4096), line: z.int().min(1).optional(), text: filledText })
-/** @public */
 export type Comment = z.infer<typeof comment>
 
 const work = z.strictObject({ workId: id })
@@ -89,16 +89,13 @@ const version = z
   .regex(/^[0-9a-f]{40,64}\.\.[0-9a-f]{40,64}$/)
   .optional()
 const path = z.string().min(1).max(4096)
-/** @public */
 export const workFile = work.extend({ path, side: z.enum(['before', 'after']), version })
 
-/** @public */
 export const changeActions = {
   'work.changes': read<WorkChanges>()(
     "List the files that differ between a work's start and its result so far.",
     work,
     ['work', 'dispatches', 'activity', 'progress'],
-    ANYONE,
   ),
   'work.fileChange': read<FileTexts>()(
     'Read one of those files, whole, before and after. `from` and `version` are as `work.changes` gave them.',
@@ -113,7 +110,6 @@ export const changeActions = {
     'List the works that are ready to review, in one group or in all, newest first.',
     z.strictObject({ groupId: id.optional() }),
     ['work'],
-    ANYONE,
   ),
   'work.previewCommit': read<CommitPreview>()('Show what `work.apply` would commit, and where.', work, []),
   'work.apply': change<{ files: string[]; commit: string | null }>()(
@@ -130,10 +126,9 @@ export const changeActions = {
     work,
   ),
   'work.discard': change()("Stop a work, and remove its worktrees and branches. A shared folder's files stay.", work),
-  'work.description': read<{ title: string; body: string }>()(
+  'work.description': read<{ title: string; body: Phrase }>()(
     "A work's report and evidence in Markdown, for a pull request.",
     work,
     ['work'],
-    ANYONE,
   ),
 }

@@ -1,6 +1,7 @@
 import type * as z from 'zod'
 import type { ReadSpec } from './action.ts'
 import { agentActions } from './agents.ts'
+import { changeActions } from './changes.ts'
 import { groupActions } from './groups.ts'
 import { knowledgeActions } from './knowledge.ts'
 import { memberActions } from './members.ts'
@@ -18,6 +19,7 @@ export const actions = {
   ...undoActions,
   ...progressActions,
   ...workActions,
+  ...changeActions,
   ...projectActions,
   ...queueActions,
   ...knowledgeActions,

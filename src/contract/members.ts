@@ -37,7 +37,7 @@ const operation = z.discriminatedUnion('op', [
   z.object({ op: z.literal('brief'), progress: filledText, next: text.default(''), obstacles: text.default('') }),
   z.object({ op: z.literal('report'), report: filledText, sources: z.array(key).default([]) }),
   z.object({ op: z.literal('ask'), question: filledText }),
-  z.object({ op: z.literal('complete'), report: filledText }),
+  z.object({ op: z.literal('complete'), report: filledText, commit: text.optional() }),
   z.object({
     op: z.literal('result'),
     status: z.enum(['done', 'partial', 'blocked']),

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
+import type { Committed, Standing } from './changes.ts'
 import type { NamedRun } from './checks.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
@@ -73,8 +74,7 @@ export interface HandIn extends Look {
   conflicts?: string[]
   /** What worktrees alone hold, by assignment id. */
   kept?: Record<string, Kept[]>
-  /** The files that Apply brought. */
-  applied?: string[]
+  committed?: Committed
 }
 
 export interface Assignment {
@@ -112,7 +112,7 @@ export interface Brief {
   obstacles: string
 }
 
-export interface WorkSummary extends Judged {
+export interface WorkSummary extends Judged, Standing {
   id: string
   groupId: string
   /** Counts its group's works from 1. People and models name it by this. */
@@ -152,7 +152,8 @@ export interface Work extends WorkSummary {
   acceptedAt: number | null
   /** The branch that holds the merged results, with isolated worktrees. */
   branch: string | null
-  applied: boolean
+  /** The commit that holds its changes, once it is `applied`. */
+  commit: string | null
   assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
   usage: Tokens
@@ -189,7 +190,6 @@ export const workActions = {
   'work.approvePlan': change()('Let the assignments and their checks run as shown.', work),
   'work.accept': change()('Accept a work that the captain has completed.', work, HUMAN_OR_CHANNEL),
   'work.saveAsTask': change()("Keep a work's goal as a task.", work),
-  'work.apply': change<{ files: string[] }>()("Merge a work's branch into the branch that is checked out.", work),
   'assignment.update': change()(
     'Set the requirements, check, owner or reviewer, and lock them against the captain.',
     assignment.extend({

@@ -4,6 +4,7 @@ import { agentHandlers } from './actions/agents.ts'
 import { dispatchHandlers } from './actions/dispatches.ts'
 import { groupHandlers } from './actions/groups.ts'
 import { knowledgeHandlers } from './actions/knowledge.ts'
+import { landingHandlers } from './actions/landing.ts'
 import { oversightHandlers } from './actions/oversight.ts'
 import { progressHandlers } from './actions/progress.ts'
 import { projectHandlers } from './actions/project.ts'
@@ -48,6 +49,7 @@ const handlers: Handlers = {
   ...undoHandlers,
   ...progressHandlers,
   ...workHandlers,
+  ...landingHandlers,
   ...projectHandlers,
   ...queueHandlers,
   ...knowledgeHandlers,

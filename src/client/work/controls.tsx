@@ -1,18 +1,30 @@
-import { ListPlus, Pencil } from 'lucide-react'
+import { ClipboardCopy, Trash2, ListPlus, Pencil } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
 import { hasOpenWork, stopGroup } from '../group/actions.ts'
-import { counted, formatTime, t } from '../language.ts'
+import { formatTime, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
-import { askForText, toast } from '../ui/overlays.tsx'
+import { askForText } from '../ui/overlays.tsx'
 import { tokenSummary } from '../words.ts'
+import { askToCommit, askToDiscard, canCommit, ChangeStanding, copyDescription } from './commit.tsx'
 import { WorkStanding } from './verdict.tsx'
 
 export function WorkControls({ work, planWaits }: { work: Work; planWaits: boolean }): ReactNode {
-  const { id: workId, groupId, state, revision, goal, needsAcceptance, acceptedAt, branch, applied, touchedAt } = work
+  const {
+    id: workId,
+    groupId,
+    state,
+    revision,
+    goal,
+    needsAcceptance,
+    acceptedAt,
+    discarded,
+    changed,
+    touchedAt,
+  } = work
   const task = useTask((run: () => Promise<unknown>) => run())
   const isOpen = hasOpenWork({ work })
   const editGoal = (): void =>
@@ -23,16 +35,12 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
       multiline: true,
       run: (text) => call('work.update', { workId, revision, goal: text }),
     })
-  async function apply(): Promise<void> {
-    const { files } = await call('work.apply', { workId })
-    toast(t('Applied to your branch: ', '已应用到你的分支：') + counted(files.length, 'file', '个文件'))
-  }
   return (
     <>
       <div className="co-line">
         <WorkStanding work={work} />
         {acceptedAt !== null && <Tag tone="good">{t('Accepted by you', '你已验收')}</Tag>}
-        {applied && <Tag tone="good">{t('Applied', '已应用')}</Tag>}
+        <ChangeStanding work={work} />
         <span className="co-grow co-muted">
           {formatTime(touchedAt)}
           {work.usage.coverage !== 'none' && ` · ${tokenSummary(work.usage)}`}
@@ -50,9 +58,9 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
             {t('Accept', '验收')}
           </Button>
         )}
-        {branch && (
-          <Button primary={state === 'completed' && !applied} title={branch} onClick={() => task.mutate(apply)}>
-            {t('Apply', '应用到我的分支')}
+        {canCommit(work) && (
+          <Button primary={state === 'completed'} onClick={() => askToCommit(work)}>
+            {t('Commit…', '提交…')}
           </Button>
         )}
         {isOpen && <Button onClick={() => stopGroup(groupId, { work })}>{t('Stop', '停止')}</Button>}
@@ -70,6 +78,18 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
               checked: needsAcceptance,
               run: () => task.mutate(() => call('work.update', { workId, needsAcceptance: !needsAcceptance })),
             },
+            changed !== null &&
+              !isOpen && {
+                label: t('Copy as a pull request description', '复制为拉取请求说明'),
+                icon: ClipboardCopy,
+                run: () => task.mutate(() => copyDescription(workId)),
+              },
+            !discarded &&
+              (work.branch !== null || work.readyToReview) && {
+                label: t('Discard…', '丢弃…'),
+                icon: Trash2,
+                run: () => askToDiscard(work),
+              },
           ]}
         />
       </div>

@@ -22,8 +22,8 @@ export function KeptInWorktrees({ work }: { work: Work }): ReactNode {
     <Section title={t('Kept, but not merged', '已保留，但未合并')}>
       <p className="co-muted">
         {t(
-          "Apply doesn't bring these to your branch. They stay in the worktree where they were made.",
-          '“应用到我的分支”不包含以下内容。它们保留在各自的工作树中。',
+          "A commit doesn't hold these. They stay in the worktree where they were made.",
+          '提交不包含以下内容。它们保留在各自的工作树中。',
         )}
       </p>
       {keepers.map(({ id, key, kept, worktree }) => (

@@ -1,7 +1,9 @@
 import { openAsBlob } from 'node:fs'
+import { posix } from 'node:path'
 import { Readable } from 'node:stream'
 import { z } from 'zod'
 import type { Actor } from '../../contract/action.ts'
+import { workFile } from '../../contract/changes.ts'
 import { CohortError, invalid, messageOf } from '../../contract/errors.ts'
 import {
   BODY_BYTES_MAX,
@@ -16,6 +18,7 @@ import type { Team } from '../../team/dispatch/team.ts'
 import { requireUpload, storeUpload, uploadTooLarge } from '../../team/files/uploads.ts'
 import { exportGroup } from '../../team/groups/export.ts'
 import { groupOf } from '../../team/groups/store.ts'
+import { bytesOfFile } from '../../team/work/changes.ts'
 import { bounded } from '../bounded.ts'
 import { download, failure, success } from './answers.ts'
 import { eventStream } from './events.ts'
@@ -66,6 +69,11 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
         imageTypeOf(file.name),
         'private, max-age=31536000, immutable',
       )
+    }),
+    route('GET', 'work-file', async (team, request) => {
+      const wanted = queryOf(request, workFile)
+      const name = posix.basename(wanted.path)
+      return download(new Uint8Array(await bytesOfFile(team, wanted)), name, imageTypeOf(name))
     }),
     route('GET', 'export', (team, request) => {
       const { groupId, format } = queryOf(request, exportQuery)

@@ -75,4 +75,13 @@ UPDATE sessions SET seat = seat || ':' || assignments.id FROM assignments JOIN w
     AND seat = 'worker:' || workId || ':' || agentId AND profile ->> 'cwd' LIKE '%' || assignments.id;
 UPDATE routines SET settings = json_set(settings, '$.asGoal', json('false'));
 ALTER TABLE discussions ADD COLUMN announcedBudget INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE works DROP COLUMN applied;
+ALTER TABLE works ADD COLUMN discarded INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE works ADD COLUMN landing TEXT NOT NULL
+  DEFAULT '{"draft":null,"order":null,"commit":null,"failure":null,"remarks":[],"since":0}';
+CREATE TABLE standings (
+  id TEXT PRIMARY KEY REFERENCES works ON DELETE CASCADE, groupId TEXT NOT NULL, round INTEGER NOT NULL,
+  workState TEXT NOT NULL, gitState TEXT, changed TEXT, heldBy TEXT
+) STRICT;
 `

@@ -81,7 +81,7 @@ export function continueWork(team: Team, { id, groupId, discussionId }: WorkRow,
   if (workBudget > 0 && tokens >= workBudget) refillBudget(team, discussionId)
 }
 
-function stopWork(call: Call, workId: string): void {
+export function stopWork(call: Call, workId: string): void {
   const { team } = call
   const work = works.get(team, workId)
   if (isClosed(work)) return

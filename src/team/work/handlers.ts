@@ -1,13 +1,11 @@
 // The human's actions on a work. Each looks up what the rules can't know, and hands them an event.
 import { refused } from '../../contract/errors.ts'
 import { say } from '../../contract/phrase.ts'
-import { realFolder } from '../../paths/folders.ts'
 import { headline } from '../../text/clip.ts'
 import { callingDispatch } from '../dispatch/caller.ts'
-import { cancelDispatches, untilEnded } from '../dispatch/cancel.ts'
-import { requireNoWriter } from '../dispatch/snapshots.ts'
-import { dispatches, type DispatchRow } from '../dispatch/store.ts'
-import type { Handlers } from '../dispatch/team.ts'
+import { cancelDispatches } from '../dispatch/cancel.ts'
+import { dispatches } from '../dispatch/store.ts'
+import type { Handlers, Team } from '../dispatch/team.ts'
 import { authorFor, postMessage } from '../groups/messages.ts'
 import { availableMember, groupOf, groups, membersOf } from '../groups/store.ts'
 import { createTask } from '../progress/tasks.ts'
@@ -17,14 +15,16 @@ import { lookAtEvidence } from './look.ts'
 import { applyOperations } from './operations.ts'
 import { isClosed } from './rules/work.ts'
 import { changeWork } from './shell.ts'
-import { assignments, closedWorks, liveWorks, openSteps, works } from './store.ts'
+import { readStandings } from './standing.ts'
+import { assignments, closedWorks, liveWorks, openSteps, works, type WorkRow } from './store.ts'
 import { toWork, toWorkSummaries } from './view.ts'
 
 const CLOSED_WORKS_LISTED = 100
 
 export const workHandlers = {
-  'work.list'({ team }, { groupId }) {
-    const rows = [...liveWorks(team, groups.get(team, groupId).id), ...closedWorks(team, groupId, CLOSED_WORKS_LISTED)]
+  async 'work.list'({ team }, { groupId }) {
+    await readStandings(team, listedWorks(team, groupId))
+    const rows = listedWorks(team, groupId)
     return {
       works: toWorkSummaries(
         team,
@@ -33,7 +33,10 @@ export const workHandlers = {
       ),
     }
   },
-  'work.get': ({ team }, { workId }) => toWork(team, works.get(team, workId)),
+  async 'work.get'({ team }, { workId }) {
+    await readStandings(team, [works.get(team, workId)])
+    return toWork(team, works.get(team, workId))
+  },
   'work.update': {
     async prepare({ team }, { workId, after, ...edit }) {
       const mayComplete = edit.needsAcceptance === false && works.get(team, workId).needsAcceptance
@@ -68,24 +71,6 @@ export const workHandlers = {
     const { groupId, goal } = works.get(team, workId)
     const ownerId = groupOf(team, groupId).leadId
     createTask(team, { groupId, messageId: null, ownerId, title: headline(goal), description: goal })
-  },
-  'work.apply': {
-    async prepare({ team }, { workId }) {
-      const { groupId, repository } = works.get(team, workId)
-      const jobs = (kind: DispatchRow['kind']): DispatchRow[] =>
-        openSteps(team, { groupId, workId }).filter((step) => step.kind === kind)
-      for (const { id } of jobs('revert')) await team.runs.get(id)?.settled.promise
-      return () => {
-        if (repository !== null && jobs('apply').length === 0) requireNoWriter(team, realFolder(repository))
-        changeWork(team, workId, { type: 'apply-asked' })
-        return jobs('apply')[0]?.id ?? ''
-      }
-    },
-    async finish(team, jobId) {
-      const { reason, handIn } = await untilEnded(team, jobId)
-      if (reason) throw refused(reason.en, reason.zh)
-      return { files: handIn?.applied ?? [] }
-    },
   },
   'member.command': {
     async prepare(call, { ops }) {
@@ -126,3 +111,7 @@ export const workHandlers = {
     cancelDispatches(call, steps, say('The human interrupted it.', '已由真人中断。'))
   },
 } satisfies Partial<Handlers>
+
+function listedWorks(team: Team, groupId: string): WorkRow[] {
+  return [...liveWorks(team, groups.get(team, groupId).id), ...closedWorks(team, groupId, CLOSED_WORKS_LISTED)]
+}

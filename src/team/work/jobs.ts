@@ -8,13 +8,15 @@ import type { JobKind, Needs } from '../dispatch/kinds.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { runCheck, type Place } from './checks.ts'
+import { commitWork, discardWork, moveWork } from './commit.ts'
+import { folderOf } from './files.ts'
 import { lookAt } from './look.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
 import { assignments, assignmentsOf, works } from './store.ts'
 import { verify } from './verify.ts'
-import { branchOf, findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
+import { findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
 export const workJobs: Record<JobName, JobKind> = {
   check: {
@@ -46,12 +48,11 @@ export const workJobs: Record<JobName, JobKind> = {
   apply: {
     ...reportToWork,
     title: null,
-    needs: (team, job) => branchAnd(job, works.get(team, job.workId).repository),
-    async perform(team, { workId }) {
-      const work = works.get(team, workId)
-      return { applied: await team.worktrees.apply(work.repository ?? '', branchOf(work) ?? '') }
-    },
+    needs: (team, job) => branchAnd(job, folderOf(team, works.get(team, job.workId))),
+    perform: commitWork,
   },
+  rebase: { ...reportToWork, title: null, needs: (_team, job) => branchAnd(job, null), perform: moveWork },
+  discard: { ...reportToWork, title: null, needs: (_team, job) => branchAnd(job, null), perform: discardWork },
   cleanup: {
     ...reportToWork,
     title: say('Removing merged worktrees', '移除已合并的工作树'),

@@ -60,8 +60,8 @@ export const works = new Table<WorkRow>({
   noun: 'work',
   topic: 'work',
   work: 'id',
-  json: ['changes', 'brief', 'reports', 'chores', 'deleted', 'project', 'ownChecks', 'proof'],
-  flags: ['needsAcceptance', 'applied'],
+  json: ['changes', 'brief', 'reports', 'chores', 'landing', 'deleted', 'project', 'ownChecks', 'proof'],
+  flags: ['needsAcceptance', 'discarded'],
 })
 export const assignments = new Table<Assignment>({
   name: 'assignments',

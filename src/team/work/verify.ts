@@ -34,7 +34,7 @@ export const verify: JobKind = {
   },
 }
 
-function guardOf(work: WorkRow): Guard {
+export function guardOf(work: WorkRow): Guard {
   return { commands: [...checksOf(work), work.project.setup], protect: work.project.protect }
 }
 

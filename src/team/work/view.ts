@@ -11,6 +11,7 @@ import { admissionsOf, describeWait, isParked } from './admission.ts'
 import { evidenceOf } from './rules/evidence.ts'
 import { judge } from './rules/verdict-words.ts'
 import { asPredecessor, isClosed, type Assignment } from './rules/work.ts'
+import { commitHolding, standingOf } from './standings.ts'
 import { assignmentsOf, works, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
 
@@ -52,11 +53,12 @@ function toWorkSummary(
     state: workState(team, row),
     touchedAt: row.touchedAt,
     ...judge(row),
+    ...standingOf(team, row),
   }
 }
 
 export function toWork(team: Team, row: WorkRow): Work {
-  const { changes, missing, brief, reports, question, needsAcceptance, acceptedAt, applied } = row
+  const { changes, missing, brief, reports, question, needsAcceptance, acceptedAt } = row
   const runs = dispatches.where(team, 'workId = ? ORDER BY rowid DESC LIMIT ?', row.id, RUNS_SHOWN).toReversed()
   return {
     ...toWorkSummary(team, row),
@@ -72,7 +74,7 @@ export function toWork(team: Team, row: WorkRow): Work {
     proof: shownProofOf(row),
     needsAcceptance,
     acceptedAt,
-    applied,
+    commit: commitHolding(team, row),
     branch: branchOf(row),
     assignments: assignmentsOf(team, row.id).map((assignment) => ({
       ...shownPartOf(assignment),

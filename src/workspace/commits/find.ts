@@ -5,7 +5,7 @@ import { treeToCommit } from './plan.ts'
 import type { Changeset, Commits } from './port.ts'
 
 /** Cohort's own branches start from the person's commits, and keep holding those that the person has since dropped. */
-const PERSONS_BRANCHES = ['--exclude=cohort[-/]work-*', '--branches', '--remotes']
+const PERSONS_BRANCHES = ['--exclude=cohort*work-*/*', '--branches', '--remotes']
 
 export async function find(
   checkout: Checkout,
@@ -16,14 +16,18 @@ export async function find(
   const rewritten = made && (await presentFormOf(run, made))
   if (rewritten) return rewritten
   for (const name of [seen, changes.branch && `refs/heads/${changes.branch}`]) {
-    if (!name) continue
-    const { status, text } = await run(['rev-list', '--max-count=1', name, '--not', ...PERSONS_BRANCHES, '--'], {
-      accept: [FATAL],
-    })
-    if (status === 0 && text === '') return (await run(['rev-parse', name])).text
+    if (name && (await isHeld(run, name, 'any-branch'))) return (await run(['rev-parse', name])).text
   }
   const { tree, conflicts } = await treeToCommit(checkout, changes)
   return conflicts.length === 0 && tree === headTree ? head : null
+}
+
+export async function isHeld(run: Git, commit: string, where: Parameters<Commits['holds']>[2]): Promise<boolean> {
+  const holders = where === 'checked-out' ? ['HEAD'] : PERSONS_BRANCHES
+  const { status, text } = await run(['rev-list', '--max-count=1', commit, '--not', ...holders, '--'], {
+    accept: [FATAL],
+  })
+  return status === 0 && text === ''
 }
 
 /** An amendment and a rebase keep a commit's author, its time and, as a rule, its subject. */

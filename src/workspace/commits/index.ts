@@ -1,16 +1,18 @@
 import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
+import type { Committed } from '../../contract/changes.ts'
 import { phraseOf, refused } from '../../contract/errors.ts'
 import { diffOf } from '../file-sets/diff.ts'
 import type { FileSet } from '../file-sets/port.ts'
 import { createQueues, git } from '../git.ts'
+import { gitIn } from '../repository.ts'
 import { discard, moveOntoHead } from './branches.ts'
 import { FATAL, inCheckout, requireAtRest, type Checkout } from './checkout.ts'
-import { find } from './find.ts'
+import { find, isHeld } from './find.ts'
 import { glance } from './glance.ts'
 import { land, requireCanCommit } from './land.ts'
 import { planAround, treeToCommit } from './plan.ts'
-import type { Changeset, Commits, Committed, Prospect } from './port.ts'
+import type { Changeset, Commits, Prospect } from './port.ts'
 
 export function createCommits(): Commits {
   const inTurn = createQueues()
@@ -50,6 +52,7 @@ export function createCommits(): Commits {
       return status === FATAL ? null : hash('sha1', text.replace(/^\w+ refs\/(?:heads\/)?cohort[-/].*\n?/gm, '').trim())
     },
     find: (changes, known) => inCheckout(changes.folder, 'look', (checkout) => find(checkout, changes, known)),
+    holds: async (folder, commit, where) => isHeld(await gitIn(folder), commit, where),
     moveOntoHead: (repository, branch, isCommitted) =>
       changing(repository, (checkout) => moveOntoHead(checkout, branch, isCommitted)),
     discard: (repository, branch, worktrees) => inTurn(repository, () => discard(repository, branch, worktrees)),

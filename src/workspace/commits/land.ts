@@ -1,6 +1,7 @@
 // Makes the commit. The index and the files come first and the commit last, so a crash at any point leaves either a
 // finished commit or the work's changes staged, which the next attempt takes as they are.
 import { writeFile } from 'node:fs/promises'
+import type { Committed } from '../../contract/changes.ts'
 import { refused } from '../../contract/errors.ts'
 import { changesBetween, mergeTrees, setInIndex, toInput } from '../file-sets/trees.ts'
 import { git } from '../git.ts'
@@ -8,7 +9,7 @@ import { resolves } from '../repository.ts'
 import { shown } from '../snapshots/entries.ts'
 import { FATAL, type Checkout } from './checkout.ts'
 import { readDisk, treeOfIndex, withCopyOfIndex, type Move, type Plan } from './plan.ts'
-import type { CommitOrder, Committed } from './port.ts'
+import type { CommitOrder } from './port.ts'
 
 export async function requireCanCommit(
   { top, run, branch: current }: Checkout,

@@ -1,5 +1,5 @@
 // What the rules need of the person's own checkout. Each refusal is in plain words, and has changed nothing.
-import type { CommitFailure, FileDiff } from '../../contract/changes.ts'
+import type { CommitFailure, Committed, FileDiff } from '../../contract/changes.ts'
 import type { Phrase } from '../../contract/phrase.ts'
 import type { FileSet, Sides } from '../file-sets/port.ts'
 import type { Worktree } from '../ports.ts'
@@ -33,9 +33,6 @@ export interface CommitOrder {
   check(files: FileSet): Promise<CommitFailure | null>
 }
 
-/** `commit` is null if the checked-out one has the changes already. */
-export type Committed = { commit: string | null; files: string[] } | { failure: CommitFailure }
-
 export interface Glance {
   /** The names at the top of the folder. A folder's ends in a slash. */
   entries: string[]
@@ -55,6 +52,7 @@ export interface Commits {
    * been amended or rebased since, and `seen` is what this gave last time.
    */
   find(changes: Changeset, known: { made: string | null; seen: string | null }): Promise<string | null>
+  holds(folder: string, commit: string, where: 'checked-out' | 'any-branch'): Promise<boolean>
   /** Makes the checked-out commit the start of a work's branch. Gives the files that conflict, which keep their markers. */
   moveOntoHead(repository: string, branch: string, isCommitted: boolean): Promise<string[]>
   /** Removes the worktrees with all that they hold, their branches and the work's. */

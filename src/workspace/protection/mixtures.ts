@@ -43,7 +43,7 @@ export async function mixtures(fileSets: FileSets, sides: Sides, guard: Guard): 
 }
 
 /** What each changed path is. Only the start and the human's settings decide that, since a member can edit the rest. */
-async function partsOf(fileSets: FileSets, { start, result }: Sides, guard: Guard): Promise<Map<string, Part>> {
+export async function partsOf(fileSets: FileSets, { start, result }: Sides, guard: Guard): Promise<Map<string, Part>> {
   const changes = await fileSets.compare(start, result)
   const run = await filesRunBy(guard.commands, await fileSets.list(start), (path) =>
     path.startsWith('..') ? Promise.resolve(null) : textOf(fileSets, start, path),

@@ -47,6 +47,7 @@ function obey(decision: Decision, order: Order): void {
       // The report is handed in, and takes effect if the turn ends well.
       const blockers = completionBlockers(work)
       if (blockers.length > 0) throw refused(`The work can't be completed. ${blockers.join(' ')}`)
+      work.landing.draft = order.commit?.trim() || work.landing.draft
       return reopen(work)
     }
   }

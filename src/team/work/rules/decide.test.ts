@@ -380,7 +380,8 @@ test.for([
         .runAll()
         .undo('a')
         .run('revert a', { conflicts: ['x'] })
-        .send({ type: 'apply-asked' }),
+        .send({ type: 'stopped' })
+        .send({ type: 'apply-asked', order: null }),
     'may still hold',
   ],
 ])('%s is refused', ([, play, message]) => {

@@ -5,8 +5,9 @@ import { obeyCaptain } from './captain.ts'
 import { close } from './completion.ts'
 import type { WorkEvent } from './events.ts'
 import { outdateByFiles } from './evidence.ts'
-import { askToApply, obeyHuman } from './human.ts'
+import { obeyHuman } from './human.ts'
 import { applyToInbox, handle, meantBy } from './inbox.ts'
+import { NOT_LANDED, obeyLanding } from './landing.ts'
 import { retry, takeUp } from './retry.ts'
 import { endStep, restoreRun, returnStep, startStep } from './steps.ts'
 import { waitsFor } from './wanted.ts'
@@ -56,7 +57,8 @@ export function newWork(
     failedProofs: 0,
     needsAcceptance: project.needsAcceptance,
     acceptedAt: null,
-    applied: false,
+    discarded: false,
+    landing: NOT_LANDED,
     revision: 0,
     chores: [],
     deleted: [],
@@ -113,7 +115,9 @@ function apply(decision: Decision, event: WorkEvent): void {
     case 'retried':
       return retry(work, byId(work, event.assignmentId))
     case 'apply-asked':
-      return askToApply(work)
+    case 'changes-requested':
+    case 'discard-asked':
+      return obeyLanding(decision, event)
     default:
       return obeyHuman(decision, event)
   }

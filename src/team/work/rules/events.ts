@@ -2,7 +2,7 @@
 import type { EndState, Sequel } from '../../../contract/groups.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
 import type { Brief, HandIn, Lock, Look, Move } from '../../../contract/work.ts'
-import type { Assignment, Predecessor, Request, Step } from './work.ts'
+import type { Assignment, Landing, Predecessor, Remark, Request, Step } from './work.ts'
 
 /** What a group's own inbox takes too. */
 export type InboxEvent =
@@ -32,6 +32,13 @@ export type HumanEvent = { revision?: number | undefined } & (
   | { type: 'moved'; assignmentId: string; move: Move; reason?: string | undefined; hasRun: boolean }
 )
 
+export type LandingEvent =
+  | { type: 'apply-asked'; order: Landing['order'] }
+  /** With `newBase`, the work first moves onto the checked-out commit, and what stopped its commit goes along. */
+  | { type: 'changes-requested'; remarks: Remark[]; newBase: { isCommitted: boolean; at: number } | null }
+  /** `commit` is the one that holds its changes, if any does. */
+  | { type: 'discard-asked'; commit: string | null }
+
 export type WorkEvent =
   | InboxEvent
   | HumanEvent
@@ -39,7 +46,7 @@ export type WorkEvent =
   | { type: 'admitted'; messageId?: number | undefined }
   /** The work that it comes after was stopped or discarded. */
   | { type: 'abandoned' }
-  | { type: 'apply-asked' }
+  | LandingEvent
   | { type: 'files-changed'; change: FileChanges }
   /** The human has undone a run, or has undone that. */
   | { type: 'run-restored'; assignmentId: string; runId: string; change: FileChanges; isRedo: boolean }
@@ -87,4 +94,4 @@ export type Order =
   | ({ op: 'brief' } & Brief)
   | { op: 'report'; report: string; sources: string[] }
   | { op: 'ask'; question: string }
-  | { op: 'complete' }
+  | { op: 'complete'; commit?: string | undefined }

@@ -50,22 +50,6 @@ export function obeyHuman(decision: Decision, event: HumanEvent): void {
   }
 }
 
-export function askToApply(work: Work): void {
-  if (work.repository === null)
-    throw refused(
-      'This work used no worktrees, so there is nothing to apply.',
-      '此事项未使用工作树，没有可应用的内容。',
-    )
-  const stuck = work.assignments.find(({ onBranch }) => onBranch === 'to-revert' || onBranch === 'stuck')
-  if (stuck) {
-    throw refused(
-      `The work's branch may still hold what you undid of "${stuck.key}". Send it back, or accept it as it is.`,
-      `事项分支中可能仍有你已撤销的“${stuck.key}”的改动。请将其退回，或按现状验收。`,
-    )
-  }
-  if (!work.chores.includes('apply')) work.chores.push('apply')
-}
-
 function edit(work: Work, { goal = work.goal, needsAcceptance = work.needsAcceptance }: Of<'edited'>): void {
   work.needsAcceptance = needsAcceptance
   if (goal === work.goal) return

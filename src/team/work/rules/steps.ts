@@ -6,6 +6,7 @@ import { reopen, takeProof } from './completion.ts'
 import type { Ending, WorkEvent } from './events.ts'
 import { basisOf, outdateByFiles, outdateByLook, outdateByMerge, outdateReviews, standingPaths } from './evidence.ts'
 import { tell } from './inbox.ts'
+import { endChore } from './landing.ts'
 import { byId, isClosed, type Assignment, type Decision, type Step, type Work } from './work.ts'
 
 export function startStep(work: Work, { kind, assignmentId }: Step): void {
@@ -37,10 +38,10 @@ export function endStep(decision: Decision, step: Step, ending: Ending): void {
       if (!isWellEnded || report === undefined) return
       return void Object.assign(work, { status: 'completing', finalReport: report } satisfies Partial<Work>)
     case 'apply':
+    case 'rebase':
+    case 'discard':
     case 'cleanup':
-      work.chores = work.chores.filter((chore) => chore !== step.kind)
-      work.applied ||= step.kind === 'apply' && isWellEnded
-      return
+      return endChore(decision, step.kind, ending)
     case 'verify':
       return takeProof(decision, step, ending)
     case 'revert':

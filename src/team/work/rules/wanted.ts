@@ -83,9 +83,10 @@ function proofSteps(work: Work): Step[] {
   return isDue && needsProof(work) ? [{ ...step('verify', settings.captainId, null), attempt: round }] : []
 }
 
+/** Nothing is removed while anything may still be using it. */
 function choreSteps({ chores, active, settings }: Work): Step[] {
   return chores
-    .filter((kind) => !active.some((other) => other.kind === kind))
+    .filter((kind) => !active.some((other) => other.kind === kind || kind === 'discard'))
     .map((kind) => step(kind, settings.captainId, null, true))
 }
 

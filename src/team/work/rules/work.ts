@@ -1,4 +1,5 @@
 // A work as the rules in this folder see it: plain data, with no database, clock or host behind it.
+import type { CommitFailure, Standing } from '../../../contract/changes.ts'
 import type { About, JobKind } from '../../../contract/groups.ts'
 import type { Notification } from '../../../contract/oversight.ts'
 import type { Phrase } from '../../../contract/phrase.ts'
@@ -29,8 +30,12 @@ export interface Work extends Omit<
   | 'endedAt'
   | 'hasOldSettings'
   | 'proof'
+  | 'commit'
   | keyof Judged
+  | keyof Standing
 > {
+  discarded: boolean
+  landing: Landing
   /** Counts the times that its result, or what it is held to, may have changed. A proof from an earlier round says nothing. */
   round: number
   proof: (Proof & { round: number }) | null
@@ -51,6 +56,27 @@ export interface Work extends Omit<
   active: Step[]
   settings: Settings
   predecessor: Predecessor
+}
+
+/** What has been done about committing a work, since it was last sent back. Whether it is committed, only git knows. */
+export interface Landing {
+  /** The captain's commit message. */
+  draft: string | null
+  /** What the human last asked for. */
+  order: { message: string; branch: string | null } | null
+  /** The commit that Cohort made. */
+  commit: string | null
+  failure: CommitFailure | null
+  /** What goes to the team once the work is on its new base. */
+  remarks: Remark[]
+  /** In a shared folder, the runs before this time are committed, and so no longer its changes. */
+  since: number
+}
+
+/** Something that the human wants changed, and whose it is if that is known. */
+export interface Remark {
+  assignmentId: string | null
+  text: string
 }
 
 /** How the work that it comes `after` stands. With none, there is nothing to wait for. */
@@ -135,7 +161,7 @@ export interface Note {
   read: boolean
 }
 
-export type Chore = Extract<JobKind, 'apply' | 'cleanup'>
+export type Chore = Extract<JobKind, 'apply' | 'rebase' | 'discard' | 'cleanup'>
 
 /** A run or a job. A job's `agentId` says on whose behalf it is done. */
 export interface Step {
@@ -170,8 +196,8 @@ export function isClosed({ status }: Pick<Work, 'status'>): boolean {
 }
 
 /** What a work is to those that come after it. */
-export function asPredecessor(work: Pick<Work, 'status'> | undefined): Predecessor {
-  if (work?.status === 'stopped') return 'abandoned'
+export function asPredecessor(work: Pick<Work, 'status' | 'discarded' | 'landing'> | undefined): Predecessor {
+  if (work?.status === 'stopped' || (work?.discarded && work.landing.commit === null)) return 'abandoned'
   return !work || work.status === 'completed' ? 'ready' : 'unfinished'
 }
 
