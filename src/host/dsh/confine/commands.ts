@@ -128,7 +128,7 @@ export class Commands {
     ]
     const losesTmp = sandboxOf(runner) === 'Landlock' && closed.roots.some((root) => isInside('/tmp', root))
     const env = {
-      ...(cache && cacheVariables(cache, policy.workspaceRoot)),
+      ...(cache && cacheVariables(cache, policy.workspaceRoot, closed.around(policy.workspaceRoot) !== undefined)),
       ...(cache && losesTmp && { TMPDIR: join(cache, 'tmp') }),
       ...withoutCredentials(process.env, bounds.passEnv),
     }

@@ -62,12 +62,15 @@ export function withoutCredentials(environment: NodeJS.ProcessEnv, passEnv: stri
   ])
 }
 
-export function cacheVariables(cache: string, workspace: string): NodeJS.ProcessEnv {
+/** `isCopy`: the workspace is one that Cohort made, so its installed packages are nobody's only ones. */
+export function cacheVariables(cache: string, workspace: string, isCopy: boolean): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
     // Before version 11 pnpm reads this name, about which npm warns.
     ...(existsSync(join(workspace, 'pnpm-lock.yaml')) && {
       npm_config_store_dir: join(cache, CACHES.pnpm_config_store_dir),
+      // Carried packages are from the person's store. pnpm would ask before it installs them anew, and find no terminal.
+      ...(isCopy && { npm_config_confirm_modules_purge: 'false', pnpm_config_confirm_modules_purge: 'false' }),
     }),
   }
 }
