@@ -110,12 +110,12 @@ export class Documents {
   /** `previous` is what the same file held before. If the file has only grown since, just the addition is indexed. */
   async index(content: Content, previous?: string | null): Promise<void> {
     const { id } = content
+    // Another file with these bytes may be under way. Its failure would bear its name, so that isn't shared.
+    while (this.indexing.has(id)) await this.indexing.get(id)?.catch(() => {})
     if (this.has(id)) return
-    const indexing =
-      this.indexing.get(id) ??
-      this.extend(content, previous)
-        .then((isDone) => (isDone ? undefined : this.add(content)))
-        .finally(() => this.indexing.delete(id))
+    const indexing = this.extend(content, previous)
+      .then((isDone) => (isDone ? undefined : this.add(content)))
+      .finally(() => this.indexing.delete(id))
     this.indexing.set(id, indexing)
     return indexing
   }

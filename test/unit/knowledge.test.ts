@@ -90,6 +90,15 @@ test('a search names what it could not read, and reads no file twice', async () 
   expect(asked.toSorted()).toEqual(['bad.docx', 'part.pdf', 'worse.docx'])
 })
 
+test('two files with the same bytes that fail at once each fail by their own name', async () => {
+  const { index, folder } = await bound({ bytes: 'text' })
+  const names = ['a.docx', 'b.docx']
+  const results = await Promise.all(
+    names.map((name) => index.importFile({ name, hash: '0', path: join(folder, 'bytes') })),
+  )
+  expect(results.map(({ error }) => error.en)).toEqual(names.map((name) => expect.stringContaining(`"${name}"`)))
+})
+
 test("one folder's slow file holds up no search of another", async () => {
   const [asked, released] = [Promise.withResolvers(), Promise.withResolvers()]
   const { search, index, root } = await bound({ 'slow.docx': await docx('budget') }, (job) => {
