@@ -51,6 +51,8 @@ export const routineSettings = z.strictObject({
   text: filledText,
   cron: z.string().trim().min(1).max(200),
   timeZone: id,
+  /** The text joins the group's queue as a goal, and is not sent as a message. */
+  asGoal: z.boolean().default(false),
   enabled: z.boolean().default(true),
 })
 export type RoutineSettings = z.infer<typeof routineSettings>

@@ -12,23 +12,27 @@ export function openControlChat(groupId: string): Promise<void> {
   return show(call('group.conversation', { groupId }))
 }
 
+export function sayIfUnsaved({ saved }: { saved: boolean }): void {
+  if (saved) return
+  toast(
+    t(
+      'Stopped. The disk is full, so the page will show that once there is room.',
+      '已停止。磁盘已满，腾出空间后页面才会更新。',
+    ),
+  )
+}
+
 /** A stopped work can't be resumed, so that asks first. */
-export function stopGroup(groupId: string, status: Pick<GroupStatus, 'work'>): void {
-  async function run(): Promise<void> {
-    if ((await call('group.stop', { groupId })).saved) return
-    toast(
-      t(
-        'Stopped. The disk is full, so the page will show that once there is room.',
-        '已停止。磁盘已满，腾出空间后页面才会更新。',
-      ),
-    )
-  }
-  if (!hasOpenWork(status)) return attempt(run())
+export function stopGroup(groupId: string, { works = [] }: Partial<GroupStatus> | { works?: []; work: unknown }): void {
+  const count = works.length
+  const run = (): Promise<void> => call('group.stop', { groupId }).then(sayIfUnsaved)
+  if (count === 0) return attempt(run())
   confirmFirst({
-    title: t('Stop this work?', '停止此事项？'),
+    title:
+      count === 1 ? t('Stop this work?', '停止此事项？') : t(`Stop all ${count} works?`, `停止全部 ${count} 个事项？`),
     text: t(
-      'Everything queued or running is cancelled, and the work ends. No file is rolled back.',
-      '所有排队和运行中的内容都会取消，事项随之结束。不会回滚任何文件。',
+      `Everything queued or running is cancelled, and ${count === 1 ? 'the work ends' : 'every work ends, those in the queue too'}. No file is rolled back.`,
+      `所有排队和运行中的内容都会取消，${count === 1 ? '事项' : '所有事项（包括队列中的）'}随之结束。不会回滚任何文件。`,
     ),
     action: t('Stop', '停止'),
     run,

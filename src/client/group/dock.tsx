@@ -10,34 +10,26 @@ import { showProgress } from '../progress/view.ts'
 import { Button } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
+import { isQueued, stopWork } from '../work/actions.tsx'
+import { AddGoalsButton, WorkList } from '../work/queue.tsx'
 import { WorkStanding } from '../work/verdict.tsx'
-import { hasOpenWork, stopGroup } from './actions.ts'
 import { BudgetBanner } from './budget.tsx'
 import { DispatchLog } from './log.tsx'
 
 export function Dock({ group, status }: { group: Group; status?: GroupStatus }): ReactNode {
   const groupId = group.id
-  // A running member's request shows under that member, and the budget has a banner of its own.
-  const needs = status?.needs.filter(({ kind, prompt, dispatchId }) => kind !== 'budget' && !(prompt && dispatchId))
+  // A running member's request shows under that member, and the group's budget has a banner of its own.
+  const needs = status?.needs.filter(
+    ({ kind, workId, prompt, dispatchId }) => (kind !== 'budget' || workId) && !(prompt && dispatchId),
+  )
   return (
     <div className="co-dock co-column">
       <div className="co-dock-notes">
         <BudgetBanner group={group} status={status} />
         {needs?.map((need) => (
-          <NeedCard key={need.id} need={need} />
+          <NeedCard key={need.id} need={need} namesWork={(status?.works.length ?? 0) > 1} />
         ))}
-        {status?.work && group.mode === 'command' && (
-          <div className="co-banner co-stack co-tight" data-tone="plain">
-            <div className="co-line co-nowrap">
-              <WorkStanding work={status.work} />
-              <button type="button" className="co-link co-grow co-clip" onClick={() => showProgress(groupId, 'work')}>
-                {status.work.goal}
-              </button>
-              {hasOpenWork(status) && <Button onClick={() => stopGroup(groupId, status)}>{t('Stop', '停止')}</Button>}
-            </div>
-            {hasOpenWork(status) && <Brief brief={status.work.brief} />}
-          </div>
-        )}
+        {status && group.mode === 'command' && !group.archived && <WorksBanner groupId={groupId} status={status} />}
       </div>
       {status && <DispatchLog group={group} status={status} />}
       {group.archived ? (
@@ -49,6 +41,52 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
         </div>
       ) : (
         <Composer group={group} />
+      )}
+    </div>
+  )
+}
+
+/** One work is shown by itself. Several are counted in a line that unfolds. */
+function WorksBanner({ groupId, status: { work, works } }: { groupId: string; status: GroupStatus }): ReactNode {
+  const show = ({ id }: { id: string }): void => showProgress(groupId, 'work', id)
+  const [only] = works
+  const queued = works.filter(isQueued).length
+  if (!work)
+    return (
+      <div>
+        <AddGoalsButton groupId={groupId} />
+      </div>
+    )
+  return (
+    <div className="co-banner co-stack co-tight" data-tone="plain">
+      {works.length > 1 ? (
+        <details className="co-brief">
+          <summary className="co-summary">
+            <span className="co-grow">
+              {t(
+                `${works.length - queued} open · ${queued} queued`,
+                `${works.length - queued} 个进行中 · ${queued} 个排队中`,
+              )}
+            </span>
+          </summary>
+          <WorkList works={works} onPick={show} />
+          <AddGoalsButton groupId={groupId} />
+        </details>
+      ) : (
+        <>
+          <div className="co-line co-nowrap">
+            <WorkStanding work={work} />
+            <button type="button" className="co-link co-grow co-clip" onClick={() => show(work)}>
+              {work.goal}
+            </button>
+            {only ? (
+              <Button onClick={() => stopWork(only)}>{t('Stop', '停止')}</Button>
+            ) : (
+              <AddGoalsButton groupId={groupId} />
+            )}
+          </div>
+          {only && <Brief brief={work.brief} />}
+        </>
       )}
     </div>
   )

@@ -10,12 +10,12 @@ import { saveAs } from '../ui/form.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { modeName } from '../words.ts'
-import { hasOpenWork, openControlChat, stopGroup } from './actions.ts'
+import { openControlChat, stopGroup } from './actions.ts'
 import { Face } from './face.tsx'
 
 export function Header({ group, status, panel }: { group: Group; status?: GroupStatus; panel?: Panel }): ReactNode {
   const { id: groupId, title, mode, paused, memberIds } = group
-  const active = status && (status.dispatches.some(({ state }) => isOpen(state)) || hasOpenWork(status))
+  const active = status && (status.dispatches.some(({ state }) => isOpen(state)) || status.works.length > 0)
   const tabs: [Panel | 'chat', string][] = [
     ['chat', t('Chat', '聊天')],
     ['progress', t('Progress', '进度')],

@@ -11,6 +11,7 @@ import { ActivityMark, Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { causeOf, waitText } from '../words.ts'
+import { workName } from '../work/name.ts'
 import { Face, Name } from './face.tsx'
 
 /** A member that is queued or running, until its message takes its place. */
@@ -18,11 +19,13 @@ export function LiveRow({
   group,
   dispatch,
   status,
+  workNumber,
   hasReplied,
 }: {
   group: Group
   dispatch: Dispatch
   status: GroupStatus
+  workNumber?: number
   hasReplied: boolean
 }): ReactNode {
   const { id: dispatchId, agentId, state, kind, wait } = dispatch
@@ -48,6 +51,7 @@ export function LiveRow({
       <div className="co-message-body">
         <div className="co-line">
           <Name group={group} agentId={agentId} />
+          {workNumber && <Tag>{workName({ number: workNumber })}</Tag>}
           {state !== 'queued' && !wait && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
           {hasReplied && <Tag tone="info">{t('Replied, still running', '已回复，仍在运行')}</Tag>}
           <span className="co-muted">{doing}</span>

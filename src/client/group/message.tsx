@@ -14,6 +14,7 @@ import { Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
+import { workName } from '../work/name.ts'
 import { AboutTag } from './about.tsx'
 import { Face, Name } from './face.tsx'
 import { leaveOut } from './feed.ts'
@@ -23,11 +24,13 @@ import { RetryButtons } from './retry.tsx'
 export const MessageRow = memo(function MessageRow({
   group,
   message,
+  workNumber,
   canContinue,
   failedRun,
 }: {
   group: Group
   message: Message
+  workNumber?: number
   canContinue: boolean
   /** The run that it tells of, while that can be retried. */
   failedRun: Dispatch | undefined
@@ -35,6 +38,7 @@ export const MessageRow = memo(function MessageRow({
   const { id: messageId, author, about, unfinished, leftOut, attachments, dispatchId, replyTo, createdAt } = message
   const text = t(message.text, message.textZh ?? message.text)
   const { byId } = useAgents()
+  const workTag = workNumber && <Tag>{workName({ number: workNumber })}</Tag>
   if (author.kind === 'system')
     return (
       <>
@@ -93,6 +97,7 @@ export const MessageRow = memo(function MessageRow({
               <Name group={group} agentId={author.agentId} />
               {about && <AboutTag group={group} about={about} />}
               {leftOutTag}
+              {workTag}
               {unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}
               {details}
             </div>
@@ -104,6 +109,7 @@ export const MessageRow = memo(function MessageRow({
               {details}
               {about && <AboutTag group={group} about={about} />}
               {leftOutTag}
+              {workTag}
               {author.via && <Tag>{t(`Relayed by ${author.via}`, `由 ${author.via} 转达`)}</Tag>}
             </div>
             {replyTo && (

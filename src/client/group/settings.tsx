@@ -21,6 +21,7 @@ import {
 import { toast, useAskBeforeLeaving } from '../ui/overlays.tsx'
 import { BasicFields, withMembers } from './fields.tsx'
 import { ProjectFields } from './project.tsx'
+import { QueueSettings } from './queue-settings.tsx'
 
 export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const { id: groupId } = group
@@ -36,7 +37,11 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
   const isCommand = value.mode === 'command'
   return (
     <>
-      <Form onSubmit={() => saving.mutate({ groupId, ...changes })}>
+      <Form
+        onSubmit={() =>
+          saving.mutate({ groupId, ...changes, ...(changes.worktrees === false && { parallelWorks: 1 }) })
+        }
+      >
         <FormSection title={t('Group', '群')}>
           <Field label={t('Name', '名称')}>
             <TextInput placeholder={value.memberIds.map(nameOf).join(', ')} {...bind('name')} />
@@ -80,6 +85,7 @@ export function SettingsPanel({ group }: { group: Group }): ReactNode {
             <ProjectFields draft={draft} groupId={groupId} />
           </FormSection>
         )}
+        {isCommand && <QueueSettings draft={draft} />}
         <FormSection title={t('Limits', '限制')}>
           <div className="co-pair">
             <Field label={t('Hand-off depth', '交接深度')}>

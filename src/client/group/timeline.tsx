@@ -52,6 +52,10 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
   useEffect(() => void (oldestId && attempt(loadOlder(window))), [oldestId, window])
   useEffect(() => void (wantsNewer && attempt(loadNewer(window))), [wantsNewer, window])
 
+  // With several works under way, each row says whose it is.
+  const numberOf = ({ workId }: { workId: string | null }): number | undefined =>
+    status.works.length > 1 ? status.works.find(({ id }) => id === workId)?.number : undefined
+
   const toLatest = (): void => (window.around ? go({ name: 'group', groupId: group.id }) : list.scrollToEnd())
   return (
     <div className="co-timeline">
@@ -81,6 +85,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                     <MessageRow
                       group={group}
                       message={row}
+                      workNumber={numberOf(row)}
                       failedRun={status.dispatches.find(({ id, canRetry }) => canRetry && id === row.dispatchId)}
                       canContinue={
                         row.unfinished &&
@@ -91,6 +96,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                     <LiveRow
                       group={group}
                       dispatch={row}
+                      workNumber={numberOf(row)}
                       status={status}
                       hasReplied={messages.some(
                         ({ dispatchId, author, about }) =>

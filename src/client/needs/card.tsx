@@ -11,13 +11,23 @@ import { showProgress } from '../progress/view.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button, Problem } from '../ui/basics.tsx'
 import { askForText } from '../ui/overlays.tsx'
+import { workName } from '../work/name.ts'
 import { PromptForm } from './prompt.tsx'
 
 type Step = [label: string, run: () => unknown]
 
-export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): ReactNode {
+export function NeedCard({
+  need,
+  inInbox,
+  namesWork = inInbox,
+}: {
+  need: Need
+  inInbox?: boolean
+  namesWork?: boolean
+}): ReactNode {
   const { kind, text, groupId, agentIds, prompt } = need
   const group = useRead('group.list', {}).data?.groups.find(({ id }) => id === groupId)
+  const work = useRead('work.get', namesWork && need.workId ? { workId: need.workId } : null).data
   const task = useTask(async (run: Step[1]) => run())
   const steps = stepsFor(need)
   if (inInbox && group) steps.push([t('Open the group', '打开群'), () => go({ name: 'group', groupId: group.id })])
@@ -38,6 +48,7 @@ export function NeedCard({ need, inInbox }: { need: Need; inInbox?: boolean }): 
           ))}
         </div>
       )}
+      {work && <p className="co-muted co-clip">{`${workName(work)} · ${work.goal}`}</p>}
       <div className="co-heading">
         <p className="co-grow co-text">{inLanguage(text)}</p>
         <div className="co-line">
@@ -63,7 +74,7 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
   const groupId = need.groupId ?? ''
   const resume = (): Promise<null> => (workId ? call('work.resume', { workId }) : call('group.resume', { groupId }))
   const goOn: Step = [t('Continue', '继续'), () => call('group.continue', { groupId, needId: id })]
-  const showWork = (): void => showProgress(groupId, 'work')
+  const showWork = (): void => showProgress(groupId, 'work', workId)
   const answer = (): void =>
     askForText({
       title: t('Answer the captain', '回答队长'),

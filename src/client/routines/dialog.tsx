@@ -24,6 +24,7 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
     text = '',
     cron = t('weekdays 9:00', '工作日 9:00'),
     timeZone = new Intl.DateTimeFormat().resolvedOptions().timeZone,
+    asGoal = false,
     enabled = true,
   } = routine ?? {}
   const { value, bind } = useDraft({
@@ -31,15 +32,17 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
     text,
     cron,
     timeZone,
+    asGoal,
     enabled,
     targetId: routine?.target.id ?? targets[0]?.id ?? '',
   })
   const { targetId, ...rest } = value
   const preview = useRead('routine.preview', { cron: value.cron, timeZone: value.timeZone })
   const kind = targets.find(({ id }) => id === targetId)?.kind
+  const hasQueue = useRead('group.list', {}).data?.groups.find(({ id }) => id === targetId)?.mode === 'command'
   // The browser lists one name for each zone, and the routine may have another.
   const zones = [...new Set(['UTC', timeZone, ...Intl.supportedValuesOf('timeZone')])].toSorted()
-  const settings = { ...rest, target: { kind: kind ?? 'group', id: targetId } }
+  const settings = { ...rest, asGoal: hasQueue && rest.asGoal, target: { kind: kind ?? 'group', id: targetId } }
   return (
     <Dialog
       title={routine ? t('Edit the routine', '编辑例行任务') : t('New routine', '新建例行任务')}
@@ -67,6 +70,7 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
       <Field label={t('Message', '消息')}>
         <TextArea required {...bind('text')} />
       </Field>
+      {hasQueue && <Check {...bind('asGoal')}>{t('Add it to the queue as a goal', '作为目标加入队列')}</Check>}
       <div className="co-pair">
         <Field
           label={t('Schedule', '计划')}

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
-import { hasOpenWork } from '../group/actions.ts'
 import { t } from '../language.ts'
 import { Who } from '../ui/avatar.tsx'
 import { StateTag, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { CheckOutput, endOf } from './check-output.tsx'
+import { isLive } from './actions.tsx'
 import { assignmentLabel, EvidenceTags, type ShownAssignment } from './labels.tsx'
 import { Overrides } from './overrides.tsx'
 
@@ -93,7 +93,7 @@ export function AssignmentCard({
             <EvidenceTags assignment={assignment} />
           </div>
         )}
-        {hasOpenWork({ work }) && <Overrides group={group} work={work} assignment={assignment} />}
+        {isLive(work) && <Overrides group={group} work={work} assignment={assignment} />}
       </div>
     </details>
   )

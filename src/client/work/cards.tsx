@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import type { Need } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
-import { hasOpenWork } from '../group/actions.ts'
 import { inLanguage, t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { Markdown } from '../ui/markdown.tsx'
+import { isLive } from './actions.tsx'
 import { EvidenceTags } from './labels.tsx'
 
 /** These are answered by the controls of this very page. */
@@ -13,7 +13,7 @@ const ANSWERED_HERE = new Set(['plan', 'acceptance', 'assignment'])
 export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): ReactNode {
   const { goal, changes, missing, brief, reports, assignments } = work
   const results = assignments.filter(({ evidence }) => evidence.length > 0)
-  const waiting = hasOpenWork({ work }) ? needs : []
+  const waiting = isLive(work) ? needs : []
   const obstacles = brief?.outdated ? '' : brief?.obstacles
   const progress = brief && (
     <>

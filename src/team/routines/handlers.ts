@@ -1,9 +1,9 @@
-import { refused } from '../../contract/errors.ts'
+import { invalid, refused } from '../../contract/errors.ts'
 import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
 import { livingAgent } from '../agents/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
-import { dueAtFor, isRunning, retryableRunId, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
+import { dueAtFor, runningOf, retryableRunId, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
 import { checkedSchedule, nextRuns } from './schedule.ts'
 
 export const routineHandlers = {
@@ -20,7 +20,7 @@ export const routineHandlers = {
     toRoutine(team, routines.update(team, routineId, checked(team, settings))),
   'routine.delete': ({ team }, { routineId }) => void routines.remove(team, 'id = ?', routines.get(team, routineId).id),
   'routine.run'({ team }, { routineId }) {
-    if (isRunning(team, routineId)) throw refused('This routine is still running.', '此例行任务仍在运行。')
+    if (runningOf(team, routineId)) throw refused('This routine is still running.', '此例行任务仍在运行。')
     runRoutine(team, routines.get(team, routineId))
   },
 } satisfies Partial<Handlers>
@@ -29,6 +29,8 @@ function checked(team: Team, typed: RoutineSettings): Pick<RoutineRow, 'settings
   const settings = { ...typed, ...checkedSchedule(typed, typed.enabled ? team.clock.now() : null) }
   if (settings.target.kind === 'agent') livingAgent(team, settings.target.id)
   else groups.get(team, settings.target.id)
+  if (settings.asGoal && settings.target.kind !== 'group')
+    throw invalid('Only a group has a queue to add a goal to.', '只有群才有可加入目标的队列。')
   return { settings, dueAt: dueAtFor(team, settings), failures: 0 }
 }
 

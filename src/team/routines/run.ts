@@ -17,12 +17,19 @@ import { Turn } from '../dispatch/turn.ts'
 import { activeGroup } from '../groups/store.ts'
 import { routineMessage } from '../prompts/identity.ts'
 import { chats } from '../sessions/chats.ts'
-import { fateOf } from '../work/fate.ts'
+import { enqueueWork } from '../work/enqueue.ts'
+import { fateOf, fateOfWork } from '../work/fate.ts'
 import { nextRuns } from './schedule.ts'
+import { isStuck, type Followed } from './stuck.ts'
 
 const FAILURES_MAX = 3
 /** A timer is set anew at least this often: timers overflow, and lose time while a laptop sleeps. */
 const TIMER_MS_MAX = 600_000
+const UNFINISHED = say('The previous run had not finished.', '上一次运行尚未结束。')
+const STUCK = say(
+  'The previous run is stuck, waiting for you, so this counts as a failure.',
+  '上一次运行卡住了，正在等你处理，因此本次记为失败。',
+)
 
 export interface RoutineRow {
   id: string
@@ -40,8 +47,7 @@ export const routines = new Table<RoutineRow>({
   topic: 'routines',
   json: ['settings'],
 })
-/** In a group, a run follows the discussion that it began or, in command mode, its message to the captain. */
-type RunRow = RoutineRun & { discussionId: string | null; requestId: number | null }
+type RunRow = RoutineRun & Followed
 export const routineRuns = new Table<RunRow>({
   name: 'routineRuns',
   noun: 'routine run',
@@ -54,8 +60,8 @@ export function dueAtFor(team: Team, settings: RoutineSettings): number | null {
   return settings.enabled ? next : null
 }
 
-export function isRunning(team: Team, routineId: string): boolean {
-  return routineRuns.first(team, "routineId = ? AND state = 'running'", routineId) !== undefined
+export function runningOf(team: Team, routineId: string): RunRow | undefined {
+  return routineRuns.first(team, "routineId = ? AND state = 'running'", routineId)
 }
 
 /** Keeps one timer, for the routine that is due first, and notices when a group has finished with a routine's message. */
@@ -77,7 +83,10 @@ export function startRoutines(team: Team): void {
       cancel = team.clock.after(STORE_RETRY_MS, fire)
     }
   }
-  for (const { id } of routineRuns.where(team, "state = 'running' AND discussionId IS NULL AND requestId IS NULL"))
+  for (const { id } of routineRuns.where(
+    team,
+    "state = 'running' AND discussionId IS NULL AND requestId IS NULL AND workId IS NULL",
+  ))
     finishRun(team, id, INTERRUPTED.reason)
   finishGroupRuns(team)
   team.db.onCommit(({ changes }) => {
@@ -111,14 +120,17 @@ export function runRoutine(team: Team, routine: RoutineRow, manner?: 'retry'): v
     reason: null,
     discussionId: null,
     requestId: null,
+    workId: null,
     startedAt: team.clock.now(),
   }
-  if (isRunning(team, routine.id)) {
-    return void routineRuns.insert(team, {
-      ...run,
-      state: 'skipped',
-      reason: say('The previous run had not finished.', '上一次运行尚未结束。'),
-    })
+  const previous = runningOf(team, routine.id)
+  if (previous) {
+    const stuck = isStuck(team, previous)
+    routineRuns.insert(team, { ...run, state: 'skipped', reason: stuck ? STUCK : UNFINISHED })
+    if (!stuck || turnsOffBy(team, routine.id, STUCK)) return
+    const { name } = routine.settings
+    const text = say(`The routine "${name}" was skipped. ${STUCK.en}`, `例行任务“${name}”已跳过。${STUCK.zh}`)
+    return notifyOfFailure(team, routine.settings, text)
   }
   routineRuns.insert(team, { ...run, state: 'running' })
   alone(
@@ -129,9 +141,10 @@ export function runRoutine(team: Team, routine: RoutineRow, manner?: 'retry'): v
 }
 
 function begin(team: Team, routine: RoutineRow, runId: string, manner?: 'retry'): void {
-  const { target, text, name } = routine.settings
+  const { target, text, name, asGoal } = routine.settings
   if (target.kind === 'agent') return startInChat(team, routine, runId, manner)
   const group = activeGroup(team, target.id)
+  if (asGoal) return void routineRuns.update(team, runId, { workId: enqueueWork(team, group.id, { goal: text }) })
   const { messageId, discussionId } = sendMessage(team, group.id, { kind: 'human', via: `routine:${name}` }, text)
   if (group.mode === 'command') routineRuns.update(team, runId, { requestId: messageId })
   else if (discussionId) routineRuns.update(team, runId, { discussionId })
@@ -168,9 +181,9 @@ function finishGroupRuns(team: Team): void {
     )
 }
 
-function finishIfEnded(team: Team, { id, discussionId, requestId }: RunRow): void {
-  if (requestId !== null) {
-    const fate = fateOf(team, requestId)
+function finishIfEnded(team: Team, { id, discussionId, requestId, workId }: RunRow): void {
+  if (requestId !== null || workId !== null) {
+    const fate = requestId === null ? fateOfWork(team, workId) : fateOf(team, requestId)
     if (fate.is === 'completed' || fate.is === 'failed') finishRun(team, id, fate.is === 'failed' ? fate.reason : null)
   } else if (discussionId !== null) {
     const all = dispatches.where(team, 'discussionId = ?', discussionId)
@@ -188,19 +201,26 @@ function finishRun(team: Team, runId: string, failure: Phrase | null): void {
     const run = routineRuns.find(team, runId)
     if (run?.state !== 'running') return
     routineRuns.update(team, runId, { state: failure ? 'failed' : 'completed', reason: failure })
-    const { id, settings, failures: earlier } = routines.get(team, run.routineId)
-    const failures = failure ? earlier + 1 : 0
-    routines.update(team, id, { failures })
-    if (failures < FAILURES_MAX || !settings.enabled) return
-    routines.update(team, id, { settings: { ...settings, enabled: false }, dueAt: null })
-    notify(
-      team,
-      settings.target.kind === 'group' ? settings.target.id : null,
-      'failure',
-      say(
-        `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure?.en}`,
-        `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure?.zh}`,
-      ),
-    )
+    if (failure) turnsOffBy(team, run.routineId, failure)
+    else routines.update(team, run.routineId, { failures: 0 })
   })
+}
+
+/** Counts a failure. True if that was one too many, which the human is told. */
+function turnsOffBy(team: Team, routineId: string, failure: Phrase): boolean {
+  const { settings, failures } = routines.update(team, routineId, {
+    failures: routines.get(team, routineId).failures + 1,
+  })
+  if (failures < FAILURES_MAX || !settings.enabled) return false
+  routines.update(team, routineId, { settings: { ...settings, enabled: false }, dueAt: null })
+  const text = say(
+    `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure.en}`,
+    `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure.zh}`,
+  )
+  notifyOfFailure(team, settings, text)
+  return true
+}
+
+function notifyOfFailure(team: Team, { target }: RoutineSettings, text: Phrase): void {
+  notify(team, target.kind === 'group' ? target.id : null, 'failure', text)
 }

@@ -2,7 +2,7 @@
 import type { Hold } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { HOLD_TEXT, holdOf, promptNeeds, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
-import { discussions, interruptedDiscussions } from '../dispatch/store.ts'
+import { discussions, interruptedDiscussions, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, isAvailable } from '../groups/store.ts'
 import { isStoppedByBudget } from '../usage/totals.ts'
@@ -13,8 +13,12 @@ import { openSteps, openWorks, queuedWorks, works, type WorkRow } from './store.
 
 /** Whether nothing of an open work moves until the human acts. */
 export function isParked(team: Team, { id: workId, groupId }: WorkRow): boolean {
+  return areParked(team, openSteps(team, { groupId, workId }))
+}
+
+export function areParked(team: Team, open: readonly DispatchRow[]): boolean {
   const asking = new Set(promptNeeds(team).map(({ dispatchId }) => dispatchId))
-  return openSteps(team, { groupId, workId }).every((step) =>
+  return open.every((step) =>
     step.state === 'queued'
       ? holdOf(team, step) !== null
       : asking.has(step.id) || team.outages.waitOf(step.id)?.for === 'paused',

@@ -1,0 +1,132 @@
+import { Plus, Split, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { WorkSummary } from '../../contract/work.ts'
+import { headline } from '../../text/clip.ts'
+import { call } from '../api/call.ts'
+import { useRead } from '../api/queries.ts'
+import { t } from '../language.ts'
+import { Button, IconButton } from '../ui/basics.tsx'
+import { Check, Field, Select, TextArea, useDraft, useKeptDraft } from '../ui/form.tsx'
+import { Dialog } from '../ui/overlays.tsx'
+import { workName } from './name.ts'
+
+/** A bullet, a number or a checkbox, as a pasted list has them. */
+const LIST_MARK = /^\s*(?:[-*•]\s+|\d+[.)]\s+|\d+、)(?:\[ \]\s+)?/
+
+export function AddGoalsDialog({ groupId }: { groupId: string }): ReactNode {
+  const { value, set, bind, reset } = useKeptDraft(`goals.${groupId}`, { texts: [''], after: '', chained: false })
+  const { texts, after, chained } = value
+  const goals = texts.map((text) => text.trim()).filter(Boolean)
+  const [added, setAdded] = useState<number>()
+  const replace = (index: number, ...others: string[]): void => set({ texts: texts.toSpliced(index, 1, ...others) })
+  const addField = (): void => {
+    setAdded(texts.length)
+    set({ texts: [...texts, ''] })
+  }
+  return (
+    <Dialog
+      title={t('Add goals', '添加目标')}
+      action={goals.length > 1 ? t(`Add ${goals.length} goals`, `添加 ${goals.length} 个目标`) : t('Add', '添加')}
+      ready={goals.length > 0}
+      run={() => call('work.create', { groupId, goals, after: after || null, chained }).then(reset)}
+    >
+      <p className="co-muted">
+        {t(
+          'Each becomes a work of its own, and costs nothing until it starts.',
+          '每个目标都是一个独立的事项，开始之前不产生费用。',
+        )}
+      </p>
+      {texts.map((text, index) => {
+        const lines = text.split('\n').filter((line) => line.trim() !== '')
+        const label = t(`Goal ${index + 1}`, `目标 ${index + 1}`)
+        return (
+          <div key={index} className="co-stack co-tight">
+            <div className="co-line co-nowrap">
+              <TextArea
+                rows={Math.min(6, Math.max(texts.length > 1 ? 1 : 3, text.split('\n').length))}
+                aria-label={label}
+                placeholder={index === 0 ? t('A goal, or a pasted list', '输入目标，或粘贴一个列表') : label}
+                autoFocus={index === added}
+                value={text}
+                onChange={(typed) => replace(index, typed)}
+              />
+              {texts.length > 1 && (
+                <IconButton
+                  icon={X}
+                  label={t(`Remove goal ${index + 1}`, `移除目标 ${index + 1}`)}
+                  onClick={() => replace(index)}
+                />
+              )}
+            </div>
+            {lines.length > 1 && (
+              <div>
+                <Button
+                  icon={Split}
+                  onClick={() => replace(index, ...lines.map((line) => line.replace(LIST_MARK, '')))}
+                >
+                  {t(`Split into ${lines.length} goals`, `拆成 ${lines.length} 个目标`)}
+                </Button>
+              </div>
+            )}
+          </div>
+        )
+      })}
+      <div>
+        <Button icon={Plus} onClick={addField}>
+          {t('Another goal', '再加一个')}
+        </Button>
+      </div>
+      <AfterField groupId={groupId} {...bind('after')} />
+      {texts.length > 1 && (
+        <Check {...bind('chained')}>{t('Each builds on the one before', '每个目标都基于上一个的结果')}</Check>
+      )}
+    </Dialog>
+  )
+}
+
+export function EditWorkDialog({ work }: { work: WorkSummary }): ReactNode {
+  const { id: workId, groupId, revision, startedAt } = work
+  const { value, bind } = useDraft({ goal: work.goal, after: work.after ?? '' })
+  return (
+    <Dialog
+      title={t('Edit the goal', '编辑目标')}
+      action={t('Save', '保存')}
+      ready={value.goal.trim() !== ''}
+      run={() => call('work.update', { workId, revision, goal: value.goal, after: value.after || null })}
+    >
+      <Field label={t('Goal', '目标')}>
+        <TextArea {...bind('goal')} />
+      </Field>
+      {startedAt === null && <AfterField groupId={groupId} except={workId} {...bind('after')} />}
+    </Dialog>
+  )
+}
+
+function AfterField({
+  groupId,
+  except,
+  ...input
+}: {
+  groupId: string
+  except?: string
+  value: string
+  onChange(workId: string): void
+}): ReactNode {
+  const all = useRead('work.list', { groupId }).data?.works ?? []
+  const choices = all.filter(({ id, state }) => id === input.value || (id !== except && state !== 'stopped'))
+  if (choices.length === 0 && input.value === '') return null
+  return (
+    <Field
+      label={t('Comes after', '接续于')}
+      hint={t('It waits for that work, and starts from its result.', '等该事项完成后，从它的结果开始。')}
+    >
+      <Select
+        options={[
+          ['', t('No other work', '不接续其他事项')],
+          ...choices.map((work): [string, string] => [work.id, `${workName(work)} · ${headline(work.goal)}`]),
+        ]}
+        {...input}
+      />
+    </Field>
+  )
+}

@@ -1,0 +1,76 @@
+// Works as rows: the open ones, and the queue with its order.
+import { ArrowDown, ArrowUp, ArrowUpToLine, Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { WorkSummary } from '../../contract/work.ts'
+import { call } from '../api/call.ts'
+import { formatTime, inLanguage, t } from '../language.ts'
+import { Button, Tag } from '../ui/basics.tsx'
+import { Menu, type MenuEntry } from '../ui/menu.tsx'
+import { attempt, showDialog } from '../ui/overlays.tsx'
+import { workName } from './name.ts'
+import { isLive, isQueued, workMenuItems } from './actions.tsx'
+import { AddGoalsDialog } from './goal-dialogs.tsx'
+import { WorkStanding } from './verdict.tsx'
+
+export function AddGoalsButton({ groupId }: { groupId: string }): ReactNode {
+  return (
+    <Button icon={Plus} onClick={() => showDialog(<AddGoalsDialog groupId={groupId} />)}>
+      {t('Add goals', '添加目标')}
+    </Button>
+  )
+}
+
+interface Picking {
+  currentId?: string
+  onPick(work: WorkSummary): void
+}
+
+/** Of one group. Those that are queued must be in the queue's order, and can be moved in it. */
+export function WorkList({ works, ...picking }: { works: WorkSummary[] } & Picking): ReactNode {
+  const queue = works.filter(isQueued)
+  return (
+    <ul className="co-list co-works">
+      {works.map((work) => (
+        <WorkRow key={work.id} work={work} moves={movesOf(work, queue)} {...picking} />
+      ))}
+    </ul>
+  )
+}
+
+function WorkRow({ work, moves, currentId, onPick }: { work: WorkSummary; moves: MenuEntry[] } & Picking): ReactNode {
+  const { id, number, goal, paused, wait, touchedAt } = work
+  return (
+    <li>
+      <span className="co-muted co-work-number" title={workName(work)}>
+        {number}
+      </span>
+      <div className="co-grow">
+        <button type="button" className="co-link co-clip" aria-current={id === currentId} onClick={() => onPick(work)}>
+          {goal}
+        </button>
+        {wait && !paused && <p className="co-muted">{inLanguage(wait)}</p>}
+      </div>
+      {paused ? <Tag tone="warn">{t('Paused', '已暂停')}</Tag> : <WorkStanding work={work} />}
+      {isLive(work) ? (
+        <Menu
+          label={t(`Actions for work ${number}`, `事项 ${number} 的操作`)}
+          items={[...moves, ...workMenuItems(work)]}
+        />
+      ) : (
+        <span className="co-muted">{formatTime(touchedAt)}</span>
+      )}
+    </li>
+  )
+}
+
+function movesOf(work: WorkSummary, queue: WorkSummary[]): MenuEntry[] {
+  const index = queue.indexOf(work)
+  const inFrontOf = (place: number) => (): void =>
+    attempt(call('work.move', { workId: work.id, before: queue[place]?.id ?? null }))
+  return [
+    index > 1 && { label: t('Move to the front', '移到最前'), icon: ArrowUpToLine, run: inFrontOf(0) },
+    index > 0 && { label: t('Move up', '上移'), icon: ArrowUp, run: inFrontOf(index - 1) },
+    index >= 0 &&
+      index < queue.length - 1 && { label: t('Move down', '下移'), icon: ArrowDown, run: inFrontOf(index + 2) },
+  ]
+}
