@@ -166,6 +166,7 @@ export const agentActions = {
   ),
   'chat.create': change<OpenedChat>()('Start a private chat. Its session exists and can be prompted.', agent),
   'chat.open': change<OpenedChat>()("Bring a chat up to its agent's configuration and mark it read.", chat),
+  'chat.retry': change()("Take up a chat's turn that failed at its provider.", chat),
   'chat.fork': change<OpenedChat>()("Copy a chat's history into an independent chat.", chat),
   'chat.delete': change()("Stop a chat and take it out of every list. DSH's log of it stays on disk.", chat),
   'chat.update': change()(

@@ -40,13 +40,13 @@ export function describeFault({ kind, provider, status, message }: Fault): Phras
 }
 
 /** The same, followed by the next step. */
-export function explainFault(fault: Fault): Phrase {
+export function explainFault(fault: Fault, place?: 'in-chat'): Phrase {
   const { en, zh } = describeFault(fault)
-  const step = nextStep(fault)
+  const step = nextStep(fault, place)
   return say(`${en} ${step.en}`, zh + step.zh)
 }
 
-function nextStep({ kind }: Fault): Phrase {
+function nextStep({ kind }: Fault, place?: 'in-chat'): Phrase {
   switch (kind) {
     case 'unpaid':
       return say(
@@ -56,6 +56,11 @@ function nextStep({ kind }: Fault): Phrase {
     case 'bad-key':
       return say("Correct the key in DSH's settings, under Models.", '请在 DSH 设置的“模型”中更正密钥。')
     case 'rejected':
+      if (place)
+        return say(
+          "If it objects to something in this chat, start a new one. Otherwise check the agent's model.",
+          '如果是此私聊中的内容被拒，请新建私聊；否则请检查 Agent 的模型。',
+        )
       return say(
         "If it objects to something in the conversation, leave that message out and start afresh. Otherwise check the agent's model.",
         '如果是对话中的内容被拒，请排除那条消息并重新开始；否则请检查 Agent 的模型。',

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { ANYONE, change, read } from './action.ts'
+import type { Fault } from './faults.ts'
 import { filledText, id, nothing, path, title } from './fields.ts'
 import type { Need, Prompt, Wait } from './groups.ts'
 import type { Phrase } from './phrase.ts'
@@ -122,6 +123,10 @@ export const oversightActions = {
     refusal: Phrase | null
     wait: Wait | null
     prompts: Prompt[]
+    /** Set while DSH retries a request, or the provider has long been silent. */
+    trouble: Phrase | null
+    /** What a chat's last turn failed of. */
+    fault: Fault | null
   }>()("Say whose a DSH session is, and why it can't run or what it waits for.", z.strictObject({ sessionId: id }), [
     'sessions',
     'agents',

@@ -46,3 +46,16 @@ test("a work's run says what it waits for and when it tries next, and can try no
   await button(need, 'Try now').click()
   await shown(tab, 'All done.')
 })
+
+test("a private chat names its provider's fault, and retries", async () => {
+  const { groupId, ids } = await host.team(['dev'])
+  const { sessionId } = await host.call('chat.create', { agentId: ids.dev })
+  model.script({ dev: [{ error: [402, 'Insufficient Balance'] }, 'Paid up.'] })
+  await host.ask(sessionId, 'hello')
+  const tab = await open({ name: 'group', groupId })
+  await tab.getByText('hello', { exact: true }).click()
+  const notice = tab.getByRole('status').filter({ hasText: 'is out of credit (HTTP 402' })
+  await button(notice, 'Retry').click()
+  await shown(tab, 'Paid up.')
+  await expect.poll(() => notice.count()).toBe(0)
+})

@@ -208,3 +208,25 @@ test('memberTimeoutMs counts the time since the last progress', async () => {
     },
   ])
 })
+
+test('a run goes straight to its fallback while an outage lasts, and tries its own model once a try is due', async () => {
+  const { host, model, groupId, ids } = await inTrouble(BAD_KEY)
+  await host.call('group.stop', { groupId })
+  await host.call('agent.update', { agentId: ids.lead, fallbackModel: OTHER })
+  model.reset()
+  await host.say(groupId, 'Are you there?')
+  await passTime(host, 5 * MINUTE_MS)
+  await host.say(groupId, 'And now?')
+  expect(model.requests.map(({ body }) => body.model)).toEqual(['other', 'deepseek-v4-flash'])
+})
+
+test('a command that hangs times out, and the captain hears of it once', async () => {
+  const host = await simulatedHost()
+  const { groupId, workspace } = await host.team(['lead', 'dev'], { mode: 'command' })
+  host.model.script({ lead: [plan(assign('a', 'dev'))], dev: [bash('echo once >> log; exec sleep 60')] })
+  await host.call('group.send', { groupId, text: 'go' })
+  await expect.poll(() => readFile(join(workspace, 'log'), 'utf8')).toBe('once\n')
+  await passTime(host, 10 * MINUTE_MS)
+  expect((await host.rest(groupId)).dispatches[1].state).toBe('timed-out')
+  expect(host.model.of('lead')[1].latest.match(/ended timed-out/g)).toHaveLength(1)
+})

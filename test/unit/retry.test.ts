@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { call } from '../support/model.ts'
+import { call, command } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
 import { assess, assign, bash, complete, plan, result, statesOf } from '../support/suite.ts'
 
@@ -129,4 +129,16 @@ test.for([
   expect(statesOf(await host.rest(groupId))).toEqual(['completed'])
   expect(host.model.of('dev')[1].latest).toMatch(outcome)
   expect(await logIn(workspace)).toBe('once\n')
+})
+
+test('a member that fails until its repeats are spent can still start afresh', async () => {
+  const host = await simulatedHost({ config: { maxWorkRecoveries: 1 } })
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  const again = command({ op: 'assign', key: 'a' })
+  host.model.script({ lead: [plan(assign('a', 'dev')), again, again], dev: [REFUSED, REFUSED, result()] })
+  host.model.otherwise = () => (host.model.of('dev').length === 3 ? complete() : 'It waits for you.')
+  const stuck = await host.say(groupId, 'go')
+  expect(stuck.needs).toMatchObject([{ kind: 'assignment' }])
+  await host.call('dispatch.retry', { dispatchId: retryable(stuck)[0], afresh: true })
+  expect((await host.rest(groupId)).work.state).toBe('completed')
 })

@@ -84,4 +84,6 @@ CREATE TABLE standings (
   id TEXT PRIMARY KEY REFERENCES works ON DELETE CASCADE, groupId TEXT NOT NULL, round INTEGER NOT NULL,
   workState TEXT NOT NULL, gitState TEXT, changed TEXT, heldBy TEXT
 ) STRICT;
+
+ALTER TABLE failedSessions ADD COLUMN fault TEXT;
 `

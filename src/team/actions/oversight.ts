@@ -11,6 +11,7 @@ import type { Handlers } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { memories } from '../memory/store.ts'
 import { notifierNeeds } from '../notifiers/store.ts'
+import { failedSessions } from '../sessions/failures.ts'
 import { sessions } from '../sessions/store.ts'
 import { deskRows } from './desk.ts'
 import { needsOf } from './needs.ts'
@@ -44,11 +45,14 @@ export const oversightHandlers = {
   }),
   'session.describe'({ team }, { sessionId }) {
     const session = sessions.find(team, sessionId)
-    const refusal = session && !team.turns.has(sessionId) ? sessionRefusal(team, session) : null
+    const turn = team.turns.get(sessionId)
+    const refusal = session && !turn ? sessionRefusal(team, session) : null
     const chatId = session?.chatId ?? null
-    const wait = team.scheduler.waitOf(team.turns.get(sessionId)?.id ?? '') ?? waitOfChat(team, chatId)
+    const wait = team.scheduler.waitOf(turn?.id ?? '') ?? waitOfChat(team, chatId)
     const prompts = [...team.prompts.values()].filter((prompt) => prompt.sessionId === sessionId)
-    return { agentId: session?.agentId ?? null, chatId, refusal, wait, prompts }
+    const trouble = turn ? team.live.troubleOf(turn) : null
+    const fault = (chatId && !turn && failedSessions.find(team, sessionId)?.fault) || null
+    return { agentId: session?.agentId ?? null, chatId, refusal, wait, prompts, trouble, fault }
   },
   'session.adopted': ({ team }) => ({
     sessionIds: team.db.all<{ id: string }>("SELECT id FROM sessions WHERE id NOT GLOB 'cohort-*'").map(({ id }) => id),

@@ -3,11 +3,13 @@ import { refused } from '../../contract/errors.ts'
 import { agentOf, enabledAgent } from '../agents/store.ts'
 import { stopTurns } from '../dispatch/cancel.ts'
 import { waitOfChat } from '../dispatch/drive.ts'
+import { GO_ON } from '../dispatch/retry.ts'
 import { chatFolder, isOutdated, requireSoundPreset } from '../dispatch/seats.ts'
 import type { Call, Handlers, Team } from '../dispatch/team.ts'
 import { requireWorkspace } from '../files/workspace.ts'
 import { groupOf } from '../groups/store.ts'
 import { chats, chatTitle } from '../sessions/chats.ts'
+import { failedSessions, noteLastTurn } from '../sessions/failures.ts'
 import { sessions } from '../sessions/store.ts'
 import { createChat, openChat, type NewChat } from './open.ts'
 
@@ -59,6 +61,16 @@ export const chatHandlers = {
         forkOf,
       })
     },
+  },
+  'chat.retry'({ team, after }, { chatId }) {
+    const chat = chats.get(team, chatId)
+    if (team.turns.has(chat.sessionId) || !failedSessions.find(team, chat.sessionId)?.fault)
+      throw refused("This chat's last turn did not fail at its provider.", '此私聊的上一轮并未因服务商出错而失败。')
+    noteLastTurn(team, chat.sessionId, false)
+    after(async () => {
+      const { id } = await openChat(team, chat)
+      await team.host.deliver(id, { id: team.newId('retry'), text: GO_ON }, 'turn', team.closing)
+    })
   },
   'chat.update'(call, { chatId, ...patch }) {
     const { team } = call

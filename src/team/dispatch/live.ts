@@ -44,6 +44,17 @@ export class LiveBoard {
     return this.of(turn).text
   }
 
+  troubleOf(turn: Turn): Phrase | null {
+    return this.of(turn).trouble
+  }
+
+  /** A session's own page shows this too, and gets no live text. */
+  showTrouble(turn: Turn, trouble: Phrase | null): void {
+    if (trouble === this.troubleOf(turn)) return
+    this.show(turn, { trouble })
+    this.team.announceActivity()
+  }
+
   /** A new request has left, so the last reply gives way. */
   clear(turn: Turn): void {
     this.show(turn, { ...BLANK, trouble: this.of(turn).trouble })

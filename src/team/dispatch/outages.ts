@@ -60,8 +60,10 @@ export class Outages {
     team.db.onCommit(() => this.wake())
   }
 
+  /** Nothing, once a try is due: whoever asks may as well be the one to find out. */
   faultAt(provider: string): Fault | undefined {
-    return outages.find(this.team, provider)?.fault
+    const outage = outages.find(this.team, provider)
+    return outage && (this.probes.has(provider) || outage.nextTryAt > this.team.clock.now()) ? outage.fault : undefined
   }
 
   /** Sets the time of the next try, or ends the runs that wait if that is too late. */

@@ -46,6 +46,7 @@ export function onSessionEvent(team: Team, sessionId: string, event: SessionEven
         team,
         sessionId,
         event.end.kind === 'error' && (turn?.forcedOutcome?.state ?? 'failed') === 'failed',
+        turn?.record.fault,
       )
     default:
       if (turn) onProgress(team, turn, event)

@@ -18,6 +18,7 @@ interface Detour {
 }
 
 const detours = new WeakMap<Turn, Detour>()
+const bound = new WeakSet<Turn>()
 
 /** The model of the session's next request. */
 export function modelNow(team: Team, sessionId: string): ModelRef {
@@ -27,11 +28,17 @@ export function modelNow(team: Team, sessionId: string): ModelRef {
 
 /** A model that the human has given the agent since the turn began, or else its fallback, unless it has failed too. */
 export function untriedModel(team: Team, turn: Turn): ModelRef | undefined {
-  if (turn.agentId === null || turn.sessionId === null) return undefined
+  if (turn.agentId === null || turn.sessionId === null || bound.has(turn)) return undefined
   const { model, fallbackModel } = agentOf(team, turn.agentId)
   const own = overridesOf(team, sessions.get(team, turn.sessionId)).model ?? model
   const tried = new Set([keyOf(modelNow(team, turn.sessionId)), ...(detours.get(turn)?.failed.keys() ?? [])])
   return [own ?? [], fallbackModel ?? []].flat().find((each) => !tried.has(keyOf(each)))
+}
+
+/** For a host that can't send a step's request to another model. */
+export function keepModel(turn: Turn): void {
+  bound.add(turn)
+  detours.delete(turn)
 }
 
 /** Moves the rest of the turn to a model that it hasn't tried. False if there is none. */

@@ -13,7 +13,7 @@ import { TimeLimit } from '../dispatch/time-limit.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { isApproved, retryCard } from '../prompts/consent.ts'
 import { sessions } from '../sessions/store.ts'
-import { chooseModelToAwait, fallBack, modelNow, untriedModel } from './fallback.ts'
+import { chooseModelToAwait, fallBack, keepModel, modelNow, untriedModel } from './fallback.ts'
 
 const SILENCE_SHOWN_AFTER_S = 30
 
@@ -55,12 +55,12 @@ export function watchRequest(team: Team, turn: Turn, provider: string): CallObse
     `${provider} has sent nothing for over ${SILENCE_SHOWN_AFTER_S} seconds.`,
     `${provider} 已超过 ${SILENCE_SHOWN_AFTER_S} 秒没有响应。`,
   )
-  silence.start(team.clock, SILENCE_SHOWN_AFTER_S * 1000, () => team.live.show(turn, { trouble }))
+  silence.start(team.clock, SILENCE_SHOWN_AFTER_S * 1000, () => team.live.showTrouble(turn, trouble))
   return {
     giveUp: giveUp?.signal,
     delta() {
       silence.renew()
-      team.live.show(turn, { trouble: null })
+      team.live.showTrouble(turn, null)
     },
     end(_usage, isAnswered) {
       silence.stop()
@@ -73,7 +73,7 @@ export function watchRequest(team: Team, turn: Turn, provider: string): CallObse
 
 export function showRetry(team: Team, turn: Turn, fault: Fault): void {
   const { en, zh } = describeFault(fault)
-  team.live.show(turn, { trouble: say(`${en} Trying again.`, `${zh}正在重试。`) })
+  team.live.showTrouble(turn, say(`${en} Trying again.`, `${zh}正在重试。`))
 }
 
 /** True has the request made again: to another model, or after a wait. */
@@ -83,7 +83,8 @@ export function onProviderDown(team: Team, sessionId: string, failure: ProviderF
   const { retryAfterMs, ...fault } = failure
   awaitedCalls.delete(turn)
   turn.timeLimit.renew()
-  if (canSwitch && fault.kind !== 'rejected' && fallBack(team, turn, fault)) return true
+  if (!canSwitch) keepModel(turn)
+  if (canPass(fault) && fallBack(team, turn, fault)) return true
   if (canPass(fault) && ridesOutFaults(team, turn)) {
     const awaited = chooseModelToAwait(turn) ?? fault
     team.outages.noteFailure(turn, fault, retryAfterMs)
