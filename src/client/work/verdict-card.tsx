@@ -15,7 +15,7 @@ export function VerdictCard({ work }: { work: Work }): ReactNode {
   const { verdict, verdictNote, proof, project, ownChecks, hasOldSettings, state } = work
   const checks = [...project.checks, ...ownChecks]
   if (!verdictNote && !hasOldSettings && (checks.length === 0 || state === 'stopped')) return null
-  const title = t('Verdict', '结论')
+  const title = t('Verdict', '验证结果')
   return (
     <section className="co-card" aria-label={title}>
       <div className="co-line co-tight">
