@@ -1,10 +1,12 @@
 // The rules that must hold. It keeps its own account of what the host and the human saw, and compares.
+import { join } from 'node:path'
 import { overlaps } from '../../src/paths/folders.ts'
 import { dispatches, openDispatches } from '../../src/team/dispatch/store.ts'
 import { groups, isAvailable } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
-import { assignments, assignmentsOf, works } from '../../src/team/work/store.ts'
+import { assignments, assignmentsOf, queuedWorks, works } from '../../src/team/work/store.ts'
 import { Outages } from './outages.ts'
+import { Queues } from './queues.ts'
 import { Starts } from './starts.ts'
 import { Verdicts } from './verdicts.ts'
 
@@ -30,6 +32,7 @@ export class Checker {
   completed = new Set()
   hasLostMembers = false
   starts = new Starts(this)
+  queues = new Queues(this)
   verdicts = new Verdicts(this)
   run
 
@@ -45,12 +48,18 @@ export class Checker {
   /** Called as the human asks. The result is called if the answer is yes. */
   onAction(groupId, action, input, isOwnWords) {
     const { assignmentId, workId, move, ...fields } = input
-    const switches = this.starts.onAction(groupId, action, input, isOwnWords)
+    const switches = [
+      ...this.starts.onAction(groupId, action, input, isOwnWords),
+      ...this.queues.onAction(action, input),
+    ]
     if (MAY_START.test(action)) {
       this.quiet.delete(groupId)
       this.urges.set(groupId, this.run.unique())
     }
-    if (action === 'group.resume' || action === 'group.continue') {
+    // A queue that waited for its captain goes on.
+    if (input.enabled)
+      for (const id of this.run.groupIds) if (queuedWorks(this.run.team, id).length > 0) this.quiet.delete(id)
+    if (action === 'group.resume' || action === 'group.continue' || action === 'work.resume') {
       // Runs that have started still belong to the allowance before this one.
       const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
       this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
@@ -113,7 +122,8 @@ export class Checker {
     const { record } = running.find((each) => each.session === session)
     const others = running.filter((each) => each.session !== session)
     this.require(session.turn.steps < 20, 'no loop', session.id)
-    const takesAgent = ({ kind }) => !['captain', 'control', 'helper'].includes(kind)
+    const isInWorktree = ({ profile }) => overlaps(profile.cwd, join(config.dataRoot, 'worktrees'))
+    const takesAgent = (each) => !['captain', 'control', 'helper'].includes(each.kind) && !isInWorktree(each)
     this.require(
       !takesAgent(record) ||
         !others.some((other) => takesAgent(other.record) && other.record.agentId === record.agentId),
@@ -129,6 +139,7 @@ export class Checker {
     if (!dispatch) return
 
     this.require(!this.quiet.has(group.id), 'quiet', `${dispatch.id} called a model`)
+    this.queues.onModelCall(session, dispatch, isInWorktree(record))
     const { answer } = session.turn
     if (answer && isAvailable(team, group.id, record.agentId))
       this.require(team.db.all('SELECT 1 FROM messages WHERE text = ?', answer).length > 0, 'nothing lost', answer)
@@ -169,6 +180,7 @@ export class Checker {
   onUsage(session, usage) {
     const { groupId, chatId } = sessions.get(this.run.team, session.id)
     if (!chatId && usage?.input) this.tokens.set(groupId, (this.tokens.get(groupId) ?? 0) + usage.input + usage.output)
+    if (usage?.input) this.queues.onUsage(this.run.dispatchOf(session), usage)
   }
 
   requireSoleWriter(folder, session) {
@@ -273,7 +285,8 @@ export class Checker {
     }
     const isHeldUp = host.prompts.size > 0 || waiting.length > 0 || this.run.hasSilentCall()
     for (const groupId of isHeldUp ? [] : groupIds) {
-      const { dispatches: shown, needs, work } = await this.run.look(groupId)
+      const status = await this.run.look(groupId)
+      const { dispatches: shown, needs } = status
       for (const dispatch of shown.filter(({ endedAt }) => endedAt === null)) {
         const reason = dispatch.wait?.for
         this.require(
@@ -282,8 +295,7 @@ export class Checker {
           `${dispatch.id} is ${dispatch.state}, and said to wait for ${reason}`,
         )
       }
-      const hasEnded = ['completed', 'stopped', undefined].includes(work?.state)
-      this.require(hasEnded || needs.length > 0, 'visible reason', `the work of ${groupId}`)
+      this.queues.atRest(groupId, status)
     }
     const texts = team.db.all("SELECT text FROM messages WHERE author ->> 'kind' <> 'system'").map(({ text }) => text)
     this.require(

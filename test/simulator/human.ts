@@ -3,9 +3,8 @@ import { needsOf } from '../../src/team/actions/needs.ts'
 import { listAgents } from '../../src/team/agents/store.ts'
 import { promptNeeds } from '../../src/team/dispatch/holds.ts'
 import { dispatches } from '../../src/team/dispatch/store.ts'
-import { groups } from '../../src/team/groups/store.ts'
 import { chats } from '../../src/team/sessions/chats.ts'
-import { assignmentsOf, currentWork } from '../../src/team/work/store.ts'
+import { assignmentsOf, liveWorks, openWorks } from '../../src/team/work/store.ts'
 import { lastJobOf } from './verdicts.ts'
 
 const MCP_CLIENT = { kind: 'relay', via: 'mcp' }
@@ -13,7 +12,7 @@ const MCP_CLIENT = { kind: 'relay', via: 'mcp' }
 /** The rarest moment of all is worth going out of the way for: a result that another is already built on. */
 export function sendBackAFoundation(run) {
   const groupId = run.random.pick(run.groupIds)
-  const all = assignmentsOf(run.team, currentWork(run.team, groupId)?.id ?? null)
+  const all = assignmentsOf(run.team, run.random.pick(openWorks(run.team, groupId))?.id ?? null)
   const builtOn = all.filter(({ state }) => state !== 'pending').flatMap(({ after }) => after)
   const foundation = all.find(({ key, state }) => state === 'done' && builtOn.includes(key))
   if (!foundation || !run.random.chance(0.2)) return null
@@ -25,7 +24,7 @@ export function actAtRandom(run) {
   const groupId = random.pick(run.groupIds)
   const agentId = random.pick(run.agentIds)
   const dispatchId = random.pick(dispatches.where(team, 'groupId = ? ORDER BY rowid DESC LIMIT 4', groupId))?.id
-  const work = currentWork(team, groupId)
+  const work = random.pick(openWorks(team, groupId))
   const assignmentId = work && random.pick(assignmentsOf(team, work.id))?.id
   const need = random.pick([...needsOf(team, groupId), ...promptNeeds(team)])
   const act = (action, input) => run.act(groupId, action, input)
@@ -37,6 +36,7 @@ export function actAtRandom(run) {
     ...Array(work ? 2 : 7).fill(send),
     ...Array(6).fill(() => need && attend(run, need)),
     () => run.resend(),
+    ...Array(work ? 4 : 1).fill(() => useQueue(run, groupId)),
     () => run.act(groupId, 'group.send', { groupId, text: `relayed ${run.unique()}` }, undefined, MCP_CLIENT),
     () => act(random.pick(['group.pause', 'group.stop']), { groupId }),
     () => act(random.pick(['group.pause', 'group.resume', 'group.stop']), { groupId }),
@@ -100,6 +100,31 @@ export function actAtRandom(run) {
   ])()
 }
 
+export function addGoals(run, groupId, count, after) {
+  const goals = Array.from({ length: count }, () => `goal ${run.unique()}`)
+  return run.act(groupId, 'work.create', { groupId, goals, after, chained: run.random.chance(0.3) })
+}
+
+function useQueue(run, groupId) {
+  const { random, team } = run
+  const [workId, otherId = null] = [1, 2].map(() => random.pick(liveWorks(team, groupId))?.id)
+  const add = () => addGoals(run, groupId, 1, random.chance(0.4) ? workId : undefined)
+  const onWork = (action, input) => () => run.act(groupId, action, { workId, ...input })
+  if (!workId) return add()
+  return random.pick([
+    add,
+    () => run.send(groupId, `message ${run.unique()}`, workId),
+    onWork('work.pause'),
+    onWork(random.pick(['work.pause', 'work.resume'])),
+    onWork('work.stop'),
+    random.pick([
+      onWork('work.remove'),
+      onWork('work.move', { before: otherId }),
+      onWork('work.update', { after: otherId }),
+    ]),
+  ])()
+}
+
 /** Does what the page offers for a need. */
 export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
   const { random, team, healing } = run
@@ -119,7 +144,10 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
     case 'allowance':
     case 'halted':
       return act('group.continue', { groupId, needId: id })
+    case 'predecessor':
+      return random.chance(0.5) ? act('work.stop', { workId }) : act('work.update', { workId, after: null })
     case 'budget':
+      if (workId) return act('group.continue', { groupId, needId: id })
       return (healing || random.chance(0.3)) && act('group.update', { groupId, tokenBudget: 0 })
     case 'unknown-effects':
       return (healing || random.chance(0.4)) && act('dispatch.confirm', { dispatchId })
@@ -131,19 +159,20 @@ export function attend(run, { kind, groupId, prompt, dispatchId, workId, id }) {
       return act('work.approvePlan', { workId })
     case 'acceptance':
       return act('work.accept', { workId })
+    case 'queue':
     case 'assignment': {
-      const assignment = assignmentsOf(team, workId).find((each) => id.endsWith(`:${each.id}`))
+      const assignment = assignmentsOf(team, workId ?? null).find((each) => id.endsWith(`:${each.id}`))
       if (assignment)
         return act('assignment.move', {
           assignmentId: assignment.id,
           move: assignment.held ? 'release' : random.pick(['send-back', 'accept']),
         })
-      return groups.get(team, groupId).paused
-        ? act('group.setMode', { groupId, mode: 'command' }).then(() => act('group.resume', { groupId }))
-        : act('group.pause', { groupId })
+      return act('group.pause', { groupId })
+        .then(() => act('group.setMode', { groupId, mode: 'command' }))
+        .then(() => act('group.resume', { groupId }))
     }
     default:
-      return act('group.resume', { groupId })
+      return kind === 'paused' && workId ? act('work.resume', { workId }) : act('group.resume', { groupId })
   }
 }
 
@@ -167,6 +196,9 @@ async function moveToOtherChecks(run, groupId, workId) {
 
 /** Takes back the edits that would keep a work from ever finishing. */
 export function restoreTeam(run) {
+  for (const groupId of run.groupIds)
+    for (const { id: workId } of liveWorks(run.team, groupId))
+      if (run.checker.queues.paused.mayBeOn(workId)) run.act(groupId, 'work.resume', { workId })
   for (const { id: agentId } of listAgents(run.team))
     run.act(null, 'agent.update', { agentId, enabled: true, permission: 'workspace-write' })
 }

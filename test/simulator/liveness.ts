@@ -14,6 +14,7 @@ const ONLY_THE_HUMAN = [
   'assignment',
   'unknown-effects',
   'queue',
+  'predecessor',
 ]
 
 /** Called once all has come to rest and time has passed, before the human has attended to anything. */
@@ -36,6 +37,7 @@ export async function requireLiveness({ run, require, hasLostMembers }) {
         ONLY_THE_HUMAN.includes(wait?.for), 'liveness', `${id} waits for ${wait?.for}`)
     for (const { id, state } of works)
       require(isHeldUp ||
+        (state === 'queued' && works.some(({ paused }) => paused)) ||
         needs.some(
           ({ workId }) => state === 'queued' || (workId ?? id) === id,
         ), 'liveness', `${id} is ${state}, and asks for nothing`)

@@ -1,5 +1,5 @@
 // Models that cooperate, lie, loop or send nonsense, and a provider that fails.
-import { loadWork } from '../../src/team/work/store.ts'
+import { liveWorks, loadInbox, loadWork } from '../../src/team/work/store.ts'
 import { TEST_FILE } from './verdicts.ts'
 
 const call = (name, input) => ({ calls: [[name, input]] })
@@ -107,23 +107,28 @@ function mischief(run) {
   ])
 }
 
-function captain(run, session, { workId }) {
+function captain(run, session, dispatch) {
+  const { workId } = dispatch
   const { random, team, healing } = run
   const current = workId && loadWork(team, workId)
   if (session.turn.steps > 3) return {}
-  if (!current)
-    return healing
-      ? {}
-      : command(
-          { op: 'open', goal: 'goal' },
-          ...['a', 'b', 'c'].slice(0, 1 + random.below(3)).map((key) => soundOrder(run, key)),
-        )
+  const { requests, notes } = current ? current.inbox : loadInbox(team, dispatch)
+  const waiting = requests.filter(({ state }) => state === 'unclassified').map(({ messageId }) => messageId)
+  const wholePlan = () => ['a', 'b', 'c'].slice(0, 1 + random.below(current ? 2 : 3)).map((key) => soundOrder(run, key))
+  if (!current) {
+    if (healing) return {}
+    const opens = session.turn.steps === 1 && (liveWorks(team, dispatch.groupId).length === 0 || random.chance(0.3))
+    const ops = waiting.slice(opens ? 1 : 0).map((message) => passOver(run, dispatch, message))
+    if (opens) return command({ op: 'open', goal: 'goal', message: waiting[0] }, ...ops, ...wholePlan())
+    return ops.length > 0 ? command(...ops) : {}
+  }
 
-  const { requests, notes } = current.inbox
-  const ops =
-    requests.some(({ state }) => state !== 'unread') || notes.some(({ weight, read }) => weight === 'change' && read)
-      ? [{ op: 'classify', as: random.pick(['question', 'change']) }, { op: 'acknowledge' }]
-      : []
+  const ops = waiting.map((message) =>
+    random.chance(0.5) ? { op: 'classify', as: 'change', message } : passOver(run, dispatch, message),
+  )
+  if (requests.some(({ state }) => state !== 'unread') || notes.some(({ weight, read }) => weight === 'change' && read))
+    ops.push({ op: 'acknowledge' })
+  if (current.assignments.length === 0 && !healing) return command(...ops, ...wholePlan())
   const all = current.assignments.filter(({ state }) => state !== 'draft' && state !== 'dropped')
   ops.push(
     ...all
@@ -135,6 +140,15 @@ function captain(run, session, { workId }) {
   if (all.every(({ state }) => state === 'done') && session.turn.steps === 1)
     ops.push({ op: 'complete', report: `report ${run.unique()}` })
   return ops.length > 0 ? command(...ops) : {}
+}
+
+/** What a captain can do with a message that is no change to its own work. */
+function passOver({ random, team, healing, unique }, { groupId, workId }, message) {
+  const other = random.pick(liveWorks(team, groupId).filter(({ id }) => id !== workId))
+  const answer = { op: 'answer', text: `said ${unique()}`, message }
+  if (healing || random.chance(0.6)) return answer
+  if (other && random.chance(0.6)) return { op: 'place', work: other.number, message }
+  return { op: 'open', goal: 'later', later: true, follows: other?.number, message }
 }
 
 /** The reviewer isn't the owner, and only a writer gets a check. */

@@ -14,7 +14,7 @@ import { Checker } from './checker.ts'
 import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
-import { actAtRandom, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
+import { actAtRandom, addGoals, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
 import { requireLiveness } from './liveness.ts'
 import { replyOf } from './models.ts'
 import { newDisk, startProcess, wipe } from './process.ts'
@@ -99,7 +99,7 @@ class Run {
       startProcess(this, this.disk, { config, clock, ...files, newId: (prefix) => this.newId(prefix) }),
     )
     this.starting = false
-    this.team.db.onCommit(() => this.checker.starts.onCommit())
+    this.team.db.onCommit((commit) => (this.checker.queues.onCommit(commit), this.checker.starts.onCommit()))
     this.checker.onStartUp()
   }
 
@@ -258,9 +258,9 @@ class Run {
     return answer
   }
 
-  async send(groupId, text) {
-    this.sent.push([groupId, text])
-    if (await this.act(groupId, 'group.send', { groupId, text }, text)) this.checker.acknowledged.add(text)
+  async send(groupId, text, workId) {
+    this.sent.push([groupId, text, workId])
+    if (await this.act(groupId, 'group.send', { groupId, text, workId }, text)) this.checker.acknowledged.add(text)
   }
 
   resend() {
@@ -330,6 +330,7 @@ class Run {
     }
     for (const mode of random.pick([['command'], ['open'], ['command', 'open'], ['command', 'command']])) {
       const workspace = random.pick(['', ...FOLDERS])
+      const worktrees = workspace !== '' && random.chance(0.4)
       this.groupIds.push(
         await done('group.create', {
           mode,
@@ -345,7 +346,9 @@ class Run {
           planApproval: random.chance(0.15),
           checks: random.pick([[], [], ['tests'], ['tests'], [BENDABLE_CHECK], [BENDABLE_CHECK]]),
           needsAcceptance: random.chance(0.15),
-          worktrees: workspace !== '' && random.chance(0.3),
+          worktrees,
+          parallelWorks: worktrees ? 1 + random.below(3) : 1,
+          workBudget: random.pick([0, 0, 0, 600]),
         }),
       )
     }
@@ -354,7 +357,10 @@ class Run {
   async suffer() {
     const { random } = this
     this.healing = false
-    void this.send(this.groupIds[0], '#all begin')
+    const [first] = this.groupIds
+    const { mode, worktrees } = this.settingsOf(first)
+    if (mode === 'command' && random.chance(worktrees ? 0.6 : 0.1)) void addGoals(this, first, 2 + random.below(2))
+    else void this.send(first, '#all begin')
     await this.step(() => {})
     for (let steps = random.pick(FAULTY_STEPS); steps > 0 && !this.violation; steps--) {
       if (this.pending.length === 0) await this.checker.atRest()
@@ -394,6 +400,8 @@ class Run {
       'comes to rest',
       'something is still open',
     )
+    const left = works.first(this.team, "status NOT IN ('completed', 'stopped')")
+    this.checker.require(!left, 'comes to rest', `${left?.id} is still ${left?.status}`)
   }
 }
 
@@ -407,7 +415,7 @@ export async function simulate(seed, trace) {
     .prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works")
     .all()
     .map(({ name }) => name)
-    .concat([...run.checker.verdicts.reached])
+    .concat([...run.checker.verdicts.reached, ...run.checker.queues.reached])
   run.host.dead = true
 
   return { violation: run.violation, ends, crashes: run.crashes }

@@ -28,6 +28,9 @@ test('300 runs break no rule, and between them reach every kind of dispatch and 
   expect([...seen]).toEqual(
     expect.arrayContaining([
       ...kinds,
+      'parallel',
+      'parked',
+      'successor',
       'completed',
       'failed',
       'timed-out',

@@ -5,7 +5,7 @@
 const UNHELD_JOBS = ['apply', 'revert', 'cleanup']
 
 /** Something that the human switches. While an answer is outstanding, it may be either way. */
-class Switches {
+export class Switches {
   asks = new Map()
   known = new Map()
 
@@ -80,10 +80,10 @@ export class Starts {
     }
   }
 
-  onStart({ id, groupId, kind, free, assignmentId }, earlier) {
+  onStart({ id, groupId, workId: ofWork, kind, free, assignmentId }, earlier) {
     const { require, run } = this.checker
     if (UNHELD_JOBS.includes(kind)) return
-    if (!free) require(!this.paused.isOn(groupId), 'pause', id)
+    if (!free) require(!this.paused.isOn(groupId) && !this.checker.queues.paused.isOn(ofWork), 'pause', id)
     else if (!earlier?.free) {
       const left = this.ownWords.get(groupId) ?? 0
       require(kind === 'captain' && left > 0, 'free turn', id)
@@ -122,15 +122,20 @@ export class Starts {
   }
 
   /** Whether the reason that the page gives for a wait can be true. */
-  mayBeHeld(hold, { groupId, discussionId }) {
-    const { tokenBudget, replyAllowance } = this.checker.run.settingsOf(groupId)
+  mayBeHeld(hold, { groupId, workId, discussionId }) {
+    const { tokenBudget, workBudget, replyAllowance } = this.checker.run.settingsOf(groupId)
     const used = this.rows('dispatches', "discussionId = ? AND state <> 'queued'", discussionId).length
     return {
-      paused: this.paused.mayBeOn(groupId),
+      paused: this.paused.mayBeOn(groupId) || this.checker.queues.paused.mayBeOn(workId),
       interrupted: this.restarted.mayBeOn(groupId),
       allowance: used + this.helped.filter((id) => id === discussionId).length >= replyAllowance,
       // A crash can fall between Cohort's count of a call and this one.
-      budget: tokenBudget > 0 && (this.checker.tokens.get(groupId) >= tokenBudget || this.checker.run.crashes > 0),
+      budget:
+        (workId !== null &&
+          workBudget > 0 &&
+          this.rows('dispatches', 'discussionId = ?', discussionId).reduce((sum, { tokens }) => sum + tokens, 0) >=
+            workBudget) ||
+        (tokenBudget > 0 && (this.checker.tokens.get(groupId) >= tokenBudget || this.checker.run.crashes > 0)),
     }[hold]
   }
 }

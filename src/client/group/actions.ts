@@ -4,10 +4,6 @@ import { show } from '../chat/actions.ts'
 import { t } from '../language.ts'
 import { attempt, confirmFirst, toast } from '../ui/overlays.tsx'
 
-export function hasOpenWork({ work }: Pick<GroupStatus, 'work'>): boolean {
-  return work !== null && work.state !== 'completed' && work.state !== 'stopped'
-}
-
 export function openControlChat(groupId: string): Promise<void> {
   return show(call('group.conversation', { groupId }))
 }
@@ -23,7 +19,7 @@ export function sayIfUnsaved({ saved }: { saved: boolean }): void {
 }
 
 /** A stopped work can't be resumed, so that asks first. */
-export function stopGroup(groupId: string, { works = [] }: Partial<GroupStatus> | { works?: []; work: unknown }): void {
+export function stopGroup(groupId: string, { works }: Pick<GroupStatus, 'works'>): void {
   const count = works.length
   const run = (): Promise<void> => call('group.stop', { groupId }).then(sayIfUnsaved)
   if (count === 0) return attempt(run())

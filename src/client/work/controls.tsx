@@ -1,40 +1,20 @@
-import { ClipboardCopy, Trash2, ListPlus, Pencil } from 'lucide-react'
+import { ClipboardCopy, Trash2, ListPlus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
-import { hasOpenWork, stopGroup } from '../group/actions.ts'
 import { formatTime, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
-import { askForText } from '../ui/overlays.tsx'
 import { tokenSummary } from '../words.ts'
 import { askToCommit, askToDiscard, canCommit, ChangeStanding, copyDescription } from './commit.tsx'
+import { isLive, stopWork, workMenuItems } from './actions.tsx'
 import { WorkStanding } from './verdict.tsx'
 
 export function WorkControls({ work, planWaits }: { work: Work; planWaits: boolean }): ReactNode {
-  const {
-    id: workId,
-    groupId,
-    state,
-    revision,
-    goal,
-    needsAcceptance,
-    acceptedAt,
-    discarded,
-    changed,
-    touchedAt,
-  } = work
+  const { id: workId, state, revision, needsAcceptance, acceptedAt, discarded, changed, touchedAt } = work
   const task = useTask((run: () => Promise<unknown>) => run())
-  const isOpen = hasOpenWork({ work })
-  const editGoal = (): void =>
-    askForText({
-      title: t('Edit the goal', '编辑目标'),
-      label: t('Goal', '目标'),
-      initial: goal,
-      multiline: true,
-      run: (text) => call('work.update', { workId, revision, goal: text }),
-    })
+  const isOpen = isLive(work)
   return (
     <>
       <div className="co-line">
@@ -63,11 +43,11 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
             {t('Commit…', '提交…')}
           </Button>
         )}
-        {isOpen && <Button onClick={() => stopGroup(groupId, { work })}>{t('Stop', '停止')}</Button>}
+        {isOpen && work.startedAt !== null && <Button onClick={() => stopWork(work)}>{t('Stop', '停止')}</Button>}
         <Menu
           label={t('Actions for this work', '此事项的操作')}
           items={[
-            isOpen && { label: t('Edit the goal', '编辑目标'), icon: Pencil, run: editGoal },
+            ...workMenuItems(work),
             {
               label: t('Save as a task', '存为任务'),
               icon: ListPlus,

@@ -3,11 +3,12 @@ import { invalid, refused } from '../../contract/errors.ts'
 import { QUEUE_MAX } from '../../contract/queue.ts'
 import { startDiscussion } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
+import { messages } from '../groups/messages.ts'
 import { activeGroup } from '../groups/store.ts'
 import { newWork } from './rules/decide.ts'
 import { emptyInbox } from './rules/inbox.ts'
-import { asPredecessor, type Inbox, type Work } from './rules/work.ts'
-import { insertWork, lastClosedWork, settingsOf, works, type Placement } from './store.ts'
+import { asPredecessor, isClosed, type Inbox, type Work } from './rules/work.ts'
+import { insertWork, lastClosedWork, settingsOf, workByNumber, works, type Placement } from './store.ts'
 
 export type Goal = Pick<Work, 'goal'> &
   Partial<Pick<Work, 'after' | 'missing' | 'ownChecks'> & Pick<Placement, 'sourceMessageId' | 'discussionId'>>
@@ -32,7 +33,7 @@ export function enqueueWork(team: Team, groupId: string, wanted: Goal, inbox?: I
   const work = newWork(inbox ?? { ...emptyInbox(), captain: { is: 'called', messageId: null, free: false } }, {
     id,
     groupId,
-    number: (works.first(team, 'groupId = ? ORDER BY number DESC', groupId)?.number ?? 0) + 1,
+    number: nextNumber(team, groupId),
     after,
     predecessor: checkPredecessor(team, { id, groupId }, after),
     goal,
@@ -55,6 +56,23 @@ export function enqueueWork(team: Team, groupId: string, wanted: Goal, inbox?: I
     touchedAt: now,
   })
   return id
+}
+
+export function nextNumber(team: Team, groupId: string): number {
+  return (works.first(team, 'groupId = ? ORDER BY number DESC', groupId)?.number ?? 0) + 1
+}
+
+/** A captain's goal follows the work that it names, or else the ended one in whose thread it was asked for. */
+export function followedWork(
+  team: Team,
+  groupId: string,
+  named: number | undefined,
+  messageId: number | null,
+): string | null {
+  const thread = works.find(team, messages.find(team, messageId)?.workId ?? null)
+  const work = named ? workByNumber(team, groupId, named) : thread && isClosed(thread) ? thread : undefined
+  // One that was given up has no result to start from.
+  return work && asPredecessor(work) !== 'abandoned' ? work.id : null
 }
 
 /** Refuses a predecessor that the work could never start from. */

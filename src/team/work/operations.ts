@@ -4,15 +4,15 @@ import type { Operation } from '../../contract/members.ts'
 import type { HandIn } from '../../contract/work.ts'
 import { amendDispatch, dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { messages } from '../groups/messages.ts'
 import { memberByHandle } from '../groups/store.ts'
+import { followedWork } from './enqueue.ts'
 import { openWork } from './queue.ts'
 import { TURN_ENDING_ORDERS } from './rules/captain.ts'
 import type { Order } from './rules/events.ts'
 import { inState } from './rules/inbox.ts'
-import { asPredecessor, isClosed } from './rules/work.ts'
+import { isClosed } from './rules/work.ts'
 import { changeScope } from './shell.ts'
-import { assignmentsOf, loadInbox, workByNumber, works } from './store.ts'
+import { assignmentsOf, loadInbox, workByNumber } from './store.ts'
 import { assignments } from './store.ts'
 
 type Of<Op extends Operation['op']> = Extract<Operation, { op: Op }>
@@ -61,7 +61,9 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
     if (each.op === 'open' && !each.later) {
       if (awaitsFirstPlan(team, dispatch)) continue
       if (orders.length > 0) give()
-      const wanted = { goal: each.goal, missing: each.missing, after: predecessorOf(team, dispatch, each) }
+      const messageId = each.message ?? inState(loadInbox(team, dispatch), 'unclassified')[0]?.messageId ?? null
+      const after = followedWork(team, dispatch.groupId, each.follows, messageId)
+      const wanted = { goal: each.goal, missing: each.missing, after }
       openWork(team, dispatches.get(team, dispatchId), wanted, each.message)
     } else if (each.op === 'answer' && answersQuestion(each, operations))
       orders.push({ op: 'classify', as: 'question', message: each.message }, each)
@@ -95,20 +97,11 @@ function answersQuestion({ message }: Of<'answer'>, all: Operation[]): boolean {
   )
 }
 
-/** A goal follows the work that the captain names, or else the ended one in whose thread it was asked for. */
-function predecessorOf(team: Team, dispatch: DispatchRow, { follows, message }: Of<'open'>): string | null {
-  const messageId = message ?? inState(loadInbox(team, dispatch), 'unclassified')[0]?.messageId ?? null
-  const thread = works.find(team, messages.find(team, messageId)?.workId ?? null)
-  const work = follows ? workByNumber(team, dispatch.groupId, follows) : thread && isClosed(thread) ? thread : undefined
-  // One that was given up has no result to start from.
-  return work && asPredecessor(work) !== 'abandoned' ? work.id : null
-}
-
 function toOrders(team: Team, dispatch: DispatchRow, each: Operation, withShell: string[]): Order[] {
   const { groupId } = dispatch
   switch (each.op) {
     case 'open':
-      return [{ op: 'enqueue', goal: each.goal, after: predecessorOf(team, dispatch, each), message: each.message }]
+      return [{ op: 'enqueue', goal: each.goal, follows: each.follows, message: each.message }]
     case 'place': {
       const work = workByNumber(team, groupId, each.work)
       if (work.id === dispatch.workId)

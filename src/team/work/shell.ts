@@ -20,7 +20,7 @@ import type { Team } from '../dispatch/team.ts'
 import { adoptMessage, latestMessageId, messages, postMessage, postNotice } from '../groups/messages.ts'
 import { groupOf, groups } from '../groups/store.ts'
 import { tasks } from '../progress/tasks.ts'
-import { enqueueWork } from './enqueue.ts'
+import { enqueueWork, followedWork } from './enqueue.ts'
 import { workOfRequest } from './fate.ts'
 import { decide } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
@@ -150,7 +150,8 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
     case 'handled':
       return void requests.update(team, effect.messageId, { state: effect.as, dispatchId })
     case 'enqueue': {
-      const { goal, after, messageId } = effect
+      const { goal, follows, messageId } = effect
+      const after = followedWork(team, groupId, follows, messageId)
       const sourceMessageId = messageId ?? dispatches.get(team, dispatchId).sourceMessageId
       const { id, number } = works.get(team, enqueueWork(team, groupId, { goal, after, sourceMessageId }))
       if (messageId !== null) {

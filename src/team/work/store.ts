@@ -116,10 +116,6 @@ export function closedWorks(team: Team, groupId: string, limit: number): WorkRow
   return works.where(team, clause, groupId, limit)
 }
 
-export function currentWork(team: Team, groupId: string): WorkRow | undefined {
-  return openWorks(team, groupId)[0]
-}
-
 export function onlyOpenWork(team: Team, groupId: string): WorkRow | undefined {
   const open = openWorks(team, groupId)
   return open.length === 1 ? open[0] : undefined

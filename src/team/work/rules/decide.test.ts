@@ -363,7 +363,7 @@ test.for([
       full()
         .say()
         .say()
-        .captain([{ op: 'enqueue', goal: 'Later.', after: null }]),
+        .captain([{ op: 'enqueue', goal: 'Later.' }]),
     'which message',
   ],
   ['a circle', () => new WorkTable([order('a', { after: ['b'] }), order('b', { after: ['a'] })]), 'circle'],

@@ -83,7 +83,7 @@ export type Terms = Pick<Assignment, 'ownerId' | 'reviewerId' | 'requirements' |
 
 /** An operation of the captain's, with handles turned into ids. */
 export type Order =
-  | { op: 'enqueue'; goal: string; after: string | null; message?: number | undefined }
+  | { op: 'enqueue'; goal: string; follows?: number | undefined; message?: number | undefined }
   | { op: 'place'; workId: string; message?: number | undefined }
   | { op: 'answer'; text: string }
   | { op: 'classify'; as: 'question' | 'change'; message?: number | undefined }

@@ -120,13 +120,13 @@ export function obeyOnMessage(inbox: Inbox, effects: Effect[], order: Order): bo
       if (order.as === 'question') handle(inbox, effects, meantBy(inbox, order.message), 'answered')
       return order.as === 'question'
     case 'enqueue': {
-      const { goal, after, message } = order
+      const { goal, follows, message } = order
       // One message can hold several goals, and the first of them has handled it.
       const isHandled =
         message !== undefined && !inState(inbox, 'unclassified').some(({ messageId }) => messageId === message)
       const meant = isHandled ? [] : meantBy(inbox, message)
       handle(inbox, effects, meant, 'taken')
-      effects.push({ type: 'enqueue', goal, after, messageId: meant[0]?.messageId ?? null })
+      effects.push({ type: 'enqueue', goal, follows, messageId: meant[0]?.messageId ?? null })
       return true
     }
     case 'place': {

@@ -180,7 +180,7 @@ export type Effect =
   | { type: 'notification'; kind: Notification['kind']; text: Phrase }
   | { type: 'captain-says'; text: string; inItsTurn: boolean }
   | { type: 'handled'; messageId: number; as: Handling }
-  | { type: 'enqueue'; goal: string; after: string | null; messageId: number | null }
+  | { type: 'enqueue'; goal: string; follows: number | undefined; messageId: number | null }
   | { type: 'pass-on'; request: Request; workId: string }
   | { type: 'accepted' }
   | { type: 'closed' }
