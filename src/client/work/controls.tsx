@@ -19,9 +19,9 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
     <>
       <div className="co-line">
         <WorkStanding work={work} />
-        {acceptedAt !== null && <Tag tone="good">{t('Accepted by you', '你已验收')}</Tag>}
+        {acceptedAt !== null && <Tag>{t('Accepted by you', '你已验收')}</Tag>}
         <ChangeStanding work={work} />
-        <span className="co-grow co-muted">
+        <span className="co-grow co-muted" style={{ flexBasis: 120 }}>
           {formatTime(touchedAt)}
           {work.usage.coverage !== 'none' && ` · ${tokenSummary(work.usage)}`}
         </span>
