@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PASS, type LiveRun } from '../../contract/events.ts'
+import { needsHuman } from '../../contract/faults.ts'
 import { isJob, type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { useLive } from '../api/live.ts'
@@ -37,6 +38,8 @@ export function LiveRow({
     state === 'queued' &&
     wait?.for === 'agent' &&
     status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
+  // A fault that only the human can mend has a card with this button.
+  const canTryNow = wait?.for === 'provider' && wait.nextTryAt !== null && !needsHuman(wait.fault)
   const doing =
     state === 'queued' || wait
       ? waitText(wait, nameOf)
@@ -60,7 +63,7 @@ export function LiveRow({
               {t('Send now', '立即发送')}
             </Button>
           )}
-          {wait?.for === 'provider' && wait.nextTryAt !== null && (
+          {canTryNow && (
             <Button onClick={() => attempt(call('dispatch.retry', { dispatchId }))}>{t('Try now', '立即重试')}</Button>
           )}
           <IconButton

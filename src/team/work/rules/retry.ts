@@ -8,7 +8,9 @@ export function awaitsRetry(
   assignment: Pick<Assignment, 'attempt' | 'state' | 'escalation'>,
   attempt: number | null,
 ): boolean {
-  return assignment.attempt === attempt && (assignment.state === 'needs-decision' || assignment.escalation === 'failed')
+  const { state, escalation } = assignment
+  const isStuck = state === 'needs-decision' || (state === 'needs-human' && escalation !== 'unknown-effects')
+  return isStuck && assignment.attempt === attempt
 }
 
 export function retry({ inbox }: Work, assignment: Assignment): void {
