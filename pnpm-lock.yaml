@@ -180,6 +180,9 @@ importers:
       write-file-atomic:
         specifier: ^8.0.0
         version: 8.0.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: 4.6.7
         version: 4.6.7
