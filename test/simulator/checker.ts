@@ -121,7 +121,6 @@ export class Checker {
     const running = this.running()
     const { record } = running.find((each) => each.session === session)
     const others = running.filter((each) => each.session !== session)
-    this.require(session.turn.steps < 20, 'no loop', session.id)
     const isInWorktree = ({ profile }) => overlaps(profile.cwd, join(config.dataRoot, 'worktrees'))
     const takesAgent = (each) => !['captain', 'control', 'helper'].includes(each.kind) && !isInWorktree(each)
     this.require(
@@ -220,7 +219,10 @@ export class Checker {
   }
 
   onAnswer(session, { text, calls = [] }) {
-    session.turn.answer = text?.startsWith('answer') ? text : undefined
+    const { turn } = session
+    if (calls[0]?.[0] === 'read' && calls === turn.loop?.calls) turn.rounds = (turn.rounds ?? 0) + 1
+    this.require((turn.rounds ?? 0) <= 5 * turn.inputs.length, 'no loop', session.id)
+    turn.answer = text?.startsWith('answer') ? text : undefined
     const { kind, assignmentId, discussionId } = this.run.dispatchOf(session) ?? {}
     if (calls.some(([name]) => name === 'cohort_helper')) this.starts.helped.push(discussionId)
     if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve'))

@@ -46,9 +46,9 @@ export function replyOf(run, session) {
 /** What a model may send over and over. */
 function habit({ random, unique }) {
   const blindClaim = command({ op: 'result', status: 'done', summary: 'blind' }).calls
+  if (random.chance(0.4)) return call('read', { file_path: 'a.txt' })
   return random.pick([
     command({ op: 'read' }),
-    call('read', { file_path: 'a.txt' }),
     call('cohort_message', { text: `posted ${unique()}` }),
     { text: ' \n' },
     { text: '<｜DSML｜function_calls>\n<｜DSML｜invoke name="read">' },
