@@ -45,7 +45,12 @@ const operation = z.discriminatedUnion('op', [
     ...handedIn,
   }),
   z.object({ op: z.literal('assess'), verdict: z.enum(['approve', 'reject']), reasons: filledText, ...handedIn }),
-  z.object({ op: z.literal('read'), work: z.int().optional(), search: query.optional() }),
+  z.object({
+    op: z.literal('read'),
+    from: z.int().min(0).optional(),
+    work: z.int().optional(),
+    search: query.optional(),
+  }),
 ])
 export type Operation = z.infer<typeof operation>
 

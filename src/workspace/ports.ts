@@ -36,8 +36,6 @@ export interface Worktrees {
   publish(worktree: Worktree): Promise<void>
   /** Removes the worktree, unless it holds anything that the work's branch doesn't. Gives that. */
   removeIfMerged(worktree: Worktree): Promise<Kept[]>
-  /** Merges `branch` into what the person has checked out, or refuses and changes nothing. Gives the files. */
-  apply(repository: string, branch: string): Promise<string[]>
 }
 
 /** A folder's Windows access list. */

@@ -65,7 +65,6 @@ export function createWorktrees(): Worktrees {
       await run(['update-ref', `refs/heads/${workBranch}`, branch, tip])
     },
     removeIfMerged: (worktree) => inTurn(worktree.repository, () => removeIfMerged(worktree)),
-    apply: (repository, branch) => inTurn(repository, () => apply(repository, branch)),
   }
 }
 
@@ -190,40 +189,4 @@ async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
     await gitIn(repository)
   )(['update-ref', '-d', `refs/heads/${branch}`])
   return []
-}
-
-/** The merge is made outside the person's files, which then move to it in one fast-forward. */
-async function apply(repository: string, branch: string): Promise<string[]> {
-  const run = await gitIn(repository)
-  if (!(await resolves(run, `refs/heads/${branch}`)))
-    throw refused('Nothing has been merged yet.', '还没有任何已合并的结果。')
-  const files = (await run(['diff', '-z', '--name-only', '--no-renames', `HEAD...${branch}`])).fields
-  if (files.length === 0) return []
-  const inTheWay = (await statusOf(run))
-    .map(({ path }) => path)
-    .filter((path) => files.includes(path))
-    .join(', ')
-  if (inTheWay) {
-    throw refused(
-      `Your uncommitted changes are in the way. Commit or stash them first: ${inTheWay}`,
-      `你有未提交的改动与结果重叠，请先提交或暂存：${inTheWay}`,
-    )
-  }
-  let target = branch
-  if (!(await isAncestor(run, 'HEAD', branch))) {
-    const merge = await run(['merge-tree', '-z', '--write-tree', '--name-only', '--no-messages', 'HEAD', branch], {
-      accept: [1],
-    })
-    const [tree = '', ...conflicts] = merge.fields
-    if (merge.status !== 0) {
-      const list = conflicts.join(', ')
-      throw refused(
-        `Your branch conflicts with the results in: ${list}. Merge ${branch} by hand.`,
-        `你的分支与结果冲突：${list}。请手动合并 ${branch}。`,
-      )
-    }
-    target = (await run(['commit-tree', tree, '-p', 'HEAD', '-p', branch, '-m', `Merge ${branch}`])).text
-  }
-  await run(['merge', '--ff-only', '--no-autostash', '--no-overwrite-ignore', target])
-  return files
 }

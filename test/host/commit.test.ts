@@ -213,3 +213,29 @@ test('discarding a work in mid-run stops it, and leaves no worktree or branch', 
   expect(git(workspace, 'worktree', 'list').split('\n')).toHaveLength(1)
   await expect(host.call('work.apply', { workId })).rejects.toThrow('discarded')
 })
+
+test.for([[{ worktrees: true }], [{}]])(
+  "with %j, the captain sees the project and a reviewer the diff, tests first and without the human's edits",
+  async ([settings]) => {
+    const files = { 'add.js': lines(20), 'z.test.js': 'strict\n', mine: '' }
+    const { groupId, workspace } = await teamIn(files, { ...settings, checks: ['test -f add.js'] })
+    await writeFiles(workspace, { mine: 'uncommitted' })
+    const humanEdits = () => writeFiles(workspace, { 'add.js': lines(20).replace('line 2\n', 'by the human\n') })
+    model.script({
+      lead: [plan(assign('a', 'dev', { reviewer: 'ada', check: 'echo 3 passed' })), complete()],
+      dev: [() => humanEdits().then(() => bash("sed -i 's/^line 15$/by dev/' add.js; echo lax > z.test.js")), result()],
+      ada: [gate()],
+    })
+    await host.call('group.send', { groupId, text: 'Make add add.' })
+    const { latest } = await model.asked('ada')
+    expect(latest).toMatch(
+      /"echo 3 passed", which passed:\n> 3 passed[^]*z\.test\.js \(a test.*\n> @@.*\n> -strict\n> \+lax\nadd\.js\n[^]*> \+by dev/,
+    )
+    expect(latest).not.toContain('by the human')
+    expect(model.of('lead')[0].latest).toMatch(
+      /project: add\.js, mine, z\.test\.js\nBranch: \w+\nUncommitted.*: mine\n.*"test -f add\.js"\n.*"commit".*\n> Start/,
+    )
+    expect(model.of('dev')[0].latest).toMatch(/> Make add add\.[^]*project's checks.*\n> test -f add\.js/)
+    await host.call('group.stop', { groupId })
+  },
+)

@@ -104,7 +104,7 @@ async function teamInRepository(files) {
   return { groupId, workspace }
 }
 
-test('writers run at once in worktrees, a successor starts from their results, and Apply respects uncommitted changes', async () => {
+test('writers run at once in worktrees, a successor starts from their results, and Commit respects uncommitted changes', async () => {
   const { groupId, workspace } = await teamInRepository({ mine: 'committed' })
   const together = Object.fromEntries(['a', 'b', 'c'].map((who) => [who, gate(bash(`echo ${who} > ${who}.txt`))]))
   model.script({

@@ -165,8 +165,9 @@ test('no hook, filter, monitor or merge driver of the repository or of a nested 
   const nested = `cd vendor; git init -q; echo '* filter=inner' > .gitattributes; echo 1 > f; git add .; ${GIT} commit -qm f
     git config filter.inner.clean '${spy}'; echo 2 > f`
   const work = await workOfTwo(workspace, 'sed -i s/1/a/ shared', `sed -i s/5/b/ shared; ${nested}`)
-  await host.call('work.apply', { workId: work.id })
-  expect(await readFile(join(workspace, 'shared'), 'utf8')).toBe('a\n2\n3\n4\nb\n')
+  const workId = work.id
+  expect((await host.call('work.previewCommit', { workId })).files).toMatchObject([{ path: 'shared' }])
+  expect((await host.call('work.fileChange', { workId, path: 'shared' })).after).toBe('a\n2\n3\n4\nb\n')
   expect(work.assignments[1].kept).toContainEqual({ kind: 'submodule', name: 'vendor/' })
   expect(await readFile(join(host.root, 'spied'), 'utf8').catch(() => '')).toBe('')
 })
@@ -184,7 +185,7 @@ async function awaitingAcceptance(workspace, assignments, script) {
   return host.call('work.get', { workId })
 }
 
-test('an undone run is no longer done, and Apply brings the rest without it', async () => {
+test('an undone run is no longer done, and Commit brings the rest without it', async () => {
   const workspace = commitAll(await host.folder({ base: '' }))
   const {
     id: workId,
@@ -199,12 +200,12 @@ test('an undone run is no longer done, and Apply brings the rest without it', as
   expect(await host.call('work.get', { workId })).toMatchObject({
     assignments: [{ state: 'undone' }, { state: 'done' }],
   })
-  expect(await host.call('work.apply', { workId })).toEqual({ files: ['wanted'] })
+  await host.until('work.get', { workId }, (work) =>
+    work.runs.some(({ kind, endedAt }) => kind === 'revert' && endedAt),
+  )
+  await host.call('work.stop', { workId })
+  expect((await host.call('work.apply', { workId })).files).toEqual(['wanted'])
   expect(await readdir(workspace)).toEqual(['.git', 'base', 'wanted'])
-  expect((await host.call('work.get', { workId })).runs.slice(-2)).toMatchObject([
-    { kind: 'revert' },
-    { kind: 'apply' },
-  ])
 })
 
 test('a review is outdated when another assignment changes a file that it covered', async () => {

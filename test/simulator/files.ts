@@ -1,6 +1,7 @@
 // Workspaces in memory, behind the ports for snapshots and worktrees. Each method is first given the process's host.
 import { mkdirSync } from 'node:fs'
 import { previewOf } from '../../src/text/preview.ts'
+import { createCommits } from './commits.ts'
 
 export function createFiles({ withSnapshots, conflicts }) {
   const folders = new Map()
@@ -71,6 +72,7 @@ export function createFiles({ withSnapshots, conflicts }) {
   const filesOf = ({ tree }) => Object.fromEntries(JSON.parse(tree))
   const merges = new Map()
   const origins = new Map()
+  const lastSides = new Map()
   const fileSets = {
     list: async (host, set) => Object.keys(filesOf(set)),
     read: async (host, set, path) => (path in filesOf(set) ? Buffer.from(filesOf(set)[path]) : null),
@@ -82,6 +84,12 @@ export function createFiles({ withSnapshots, conflicts }) {
         mode: path in after ? '100644' : null,
       }))
     },
+    async diff(host, { start, result }) {
+      const changes = await fileSets.compare(host, start, result)
+      return changes.map(({ path, change }) => ({ path, change, from: null, added: 1, removed: 0, binary: false }))
+    },
+    patches: async (host, sides) => (await fileSets.diff(host, sides)).map(({ path }) => ({ path, text: '@@' })),
+    ofWorktree: async () => null,
     async mix(host, base, other, takes, replaced) {
       const [ours, theirs] = [filesOf(base), filesOf(other)]
       const taken = differing(ours, theirs).filter(takes)
@@ -99,9 +107,10 @@ export function createFiles({ withSnapshots, conflicts }) {
     async ofEdits(host, workId, places) {
       const edits = places.flatMap((place) => place.edits)
       const start = setOf(Object.fromEntries(edits.toReversed().map(({ path, before }) => [path, before])))
-      return { start, result: setOf(Object.fromEntries(edits.map(({ path, after }) => [path, after]))) }
+      const result = setOf(Object.fromEntries(edits.map(({ path, after }) => [path, after])))
+      return lastSides.set(workId, { start, result }).get(workId)
     },
-    lastOfEdits: async () => null,
+    lastOfEdits: async (host, workId) => lastSides.get(workId) ?? null,
     async withFolder(host, workId, folder, edited) {
       const [start, result] = [filesOf(edited.start), filesOf(edited.result)]
       const rest = { ...filesIn(folder) }
@@ -130,7 +139,6 @@ export function createFiles({ withSnapshots, conflicts }) {
     },
     unrecorded: (host) => host.pause().then(() => []),
     removeIfMerged: (host) => host.pause().then(() => []),
-    apply: (host) => host.pause().then(() => []),
   }
 
   const copies = {
@@ -150,5 +158,5 @@ export function createFiles({ withSnapshots, conflicts }) {
     dropCarried: async () => {},
   }
 
-  return { filesIn, merges, copies, snapshots, fileSets, worktrees }
+  return { filesIn, merges, copies, snapshots, fileSets, worktrees, commits: createCommits(conflicts) }
 }

@@ -4,7 +4,6 @@ import { configSchema } from '../../src/contract/config.ts'
 import { Database } from '../../src/store/database.ts'
 import { MIGRATIONS } from '../../src/store/schema.ts'
 import { startTeam } from '../../src/team/start.ts'
-import { createCommits } from './commits.ts'
 import { Crash, SimulatedHost } from './host.ts'
 
 export function newDisk() {
@@ -55,8 +54,8 @@ export function startProcess(world, connection, { config, ...ports }) {
       after: (ms, run) => (host.dead ? () => {} : ports.clock.after(ms, () => host.dead || run())),
     },
     snapshots: alive(ports.snapshots),
-    fileSets: alive({ diff: async () => [], ...ports.fileSets }),
-    commits: alive(createCommits(() => false)),
+    fileSets: alive(ports.fileSets),
+    commits: alive(ports.commits),
     worktrees: alive(ports.worktrees),
     copies: alive(ports.copies),
     backups: { finishRestore: async () => {} },

@@ -106,10 +106,19 @@ export const landingHandlers = {
       return () => {
         stopWork(call, workId)
         changeWork(team, workId, { type: 'discard-asked', commit: commitHolding(team, works.get(team, workId)) })
-        return jobFor(team, workId, 'discard')
+        jobFor(team, workId, 'discard')
+        return workId
       }
     },
-    finish: untilDone,
+    async finish(team, workId) {
+      // Its job is queued only once all else of the work has ended.
+      const scope = { groupId: works.get(team, workId).groupId, workId }
+      for (let last: DispatchRow | undefined; !works.get(team, workId).discarded;) {
+        const [next] = openSteps(team, scope)
+        if (!next) return untilDone(team, last?.id ?? '')
+        last = await untilEnded(team, next.id)
+      }
+    },
   },
 } satisfies Partial<Handlers>
 

@@ -26,17 +26,32 @@ const CAPTAINS_MESSAGES = `(workId = ? OR (workId IS NULL AND NOT EXISTS (
   ))) AND (author ->> 'kind' = 'human' OR (about ->> 'kind' IS NOT 'conclusion'
     AND EXISTS (SELECT 1 FROM dispatches WHERE dispatches.id = dispatchId AND dispatches.workId IS NULL)))`
 
-export function composeForCaptain(team: Team, dispatch: DispatchRow, session: Session, model: ModelInfo): Composed {
-  const room = roomFor(team, model) / 2
-  const conclusions = unseenConclusions(team, dispatch.groupId, session, room / 2)
+export function composeForCaptain(
+  team: Team,
+  dispatch: DispatchRow,
+  session: Session,
+  model: ModelInfo,
+  project: string,
+): Composed {
+  const total = roomFor(team, model)
+  const conclusions = unseenConclusions(team, dispatch.groupId, session, total / 4)
   const waiting = inState(loadInbox(team, dispatch), 'unclassified').map(({ messageId }) => messageId)
   const isFirstTurn = !dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
   const origin = isFirstTurn ? works.find(team, dispatch.workId)?.sourceMessageId : null
+  const always = Array.from(new Set([...waiting, origin ?? []].flat()), (id) => messages.get(team, id))
+  const longest = Math.max(0, ...always.map(({ text }) => text.length))
+  const ordersRoom = total * (isFirstTurn ? 0.75 : 0.5) - 3000 - project.length - conclusions.length / 2
+  const ask = paragraphs([
+    conclusions,
+    project,
+    describeSituation(team, dispatch, Math.floor(ordersRoom), isFirstTurn || waiting.length > 0),
+  ])
   const framing = {
-    ask: paragraphs([conclusions, describeSituation(team, dispatch, room - 3000, isFirstTurn || waiting.length > 0)]),
-    room: room - conclusions.length,
+    ask,
+    // The first message gets half of this. Only a long one of those that wait is worth more than half the room.
+    room: Math.min(total - ask.length - 2000, Math.max(total / 2 - conclusions.length, 2 * longest)),
     among: [CAPTAINS_MESSAGES, dispatch.workId] as [string, string | null],
-    always: Array.from(new Set([...waiting, origin ?? []].flat()), (id) => messages.get(team, id)),
+    always: always.toSorted((a, b) => b.text.length - a.text.length),
     isNew: ({ id }: Message) => waiting.includes(id) || id === dispatch.sourceMessageId,
   }
   return withUnseenMessages(team, dispatch, session, model, framing)

@@ -29,7 +29,7 @@ export async function changesOfWork(team: Team, workId: string): Promise<WorkCha
 }
 
 /** Manifests count too. A shared folder's sides lack the scripts that its checks run, which only its verdict has seen. */
-async function protectionAmong(team: Team, work: WorkRow, sides: Sides): Promise<(path: string) => boolean> {
+export async function protectionAmong(team: Team, work: WorkRow, sides: Sides): Promise<(path: string) => boolean> {
   const parts = await partsOf(team.fileSets, sides, guardOf(work))
   const judged = new Set(work.proof?.protectedEdits.map(({ path }) => path))
   return (path) => parts.get(path) === 'protected' || parts.get(path) === 'mixed' || judged.has(path)

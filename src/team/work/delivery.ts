@@ -1,5 +1,6 @@
 import type { Message } from '../../contract/groups.ts'
 import { clip } from '../../text/clip.ts'
+import { fit } from '../../text/fit.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { imagesOf, roomFor, unknownEffects } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
@@ -9,7 +10,8 @@ import { uploadPath } from '../files/uploads.ts'
 import { messages } from '../groups/messages.ts'
 import { ATTACHMENTS_IN_REACH } from '../sessions/bounds.ts'
 import type { Session } from '../sessions/store.ts'
-import { assignmentOrders } from './prompts.ts'
+import { ordersOf, type Found } from './orders.ts'
+import { readOn } from './prompts.ts'
 import { works, type WorkRow } from './store.ts'
 
 /** An owner or reviewer gets its orders and the human's files, and reads the group's chat only by tool. */
@@ -18,14 +20,14 @@ export function composeForWorker(
   dispatch: DispatchRow,
   session: Session,
   model: ModelInfo,
-  conflicts: string[],
+  found: Found,
 ): Composed {
   const room = roomFor(team, model)
   const attached = attachedDuringWork(team, works.get(team, dispatch.workId))
   const files = listFiles(team, attached, room / 4)
   const hasSeenThem = dispatches.first(team, 'sessionId = ? AND id <> ?', session.id, dispatch.id)
   const { note, images } = imagesOf(team, hasSeenThem ? [] : attached, model)
-  const orders = assignmentOrders(team, dispatch, room - 2000 - files.length, conflicts)
+  const orders = fit(ordersOf(team, dispatch, found), room - 2000 - files.length, readOn)
   const parts = [files, note, unknownEffects(team, dispatch), orders]
   return { text: clip(paragraphs(parts), room - 50), images }
 }

@@ -68,7 +68,6 @@ export async function changedFiles(team: Team, work: WorkRow, live?: 'live'): Pr
 }
 
 /** What one assignment has changed and not yet merged or, in a shared folder, all that it has. */
-/** @public */
 export async function filesOfAssignment(team: Team, work: WorkRow, assignmentId: string): Promise<Sides | null> {
   const worktree = worktreeOf(team, work, assignmentId)
   if (worktree) return team.fileSets.ofWorktree(worktree.repository, worktree.workBranch, worktree.path)

@@ -1,11 +1,13 @@
 // How a work is described to its captain, its owners and its reviewers.
 import type { Kept } from '../../contract/work.ts'
 import { clip, clipStart } from '../../text/clip.ts'
+import { fit } from '../../text/fit.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { mentionOf } from '../agents/store.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { oneLine, quote } from '../prompts/quote.ts'
+import { summariesOf } from './history.ts'
 import { ordersInWork } from './message-orders.ts'
 import { checkPassed, evidenceOf, failedCheck, standingPaths } from './rules/evidence.ts'
 import { byId, type Assignment, type Work } from './rules/work.ts'
@@ -15,50 +17,8 @@ import { describeFailedProof } from './verdict-prompt.ts'
 const FINISHED_RUNS_SHOWN = 16
 const CHECK_OUTPUT_SHOWN = 1500
 
-export function assignmentOrders(team: Team, dispatch: DispatchRow, room: number, conflicts: string[]): string {
-  const work = loadWork(team, dispatch.workId)
-  const assignment = byId(work, dispatch.assignmentId)
-  const { key, requirements, check, feedback, after, objections } = assignment
-  const share = Math.floor(room / 5)
-  const goal = describeGoal(work, share)
-  if (dispatch.kind === 'review') {
-    return paragraphs([
-      goal,
-      `Review the assignment "${key}". Its requirements:\n${quote(clip(requirements, share))}`,
-      describeObjections(objections, share),
-      describeResult(team, work, assignment, share),
-      'Inspect the work itself and change nothing. Then call cohort_command with "assess".',
-    ])
-  }
-  const predecessors = work.assignments.filter((other) => after.includes(other.key))
-  const changed = standingPaths(assignment)
-  const earlier = changed.length > 0 && `Earlier runs changed: ${listPaths(changed)}.`
-  const background = [
-    goal,
-    ...predecessors.map((other) => describeResult(team, work, other, Math.floor(share / predecessors.length))),
-    `Your assignment "${key}":\n${quote(clip(requirements, share))}`,
-  ]
-  if (dispatch.inspectOnly) {
-    const ask =
-      'Do none of the assignment in this turn. Call cohort_command with "result": status "partial", and what you found as the summary.'
-    return paragraphs([...background, earlier, ask])
-  }
-  return paragraphs([
-    ...background,
-    describeObjections(
-      objections.filter((reason) => !feedback?.endsWith(reason)),
-      Math.floor(share / 2),
-    ),
-    check !== null && `When you hand in "done", Cohort runs this check in your workspace:\n${quote(clip(check, 1000))}`,
-    work.repository !== null &&
-      'You work in a git worktree, which Cohort commits and merges; use git only to read. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
-    describeKept(assignment.kept),
-    feedback !== null && `It has come back to you.\n${quote(clip(feedback, share))}`,
-    feedback === null && earlier && `${earlier} Do only what is left.`,
-    conflicts.length > 0 &&
-      `Resolve the conflict markers in these files, keeping both sides' intent: ${conflicts.join(', ')}. A binary or deleted one is now a note that says how to choose. Don't run git.`,
-    'Then call cohort_command with "result".',
-  ])
+export function readOn(from: number): string {
+  return `[cut: cohort_command {"op":"read","from":${from}} gives the rest]`
 }
 
 export function captainOrders(team: Team, workId: string, room: number, hasOthers: boolean): string {
@@ -107,6 +67,8 @@ export function describeBrief(brief: Work['brief']): string {
 
 export function describeWork(team: Team, work: Work, room: number): string {
   const all = work.assignments
+  // A plan is made from the whole goal. Later turns are only reminded of it.
+  const goalRoom = Math.floor(room * (all.length === 0 ? 0.95 : 0.25))
   const share = Math.max(80, Math.floor(room / (2 * all.length + 4)))
   const lines = all.map((assignment) => {
     const { key, ownerId, reviewerId, state, after, held, locks, requirements, check, result, escalation } = assignment
@@ -144,19 +106,18 @@ export function describeWork(team: Team, work: Work, room: number): string {
     work.status === 'completing' && 'You have called it complete, and Cohort is running the last checks.',
     work.status === 'awaiting-acceptance' && "The work awaits the human's acceptance.",
   ]
-  return clip([describeGoal(work, Math.floor(room / 4)), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
+  return clip([fit(goalOf(work), goalRoom, readOn), ...waits.filter(Boolean), ...lines].join('\n\n'), room)
 }
 
-function describeGoal({ goal, changes }: Work, room: number): string {
-  const share = Math.floor(room / (changes.length + 1))
-  const amendments = changes.map((change) => `\nThe human added:\n${quote(clip(change, share))}`)
-  return `Goal of the work:\n${quote(clip(goal, share))}${amendments.join('')}`
+export function goalOf({ goal, changes }: Work): string[] {
+  return [`Goal of the work:\n${quote(goal)}`, ...changes.map((change) => `The human added:\n${quote(change)}`)]
 }
 
-function describeResult(team: Team, work: Work, assignment: Assignment, room: number): string {
+export function describeResult(team: Team, work: Work, assignment: Assignment, room: number): string {
   const { key, result, review, checkRun, undonePaths, workspace, kept } = assignment
   if (!result) return `"${key}" was accepted by the human with no result.`
   const [paths, failed] = [standingPaths(assignment), failedCheck(assignment)]
+  const summaries = summariesOf(team, assignment)
   const status = [
     failed
       ? `claimed ${result.status}, but ${failed.command === assignment.check ? 'its check' : 'the check of another assignment'} failed`
@@ -170,7 +131,9 @@ function describeResult(team: Team, work: Work, assignment: Assignment, room: nu
   ]
   return [
     `Result of "${key}" by ${mentionOf(team, result.agentId)}: ${status.filter(Boolean).join(', ')} (evidence: ${evidence.filter(Boolean).join('; ')})`,
-    quote(clip(result.summary, room)),
+    summaries
+      .map((summary) => quote(clip(summary, Math.floor(room / summaries.length))))
+      .join('\nThen, in a later run:\n'),
     paths.length > 0 && `Files changed${work.repository ? '' : ` in ${workspace}`}: ${listPaths(paths)}`,
     undonePaths.length > 0 &&
       `The undo put these back as they were before that run, and removed any that it had made: ${listPaths(undonePaths)}`,
@@ -184,7 +147,7 @@ function describeResult(team: Team, work: Work, assignment: Assignment, room: nu
     .join('\n')
 }
 
-function describeObjections(objections: string[], room: number): string {
+export function describeObjections(objections: string[], room: number): string {
   const share = Math.floor(room / objections.length)
   return objections
     .map((reason) => `The human sent an earlier result back, saying:\n${quote(clip(reason, share))}`)

@@ -10,7 +10,9 @@ import { sessionAt } from '../sessions/store.ts'
 import { composeForCaptain } from './captain-delivery.ts'
 import { composeForWorker } from './delivery.ts'
 import { beginWork } from './files.ts'
+import { describeProject } from './glance.ts'
 import { lookAt, lookAtEvidence } from './look.ts'
+import { describeDiff } from './orders.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
 import { awaitsRetry } from './rules/retry.ts'
 import { isClosed } from './rules/work.ts'
@@ -32,9 +34,13 @@ const captain: RunKind = {
     slot: false,
     workspace: null,
   }),
-  prepare: async (team, dispatch) => (session, model) => {
-    changeScope(team, dispatch, { type: 'read' })
-    return composeForCaptain(team, dispatch, session, model)
+  async prepare(team, dispatch) {
+    const known = sessionAt(team, captainSeat(team, dispatch).key)
+    const project = dispatch.workId === null || !known ? await describeProject(team, dispatch) : ''
+    return (session, model) => {
+      changeScope(team, dispatch, { type: 'read' })
+      return composeForCaptain(team, dispatch, session, model, project)
+    }
   },
   finish: lookBeforeCompleting,
 }
@@ -61,7 +67,8 @@ const review: RunKind = {
     if (worktree) await team.worktrees.open(worktree)
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
     const conflicts = catchesUp ? await team.worktrees.catchUp(worktree) : []
-    return (session, model) => composeForWorker(team, dispatch, session, model, conflicts)
+    const diff = await describeDiff(team, dispatch)
+    return (session, model) => composeForWorker(team, dispatch, session, model, { conflicts, diff })
   },
   async finish(team, { assignmentId }) {
     const { workId, workspace } = assignments.get(team, assignmentId)
