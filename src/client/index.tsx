@@ -7,13 +7,13 @@ import './styles/composer.css'
 import { followEvents } from './api/stream.ts'
 import { mountShell } from './host/shell.tsx'
 import type { BrowserContext } from './host/types.ts'
-import { followLinks } from './navigation.ts'
+import { followAddress } from './navigation.ts'
 
 export const inject = ['slots', 'sessions', 'workspaces', 'layout', 'locale']
 
 export function apply(ctx: BrowserContext): void {
   try {
-    ctx.effect(followLinks)
+    ctx.effect(followAddress)
     mountShell(ctx)
     ctx.effect(followEvents)
   } catch (error) {

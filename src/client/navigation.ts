@@ -1,12 +1,7 @@
-import { readLink } from '../contract/address.ts'
+import { fragmentOf, pageAt, type Page, type WorkTab } from '../contract/address.ts'
 import { stored } from './stored.ts'
 
-export type Panel = 'progress' | 'usage' | 'settings' | 'search'
-
-export type Page =
-  | { name: 'home' | 'desk' | 'memory' | 'libraries' | 'routines' | 'notifiers' }
-  | { name: 'agent'; agentId?: string }
-  | { name: 'group'; groupId: string; panel?: Panel; messageId?: number }
+export type { Page, Panel } from '../contract/address.ts'
 
 /** `listed`: the sidebar shows Cohort's list. With no page, DSH's own conversation shows. */
 type Place = { listed: boolean; page: Page | null }
@@ -31,17 +26,36 @@ export function toggleCohort(): void {
   moveTo(place.get().listed ? { listed: false, page: null } : { listed: true, page: { name: 'home' } })
 }
 
-/** Opens the page that a notifier's link names, now and whenever one is pasted. */
-export function followLinks(): () => void {
-  const open = (): void => {
-    const { groupId } = readLink(location.hash) ?? {}
-    if (groupId === undefined) return
-    history.replaceState(history.state, '', location.pathname + location.search)
-    go(groupId === null ? { name: 'home' } : { name: 'group', groupId })
+export function openWork({ id: workId, groupId }: { id: string; groupId: string }, tab?: WorkTab, path?: string): void {
+  go({ name: 'work', groupId, workId, tab, path })
+}
+
+/** Keeps the address and the page the same, so that Back, Forward, reload and links all work. */
+export function followAddress(): () => void {
+  const write = (manner: 'pushState' | 'replaceState'): void => {
+    const { page } = place.get()
+    const shown = pageAt(location.hash)
+    if (addressOf(page) !== addressOf(shown))
+      history[manner](history.state, '', location.pathname + location.search + addressOf(page))
   }
-  open()
-  window.addEventListener('hashchange', open)
-  return () => window.removeEventListener('hashchange', open)
+  const read = (): void => {
+    const page = pageAt(location.hash)
+    moveTo({ listed: page !== null || place.get().listed, page })
+    // A form that asks before it is left still shows.
+    write('pushState')
+  }
+  if (pageAt(location.hash)) read()
+  else write('replaceState')
+  window.addEventListener('popstate', read)
+  const unsubscribe = place.subscribe(() => write('pushState'))
+  return () => {
+    window.removeEventListener('popstate', read)
+    unsubscribe()
+  }
+}
+
+function addressOf(page: Page | null): string {
+  return page ? fragmentOf(page) : ''
 }
 
 function moveTo(next: Place): void {

@@ -9,6 +9,7 @@ import { place, type Page } from './navigation.ts'
 import { NotifiersPage } from './notifiers/page.tsx'
 import { RoutinesPage } from './routines/page.tsx'
 import { Boundary } from './ui/root.tsx'
+import { WorkPage } from './work/page.tsx'
 
 const PLAIN_PAGES = {
   home: HomePage,
@@ -31,6 +32,7 @@ export function Pages(): ReactNode {
 function pageFor(page: Page): ReactNode {
   if (page.name === 'agent') return <AgentPage key={page.agentId} agentId={page.agentId} />
   if (page.name === 'group') return <GroupPage key={page.groupId} {...page} />
+  if (page.name === 'work') return <WorkPage key={page.workId} {...page} />
   const Plain = PLAIN_PAGES[page.name]
   return <Plain />
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { fragmentOf } from '../../src/contract/address.ts'
 import { playDemo } from '../../scripts/demo-model.ts'
 import { call } from '../support/model.ts'
 import { faultsOf, useBrowser } from '../support/pages.ts'
@@ -57,7 +58,7 @@ test.for([
   const faults = []
   const tab = await open(null, look)
   for (const [page, ready, next] of pages) {
-    await tab.evaluate((place) => localStorage.setItem('cohort.place', place), JSON.stringify({ listed: true, page }))
+    await tab.evaluate((fragment) => history.replaceState(null, '', fragment), fragmentOf(page))
     await tab.reload()
     await tab.locator(`.co-main ${ready}`).first().waitFor()
     for (const step of [null, ...(next ? [next] : [])]) {

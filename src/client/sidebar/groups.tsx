@@ -35,7 +35,7 @@ export function GroupsSection({ preferences }: { preferences: Preferences }): Re
             id={groupId}
             title={title}
             faded={archived}
-            selected={page?.name === 'group' && page.groupId === groupId}
+            selected={page !== null && 'groupId' in page && page.groupId === groupId}
             icon={
               <span className="co-faces">
                 {memberIds.slice(0, 2).map((agentId) => (

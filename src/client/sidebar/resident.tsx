@@ -1,5 +1,6 @@
 // What has to be in the page whichever part of Cohort shows, or none.
 import { useEffect, useRef, type ReactNode } from 'react'
+import { pageAbout } from '../../contract/address.ts'
 import { call } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
 import { replaceSession, useCurrent } from '../host/bridge.ts'
@@ -48,11 +49,12 @@ function useBrowserNotifications(): void {
     const failure = fresh.findLast(({ kind, groupId }) => kind === 'failure' && groupId === null)
     if (failure) toast(inLanguage(failure.text))
     if (document.hasFocus() || !('Notification' in window) || Notification.permission !== 'granted') return
-    for (const { id, text, groupId } of fresh) {
+    for (const notification of fresh) {
+      const { id, text } = notification
       // The tag makes one notification of every tab's.
       new Notification('Cohort', { body: inLanguage(text), tag: `cohort-${id}` }).addEventListener('click', () => {
         window.focus()
-        go(groupId ? { name: 'group', groupId } : { name: 'home' })
+        go(pageAbout(notification))
       })
     }
   }, [data])

@@ -56,7 +56,7 @@ export function Works({ group }: { group: Group }): ReactNode {
   )
 }
 
-function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
+export function WorkView({ group, work }: { group: Group; work: Work }): ReactNode {
   const { assignments, runs } = work
   const needs = (useRead('group.status', { groupId: group.id }).data?.needs ?? []).filter(
     ({ workId }) => (workId ?? work.id) === work.id,
