@@ -11,11 +11,13 @@ import type { Row } from './measure.ts'
 import { memory } from './memory.ts'
 import { outage } from './outage.ts'
 import { proof } from './proof.ts'
+import { queue } from './queue.ts'
 import { scale } from './scale.ts'
 import { workspaces } from './workspaces.ts'
 
 const PARTS: Record<string, () => AsyncIterable<Row>> = {
   cost,
+  queue,
   latency,
   scale,
   pasted,

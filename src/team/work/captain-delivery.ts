@@ -10,6 +10,7 @@ import { listConclusions } from '../progress/conclusions.ts'
 import { quoteConclusion } from '../prompts/conclusions.ts'
 import type { Session } from '../sessions/store.ts'
 import { hasRoom } from './admission.ts'
+import { nextNumber } from './enqueue.ts'
 import { ordersOutsideWork } from './message-orders.ts'
 import { describeOtherWorks } from './overview.ts'
 import { captainOrders } from './prompts.ts'
@@ -62,12 +63,14 @@ function describeSituation(team: Team, dispatch: DispatchRow, room: number, with
   const { groupId, workId } = dispatch
   const others = withOthers ? describeOtherWorks(team, dispatch, workId === null ? room : Math.floor(room * 0.4)) : ''
   const hasLive = others !== '' && liveWorks(team, groupId).some(({ id }) => id !== workId)
+  const hasMessage = inState(loadInbox(team, dispatch), 'unclassified').length > 0
+  const next = hasMessage && `The next goal that you open will be work ${nextNumber(team, groupId)}.`
   if (workId === null) {
     const kinds = hasLive ? 'live' : others ? 'ended' : 'none'
-    return paragraphs([others, ordersOutsideWork(loadInbox(team, dispatch), kinds, hasRoom(team, groupId))])
+    return paragraphs([others, next, ordersOutsideWork(loadInbox(team, dispatch), kinds, hasRoom(team, groupId))])
   }
   const own = withOthers && `You are the captain of work ${works.get(team, workId).number}.`
-  return paragraphs([others, own, captainOrders(team, workId, room - others.length, hasLive)])
+  return paragraphs([others, next, own, captainOrders(team, workId, room - others.length, hasLive)])
 }
 
 /** They have room of their own, so that no amount of later talk crowds them out. */
