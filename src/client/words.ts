@@ -61,6 +61,7 @@ export function causeOf(kind: DispatchKind): string {
     check: t('Check', '检查'),
     verify: t("The project's checks", '项目检查'),
     merge: t('Merge', '合并'),
+    setup: t('Setup', '安装依赖'),
     revert: t('Undo on the branch', '在分支上撤销'),
     apply: t('Commit', '提交'),
     rebase: t('Move to a new base', '迁移到新基础'),

@@ -110,7 +110,7 @@ export function isOpen(state: DispatchState): state is OpenState {
 }
 
 /** What Cohort does itself. A job is queued like any dispatch, but calls no model and holds no agent. */
-const JOB_KINDS = ['check', 'verify', 'merge', 'revert', 'apply', 'rebase', 'discard', 'cleanup'] as const
+const JOB_KINDS = ['setup', 'check', 'verify', 'merge', 'revert', 'apply', 'rebase', 'discard', 'cleanup'] as const
 export type JobKind = (typeof JOB_KINDS)[number]
 
 export function isJob(kind: DispatchKind): kind is JobKind {

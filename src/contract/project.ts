@@ -18,12 +18,7 @@ export interface Proposal {
 const folder = z.strictObject({ workspace: filledText })
 
 export const projectActions = {
-  'project.propose': read<Proposal>()(
-    "Propose a project's settings from what its folder holds.",
-    folder,
-    [],
-    ['human'],
-  ),
+  'project.propose': read<Proposal>()("Propose a project's settings from what its folder holds.", folder, []),
   'project.try': change<CopyChecks>()(
     'Run `setup` and the checks in a fresh copy, in the sandbox of one of these members. With `worktrees` it is a copy of HEAD.',
     folder.extend({

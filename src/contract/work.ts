@@ -98,6 +98,8 @@ export interface Assignment {
   result: (Result & { agentId: string }) | null
   checkRun: (NamedRun & { outdated: boolean }) | null
   review: (Assessment & { agentId: string; outdated: boolean }) | null
+  /** Null until the project's `setup` has had its turn in its worktree. */
+  setup: { failure: NamedRun | null } | null
   /** The files that its runs changed. */
   paths: string[]
   /** Its worktree stays for as long as there is any. */

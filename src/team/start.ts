@@ -32,6 +32,7 @@ import { notifierHandlers } from './notifiers/handlers.ts'
 import { routineHandlers } from './routines/handlers.ts'
 import { startRoutines } from './routines/run.ts'
 import { carryOverSettings } from './sessions/upgrade.ts'
+import { dropUnusedCarried } from './work/copies.ts'
 import { workHandlers } from './work/handlers.ts'
 import { workJobs } from './work/jobs.ts'
 import { advanceQueues, watchQueues } from './work/queue.ts'
@@ -126,6 +127,7 @@ async function recover(team: Team): Promise<void> {
   startRoutines(team)
   team.scheduler.start()
   resumeImports(team)
+  dropUnusedCarried(team)
   startCourier(team)
 }
 

@@ -26,10 +26,7 @@ export function createWorktrees(): Worktrees {
       const run = await gitIn(repository, { GIT_OPTIONAL_LOCKS: '0' })
       return (await statusOf(run, '--untracked-files=normal')).map(({ path }) => path)
     },
-    async open(
-      worktree,
-      { begin, carry } = { begin: async () => {}, carry: async () => ({ paths: [], isInstalled: false }) },
-    ) {
+    async open(worktree, { begin, carry }) {
       try {
         if (isCheckedOut(worktree)) return await reopen(worktree)
         await begin()

@@ -129,8 +129,7 @@ export function createFiles({ withSnapshots, conflicts }) {
       if (errand === 'setup') installed.add(path)
       return value
     },
-    open: (host, { path }, { begin } = { begin: host.pause.bind(host) }) =>
-      begin().then(() => void mkdirSync(path, { recursive: true })),
+    open: (host, { path }, { begin }) => begin().then(() => void mkdirSync(path, { recursive: true })),
     catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     async publish(host, { path, workBranch }) {
       await host.pause()

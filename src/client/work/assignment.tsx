@@ -46,6 +46,11 @@ export function AssignmentCard({
             {after.join(', ')}
           </p>
         )}
+        {assignment.setup?.failure && (
+          <Part heading={t('Setup failed', '安装命令失败')}>
+            <CheckOutput run={assignment.setup.failure} />
+          </Part>
+        )}
         {check !== null && (
           <Part
             heading={

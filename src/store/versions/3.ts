@@ -86,4 +86,5 @@ CREATE TABLE standings (
 ) STRICT;
 
 ALTER TABLE failedSessions ADD COLUMN fault TEXT;
+ALTER TABLE assignments ADD COLUMN setup TEXT;
 `

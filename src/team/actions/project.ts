@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs'
+import { readdir, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { CopyChecks } from '../../contract/checks.ts'
 import { invalid, refused } from '../../contract/errors.ts'
 import type { GroupSettings } from '../../contract/groups.ts'
@@ -7,6 +10,8 @@ import { realFolder } from '../../paths/folders.ts'
 import type { FileSet } from '../../workspace/file-sets/port.ts'
 import { findCarried } from '../../workspace/find-carried.ts'
 import { proposeCommands } from '../../workspace/propose.ts'
+import { isProtectedByName } from '../../workspace/protection/patterns.ts'
+import { filesRunBy } from '../../workspace/protection/scripts.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { chosenWorkspace } from '../files/workspace.ts'
 import { readLog } from '../work/check-logs.ts'
@@ -46,7 +51,17 @@ async function propose(team: Team, folder: string): Promise<Proposal> {
   ])
   // Windows PowerShell has no `&&`.
   const inTurn = setup.join(process.platform === 'win32' ? '; ' : ' && ')
-  return { settings: { checks, setup: inTurn, protect: [], worktrees: obstacle === null }, carried: paths, obstacle }
+  const protect = await scriptsOf(folder, checks)
+  return { settings: { checks, setup: inTurn, protect, worktrees: obstacle === null }, carried: paths, obstacle }
+}
+
+/** As patterns. Those that their names already protect are left out. */
+async function scriptsOf(folder: string, checks: string[]): Promise<string[]> {
+  const read = (path: string): Promise<string | null> => readFile(join(folder, path), 'utf8').catch(() => null)
+  const named = await filesRunBy(checks, await readdir(folder), read)
+  const isOwnFile = (path: string): boolean =>
+    !path.startsWith('..') && statSync(join(folder, path), { throwIfNoEntry: false })?.isFile() === true
+  return [...named].filter((path) => !isProtectedByName(path) && isOwnFile(path)).map((path) => `/${path}`)
 }
 
 async function tryOut(team: Team, folder: string, input: Parsed<'project.try'>): Promise<CopyChecks> {
@@ -63,7 +78,6 @@ async function tryOut(team: Team, folder: string, input: Parsed<'project.try'>):
     throw signal.aborted ? refused('The trial was stopped.', '试运行已停止。') : error
   } finally {
     if (trials.get(folder) === trial) trials.delete(folder)
-    team.background(team.copies.dropCarried((other) => other !== key))
   }
 }
 

@@ -42,7 +42,11 @@ export interface RunKind extends Lifecycle {
   /** Has a failed run taken up again. */
   retry(team: Team, dispatch: DispatchRow): void
   /** Readies its folder. What it resolves to writes the delivery, at the last moment. */
-  prepare(team: Team, dispatch: DispatchRow): Promise<(session: Session, model: ModelInfo) => Composed>
+  prepare(
+    team: Team,
+    dispatch: DispatchRow,
+    signal: AbortSignal,
+  ): Promise<(session: Session, model: ModelInfo) => Composed>
   /** Called after each request has left. `over` aborts with the turn's end. */
   whileModelThinks?(team: Team, dispatch: DispatchRow, over: AbortSignal): Promise<void>
   /** Adds to what the turn handed in, however it ended, while it still holds its folder. Never rejects. */

@@ -76,7 +76,7 @@ async function run(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn)
 }
 
 async function converse(team: Team, kind: RunKind, dispatch: DispatchRow, turn: Turn): Promise<void> {
-  const compose = await kind.prepare(team, dispatch)
+  const compose = await kind.prepare(team, dispatch, turn.signal)
   const session = await openSeat(team, kind.seat(team, dispatch))
   const model = await team.host.modelInfo(modelOf(team, session))
   const delivery = team.db.transact(() => {

@@ -2,12 +2,16 @@
 import { join } from 'node:path'
 import type { ProjectSettings } from '../../contract/proof.ts'
 import type { CopyChecks, NamedRun } from '../../contract/checks.ts'
+import { digestOf } from '../../store/receipts.ts'
 import { COPIES_FOLDER } from '../../workspace/copies-port.ts'
 import type { FileSet } from '../../workspace/file-sets/port.ts'
+import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { checkerAmong, runCheck } from './checks.ts'
-import type { WorkRow } from './store.ts'
+import { checksOf } from './rules/verdict.ts'
+import { isClosed } from './rules/work.ts'
+import { works, type WorkRow } from './store.ts'
 
 /** What a copy is made for: a work, or a trial of settings. */
 export interface Purpose {
@@ -24,9 +28,39 @@ export interface Order {
   checks: string[]
 }
 
+/** Once for each copy that is under way. */
+const keysInUse: string[] = []
+
 export function purposeOf(team: Team, { id, groupId, repository, project }: WorkRow): Purpose {
   const { workspace, memberIds } = groups.get(team, groupId).settings
-  return { key: id, folder: repository ?? workspace, project, groupId, memberIds }
+  // The human can move a work to other settings.
+  const key = `${id}.${digestOf(project.carry).slice(0, 8)}`
+  return { key, folder: repository ?? workspace, project, groupId, memberIds }
+}
+
+/** Comes before any member can touch them. Does nothing for a work that will have no copy. */
+export async function takeCarried(team: Team, work: WorkRow): Promise<void> {
+  const { key, folder, project } = purposeOf(team, work)
+  const hasCopies = work.repository !== null || (folder !== '' && checksOf(work).length > 0)
+  if (hasCopies) await team.copies.takeCarried(key, folder, project.carry)
+}
+
+/** Uses a model's thinking time for the slow part of the work's next copy. What fails here is said when the copy is needed. */
+export async function prepareNextCopy(team: Team, { workId }: DispatchRow): Promise<void> {
+  const work = works.find(team, workId)
+  if (!work || isClosed(work)) return
+  await takeCarried(team, work)
+    .then(() => team.copies.prepareSpare(purposeOf(team, work).key))
+    .catch(() => {})
+}
+
+/** Carried files last as long as their work is open, or a copy is being made of them. */
+export function dropUnusedCarried(team: Team): void {
+  const isWanted = (key: string): boolean => {
+    const work = works.find(team, key.split('.')[0] ?? '')
+    return keysInUse.includes(key) || (work !== undefined && !isClosed(work) && purposeOf(team, work).key === key)
+  }
+  team.background(team.copies.dropCarried(isWanted))
 }
 
 /** Runs every check, in order, in one fresh copy of the work's. Throws if none can be made. */
@@ -39,6 +73,7 @@ export async function checkCopy(team: Team, purpose: Purpose, order: Order, sign
   const member = await checkerAmong(team, groupId, memberIds)
   const cwd = join(team.config.dataRoot, COPIES_FOLDER, team.newId('copy'))
   const place = { groupId, member, cwd, readable: [] }
+  keysInUse.push(key)
   try {
     await team.copies.takeCarried(key, folder, project.carry)
     await team.copies.checkOut(order.files, cwd)
@@ -49,11 +84,8 @@ export async function checkCopy(team: Team, purpose: Purpose, order: Order, sign
     for (const command of order.checks) checks.push(await runCheck(team, place, command, signal))
     return { setup, checks }
   } finally {
+    keysInUse.splice(keysInUse.indexOf(key), 1)
     team.background(team.copies.remove(cwd))
+    dropUnusedCarried(team)
   }
-}
-
-/** The first command that failed there, be it `setup`. */
-export function failureOf({ setup, checks }: CopyChecks): NamedRun | null {
-  return [setup ?? [], checks].flat().find(({ exitCode }) => exitCode !== 0) ?? null
 }

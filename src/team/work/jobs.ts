@@ -1,4 +1,5 @@
 // What Cohort does for a work by itself: checks, and everything that changes git.
+import type { NamedRun } from '../../contract/checks.ts'
 import type { JobKind as JobName } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
@@ -11,6 +12,7 @@ import { runCheck, type Place } from './checks.ts'
 import { commitWork, discardWork, moveWork } from './commit.ts'
 import { folderOf } from './files.ts'
 import { lookAt } from './look.ts'
+import { openFolder, setUp } from './ready.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
@@ -19,16 +21,26 @@ import { verify } from './verify.ts'
 import { findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
 export const workJobs: Record<JobName, JobKind> = {
+  setup: {
+    ...reportToWork,
+    title: say('Setting up a worktree', '准备工作树'),
+    needs: itsFolder,
+    async perform(team, job, signal) {
+      const worktree = (await openFolder(team, job, signal)) as Worktree
+      const failure = await setUp(team, job, worktree, signal)
+      return failure ? { checkRun: failure } : {}
+    },
+  },
   check: {
     ...reportToWork,
     title: say("Cohort's run of a check", '检查'),
-    needs: (team, job) => ({ exclusive: [], slot: false, workspace: realFolder(workerSeat(team, job).cwd) }),
+    needs: itsFolder,
     async perform(team, job, signal) {
-      const worktree = worktreeOfRun(team, job)
-      if (worktree) await team.worktrees.open(worktree)
+      const worktree = await openFolder(team, job, signal)
       const command = assignments.get(team, job.assignmentId).check
       if (command === null || job.workspace === null) return {}
-      const checkRun = await runCheck(team, placeOf(team, job), command, signal)
+      const check = (): Promise<NamedRun> => runCheck(team, placeOf(team, job), command, signal)
+      const checkRun = await (worktree ? team.worktrees.apart(worktree, 'check', check) : check())
       return { checkRun, ...(await findKept(team, job)), ...(await lookAt(team, job.workId ?? '', [job.workspace])) }
     },
   },
@@ -37,7 +49,8 @@ export const workJobs: Record<JobName, JobKind> = {
     ...reportToWork,
     title: say('A merge', '合并'),
     needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
-    perform: (team, job, signal) => publish(team, job, signal, () => recheckMerged(team, job, signal)),
+    perform: (team, job, signal) =>
+      publish(team, job, signal, (worktree) => recheckMerged(team, job, worktree, signal)),
   },
   revert: {
     ...reportToWork,
@@ -69,6 +82,10 @@ export const workJobs: Record<JobName, JobKind> = {
   },
 }
 
+function itsFolder(team: Team, job: DispatchRow): Needs {
+  return { exclusive: [], slot: false, workspace: realFolder(workerSeat(team, job).cwd) }
+}
+
 /** One job at a time has the work's branch. */
 function branchAnd({ workId }: DispatchRow, folder: string | null | undefined): Needs {
   return { exclusive: [`branch:${workId}`], slot: false, workspace: folder ? realFolder(folder) : null }
@@ -79,25 +96,32 @@ async function publish(
   team: Team,
   job: DispatchRow,
   signal: AbortSignal,
-  findFailure: () => Promise<HandIn['checkRun']>,
+  findFailure: (worktree: Worktree) => Promise<HandIn['checkRun']>,
 ): Promise<HandIn> {
-  const worktree = worktreeOfRun(team, job) as Worktree
-  await team.worktrees.open(worktree)
+  const worktree = (await openFolder(team, job, signal)) as Worktree
   const conflicts = await team.worktrees.catchUp(worktree)
-  const checkRun = conflicts.length === 0 ? await findFailure() : undefined
+  const checkRun = conflicts.length === 0 ? await findFailure(worktree) : undefined
   signal.throwIfAborted()
   if (conflicts.length === 0 && !checkRun) await team.worktrees.publish(worktree)
   return { conflicts, ...(checkRun && { checkRun }), ...(await findKept(team, job)) }
 }
 
 /** The worktree now holds exactly what the work's branch is about to, so every merged check runs in it. */
-async function recheckMerged(team: Team, job: DispatchRow, signal: AbortSignal): Promise<HandIn['checkRun']> {
+async function recheckMerged(
+  team: Team,
+  job: DispatchRow,
+  worktree: Worktree,
+  signal: AbortSignal,
+): Promise<HandIn['checkRun']> {
   const checked = assignmentsOf(team, job.workId ?? '').filter(
     (each) => (each.state === 'done' || each.id === job.assignmentId) && checkPassed(each) && !each.accepted,
   )
+  // What it was merged with may have added a dependency. If that can't be installed, the check says what is missing.
+  if (checked.length > 0) await setUp(team, job, worktree, signal)
   for (const [command, agentId] of new Map(checked.map(({ check, ownerId }) => [check ?? '', ownerId]))) {
     // A check runs with its own owner's rights, whoever's result is being merged.
-    const run = await runCheck(team, placeOf(team, { ...job, agentId }), command, signal)
+    const place = placeOf(team, { ...job, agentId })
+    const run = await team.worktrees.apart(worktree, 'check', () => runCheck(team, place, command, signal))
     if (run.exitCode !== 0) return { ...run, output: `$ ${command}\n${run.output}` }
   }
   return undefined

@@ -9,7 +9,7 @@ import { oneLine, quote, quoteMessage } from '../prompts/quote.ts'
 import { protectionAmong } from './changes.ts'
 import { filesOfAssignment } from './files.ts'
 import { describeEarlierFailures } from './history.ts'
-import { describeKept, describeObjections, describeResult, goalOf, listPaths } from './prompts.ts'
+import { describeFailure, describeKept, describeObjections, describeResult, goalOf, listPaths } from './prompts.ts'
 import { checkPassed, standingPaths } from './rules/evidence.ts'
 import { checksOf } from './rules/verdict.ts'
 import { byId, type Assignment, type Work } from './rules/work.ts'
@@ -79,6 +79,7 @@ function forOwner(
     return [...background, earlier, ask]
   }
   const checks = checksOf(work)
+  const setupFailure = assignment.setup?.failure ?? null
   return [
     ...background,
     describeObjections(
@@ -90,10 +91,12 @@ function forOwner(
       `The work's result must pass the project's checks, in a fresh copy:\n${quote(checks.join('\n'))}`,
     'If a test contradicts the goal, hand in "blocked" and say so. Never bend a test to make it pass.',
     work.repository !== null &&
-      'You work in a git worktree, which Cohort commits and merges; use git only to read. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
+      'You work in a git worktree, which Cohort commits and merges. Ignored files, nested repositories and files in submodules are not merged, so put no result there.',
     work.repository === null &&
       groups.get(team, work.groupId).settings.workspace !== '' &&
       "Don't commit unless asked to: Cohort does that.",
+    setupFailure !== null &&
+      `The project's setup failed here, so dependencies may be missing. ${describeFailure(setupFailure, Infinity)}`,
     describeKept(assignment.kept),
     feedback !== null && `It has come back to you.\n${quote(feedback)}`,
     feedback === null && earlier && `${earlier} Do only what is left.`,

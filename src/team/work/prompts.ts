@@ -1,6 +1,7 @@
 // How a work is described to its captain, its owners and its reviewers.
+import type { NamedRun } from '../../contract/checks.ts'
 import type { Kept } from '../../contract/work.ts'
-import { clip, clipStart } from '../../text/clip.ts'
+import { clip, clipMiddle } from '../../text/clip.ts'
 import { fit } from '../../text/fit.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { mentionOf } from '../agents/store.ts'
@@ -137,8 +138,7 @@ export function describeResult(team: Team, work: Work, assignment: Assignment, r
     paths.length > 0 && `Files changed${work.repository ? '' : ` in ${workspace}`}: ${listPaths(paths)}`,
     undonePaths.length > 0 &&
       `The undo put these back as they were before that run, and removed any that it had made: ${listPaths(undonePaths)}`,
-    failed &&
-      `The check ${JSON.stringify(clip(failed.command, 300))} ended with exit status ${failed.exitCode ?? 'none'}:\n${quote(clipStart(failed.output.trim() || '(no output)', Math.min(Math.floor(room / 2), CHECK_OUTPUT_SHOWN)))}`,
+    failed && `The check ${describeFailure(failed, Math.floor(room / 2))}`,
     describeKept(kept),
     review &&
       `Review by ${mentionOf(team, review.agentId)}: ${review.verdict}\n${quote(clip(review.reasons, Math.floor(room / 2)))}`,
@@ -152,6 +152,12 @@ export function describeObjections(objections: string[], room: number): string {
   return objections
     .map((reason) => `The human sent an earlier result back, saying:\n${quote(clip(reason, share))}`)
     .join('\n')
+}
+
+export function describeFailure({ command, exitCode, hung, output }: NamedRun, room: number): string {
+  const end = hung ? 'hung, and was ended' : `ended with exit status ${exitCode ?? 'none'}`
+  const shown = clipMiddle(output.trim() || '(no output)', Math.min(room, CHECK_OUTPUT_SHOWN))
+  return `${JSON.stringify(clip(command, 300))} ${end}:\n${quote(shown)}`
 }
 
 export function describeKept(kept: Kept[]): string {

@@ -8,11 +8,12 @@ import type { Team } from '../dispatch/team.ts'
 import { isAvailable } from '../groups/store.ts'
 import { sessionAt } from '../sessions/store.ts'
 import { composeForCaptain } from './captain-delivery.ts'
+import { prepareNextCopy } from './copies.ts'
 import { composeForWorker } from './delivery.ts'
-import { beginWork } from './files.ts'
 import { describeProject } from './glance.ts'
 import { lookAt, lookAtEvidence } from './look.ts'
 import { describeDiff } from './orders.ts'
+import { openFolder, setUp } from './ready.ts'
 import { hasUnknownEffects, reportToWork } from './report.ts'
 import { awaitsRetry } from './rules/retry.ts'
 import { isClosed } from './rules/work.ts'
@@ -42,6 +43,7 @@ const captain: RunKind = {
       return composeForCaptain(team, dispatch, session, model, project)
     }
   },
+  whileModelThinks: prepareNextCopy,
   finish: lookBeforeCompleting,
 }
 
@@ -61,12 +63,12 @@ const review: RunKind = {
     // In a worktree it has a session and a folder of its own, and so leaves its agent free.
     return { ...memberNeeds(team, seat), ...(worktreeOfRun(team, dispatch) && { exclusive: [seat.key] }) }
   },
-  async prepare(team, dispatch) {
-    await beginWork(team, works.get(team, dispatch.workId))
-    const worktree = worktreeOfRun(team, dispatch)
-    if (worktree) await team.worktrees.open(worktree)
+  async prepare(team, dispatch, signal) {
+    const worktree = await openFolder(team, dispatch, signal)
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
     const conflicts = catchesUp ? await team.worktrees.catchUp(worktree) : []
+    // The `setup` job came before its first run, and what was merged since may have added a dependency.
+    if (catchesUp && conflicts.length === 0) await setUp(team, dispatch, worktree, signal)
     const diff = await describeDiff(team, dispatch)
     return (session, model) => composeForWorker(team, dispatch, session, model, { conflicts, diff })
   },
@@ -79,7 +81,8 @@ const review: RunKind = {
 const assignment: RunKind = {
   ...review,
   mustInspectFirst: hasUnknownEffects,
-  whileModelThinks: warmSuccessors,
+  whileModelThinks: (team, dispatch, over) =>
+    warmSuccessors(team, dispatch, over).then(() => prepareNextCopy(team, dispatch)),
   finish: findKept,
 }
 

@@ -21,6 +21,7 @@ import { adoptMessage, latestMessageId, messages, postMessage, postNotice } from
 import { groupOf, groups } from '../groups/store.ts'
 import { tasks } from '../progress/tasks.ts'
 import { enqueueWork, followedWork } from './enqueue.ts'
+import { dropUnusedCarried } from './copies.ts'
 import { workOfRequest } from './fate.ts'
 import { decide } from './rules/decide.ts'
 import type { FileChanges, InboxEvent, WorkEvent } from './rules/events.ts'
@@ -179,6 +180,7 @@ function carryOut(team: Team, { groupId, workId }: Scope, effect: Effect, dispat
         endedAt: team.clock.now(),
       })
       setPaused(team, discussionId, false)
+      dropUnusedCarried(team)
       return clearInterruption(team, discussionId)
     }
   }

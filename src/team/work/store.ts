@@ -73,6 +73,7 @@ export const assignments = new Table<Assignment>({
     'basis',
     'result',
     'checkRun',
+    'setup',
     'review',
     'paths',
     'kept',

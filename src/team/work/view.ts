@@ -95,7 +95,7 @@ function shownProofOf(row: WorkRow): Work['proof'] {
 
 function shownPartOf(assignment: Assignment): ShownAssignment {
   const { id, groupId, workId, key, ownerId, reviewerId, requirements, after, check, state, locks, held } = assignment
-  const { accepted, repeats, revision, result, checkRun, review, paths, kept, feedback } = assignment
+  const { accepted, repeats, revision, result, checkRun, review, paths, kept, feedback, setup } = assignment
   const terms = { id, groupId, workId, key, ownerId, reviewerId, requirements, after, check, locks, held, revision }
-  return { ...terms, state, accepted, repeats, result, checkRun, review, paths, kept, feedback }
+  return { ...terms, state, accepted, repeats, result, checkRun, review, paths, kept, feedback, setup }
 }

@@ -103,6 +103,7 @@ function addAssignment(work: Work, { op, id, key }: Placing, terms: Terms): void
     escalation: null,
     result: null,
     checkRun: null,
+    setup: null,
     review: null,
     paths: [],
     kept: [],

@@ -1,4 +1,5 @@
 // What the start and the end of a run or job mean for its work. Evidence is written here and nowhere else.
+import type { NamedRun } from '../../../contract/checks.ts'
 import { say } from '../../../contract/phrase.ts'
 import { clip, headline } from '../../../text/clip.ts'
 import { askCaptain, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
@@ -90,6 +91,7 @@ function endAssignmentStep(decision: Decision, step: Step, assignment: Assignmen
   }
   if (ending.sequel === 'carry-on') return returnStep(work, step)
   if (state !== 'completed') return endBadly(decision, kind, assignment, ending)
+  if (kind === 'setup') return takeSetup(decision, assignment, ending)
   if (kind === 'assignment') return takeResult(decision, step, assignment, ending)
   if (!isVerifying(assignment)) return
   if (kind === 'review') return takeReview(decision, step, assignment, ending)
@@ -125,6 +127,18 @@ function endBadly(decision: Decision, kind: Step['kind'], assignment: Assignment
   if (kind === 'assignment') Object.assign(assignment, { result: null, checkRun: null, review: null })
   if (sequel === 'park') escalate(assignment, unknownCalls.length > 0 ? 'unknown-effects' : 'failed')
   else askCaptain(decision, assignment, problem)
+}
+
+/** The owner starts even after a failure, and is told of it: to mend that may be the very goal. */
+function takeSetup({ effects }: Decision, assignment: Assignment, { checkRun }: Ending): void {
+  const { key } = assignment
+  assignment.setup = { failure: checkRun ?? null }
+  if (!checkRun) return
+  const text = say(
+    `The project's setup failed in the worktree of "${key}".`,
+    `项目的安装命令在“${key}”的工作树中失败。`,
+  )
+  effects.push({ type: 'notice', text, tone: 'error' })
 }
 
 function takeResult(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {
@@ -174,6 +188,7 @@ function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignmen
     const text = say(`The check of "${key}" passed.`, `“${key}”的检查已通过。`)
     return void decision.effects.push({ type: 'notice', text })
   }
+  if (checkRun.hung) return takeHungCheck(decision, assignment, checkRun)
   const status = checkRun.exitCode ?? 'none'
   // A merge runs the checks of all that it joins.
   const owner = [assignment, ...decision.work.assignments].find(({ check }) => check === checkRun.command) ?? assignment
@@ -188,6 +203,18 @@ function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignmen
   decision.effects.push({ type: 'notice', text, tone: 'error' })
   const what = kind === 'merge' ? `of "${owner.key}" failed after merging with the other results` : 'failed'
   repeat(decision, assignment, `The check ${what} (exit status ${status}):\n${checkRun.output}`)
+}
+
+/** The command is the likelier cause, so the result is kept and its owner is not made to start again. */
+function takeHungCheck(decision: Decision, assignment: Assignment, { command }: NamedRun): void {
+  const [{ key }, shown] = [assignment, headline(command)]
+  const text = say(
+    `A check of "${key}" hung, and was ended at its time limit (checkTimeoutMs): ${shown}. The result is kept.`,
+    `“${key}”的一项检查卡住了，已在时限（checkTimeoutMs）到达时结束：${shown}。结果已保留。`,
+  )
+  decision.effects.push({ type: 'notice', text, tone: 'error' })
+  const advice = `If the command is at fault, as in watch mode, assign ${key} with only a corrected check. If the code hangs, change its requirements.`
+  askCaptain(decision, assignment, `its result is kept, but a check never ended. ${advice}`)
 }
 
 function endRevert({ work, effects }: Decision, assignment: Assignment, { state, conflicts = [] }: Ending): void {

@@ -60,7 +60,8 @@ export function stepOf(work: Work, assignment: Assignment): Step | null {
   switch (state) {
     case 'pending': {
       const isReady = !holdsPlan(work.inbox) && after.every((key) => byKey(work, key)?.state === 'done')
-      return isReady ? step('assignment', ownerId, assignment) : null
+      const needsSetup = work.repository !== null && work.project.setup !== '' && assignment.setup === null
+      return isReady ? step(needsSetup ? 'setup' : 'assignment', ownerId, assignment) : null
     }
     case 'checking':
       return step('check', ownerId, assignment)
