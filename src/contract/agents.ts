@@ -5,6 +5,7 @@ import { filledText, hash, id, modelRef, name, nothing, path, title, type ModelR
 import { HANDLE_PATTERN } from './handles.ts'
 import type { Phrase } from './phrase.ts'
 import { rule } from './problems.ts'
+import { STARTER_KINDS } from './starter-teams.ts'
 
 const handle = z
   .string()
@@ -145,14 +146,14 @@ export const agentActions = {
   ),
   'catalog.get': read<Catalog>()("List DSH's presets, permissions, models and known folders.", nothing, []),
   'team.starter': change<{ groupId: string }>()(
-    'Create a captain, a builder, a reviewer, a researcher and a group of them.',
-    z.strictObject({ language: z.enum(['en', 'zh']).default('en') }),
+    'Create four agents and a group of them: a team for code, or one for research and writing.',
+    z.strictObject({
+      language: z.enum(['en', 'zh']).default('en'),
+      kind: z.enum(STARTER_KINDS).default('code'),
+      workspace: path.optional(),
+    }),
   ),
   'team.export': read<{ text: string }>()('Write agents and groups as JSON, without history or paths.', nothing, []),
-  'team.import': change<{ agents: number; groups: number; lowered: Phrase[]; flagged: Phrase[] }>()(
-    'Add the agents and groups of an export: all of them or none. Says what access it took from them, and what needs a look.',
-    z.strictObject({ text: z.string(), fileName: title.optional() }),
-  ),
   'preferences.get': read<Preferences>()('Read the nickname and the view options.', nothing, ['settings']),
   'preferences.update': change<Preferences>()('Change the nickname or view options.', preferences.partial()),
   'order.set': change()(

@@ -3,6 +3,7 @@ import type { ReadSpec } from './action.ts'
 import { agentActions } from './agents.ts'
 import { changeActions } from './changes.ts'
 import { groupActions } from './groups.ts'
+import { importActions } from './imports.ts'
 import { knowledgeActions } from './knowledge.ts'
 import { memberActions } from './members.ts'
 import { notifierActions } from './notifiers.ts'
@@ -15,6 +16,7 @@ import { workActions } from './work.ts'
 
 export const actions = {
   ...agentActions,
+  ...importActions,
   ...groupActions,
   ...undoActions,
   ...progressActions,

@@ -15,9 +15,9 @@ import { chats } from '../sessions/chats.ts'
 import { capOverrides, isNarrower } from '../sessions/overrides.ts'
 import { isOffered, isOnByDefault, isReadingTool, mcpServerOf } from '../sessions/policy.ts'
 import { leaveAllGroups } from './group-settings.ts'
-import { lowerAccess } from './lower-access.ts'
-import { STARTER_TEAM } from './starter-team.ts'
-import { exportTeam, prepareImport, readTeamFile } from './team-file.ts'
+import { importHandlers } from './imports.ts'
+import { prepareStarter } from './starter-team.ts'
+import { exportTeam } from './team-file.ts'
 
 export const agentHandlers = {
   'agent.list': ({ team }, { includeDeleted }) => ({ agents: listAgents(team, includeDeleted) }),
@@ -62,23 +62,9 @@ export const agentHandlers = {
     }
   },
   'catalog.get': ({ team }) => team.host.catalog(),
-  'team.starter': {
-    async prepare(call, { language }) {
-      const add = await prepareImport(call, STARTER_TEAM[language])
-      return () => ({ groupId: add().groupIds[0] ?? '' })
-    },
-  },
+  'team.starter': { prepare: prepareStarter },
   'team.export': ({ team }) => ({ text: exportTeam(team) }),
-  'team.import': {
-    async prepare(call, { text, fileName }) {
-      const { file, lowered } = await lowerAccess(call.team, readTeamFile(text, fileName ?? 'The team file'))
-      const add = await prepareImport(call, file)
-      return () => {
-        const { agentIds, groupIds, flagged } = add()
-        return { agents: agentIds.length, groups: groupIds.length, lowered, flagged }
-      }
-    },
-  },
+  ...importHandlers,
   'preferences.get': ({ team }) => preferencesOf(team),
   'preferences.update'({ team }, patch) {
     const key = handleKey(patch.nickname ?? 'human')

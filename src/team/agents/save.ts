@@ -56,6 +56,12 @@ export async function prepareAgentUpdate(team: Context, agentId: string, patch: 
   }
 }
 
+export function addSkillFolder(team: Context, agentId: string, folder: string): void {
+  const { settings } = agents.get(team, agentId)
+  if (settings.skillFolders.includes(folder)) return
+  agents.update(team, agentId, { settings: { ...settings, skillFolders: [...settings.skillFolders, folder] } })
+}
+
 export function isHandleTaken(team: Context, key: string, exceptAgentId = ''): boolean {
   return (
     RESERVED_HANDLES.includes(key) ||
