@@ -43,6 +43,7 @@ test('the reference job takes 9 calls within its byte budgets, and B starts with
         latest
           .split('\nCurrent runtime context')[0]
           .replaceAll(workspace, '<workspace>')
+          .replace(/^Local time: .*/m, 'Local time: <time>')
           .replace(/^\[\d+\]/gm, '[id]'),
       ].join('\n'),
     )

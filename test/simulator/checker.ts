@@ -6,7 +6,7 @@ import { groups, isAvailable } from '../../src/team/groups/store.ts'
 import { sessions } from '../../src/team/sessions/store.ts'
 import { assignments, assignmentsOf, queuedWorks, works } from '../../src/team/work/store.ts'
 import { Outages } from './outages.ts'
-import { Queues } from './queues.ts'
+import { Queues, SENDS_BACK } from './queues.ts'
 import { Starts } from './starts.ts'
 import { Verdicts } from './verdicts.ts'
 
@@ -59,7 +59,12 @@ export class Checker {
     // A queue that waited for its captain goes on.
     if (input.enabled)
       for (const id of this.run.groupIds) if (queuedWorks(this.run.team, id).length > 0) this.quiet.delete(id)
-    if (action === 'group.resume' || action === 'group.continue' || action === 'work.resume') {
+    if (
+      action === 'group.resume' ||
+      action === 'group.continue' ||
+      action === 'work.resume' ||
+      SENDS_BACK.includes(action)
+    ) {
       // Runs that have started still belong to the allowance before this one.
       const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
       this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
@@ -238,6 +243,8 @@ export class Checker {
         for (const [field, value] of Object.entries(fields))
           this.require(row[field] === value, 'human outranks', `${field} of ${id}`)
     }
+    // A work that was sent back has to earn its end again.
+    for (const id of this.completed) if (works.get(team, id).status !== 'completed') this.completed.delete(id)
     for (const work of works.where(team, "status = 'completed'")) {
       if (!this.completed.has(work.id)) this.onCompleted(work)
       this.completed.add(work.id)

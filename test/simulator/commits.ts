@@ -13,7 +13,7 @@ export function createCommits(conflicts) {
       if (failure) return { failure }
       signal.throwIfAborted()
       // Unlike git, it would commit the same changes again, so that the rules have to prevent that by themselves.
-      host.world.onCommitMade?.(changes, made.has(keyOf(changes)))
+      host.world.landings?.onCommitMade(changes, made.has(keyOf(changes)))
       const commit = `commit-${made.size}`
       made.set(keyOf(changes), commit)
       await host.pause()
@@ -23,7 +23,7 @@ export function createCommits(conflicts) {
     find: async (host, changes) => made.get(keyOf(changes)) ?? null,
     holds: async () => true,
     moveOntoHead: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
-    discard: (host, repository, branch) => host.pause().then(() => host.world.onDiscard?.(branch)),
+    discard: (host, repository, branch) => host.pause().then(() => host.world.landings?.onDiscard(branch)),
     glance: async () => ({ entries: [], git: null }),
   }
 }

@@ -263,6 +263,12 @@ export const MUTATIONS = {
     'turn && dispatch && isOverWorkBudget',
     'false && isOverWorkBudget',
   ),
+  'a work that git holds is committed again': mutation(
+    'committed once',
+    'team/work/commit.ts',
+    'commit !== null || found === NO_CHANGES',
+    'found === NO_CHANGES',
+  ),
   'an idle captain goes unreported': mutation(
     'visible reason',
     'team/work/rules/advance.ts',

@@ -1,6 +1,9 @@
 // The rules of a group's queue, and of works that run side by side. They use nothing of the product's own reasoning.
 import { Switches } from './starts.ts'
 
+/** Each gives the work a new allowance and budget. */
+export const SENDS_BACK = ['work.requestChanges', 'work.reopen']
+
 export class Queues {
   /** Works that the human has paused by themselves. */
   paused = new Switches()
@@ -25,7 +28,11 @@ export class Queues {
   /** Called as the human asks. Each of the results is called if the answer is yes. */
   onAction(action, { workId }) {
     const refill = () => this.tokens.clear()
-    if (action === 'work.requestChanges') this.stopped.delete(workId)
+    if (SENDS_BACK.includes(action)) {
+      this.stopped.delete(workId)
+      refill()
+      return [refill]
+    }
     if (action === 'work.pause') return [this.paused.ask(workId, true)]
     if (action === 'work.stop') return [() => this.onStopped(workId)]
     if (action !== 'work.resume' && action !== 'group.continue') return []

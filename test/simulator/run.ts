@@ -15,6 +15,7 @@ import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
 import { actAtRandom, addGoals, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
+import { Landings } from './landing.ts'
 import { requireLiveness } from './liveness.ts'
 import { replyOf } from './models.ts'
 import { newDisk, startProcess, wipe } from './process.ts'
@@ -23,6 +24,7 @@ import { TEST_FILE } from './verdicts.ts'
 
 /** Most runs are short, so that many different beginnings are tried. */
 const FAULTY_STEPS = [...Array(6).fill(12), ...Array(6).fill(20), 30, 30, 30, 40, 40, 60, 60, 150]
+const REVIEW_CHANCE = 0.4
 const HEALING_ROUNDS = 60
 const STEPS_TO_REST_MAX = 5000
 
@@ -44,6 +46,7 @@ class Run {
   logs = new Map()
   clock = new FakeClock()
   checker = new Checker(this)
+  landings = new Landings(this)
   disk = wipe(DISK)
   /** What the host is waiting for. The generator picks what happens next. */
   pending = []
@@ -210,10 +213,11 @@ class Run {
     const { host } = this
     const work = works.get(this.team, copy.key)
     this.checker.onCheckStart(work.groupId, null)
-    this.checker.verdicts.onCheckStart(work)
+    // A finished work is checked for a commit, and not for a verdict.
+    if (work.endedAt === null) this.checker.verdicts.onCheckStart(work)
     await this.later(signal)
     // Few runs get this far while the faults last, so each has one more in store.
-    if (this.hasLateFault && this.random.chance(0.3)) {
+    if (work.endedAt === null && this.hasLateFault && this.random.chance(0.3)) {
       this.hasLateFault = false
       if (this.random.chance(0.4)) this.crash()
       else await Promise.race([disturbChecks(this, work), this.later(signal)])
@@ -411,6 +415,10 @@ export async function simulate(seed, trace) {
   await run.setUp()
   await run.suffer()
   if (!run.violation) await run.heal()
+  if (!run.violation && run.random.chance(REVIEW_CHANCE) && (await run.landings.review())) {
+    if (!run.violation) await run.heal()
+    if (!run.violation) await run.landings.atRest()
+  }
   const ends = run.disk
     .prepare("SELECT kind || ' ' || state AS name FROM dispatches UNION ALL SELECT 'work ' || status FROM works")
     .all()

@@ -23,6 +23,8 @@ test('300 runs break no rule, and between them reach every kind of dispatch and 
     'verify',
     'merge',
     'apply',
+    'rebase',
+    'discard',
     'cleanup',
   ]
   expect([...seen]).toEqual(

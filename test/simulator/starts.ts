@@ -2,7 +2,7 @@
 // answered, and use nothing of the product's own reasoning.
 
 /** Jobs that the human's own click or a finished work causes, and that no pause holds. */
-const UNHELD_JOBS = ['apply', 'revert', 'cleanup']
+const UNHELD_JOBS = ['apply', 'rebase', 'discard', 'revert', 'cleanup']
 
 /** Something that the human switches. While an answer is outstanding, it may be either way. */
 export class Switches {
