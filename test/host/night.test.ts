@@ -10,7 +10,7 @@ import { useReceiver } from '../support/receiver.ts'
 import { assign, bash, complete, ownHost, result } from '../support/suite.ts'
 
 const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
-const [RATE_LIMITED, UNDECIDED, KILLED, SILENT] = [2, 3, [4, 5, 6], 7]
+const [RATE_LIMITED, UNDECIDED, KILLED, SILENT] = [2, 3, [4, 5, 6], 4]
 const QUESTION = 'Should prices include tax?'
 const RETRY_AFTER_S = 3
 
@@ -51,10 +51,7 @@ test('nine goals are verified by the morning, and the tenth has its question', {
     checks: ['sh test.sh'],
   })
 
-  const faults = new Map([
-    [RATE_LIMITED, { error: [429, 'Slow down'], retryAfter: RETRY_AFTER_S }],
-    [SILENT, silence],
-  ])
+  const faults = new Map([[RATE_LIMITED, { error: [429, 'Slow down'], retryAfter: RETRY_AFTER_S }]])
   const faulty = new Map()
   const unanswered = new Set()
   const allWait = Promise.withResolvers()
@@ -70,7 +67,9 @@ test('nine goals are verified by the morning, and the tenth has its question', {
     return silence
   }
   await allWait.promise
-  await host.restart('SIGKILL')
+  await host.stop('SIGKILL')
+  faults.set(SILENT, silence)
+  await host.start()
 
   await host.until('work.list', { groupId }, ({ works }) =>
     works.every(({ state }) => state !== 'queued' && state !== 'running'),

@@ -76,5 +76,6 @@ test('half an emoji, from a tool or from the model, reaches no provider', async 
   })
   expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed'])
   expect(model.requests[2].latest).toContain('😀\ufffd')
-  for (const { sent } of model.requests) expect(sent).not.toMatch(/\\ud83d/i)
+  // JSON has a whole emoji as it is, and half of one as an escape.
+  expect(model.requests.flatMap(({ sent }) => sent.match(/.{40}(?<!\\)\\ud83d/gi) ?? [])).toEqual([])
 })

@@ -195,12 +195,6 @@ export const MUTATIONS = {
     '!dispatch.free && isPaused(team, dispatch)',
     'false',
   ),
-  'a probe that is cancelled keeps the others waiting': mutation(
-    'liveness',
-    'team/dispatch/outages.ts',
-    '() => this.endProbe(turn), { once: true }',
-    '() => {}',
-  ),
   'a silent provider is waited for without end': mutation(
     'liveness',
     'team/dispatch/drive.ts',
@@ -208,7 +202,7 @@ export const MUTATIONS = {
     'return',
   ),
   'a restart holds an unattended group': mutation(
-    'liveness',
+    'visible reason',
     'team/dispatch/recover.ts',
     'if (isUnattended(team, dispatch.groupId)) continue',
     ';',

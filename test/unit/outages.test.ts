@@ -230,3 +230,21 @@ test('a command that hangs times out, and the captain hears of it once', async (
   expect((await host.rest(groupId)).dispatches[1].state).toBe('timed-out')
   expect(host.model.of('lead')[1].latest.match(/ended timed-out/g)).toHaveLength(1)
 })
+
+test('when the probe is cancelled, another run takes its place', async () => {
+  const host = await simulatedHost()
+  const reader = { permission: 'read-only' }
+  const { groupId } = await host.team({ lead: {}, dev: reader, qa: reader }, { mode: 'command' })
+  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))] })
+  host.model.otherwise = DOWN
+  await host.call('group.send', { groupId, text: 'go' })
+  await untilWaiting(host, groupId, 2)
+  host.model.otherwise = silence
+  await passTime(host, 2000)
+  const { dispatches } = await untilWaiting(host, groupId, 1)
+  const [probe, other] = [false, true].map((waits) => dispatches.findLast(({ wait }) => Boolean(wait) === waits))
+  expect(other.wait.nextTryAt).toBeNull()
+  host.model.otherwise = ({ who }) => (who === 'lead' ? 'I see.' : result())
+  await host.call('dispatch.cancel', { dispatchId: probe.id })
+  expect((await host.rest(groupId)).dispatches.find(({ id }) => id === other.id).state).toBe('completed')
+})
