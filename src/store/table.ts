@@ -16,6 +16,8 @@ interface Shape<Row> {
   topic?: Topic
   /** The column that holds the work's id, if that isn't `workId`. */
   work?: keyof Row & string
+  /** Its rows are looked up at every event, so `find` gives them `kept`. Only this class may write such a table. */
+  hot?: true
   json?: (keyof Row & string)[]
   flags?: (keyof Row & string)[]
 }
@@ -46,11 +48,7 @@ export class Table<Row extends { id: string | number }> {
 
   /** As `get`, but decoded once until it is next written, so callers must not change it. */
   kept(stored: Stored, id: Row['id']): Row {
-    const { keptRows } = stored.db
-    const kept = (keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
-    if (kept.size > KEPT_ROWS_MAX) kept.clear()
-    if (!kept.has(id)) keptRows.set(this, kept.set(id, this.get(stored, id)))
-    return kept.get(id) as Row
+    return this.findKept(stored, id) ?? this.get(stored, id)
   }
 
   first(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row | undefined {
@@ -58,7 +56,10 @@ export class Table<Row extends { id: string | number }> {
   }
 
   find(stored: Stored, id: Row['id'] | null): Row | undefined {
-    return id === null ? undefined : stored.db.once(this, id, () => this.where(stored, 'id = ?', id)[0])
+    if (id === null) return undefined
+    return this.shape.hot
+      ? this.findKept(stored, id)
+      : stored.db.once(this, id, () => this.where(stored, 'id = ?', id)[0])
   }
 
   get(stored: Stored, id: Row['id'] | null): Row {
@@ -96,6 +97,16 @@ export class Table<Row extends { id: string | number }> {
 
   remove(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
     return this.write(stored, `DELETE FROM ${this.shape.name} WHERE ${clause}`, parameters)
+  }
+
+  private findKept(stored: Stored, id: Row['id']): Row | undefined {
+    const { keptRows } = stored.db
+    const kept = (keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
+    if (kept.has(id)) return kept.get(id)
+    if (kept.size > KEPT_ROWS_MAX) kept.clear()
+    const [row] = this.where(stored, 'id = ?', id)
+    if (row) keptRows.set(this, kept.set(id, Object.freeze(row)))
+    return row
   }
 
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {

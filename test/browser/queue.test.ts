@@ -16,7 +16,6 @@ test('goals are pasted, edited, moved, removed, paused and stopped, under settin
   await field(tab, 'Works at once').fill('2')
   await field(tab, 'Tokens for each work').fill('5000000')
   await tab.getByLabel('Unattended').check()
-  //SHOT settings
   await button(tab, 'Save').click()
 
   await button(tab, 'Add goals').click()
@@ -25,13 +24,11 @@ test('goals are pasted, edited, moved, removed, paused and stopped, under settin
   )
   await button(tab, 'Split into 6 goals').click()
   expect(await faultsOf(tab)).toEqual([])
-  //SHOT dialog
   await button(tab, 'Add 6 goals').click()
   await shown(tab, '3 open · 3 queued')
   await shown(tab, 'Which database?')
   const { groups } = await host.call('group.list', {})
   expect(groups[0]).toMatchObject({ parallelWorks: 2, workBudget: 5_000_000, unattended: true })
-  //SHOT chat
 
   await button(tab, 'Progress').click()
   const goals = () => tab.getByRole('region', { name: 'Open and queued' }).locator('.co-link').allInnerTexts()
@@ -50,5 +47,4 @@ test('goals are pasted, edited, moved, removed, paused and stopped, under settin
   await expect.poll(goals).toEqual(['Store the orders', 'Export to CSV', 'Write a guide', 'Fix the header'])
   await shown(tab.getByRole('region', { name: 'History' }), 'Stopped')
   expect(await faultsOf(tab)).toEqual([])
-  //SHOT progress
 })

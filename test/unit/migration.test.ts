@@ -86,7 +86,7 @@ test('an interrupted work goes on after Resume with what had piled up, and repea
   await host.call('group.resume', { groupId })
   expect((await host.rest(groupId)).work.state).toBe('completed')
   expect(model.of('lead')[0].latest).toMatch(
-    /one: #dev handed in[^]*ended interrupted[^]*"classify" the human's message 17/,
+    /one: #dev handed in[^]*ended interrupted[^]*handle the human's message 17/,
   )
   expect(model.of('dev').map(({ latest }) => /Your assignment "(\w+)"/.exec(latest)[1])).toEqual(['two'])
 })

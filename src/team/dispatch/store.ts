@@ -64,6 +64,7 @@ export interface Discussion {
 
 export const dispatches = new Table<DispatchRow>({
   name: 'dispatches',
+  hot: true,
   noun: 'dispatch',
   topic: 'dispatches',
   json: ['fault', 'handIn', 'forcedOutcome', 'reason', 'unknownCalls', 'toolLog'],
@@ -72,6 +73,7 @@ export const dispatches = new Table<DispatchRow>({
 
 export const discussions = new Table<Discussion>({
   name: 'discussions',
+  hot: true,
   noun: 'discussion',
   topic: 'dispatches',
   flags: ['interrupted', 'paused'],

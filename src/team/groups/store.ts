@@ -22,6 +22,7 @@ export interface GroupRow {
 
 export const groups = new Table<GroupRow>({
   name: 'groups',
+  hot: true,
   noun: 'group',
   topic: 'groups',
   json: ['settings', 'overrides'],

@@ -61,6 +61,7 @@ export interface Session {
 
 export const sessions = new Table<Session>({
   name: 'sessions',
+  hot: true,
   noun: 'session',
   topic: 'sessions',
   json: ['profile'],

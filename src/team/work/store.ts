@@ -57,6 +57,7 @@ interface RequestRow extends Scope {
 
 export const works = new Table<WorkRow>({
   name: 'works',
+  hot: true,
   noun: 'work',
   topic: 'work',
   work: 'id',
@@ -86,6 +87,7 @@ export const assignments = new Table<Assignment>({
 export const requests = new Table<RequestRow>({ name: 'requests', noun: 'request', topic: 'work' })
 const inboxes = new Table<Scope & Omit<Inbox, 'requests'> & { id: string }>({
   name: 'inboxes',
+  hot: true,
   noun: 'inbox',
   topic: 'work',
   json: ['captain', 'notes'],
@@ -98,12 +100,12 @@ const LIVE = "status NOT IN ('completed', 'stopped')"
 export function openWorks(team: Team, groupId?: string): WorkRow[] {
   // Left to itself, SQLite would walk the whole history to get this order.
   return groupId === undefined
-    ? works.where(team, `${LIVE} AND status <> 'queued' AND groupId > '' ORDER BY +rowid`)
-    : works.where(team, `${LIVE} AND status <> 'queued' AND groupId = ? ORDER BY +rowid`, groupId)
+    ? works.often(team, `${LIVE} AND status <> 'queued' AND groupId > '' ORDER BY +rowid`)
+    : works.often(team, `${LIVE} AND status <> 'queued' AND groupId = ? ORDER BY +rowid`, groupId)
 }
 
 export function queuedWorks(team: Team, groupId: string): WorkRow[] {
-  return works.where(team, "status = 'queued' AND groupId = ? ORDER BY position", groupId)
+  return works.often(team, "status = 'queued' AND groupId = ? ORDER BY position", groupId)
 }
 
 /** The open works, and then the queue. */
