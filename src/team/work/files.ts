@@ -20,7 +20,12 @@ export async function beginWork(team: Team, work: WorkRow): Promise<void> {
     return team.fileSets.beginBranch(work.repository, branch, await startingPoint(team, work))
   // A folder that can't be listed has no snapshots either, and the run says why.
   if (folder !== null && team.config.workspaceSnapshots)
-    await team.fileSets.beginFolder(work.id, folder, checksOf(work).length > 0).catch(() => {})
+    await team.fileSets.beginFolder(startKeyOf(work), folder, checksOf(work).length > 0).catch(() => {})
+}
+
+/** What a shared folder's start is kept under. A work that goes on after a commit starts anew. */
+export function startKeyOf({ id, landing }: WorkRow): string {
+  return landing.since === 0 ? id : `${id}-${landing.since}`
 }
 
 /** The result of the work that it comes after, until the checked-out commit has that. One that changed nothing passes on its own start. */
@@ -46,7 +51,10 @@ export async function filesOfWork(team: Team, workId: string): Promise<(Sides & 
   const isSeen = team.config.workspaceSnapshots && writingRuns(team, work).every((run) => !run.snapshotFailure)
   const changed = work.repository !== null || isSeen ? await changedFiles(team, work) : null
   if (!changed) return null
-  return { ...(work.repository === null ? await team.fileSets.withFolder(workId, folder, changed) : changed), folder }
+  return {
+    ...(work.repository === null ? await team.fileSets.withFolder(startKeyOf(work), folder, changed) : changed),
+    folder,
+  }
 }
 
 /**
