@@ -159,6 +159,8 @@ export interface Dispatch {
   startedAt: number | null
   endedAt: number | null
   wait: Wait | null
+  /** While it is open, the members who answer the same message after it, in order. */
+  next: string[]
   /** What a job that itself went well has found wrong. */
   found: 'failed-check' | 'conflict' | null
   /** The provider's fault that it failed of, or is waiting out. */
@@ -261,11 +263,12 @@ export const groupActions = {
   'group.archive': change()('Archive a group, stopping it, or bring it back.', group.extend({ archived: z.boolean() })),
   'group.markRead': change()('Mark a group as read.', group),
   'group.send': change<{ messageId: number }>()(
-    "Post a message and dispatch whoever should answer it. With `workId`, it belongs to that work's thread.",
+    "Post a message and dispatch whoever should answer it. With `workId`, it belongs to that work's thread. With `inTurn`, the members that it names answer one after another; left out, words such as 'then' decide.",
     group.extend({
       text,
       attachments: z.array(storedFile).max(ATTACHMENTS_MAX).default([]),
       replyTo: messageId.optional(),
+      inTurn: z.boolean().optional(),
       workId: id.optional(),
     }),
     ANYONE,

@@ -1,5 +1,6 @@
 import type { Hooks } from '../host/port.ts'
 import { successorOf } from './chats/open.ts'
+import { foldersOfEarlier } from './discussion/in-turn.ts'
 import { snapshotsOf, watchTool } from './dispatch/snapshots.ts'
 import type { Team } from './dispatch/team.ts'
 import { documentText } from './files/documents.ts'
@@ -30,7 +31,9 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
     attach: (sessionId, parent) => attachSession(team, sessionId, parent, (names) => cohortTools(team, names)),
     boundsOf(sessionId) {
       const session = sessions.find(team, sessionId)
-      return session ? boundsOf(team, session, foldersOfSession(team, session)) : null
+      return session
+        ? boundsOf(team, session, [...foldersOfSession(team, session), ...foldersOfEarlier(team, sessionId)])
+        : null
     },
     onEvent: (sessionId, event) => onSessionEvent(team, sessionId, event),
     successorOf: (sessionId) => successorOf(team, sessionId),

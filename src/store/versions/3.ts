@@ -87,4 +87,5 @@ CREATE TABLE standings (
 
 ALTER TABLE failedSessions ADD COLUMN fault TEXT;
 ALTER TABLE assignments ADD COLUMN setup TEXT;
+ALTER TABLE discussions ADD COLUMN inTurn TEXT NOT NULL DEFAULT '[]';
 `

@@ -1,9 +1,11 @@
 import type { DispatchKind } from '../../contract/groups.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 import { roomFor, withUnseenMessages } from '../dispatch/delivery.ts'
 import type { Composed, ModelInfo } from '../dispatch/kinds.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import type { Session } from '../sessions/store.ts'
+import { describeTurn } from './in-turn.ts'
 
 const ASKS: Partial<Record<DispatchKind, (source: number | null) => string>> = {
   message: (source) => `Reply to message ${source}.`,
@@ -18,6 +20,7 @@ const ASKS: Partial<Record<DispatchKind, (source: number | null) => string>> = {
 }
 
 export function composeReply(team: Team, dispatch: DispatchRow, session: Session, model: ModelInfo): Composed {
-  const ask = ASKS[dispatch.kind]?.(dispatch.sourceMessageId) ?? ''
-  return withUnseenMessages(team, dispatch, session, model, { ask, room: roomFor(team, model) - 1000 })
+  const turn = describeTurn(team, dispatch)
+  const ask = paragraphs([ASKS[dispatch.kind]?.(dispatch.sourceMessageId), turn])
+  return withUnseenMessages(team, dispatch, session, model, { ask, room: roomFor(team, model) - 1000 - turn.length })
 }

@@ -7,6 +7,7 @@ import { isAvailable } from '../groups/store.ts'
 import { touchTask } from '../progress/tasks.ts'
 import { noteFileChanges } from '../work/shell.ts'
 import { composeReply } from './delivery.ts'
+import { askNext } from './in-turn.ts'
 
 const reply: RunKind = {
   seat: (team, { groupId, agentId }) => groupSeat(team, groupId, agentId),
@@ -18,6 +19,7 @@ const reply: RunKind = {
     touchTask(team, dispatch.taskId)
     if (dispatch.workspace !== null && paths !== null)
       noteFileChanges(team, { folder: dispatch.workspace, paths }, null)
+    askNext(team, dispatch)
   },
 }
 

@@ -4,6 +4,7 @@ import type { StoredFile } from '../../contract/fields.ts'
 import type { Author, Group } from '../../contract/groups.ts'
 import { handleKey } from '../../contract/handles.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
+import { asksInTurn } from '../../text/in-turn.ts'
 import { findMentions } from '../../text/mentions.ts'
 import { quoteOf } from '../../text/quote.ts'
 import { preferencesOf } from '../base/preferences.ts'
@@ -21,12 +22,19 @@ export interface Sent {
   discussionId: string | null
 }
 
+interface Extras {
+  attachments?: StoredFile[]
+  replyTo?: number
+  workId?: string
+  inTurn?: boolean
+}
+
 export function sendMessage(
   team: Team,
   groupId: string,
   author: Author,
   text: string,
-  { attachments = [], replyTo, workId }: { attachments?: StoredFile[]; replyTo?: number; workId?: string } = {},
+  { attachments = [], replyTo, workId, inTurn }: Extras = {},
 ): Sent {
   const group = activeGroup(team, groupId)
   if (text.trim() === '' && attachments.length === 0) throw invalid('The message is empty.', '消息不能为空。')
@@ -53,8 +61,10 @@ export function sendMessage(
   const { members, problems } = whoAnswers(team, group, text)
   for (const problem of problems) postNotice(team, groupId, problem)
   if (members.length === 0) return { messageId, discussionId: null }
-  const discussionId = startDiscussion(team, group)
-  for (const { id: agentId } of members)
+  const ids = members.map(({ id }) => id)
+  const isInTurn = ids.length > 1 && (inTurn ?? asksInTurn(text))
+  const discussionId = startDiscussion(team, group, isInTurn ? ids : [])
+  for (const agentId of isInTurn ? ids.slice(0, 1) : ids)
     enqueue(team, { groupId, agentId, discussionId, kind: 'message', sourceMessageId: messageId })
   return { messageId, discussionId }
 }

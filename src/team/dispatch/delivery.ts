@@ -89,10 +89,13 @@ function unseenMessages(
   const first = source ? [source, ...always] : always
   const rest = unseen.slice(0, MESSAGES_MAX).filter(({ id }) => !first.some((message) => message.id === id))
   for (const message of [...first, ...rest]) {
-    const line = clip(
-      quoteMessage(team, message, Math.floor(lines.size === 0 ? room / 2 : room / 8)),
-      Math.floor(room * 0.9),
+    // The newest is often a report that the member is asked to save or check.
+    const share = Math.floor(
+      lines.size === 0 ? room / 2 : message === rest[0] ? Math.max(left / 2, room / 8) : room / 8,
     )
+    const readOn =
+      message.text.length > share ? `\n[cohort_history {"id":${message.id},"offset":${share}} reads on.]` : ''
+    const line = clip(quoteMessage(team, message, share), Math.floor(room * 0.9)) + readOn
     if ((left -= line.length + 2) < 0) break
     lines.set(message, line)
   }

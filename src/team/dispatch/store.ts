@@ -24,7 +24,7 @@ export interface Outcome {
 
 export interface DispatchRow extends Omit<
   Dispatch,
-  'wait' | 'found' | 'canContinue' | 'canRetry' | 'undo' | 'snapshotFailure'
+  'wait' | 'next' | 'found' | 'canContinue' | 'canRetry' | 'undo' | 'snapshotFailure'
 > {
   /** How many hand-offs lie between the human's message and this. */
   depth: number
@@ -60,6 +60,8 @@ export interface Discussion {
   tokens: number
   /** The work's budget whose end the human has been notified of since then, or 0. */
   announcedBudget: number
+  /** The members that answer one after another, in order. Empty if they answer at once. */
+  inTurn: string[]
 }
 
 export const dispatches = new Table<DispatchRow>({
@@ -76,10 +78,11 @@ export const discussions = new Table<Discussion>({
   hot: true,
   noun: 'discussion',
   topic: 'dispatches',
+  json: ['inTurn'],
   flags: ['interrupted', 'paused'],
 })
 
-export function startDiscussion(team: Team, group: Group): string {
+export function startDiscussion(team: Team, group: Group, inTurn: string[] = []): string {
   const id = team.newId('discussion')
   return discussions.insert(team, {
     id,
@@ -91,7 +94,16 @@ export function startDiscussion(team: Team, group: Group): string {
     paused: false,
     tokens: 0,
     announcedBudget: 0,
+    inTurn,
   }).id
+}
+
+/** The members of a discussion whose turn has yet to come. */
+export function stillToAsk(team: Team, discussionId: string): string[] {
+  const { inTurn } = discussions.get(team, discussionId)
+  if (inTurn.length === 0) return []
+  const latest = dispatches.first(team, "discussionId = ? AND kind = 'message' ORDER BY rowid DESC", discussionId)
+  return inTurn.slice(inTurn.indexOf(latest?.agentId ?? '') + 1)
 }
 
 export function enqueue(

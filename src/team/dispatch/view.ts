@@ -6,7 +6,7 @@ import { groupSeat } from './claims.ts'
 import { holdOf } from './holds.ts'
 import { retryKindOf } from './retry.ts'
 import { profileAt } from './seats.ts'
-import { dispatches, isFollowedUp, type DispatchRow } from './store.ts'
+import { dispatches, isFollowedUp, stillToAsk, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
 export function toDispatch(team: Team, row: DispatchRow): Dispatch {
@@ -33,6 +33,7 @@ export function toDispatch(team: Team, row: DispatchRow): Dispatch {
     startedAt,
     endedAt,
     wait: hold ? { for: hold } : (team.outages.waitOf(id) ?? team.scheduler.waitOf(id)),
+    next: endedAt === null && row.workId === null ? stillToAsk(team, discussionId) : [],
     fault: row.fault,
     canRetry: retryKindOf(team, row) !== null,
     found: foundBy(row),
