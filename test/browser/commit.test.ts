@@ -38,7 +38,7 @@ test('a work is committed from its panel, past a refusing hook, and its branches
 
   await rm(hook)
   await button(dialog, 'Commit').click()
-  await shown(tab, 'Committed: 3 files')
+  await dialog.waitFor({ state: 'detached' })
   expect(git(workspace, 'log', '-1', '--format=%s, %D')).toBe('ABC-1 Fix add, HEAD -> fix/add')
   await button(tab, 'Commit…').waitFor({ state: 'detached' })
   await pickFromMenu(tab, 'Actions for this work', 'Discard…')

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { install } from '../../scripts/dsh.ts'
+import { commitAll, git } from '../support/git.ts'
 import { call } from '../support/model.ts'
 import { HAS_RELEASE, packRelease } from '../support/released.ts'
 import { assign, complete, ownHost, plan, result, statesOf, write } from '../support/suite.ts'
@@ -33,6 +34,15 @@ test.runIf(HAS_RELEASE)(
     await host.say(talk.groupId, `#all 你们好${'。'.repeat(9000)}`)
     await host.call('group.command', { groupId: talk.groupId, text: '/compact #lead' })
     await host.say(job.groupId, 'Write a.txt')
+    const repository = commitAll(await host.folder({ base: '' }))
+    const isolated = await host.team(['chief', 'ada'], { mode: 'command', workspace: repository, worktrees: true })
+    const finish = async (file) => {
+      model.script({ chief: [plan(assign(file, 'ada')), complete()], ada: [write(file, file), result()] })
+      return { workId: (await host.say(isolated.groupId, `Write ${file}`)).work.id }
+    }
+    const applied = await finish('applied')
+    await host.call('work.apply', applied)
+    const waiting = await finish('waiting')
     const stored = async () => ({
       ...(await host.call('agent.list', {})),
       ...(await host.call('chat.list', {})),
@@ -55,6 +65,12 @@ test.runIf(HAS_RELEASE)(
       expect(reasoningEffort).toBeNull()
       expect(await host.call('agent.problems', { agentId })).toEqual({ problems: [] })
     }
+
+    expect(await host.call('work.get', applied)).toMatchObject({ applied: true, changed: { files: 1 } })
+    expect((await host.call('work.apply', waiting)).files).toEqual(['waiting'])
+    expect(git(repository, 'log', '-1', '--format=%an: %s')).toBe('Pat Person: The goal.')
+    const { id: sharedId } = (await host.call('group.status', { groupId: job.groupId })).work
+    expect((await host.call('work.changes', { workId: sharedId })).files).toMatchObject([{ path: 'a.txt', added: 1 }])
 
     await host.call('memory.forget', { memoryId: memory.id })
     const { sessionId } = await host.call('chat.open', { chatId: chat.id })

@@ -7,7 +7,7 @@ import { useRead, useTask } from '../api/queries.ts'
 import { counted, inLanguage, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Check, Field, TextArea, TextInput, useDraft, useKeptDraft } from '../ui/form.tsx'
-import { confirmFirst, Dialog, showDialog, toast } from '../ui/overlays.tsx'
+import { askForText, confirmFirst, Dialog, showDialog, toast } from '../ui/overlays.tsx'
 
 const FILES_SHOWN = 200
 
@@ -40,6 +40,17 @@ export function askToDiscard({ id: workId, branch, applied }: Pick<Work, 'id' | 
     text,
     action: t('Discard', '丢弃'),
     run: () => call('work.discard', { workId }),
+  })
+}
+
+export function askForChanges(workId: string): void {
+  askForText({
+    title: t('Request changes', '要求修改'),
+    label: t('What should be different?', '需要改什么？'),
+    action: t('Send to the team', '交给团队处理'),
+    multiline: true,
+    keptAs: `changes.${workId}`,
+    run: (text) => call('work.requestChanges', { workId, text }),
   })
 }
 
@@ -89,7 +100,8 @@ function CommitDialog({ work }: { work: WorkSummary }): ReactNode {
       throw new Error(t('Nothing was committed.', '没有提交任何内容。'))
     })
     text.reset()
-    toast(t('Committed: ', '已提交：') + counted(done.files.length, 'file', '个文件'))
+    const short = done.commit?.slice(0, 10) ?? ''
+    toast(t(`Committed as ${short}`, `已提交为 ${short}`))
   })
   const isTrusted = trustGitChanges || preview?.gitChanges.length === 0
   return (

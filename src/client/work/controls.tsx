@@ -1,4 +1,4 @@
-import { ClipboardCopy, Trash2, ListPlus } from 'lucide-react'
+import { ClipboardCopy, MessageSquare, Trash2, ListPlus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
@@ -7,7 +7,7 @@ import { formatTime, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { tokenSummary } from '../words.ts'
-import { askToCommit, askToDiscard, canCommit, ChangeStanding, copyDescription } from './commit.tsx'
+import { askForChanges, askToCommit, askToDiscard, canCommit, ChangeStanding, copyDescription } from './commit.tsx'
 import { isLive, stopWork, workMenuItems } from './actions.tsx'
 import { WorkStanding } from './verdict.tsx'
 
@@ -58,6 +58,13 @@ export function WorkControls({ work, planWaits }: { work: Work; planWaits: boole
               checked: needsAcceptance,
               run: () => task.mutate(() => call('work.update', { workId, needsAcceptance: !needsAcceptance })),
             },
+            !discarded &&
+              changed !== null &&
+              (!isOpen || canCommit(work)) && {
+                label: t('Request changes…', '要求修改…'),
+                icon: MessageSquare,
+                run: () => askForChanges(workId),
+              },
             changed !== null &&
               !isOpen && {
                 label: t('Copy as a pull request description', '复制为拉取请求说明'),

@@ -2,6 +2,7 @@
 import { invalid, refused } from '../../contract/errors.ts'
 import type { JobKind } from '../../contract/groups.ts'
 import type { Phrase } from '../../contract/phrase.ts'
+import type { Look } from '../../contract/work.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { listed } from '../../text/clip.ts'
 import { untilEnded } from '../dispatch/cancel.ts'
@@ -62,9 +63,7 @@ export const landingHandlers = {
             `此事项改动了 ${changed}，提交时它会以你的权限运行。请先查看，再确认（trustGitChanges）。`,
           )
         }
-        // To commit a work is to accept it.
-        if (work.status === 'awaiting-acceptance')
-          changeWork(team, workId, { type: 'accepted', revision, at: team.clock.now(), look })
+        if (work.status === 'awaiting-acceptance') acceptFirst(team, workId, revision, look)
         const [folder, isOneOfSeveral] = [
           folderOf(team, work),
           openDispatches(team, work.groupId).some(({ kind }) => kind === 'apply'),
@@ -121,6 +120,16 @@ export const landingHandlers = {
     },
   },
 } satisfies Partial<Handlers>
+
+/** To commit a work is to accept it. */
+function acceptFirst(team: Team, workId: string, revision: number | undefined, look: Look): void {
+  changeWork(team, workId, { type: 'accepted', revision, at: team.clock.now(), look })
+  if (isClosed(works.get(team, workId))) return
+  throw refused(
+    'Files have changed since the checks ran. Accept the work first, which runs them again.',
+    '检查之后文件有改动。请先验收此事项，届时将重新运行检查。',
+  )
+}
 
 async function prepareSendBack(
   { team, actor }: Call,

@@ -9,7 +9,7 @@ import { prove } from '../../workspace/protection/prove.ts'
 import type { JobKind } from '../dispatch/kinds.ts'
 import type { Team } from '../dispatch/team.ts'
 import { checkFreshCopy } from './copies.ts'
-import { filesOfWork } from './files.ts'
+import { filesOfWork, startKeyOf } from './files.ts'
 import { reportToWork } from './report.ts'
 import { checksOf } from './rules/verdict.ts'
 import { works, type WorkRow } from './store.ts'
@@ -56,10 +56,10 @@ async function proveWork(team: Team, work: WorkRow, signal: AbortSignal): Promis
 }
 
 /** In a shared folder, what no run is credited with is on both sides of the work's diff. That may be a test that a check has emptied. */
-async function sidesOf(team: Team, { id, repository }: WorkRow): Promise<Sides | null> {
-  const sides = await filesOfWork(team, id)
-  if (!sides || repository !== null || sides.start.tree === sides.result.tree) return sides
-  return { ...sides, start: (await team.fileSets.originOf(id)) ?? sides.start }
+async function sidesOf(team: Team, work: WorkRow): Promise<Sides | null> {
+  const sides = await filesOfWork(team, work.id)
+  if (!sides || work.repository !== null || sides.start.tree === sides.result.tree) return sides
+  return { ...sides, start: (await team.fileSets.originOf(startKeyOf(work))) ?? sides.start }
 }
 
 function withoutCopy(reason: Phrase): Proof {

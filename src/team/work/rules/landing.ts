@@ -70,7 +70,7 @@ function requestChanges(decision: Decision, { remarks, newBase }: Of<'changes-re
     return addChore(work, 'rebase')
   }
   if (newBase?.isCommitted) work.landing.since = newBase.at
-  sendBack(decision, newBase ? [...remarks, ...remarksOn(work, work.landing.failure)] : remarks)
+  sendBack(decision, newBase ? [...remarks, ...remarksOnFailure(work)] : remarks)
 }
 
 export function endChore(decision: Decision, chore: Chore, { state, committed, conflicts = [] }: Ending): void {
@@ -81,10 +81,8 @@ export function endChore(decision: Decision, chore: Chore, { state, committed, c
   work.chores = work.chores.filter((other) => other !== chore)
   if (chore === 'discard') work.discarded ||= state === 'completed'
   if (chore === 'rebase' && state === 'completed' && isWanted) {
-    const { remarks, failure } = work.landing
     const conflict = conflicts.length > 0 ? ({ kind: 'conflict', files: conflicts } as const) : null
-    const rest = failure?.kind === 'conflict' ? null : failure
-    sendBack(decision, [...remarks, ...remarksOn(work, conflict), ...remarksOn(work, rest)])
+    sendBack(decision, [...work.landing.remarks, ...remarksOn(work, conflict), ...remarksOnFailure(work)])
   }
   if (chore !== 'apply' || !committed) return
   if ('failure' in committed) return void (work.landing.failure = committed.failure)
@@ -97,6 +95,12 @@ export function endChore(decision: Decision, chore: Chore, { state, committed, c
 /** The assignment that last changed a file. */
 export function ownerOf({ assignments }: Pick<Work, 'assignments'>, path: string): Assignment | undefined {
   return assignments.findLast((each) => isPlanned(each) && standingPaths(each).includes(path))
+}
+
+/** A conflict is for the team only where a move has marked it. */
+function remarksOnFailure(work: Work): Remark[] {
+  const { failure } = work.landing
+  return failure?.kind === 'conflict' ? [] : remarksOn(work, failure)
 }
 
 function remarksOn(work: Work, failure: CommitFailure | null): Remark[] {
