@@ -28,8 +28,9 @@ export function actAtRandom(run) {
   const assignmentId = work && random.pick(assignmentsOf(team, work.id))?.id
   const need = random.pick([...needsOf(team, groupId), ...promptNeeds(team)])
   const act = (action, input) => run.act(groupId, action, input)
+  const inTurn = random.pick(['#all in turn: ', `#${random.pick(handles)}, #${random.pick(handles)} in turn: `])
   const send = () =>
-    run.send(groupId, `${random.pick(['', '#all ', `#${random.pick(handles)} `])}message ${run.unique()}`)
+    run.send(groupId, `${random.pick(['', '#all ', `#${random.pick(handles)} `, inTurn])}message ${run.unique()}`)
   const onDispatch = (action) => () => dispatchId && act(action, { dispatchId })
 
   random.pick([

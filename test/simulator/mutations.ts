@@ -11,6 +11,12 @@ export const MUTATIONS = {
     "team.db.run(`UPDATE messages SET text = 'lost ' || id WHERE id = (SELECT max(id) FROM messages)`)",
   ),
   'a model may repeat itself for ever': mutation('no loop', 'team/turns/conduct.ts', 'roundsLeft <= 0', 'false'),
+  'the next member is asked after a failure': mutation(
+    'in turn',
+    'team/discussion/in-turn.ts',
+    'if (unfinished)',
+    'if (false)',
+  ),
   'receipts are ignored': mutation('posted once', 'team/act.ts', 'requestId === undefined', 'true'),
   'start-up delivers a cut-off dispatch again': mutation(
     'delivered once',

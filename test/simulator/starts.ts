@@ -77,7 +77,18 @@ export class Starts {
       if (earlier?.startedAt === dispatch.startedAt) continue
       this.started.set(dispatch.id, dispatch)
       this.onStart(dispatch, earlier)
+      if (dispatch.kind === 'message') this.requireItsTurn(dispatch)
     }
+  }
+
+  /** A member that was asked in turn starts once, and only when all that came before has finished or been taken up. */
+  requireItsTurn({ id, agentId, discussionId, sourceMessageId }) {
+    if (!this.rows('messages', 'id = ?', sourceMessageId)[0].text.includes('in turn:')) return
+    const others = this.rows('dispatches', 'discussionId = ? AND id <> ?', discussionId, id)
+    const isDone = (run) =>
+      (run.state === 'completed' && !run.inspectOnly) || others.some(({ followsId }) => followsId === run.id)
+    const isRepeat = others.some((run) => run.kind === 'message' && run.agentId === agentId)
+    this.checker.require(others.every(isDone) && !isRepeat, 'in turn', id)
   }
 
   onStart({ id, groupId, workId: ofWork, kind, free, assignmentId }, earlier) {

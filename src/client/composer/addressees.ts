@@ -7,6 +7,7 @@ import { findMentions } from '../../text/mentions.ts'
 export interface Addressees {
   /** The enabled members. */
   members: Agent[]
+  /** In the order in which they would answer. */
   named: Agent[]
   /** Who will be dispatched. */
   readers: Agent[]
@@ -23,7 +24,9 @@ export function useAddressees(agents: Agent[], group: Group, text: string): Addr
 export function addresseesOf(agents: Agent[], { memberIds, leadId, mode }: Group, text: string): Addressees {
   const members = agents.filter(({ id, enabled }) => enabled && memberIds.includes(id))
   const { known, unknown } = findMentions(text, [...members.map(({ handle }) => handleKey(handle)), 'all'])
-  const named = members.filter(({ handle }) => known.includes('all') || known.includes(handleKey(handle)))
+  const named = known.includes('all')
+    ? memberIds.flatMap((memberId) => members.filter(({ id }) => id === memberId))
+    : known.flatMap((key) => members.filter(({ handle }) => handleKey(handle) === key))
   const goesToLead = mode === 'command' || known.length + unknown.length === 0
   return {
     members,

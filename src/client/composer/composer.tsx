@@ -4,6 +4,7 @@ import { flushSync } from 'react-dom'
 import { imageTypeOf } from '../../contract/fields.ts'
 import type { Group } from '../../contract/groups.ts'
 import { parseCommand } from '../../text/command.ts'
+import { asksInTurn } from '../../text/in-turn.ts'
 import { EVERYONE_ZH } from '../../text/mentions.ts'
 import { useAgents, useRead, useTask } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -17,7 +18,7 @@ import { choose, isSetting } from './choices.ts'
 import { attach, draftOf, editDraft, nameReference, spelledOut, useUploads } from './draft.ts'
 import { DropZone } from './drop.tsx'
 import { Editor } from './editor.tsx'
-import { ImageWarning, Picker, Readers } from './pickers.tsx'
+import { ImageWarning, Picker, Readers, TurnSwitch } from './pickers.tsx'
 import { QuoteLine } from './quote.tsx'
 import { sendDraft } from './send.ts'
 import { SuggestionList } from './suggestion-list.tsx'
@@ -34,6 +35,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const addresseesNow = (): Addressees => addresseesOf(agents, group, spelledOut(draftOf(groupId).get()))
   const { named, readers } = addressees
   const reader = readers.length === 1 ? readers[0] : undefined
+  const inTurn = readers.length > 1 && (draft.inTurn ?? asksInTurn(spelledOut(draft)))
 
   const area = useRef<HTMLTextAreaElement>(null)
   const menuId = useId()
@@ -168,7 +170,16 @@ export function Composer({ group }: { group: Group }): ReactNode {
               { label: t('Commands and skills', '命令和技能'), icon: SquareSlash, run: () => begin('/') },
             ]}
           />
-          <Readers readers={readers} />
+          <Readers readers={readers} inTurn={inTurn} />
+          {readers.length > 1 && (
+            <TurnSwitch
+              inTurn={inTurn}
+              onChange={(chosen) => {
+                editDraft(groupId, { inTurn: chosen })
+                area.current?.focus()
+              }}
+            />
+          )}
           {/* A captain only reads, whatever its permission. */}
           {catalog && reader && group.mode === 'open' && (
             <Picker setting="permission" catalog={catalog} group={group} agent={reader} />

@@ -18,6 +18,8 @@ export interface GroupDraft {
   /** What each reference in the text, such as a session's title, stands for. */
   references?: Record<string, string>
   replyTo?: Quote
+  /** Until the human chooses, the text's words decide. */
+  inTurn?: boolean
   /** The same until the draft changes, so that sending again after a lost answer posts nothing twice. */
   requestId?: string
 }

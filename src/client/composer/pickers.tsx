@@ -6,15 +6,16 @@ import type { Group } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { t } from '../language.ts'
 import { Avatar } from '../ui/avatar.tsx'
+import { Tabs } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { choicesOf, choose, modelOf, type Setting } from './choices.ts'
 
 const FACES_MAX = 4
 
-export function Readers({ readers }: { readers: Agent[] }): ReactNode {
+export function Readers({ readers, inTurn }: { readers: Agent[]; inTurn: boolean }): ReactNode {
   if (readers.length === 0) return null
-  const names = readers.map(({ name }) => name).join(t(', ', '、'))
+  const names = readers.map(({ name }) => name).join(inTurn ? ' → ' : t(', ', '、'))
   return (
     <span className="co-readers" title={t(`Goes to ${names}`, `发给 ${names}`)}>
       {readers.slice(0, FACES_MAX).map(({ id }) => (
@@ -22,6 +23,28 @@ export function Readers({ readers }: { readers: Agent[] }): ReactNode {
       ))}
       <span className="co-clip">{names}</span>
     </span>
+  )
+}
+
+export function TurnSwitch({ inTurn, onChange }: { inTurn: boolean; onChange(inTurn: boolean): void }): ReactNode {
+  return (
+    <div
+      role="group"
+      aria-label={t('How they answer', '回复方式')}
+      title={t(
+        'In turn, each starts when the one before has finished, and sees its reply and files.',
+        '依次回复时，前一位完成后下一位才开始，并能看到其回复和文件。',
+      )}
+    >
+      <Tabs
+        tabs={[
+          ['at-once', t('At once', '同时')],
+          ['in-turn', t('In turn', '依次')],
+        ]}
+        current={inTurn ? 'in-turn' : 'at-once'}
+        onPick={(picked) => onChange(picked === 'in-turn')}
+      />
+    </div>
   )
 }
 

@@ -5,7 +5,7 @@ import { draftOf, editDraft, spelledOut, useSent } from './draft.ts'
 /** Posts the draft, or runs the command in it. `agentId` is the member whose session says what is a command. */
 export async function sendDraft(groupId: string, agentId: string): Promise<void> {
   const draft = draftOf(groupId).get()
-  const { attachments, replyTo, requestId } = draft
+  const { attachments, replyTo, inTurn, requestId } = draft
   const text = spelledOut(draft)
   const name = parseCommand(text)?.name
   const isCommand =
@@ -16,7 +16,7 @@ export async function sendDraft(groupId: string, agentId: string): Promise<void>
   const message = isCommand ? (await call('group.command', { groupId, text }, requestId)).rest : text
   const isPosted = !isCommand || message !== ''
   if (isPosted) {
-    const input = { groupId, text: message, attachments, replyTo: replyTo?.messageId }
+    const input = { groupId, text: message, attachments, inTurn, replyTo: replyTo?.messageId }
     await call('group.send', input, requestId && `${requestId}-message`)
   }
 
@@ -24,7 +24,7 @@ export async function sendDraft(groupId: string, agentId: string): Promise<void>
   const now = draftOf(groupId).get()
   editDraft(groupId, {
     text: now.text.startsWith(draft.text) ? now.text.slice(draft.text.length) : now.text,
-    ...(now.text === draft.text && { references: undefined }),
+    ...(now.text === draft.text && { references: undefined, inTurn: undefined }),
     ...(isPosted && { attachments: now.attachments.filter((file) => !attachments.includes(file)) }),
     ...(isPosted && now.replyTo === replyTo && { replyTo: undefined }),
   })

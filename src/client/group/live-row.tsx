@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { PASS, type LiveRun } from '../../contract/events.ts'
 import { needsHuman } from '../../contract/faults.ts'
 import { isJob, type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
+import { listed } from '../../text/clip.ts'
 import { call } from '../api/call.ts'
 import { useLive } from '../api/live.ts'
 import { useAgents } from '../api/queries.ts'
@@ -33,6 +34,7 @@ export function LiveRow({
   const run = useLive((runs) => runs[dispatchId])
   const { nameOf } = useAgents()
   const prompts = status.needs.filter((need) => need.prompt && need.dispatchId === dispatchId)
+  const next = listed(dispatch.next.map(nameOf), 3)
   const canSendNow =
     kind === 'message' &&
     state === 'queued' &&
@@ -58,6 +60,7 @@ export function LiveRow({
           {state !== 'queued' && !wait && <ActivityMark activity={prompts.length > 0 ? 'waiting' : 'running'} />}
           {hasReplied && <Tag tone="info">{t('Replied, still running', '已回复，仍在运行')}</Tag>}
           <span className="co-muted">{doing}</span>
+          {next && <Tag>{t(`Then ${next}`, `随后：${next}`)}</Tag>}
           {canSendNow && (
             <Button onClick={() => attempt(call('dispatch.sendNow', { dispatchId }))}>
               {t('Send now', '立即发送')}

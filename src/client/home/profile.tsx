@@ -1,21 +1,19 @@
 // What belongs to the human and to no agent: the nickname, notifications, and the team as a file.
-import { Bell, Download, Pencil, Upload } from 'lucide-react'
-import type { ReactNode } from 'react'
-import { invalid } from '../../contract/errors.ts'
-import { BODY_BYTES_MAX } from '../../contract/fields.ts'
-import type { Value } from '../../contract/index.ts'
-import type { Phrase } from '../../contract/phrase.ts'
-import { decodeText } from '../../text/decode.ts'
+import { Bell, Download, FolderOpen, Pencil, Upload } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { Imported } from '../../contract/imports.ts'
 import { call } from '../api/call.ts'
 import { useRead, useTask } from '../api/queries.ts'
-import { counted, inLanguage, t } from '../language.ts'
+import { askForFolder, importFiles, ImportReport } from '../import/section.tsx'
+import { t } from '../language.ts'
 import { Button, Problem, Section } from '../ui/basics.tsx'
 import { FileButton, saveAs } from '../ui/form.tsx'
-import { askForText, toast } from '../ui/overlays.tsx'
+import { askForText } from '../ui/overlays.tsx'
 
 export function Profile(): ReactNode {
   const nickname = useRead('preferences.get', {}).data?.nickname ?? ''
-  const importing = useTask(importTeam)
+  const [reports, setReports] = useState<Imported[]>([])
+  const importing = useTask((files: File[]) => importFiles(files, setReports))
   const exporting = useTask(exportTeam)
   const asking = useTask(() => Notification.requestPermission())
   const permission = 'Notification' in window ? Notification.permission : 'denied'
@@ -56,56 +54,32 @@ export function Profile(): ReactNode {
           <span className="co-grow">
             {t('Agents and groups as a file, without history', '以文件形式转移 Agent 和群（不含历史）')}
           </span>
-          <FileButton icon={Upload} accept=".json" onFiles={([file]) => file && importing.mutate(file)}>
+          <FileButton icon={Upload} accept=".json,.md,.markdown" multiple onFiles={importing.mutate}>
             {t('Import', '导入')}
           </FileButton>
           <Button icon={Download} onClick={() => exporting.mutate(undefined)}>
             {t('Export', '导出')}
           </Button>
         </li>
+        <li>
+          <span className="co-grow">
+            {t(
+              'Agents that you wrote in Markdown, as in .claude/agents',
+              '用 Markdown 写好的 Agent（如 .claude/agents）',
+            )}
+          </span>
+          <FileButton icon={Upload} accept=".md,.markdown" multiple onFiles={importing.mutate}>
+            {t('From files', '从文件导入')}
+          </FileButton>
+          <Button icon={FolderOpen} onClick={() => askForFolder(setReports)}>
+            {t('From a folder', '从文件夹导入')}
+          </Button>
+        </li>
       </ul>
       <Problem error={importing.error ?? exporting.error} />
-      <Remarks
-        heading={t(
-          "The file asked for more access than an import gives. You can grant it on each agent's page.",
-          '文件要求的权限超出了导入的上限。如有需要，可在各 Agent 的页面中授予。',
-        )}
-        lines={importing.data?.lowered}
-      />
-      <Remarks
-        heading={t(
-          'These were imported, and need a look before they can run.',
-          '以下内容已导入，但需要处理后才能运行。',
-        )}
-        lines={importing.data?.flagged}
-      />
+      <ImportReport reports={reports} />
     </Section>
   )
-}
-
-function Remarks({ heading, lines = [] }: { heading: string; lines?: Phrase[] }): ReactNode {
-  return (
-    lines.length > 0 && (
-      <div className="co-banner" data-tone="warn" role="status">
-        <p>{heading}</p>
-        {lines.map((line, index) => (
-          <p key={index}>{inLanguage(line)}</p>
-        ))}
-      </div>
-    )
-  )
-}
-
-async function importTeam(file: File): Promise<Value<'team.import'>> {
-  if (file.size > BODY_BYTES_MAX)
-    throw invalid(`"${file.name}" is over the limit of 4 MiB.`, `“${file.name}”超过 4 MiB 的上限。`)
-  const added = await call('team.import', {
-    text: decodeText(new Uint8Array(await file.arrayBuffer()), file.name),
-    fileName: file.name,
-  })
-  const [agents, groups] = [counted(added.agents, 'agent', '个 Agent'), counted(added.groups, 'group', '个群')]
-  toast(t(`Imported ${agents} and ${groups}.`, `已导入 ${agents}、${groups}。`))
-  return added
 }
 
 async function exportTeam(): Promise<void> {
