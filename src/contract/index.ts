@@ -3,6 +3,7 @@ import type { ReadSpec } from './action.ts'
 import { agentActions } from './agents.ts'
 import { changeActions } from './changes.ts'
 import { groupActions } from './groups.ts'
+import { homeActions } from './home.ts'
 import { importActions } from './imports.ts'
 import { knowledgeActions } from './knowledge.ts'
 import { memberActions } from './members.ts'
@@ -23,6 +24,7 @@ export const actions = {
   ...workActions,
   ...changeActions,
   ...projectActions,
+  ...homeActions,
   ...queueActions,
   ...knowledgeActions,
   ...oversightActions,

@@ -88,6 +88,18 @@ export interface Tokens {
   coverage: 'complete' | 'partial' | 'none'
 }
 
+/** In the currency of the prices. */
+export interface Cost {
+  amount: number
+  /** Some calls were not metered, or are of a model with no price, so it is at least this. */
+  partial: boolean
+}
+
+export interface Usage extends Tokens {
+  /** Null while no model that was used has a price. */
+  cost: Cost | null
+}
+
 export interface MemberUsage extends Tokens {
   agentId: string
   modelCalls: number
@@ -97,7 +109,7 @@ export interface MemberUsage extends Tokens {
   models: (Tokens & { model: string; cost: number | null })[]
 }
 
-export interface GroupUsage extends Tokens {
+export interface GroupUsage extends Usage {
   members: MemberUsage[]
   /** Tokens per member and hour, over the latest hours with any use. */
   series: { agentId: string; hour: number; tokens: number }[]
@@ -139,7 +151,7 @@ export const progressActions = {
   'artifact.collect': change()('Keep a message as an artifact.', message),
   'conclusion.list': read<{ conclusions: Conclusion[] }>()('List conclusions, newest first.', group, ['progress']),
   'group.summarise': change()('Dispatch the lead to record conclusions.', group),
-  'group.usage': read<GroupUsage>()("Total a group's tokens.", group, ['usage', 'settings'], ANYONE),
+  'group.usage': read<GroupUsage>()("Total a group's tokens and cost.", group, ['usage', 'settings'], ANYONE),
   'agent.usage': read<{ agents: (Tokens & { agentId: string })[] }>()(
     "Total each agent's tokens across chats and groups.",
     nothing,

@@ -20,9 +20,9 @@ const folder = z.strictObject({ workspace: filledText })
 export const projectActions = {
   'project.propose': read<Proposal>()("Propose a project's settings from what its folder holds.", folder, []),
   'project.try': change<CopyChecks>()(
-    'Run `setup` and the checks in a fresh copy, in the sandbox of one of these members. With `worktrees` it is a copy of HEAD.',
+    'Run `setup` and the checks in a fresh copy, in the sandbox of one of these members, or with none in that of a new agent. With `worktrees` it is a copy of HEAD.',
     folder.extend({
-      memberIds: z.array(id).min(1).max(100),
+      memberIds: z.array(id).max(100),
       groupId: id.optional(),
       worktrees: z.boolean().default(false),
       checks: projectSettings.shape.checks,

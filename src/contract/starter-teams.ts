@@ -1,4 +1,6 @@
+import type { Agent } from './agents.ts'
 import type { ANIMALS } from './avatars.ts'
+import { handleKey } from './handles.ts'
 import { say, type Phrase } from './phrase.ts'
 
 export const STARTER_KINDS = ['code', 'research'] as const
@@ -94,6 +96,8 @@ const RESEARCH: Member<Phrase>[] = [
   },
 ]
 
+const MEMBERS = { code: CODE, research: RESEARCH }
+
 export const STARTER_NAMES: Record<StarterKind, Phrase> = {
   code: say('My team', '我的团队'),
   research: say('Research and writing', '研究与写作'),
@@ -101,10 +105,17 @@ export const STARTER_NAMES: Record<StarterKind, Phrase> = {
 
 /** The first is the captain. */
 export function starterMembers(kind: StarterKind, language: keyof Phrase): Member<string>[] {
-  return { code: CODE, research: RESEARCH }[kind].map(({ handle, name, role, ...rest }) => ({
+  return MEMBERS[kind].map(({ handle, name, role, ...rest }) => ({
     ...rest,
     handle: handle[language],
     name: name[language],
     role: role[language],
   }))
+}
+
+/** For each member, the enabled agent that already has its handle, in either language. */
+export function startersAmong(agents: Agent[], kind: StarterKind): (Agent | undefined)[] {
+  return MEMBERS[kind].map(({ handle: { en, zh } }) =>
+    agents.find(({ handle, enabled }) => enabled && [en, zh].includes(handleKey(handle))),
+  )
 }

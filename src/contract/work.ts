@@ -5,7 +5,7 @@ import type { NamedRun } from './checks.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
 import type { Phrase } from './phrase.ts'
-import type { Tokens } from './progress.ts'
+import type { Usage } from './progress.ts'
 import type { Judged, ProjectSettings, Proof } from './proof.ts'
 
 export type WorkState = 'queued' | 'running' | 'waiting' | 'awaiting-acceptance' | 'completed' | 'stopped'
@@ -133,6 +133,7 @@ export interface WorkSummary extends Judged, Standing {
   startedAt: number | null
   endedAt: number | null
   touchedAt: number
+  usage: Usage
 }
 
 export interface Work extends WorkSummary {
@@ -158,7 +159,6 @@ export interface Work extends WorkSummary {
   commit: string | null
   assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
-  usage: Tokens
 }
 
 /** A form sends the `revision` that it was opened on; without one, the change applies to whatever is current. */
@@ -170,13 +170,13 @@ export const workActions = {
   'work.list': read<{ works: WorkSummary[] }>()(
     "List a group's latest works, newest first.",
     z.strictObject({ groupId: id }),
-    ['work', 'dispatches', 'groups', 'activity'],
+    ['work', 'dispatches', 'groups', 'activity', 'settings'],
     ANYONE,
   ),
   'work.get': read<Work>()(
     'Read a work with its assignments, evidence and runs.',
     z.strictObject({ workId: id }),
-    ['work', 'dispatches', 'groups', 'activity'],
+    ['work', 'dispatches', 'groups', 'activity', 'usage', 'settings'],
     ANYONE,
   ),
   'work.update': change()(

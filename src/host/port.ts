@@ -225,6 +225,8 @@ export interface Host {
   connect(hooks: Hooks): void
   catalog(): Promise<Catalog>
   defaultModel(): ModelRef
+  /** Whether the provider takes an API key and has none. False where DSH doesn't say. */
+  lacksKey(provider: string): Promise<boolean>
   /** Null when the preset is gone. Changes when the declaration of a custom preset does. */
   presetFingerprint(preset: string): Promise<string | null>
   presetTools(preset: string): Promise<Described[]>

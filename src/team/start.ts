@@ -3,6 +3,7 @@ import { createActionPath } from './act.ts'
 import { agentHandlers } from './actions/agents.ts'
 import { dispatchHandlers } from './actions/dispatches.ts'
 import { groupHandlers } from './actions/groups.ts'
+import { homeHandlers } from './actions/home.ts'
 import { knowledgeHandlers } from './actions/knowledge.ts'
 import { landingHandlers } from './actions/landing.ts'
 import { oversightHandlers } from './actions/oversight.ts'
@@ -52,6 +53,7 @@ const handlers: Handlers = {
   ...workHandlers,
   ...landingHandlers,
   ...projectHandlers,
+  ...homeHandlers,
   ...queueHandlers,
   ...knowledgeHandlers,
   ...routineHandlers,

@@ -94,6 +94,7 @@ export class SimulatedHost {
   sandbox = async () => ({ name: null, gaps: [] })
   connect = (hooks) => void (this.hooks = hooks)
   defaultModel = () => MODEL
+  lacksKey = async () => false
   isReadOnly = (permission) => permission === 'read-only'
   reachOf = (permission) => (this.isReadOnly(permission) ? 0 : 1)
   presetFingerprint = async (preset) => (preset === 'standard' ? 'present' : null)

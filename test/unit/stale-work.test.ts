@@ -295,7 +295,13 @@ test("a work costs what its own runs did, from its captain's first call, and onl
   model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [result()] })
   await say()
   const { id, usage } = await work()
-  expect(usage).toEqual({ inputTokens: 300, cachedInputTokens: 120, outputTokens: 30, coverage: 'complete' })
+  expect(usage).toEqual({
+    inputTokens: 300,
+    cachedInputTokens: 120,
+    outputTokens: 30,
+    coverage: 'complete',
+    cost: null,
+  })
   expect(new Set(changes.filter(({ workId }) => workId === id).map(({ topic }) => topic))).toEqual(
     new Set(['work', 'dispatches', 'usage', 'messages', 'notifications']),
   )

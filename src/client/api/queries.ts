@@ -100,6 +100,7 @@ function outdates(change: Change | 'everything', { queryKey, state }: Query): bo
   const { watches = [] } = actions[action] as Partial<ReadSpec>
   if (change === 'everything') return 'watches' in actions[action]
   if (!watches.includes(change.topic)) return false
+  if (change.topic === 'settings') return true
   if (input?.workId && change.workId) return change.workId === input.workId
   // What happens around a work, such as a pause, shows on it only while some of it is open.
   const work = action === 'work.get' ? (state.data as Work | undefined) : undefined

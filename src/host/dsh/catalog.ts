@@ -8,7 +8,15 @@ import { skillsInFolders } from './skills.ts'
 
 type CatalogPart = Pick<
   Host,
-  'catalog' | 'defaultModel' | 'presetFingerprint' | 'presetTools' | 'runsCode' | 'skills' | 'modelInfo' | 'isReadOnly'
+  | 'catalog'
+  | 'defaultModel'
+  | 'lacksKey'
+  | 'presetFingerprint'
+  | 'presetTools'
+  | 'runsCode'
+  | 'skills'
+  | 'modelInfo'
+  | 'isReadOnly'
 >
 
 /** 0.2 marks no preset as its own. Like its page, this knows them by id and by their having no name. */
@@ -79,6 +87,17 @@ export function createCatalog(dsh: Dsh): CatalogPart {
     defaultModel,
     modelInfo,
     isReadOnly,
+    async lacksKey(provider) {
+      const { settingsNs, settingsPath = [] } =
+        llm.listConfigurableProviders?.().find((each) => each.provider === provider) ?? {}
+      const sections = ctx.get('settings')?.describe({ redactSecrets: true })
+      const name = [...settingsPath, 'apiKeyEnv'].reduce(
+        (value, key) => (value as Record<string, unknown> | undefined)?.[key],
+        sections?.find(({ ns }) => ns === settingsNs)?.value,
+      )
+      if (typeof name !== 'string' || name === '') return false
+      return (await ctx.get('credentials')?.describe(name))?.configured === false
+    },
     async catalog() {
       const providers = llm.listProviders().map(async ({ id, name = id }) => ({
         id,

@@ -237,6 +237,8 @@ export interface Services {
     ): Promise<AgentHandle>
     resume(options: Opening & { resumeSessionId: string }): Promise<AgentHandle>
   }
+  settings: { describe(options: { redactSecrets: true }): { ns: string; value: unknown }[] }
+  credentials: { describe(name: string): Promise<{ configured: boolean }> }
   sessions: { flush(session: Session): Promise<unknown> }
   sessionQuery: {
     /** 0.1 has `seedLength` in the header; 0.2, `inheritedEventCount`. */
@@ -283,7 +285,7 @@ export interface Services {
     listProviders(): { id: string; name?: string }[]
     listModels(provider: string): Promise<{ id: string; name?: string }[]>
     resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
-    listConfigurableProviders?(): { provider: string; settingsNs: string }[]
+    listConfigurableProviders?(): { provider: string; settingsNs: string; settingsPath: string[] }[]
     discoverModels(settingsNs: string, request: { provider: string }): Promise<{ id: string; maxTokens?: number }[]>
   }
   tools: {

@@ -43,7 +43,7 @@ export async function requireFitForWorktrees(
   if (obstacle) throw invalid(obstacle.en, obstacle.zh)
 }
 
-async function propose(team: Team, folder: string): Promise<Proposal> {
+export async function propose(team: Team, folder: string): Promise<Proposal> {
   const [{ checks, setup }, { paths }, obstacle] = await Promise.all([
     proposeCommands(folder),
     findCarried(folder, null),

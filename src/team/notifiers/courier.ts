@@ -3,7 +3,9 @@ import type { NotifierEvent } from '../../contract/notifiers.ts'
 import type { Notification } from '../../contract/oversight.ts'
 import { listNotifications } from '../base/notifications.ts'
 import type { Team } from '../dispatch/team.ts'
-import { letterFor } from './letter.ts'
+import { readStandings } from '../work/standing.ts'
+import { works } from '../work/store.ts'
+import { hasResult, letterFor } from './letter.ts'
 import { post, type Failure } from './post.ts'
 import { SERVICES } from './services.ts'
 import { FAILURES_BEFORE_ASKING, notifiers, outbox, type NotifierRow, type OutgoingLetter } from './store.ts'
@@ -21,7 +23,7 @@ export function startCourier(team: Team): void {
     if (team.closing.aborted) return
     const times: number[] = []
     for (const notifier of notifiers.where(team, 'enabled')) {
-      collect(team, notifier)
+      team.background(collect(team, notifier))
       const next = outbox.first(team, 'notifierId = ? ORDER BY dueAt, rowid', notifier.id)
       if (!next || posting.has(notifier.id)) continue
       const time = Math.max(next.dueAt, notifier.restsUntil)
@@ -49,20 +51,28 @@ export function startCourier(team: Team): void {
 }
 
 /** Writes the letters now, so that one that is delayed still says what was true then. */
-function collect(team: Team, notifier: NotifierRow): void {
-  const fresh = listNotifications(team, undefined, notifier.cursor)
-  if (fresh.length === 0) return
+async function collect(team: Team, { id, cursor }: NotifierRow): Promise<void> {
+  const listed = listNotifications(team, undefined, cursor)
+  const withResult = listed.filter(({ kind }) => hasResult(kind))
+  await readStandings(
+    team,
+    withResult.flatMap(({ workId }) => works.find(team, workId) ?? []),
+  )
+  // Another round may have taken them meanwhile.
+  const notifier = team.closing.aborted ? undefined : notifiers.find(team, id)
+  const fresh = listed.filter((notification) => notifier && notification.id > notifier.cursor)
+  if (!notifier || fresh.length === 0) return
   team.db.transact(() => {
     for (const notification of fresh.filter(({ kind }) => notifier.events.includes(eventOf(kind)))) {
       outbox.insert(team, {
-        id: `${notifier.id}-${notification.id}`,
-        notifierId: notifier.id,
+        id: `${id}-${notification.id}`,
+        notifierId: id,
         letter: letterFor(team, notifier, notification),
         attempts: 0,
         dueAt: notification.createdAt,
       })
     }
-    notifiers.update(team, notifier.id, { cursor: fresh.at(-1)?.id })
+    notifiers.update(team, id, { cursor: fresh.at(-1)?.id })
   })
 }
 

@@ -1,13 +1,12 @@
 // What a notifier says: plain text, short enough for every service.
 import { linkTo } from '../../contract/address.ts'
+import { costPhrase } from '../../contract/cost.ts'
 import type { Notification } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import type { Tokens } from '../../contract/progress.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, toGroup } from '../groups/store.ts'
-import { workUsage } from '../usage/totals.ts'
 import { works } from '../work/store.ts'
 import { toWorkSummaries } from '../work/view.ts'
 
@@ -23,7 +22,7 @@ export interface Letter {
   lines: string[]
   link: { url: string; label: string } | null
   group: { id: string; name: string } | null
-  work: (Pick<WorkSummary, 'id' | 'goal' | 'state' | 'verdict'> & { usage: Tokens }) | null
+  work: Pick<WorkSummary, 'id' | 'goal' | 'state' | 'verdict' | 'changed' | 'usage'> | null
 }
 
 interface Reader {
@@ -43,20 +42,26 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
         goal: headline(summary.goal, TEXT_CHARACTERS),
         state: summary.state,
         verdict: summary.verdict,
-        usage: workUsage(team, summary.id),
+        changed: summary.changed,
+        usage: summary.usage,
       }
     : null
   const about = [group && headline(group.name, GROUP_CHARACTERS), work && headline(work.goal, GOAL_CHARACTERS)]
-  const hasResult = work && (kind === 'completed' || kind === 'acceptance')
   return {
     kind,
     createdAt,
     title: about.filter(Boolean).join(' · ') || 'Cohort',
-    lines: [text, ...(hasResult ? [costOf(work.usage)] : [])].map((line) => shortened(line[reader.language])),
+    lines: [text, ...(work && hasResult(kind) ? [figuresOf(work)] : [])].map((line) =>
+      shortened(line[reader.language]),
+    ),
     link: linkFor(team, reader, notification),
     group,
     work,
   }
+}
+
+export function hasResult(kind: Notification['kind']): boolean {
+  return kind === 'completed' || kind === 'acceptance'
 }
 
 export function testLetter(team: Team, reader: Reader): Letter {
@@ -77,11 +82,15 @@ function linkFor(team: Team, reader: Reader, about: Pick<Notification, 'groupId'
   return { url: linkTo(pageUrl, about), label: say('Open in Cohort', '在 Cohort 中打开')[reader.language] }
 }
 
-function costOf({ inputTokens, outputTokens, coverage }: Tokens): Phrase {
-  const tokens = (inputTokens + outputTokens).toLocaleString('en')
-  return coverage === 'complete'
-    ? say(`${tokens} tokens`, `${tokens} Token`)
-    : say(`At least ${tokens} tokens`, `至少 ${tokens} Token`)
+/** How much it changed, and what that cost. */
+function figuresOf({ changed, usage }: NonNullable<Letter['work']>): Phrase {
+  const cost = costPhrase(usage)
+  if (!changed) return cost
+  const { files, added, removed } = changed
+  return say(
+    `${files} ${files === 1 ? 'file' : 'files'} changed, +${added} −${removed} · ${cost.en}`,
+    `改动 ${files} 个文件，+${added} −${removed} · ${cost.zh}`,
+  )
 }
 
 function shortened(text: string): string {

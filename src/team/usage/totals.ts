@@ -1,4 +1,4 @@
-import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/progress.ts'
+import type { GroupUsage, MemberUsage, Price, Tokens, Usage } from '../../contract/progress.ts'
 import type { Context } from '../base/context.ts'
 import { readSetting } from '../base/preferences.ts'
 import type { GroupRow } from '../groups/store.ts'
@@ -45,13 +45,13 @@ export function groupUsage(team: Context, groupId: string): GroupUsage {
     ALL_TIME,
     SERIES_POINTS_MAX,
   )
-  return { ...tokensOf(team, rows), members, series: series.toReversed() }
+  return { ...usageOf(team, rows), members, series: series.toReversed() }
 }
 
 /** A captain's first turn counts too: it belongs to the work from the moment that it opens it. */
-export function workUsage(team: Context, workId: string): Tokens {
+export function workUsage(team: Context, workId: string): Usage {
   const rows = 'SELECT runUsage.* FROM dispatches JOIN runUsage ON dispatchId = dispatches.id WHERE workId = ?'
-  return tokensOf(team, team.db.all<UsageRow>(rows, workId))
+  return usageOf(team, team.db.all<UsageRow>(rows, workId))
 }
 
 export function usageByAgent(team: Context): (Tokens & { agentId: string })[] {
@@ -64,6 +64,18 @@ export function usageByAgent(team: Context): (Tokens & { agentId: string })[] {
 
 function rowsOfGroup(team: Context, groupId: string): UsageRow[] {
   return team.db.all<UsageRow>('SELECT * FROM usage WHERE hour = ? AND groupId = ?', ALL_TIME, groupId)
+}
+
+function usageOf(team: Context, rows: UsageRow[]): Usage {
+  const tokens = tokensOf(team, rows)
+  if (tokens.coverage === 'none') return { ...tokens, cost: null }
+  const prices = pricesOf(team)
+  const costs = rows.filter(({ metered }) => metered > 0).map((row) => costOf(row, prices[row.model]))
+  const known = costs.filter((cost) => cost !== null)
+  // The error of adding binary fractions must not tip a half cent.
+  const amount = Number(known.reduce((total, cost) => total + cost, 0).toFixed(9))
+  const partial = tokens.coverage === 'partial' || known.length < costs.length
+  return { ...tokens, cost: known.length > 0 ? { amount, partial } : null }
 }
 
 function tokensOf(team: Context, rows: UsageRow[]): Tokens {

@@ -1,5 +1,5 @@
 // How Cohort runs a command itself: in a member's sandbox, with no model and no agent.
-import type { Agent } from '../../contract/agents.ts'
+import { AGENT_DEFAULTS, type Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { NamedRun } from '../../contract/checks.ts'
 import type { Check, CheckEnd } from '../../host/port.ts'
@@ -35,7 +35,8 @@ export async function hasShell(team: Team, groupId: string | null, member: Agent
 /** The member whose sandbox the project's own commands get: the most confined of those that can write and run commands. */
 export async function checkerAmong(team: Team, groupId: string | null, memberIds: string[]): Promise<Agent> {
   const reachOf = (member: Agent): number => team.host.reachOf(asMember(team, groupId, member).permission) ?? 0
-  const writers = memberIds.map((id) => agentOf(team, id)).filter((member) => member.enabled && reachOf(member) > 0)
+  const members = memberIds.length > 0 ? memberIds.map((id) => agentOf(team, id)) : [await standIn(team)]
+  const writers = members.filter((member) => member.enabled && reachOf(member) > 0)
   for (const member of writers.toSorted((a, b) => reachOf(a) - reachOf(b)))
     if (await hasShell(team, groupId, member)) return member
   throw refused(
@@ -44,13 +45,19 @@ export async function checkerAmong(team: Team, groupId: string | null, memberIds
   )
 }
 
+/** Settings are tried before there is a team, with the rights that a new agent would get. It has no id. */
+async function standIn(team: Team): Promise<Agent> {
+  const { preset, permission } = (await team.host.catalog()).defaults
+  return { ...AGENT_DEFAULTS, id: '', name: '', handle: '', role: '', avatar: '', preset, permission, deleted: false }
+}
+
 export async function runCheck(team: Team, place: Place, command: string, signal: AbortSignal): Promise<NamedRun> {
   const { groupId, member, cwd, readable, isForMember } = place
   requireWorkspace(team, cwd)
   if (!(await hasShell(team, groupId, member)))
     throw refused('The check was not run: its owner has no shell tool.', '未运行检查：其负责人没有命令行工具。')
   const profile = profileFor(team, asMember(team, groupId, member), 'worker', cwd)
-  const owner = { agentId: member.id, groupId, chatId: null, profile }
+  const owner = { agentId: member.id || null, groupId, chatId: null, profile }
   const bounds = boundsOf(team, owner, readable)
   const check: Check = {
     command,

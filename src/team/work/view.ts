@@ -52,6 +52,7 @@ function toWorkSummary(
     endedAt: row.endedAt,
     state: workState(team, row),
     touchedAt: row.touchedAt,
+    usage: workUsage(team, row.id),
     ...judge(row),
     ...standingOf(team, row),
   }
@@ -82,7 +83,6 @@ export function toWork(team: Team, row: WorkRow): Work {
       worktree: worktreeOf(team, row, assignment.id)?.path ?? null,
       handedIn: runs.some((run) => run.assignmentId === assignment.id && run.endedAt === null && run.handIn !== null),
     })),
-    usage: workUsage(team, row.id),
     runs: runs.map((run) => toDispatch(team, run)),
   }
 }
