@@ -168,7 +168,7 @@ test('no hook, filter, monitor or merge driver of the repository or of a nested 
   const workId = work.id
   expect((await host.call('work.previewCommit', { workId })).files).toMatchObject([{ path: 'shared' }])
   expect((await host.call('work.fileChange', { workId, path: 'shared' })).after).toBe('a\n2\n3\n4\nb\n')
-  expect(work.assignments[1].kept).toContainEqual({ kind: 'submodule', name: 'vendor/' })
+  expect(work.assignments[1].kept).toContainEqual({ kind: 'submodule', name: 'vendor/f' })
   expect(await readFile(join(host.root, 'spied'), 'utf8').catch(() => '')).toBe('')
 })
 
