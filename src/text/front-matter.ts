@@ -1,8 +1,8 @@
 import { parse } from 'yaml'
 
 const FENCED = /^\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/s
-const ENTRY_START = /^(?=[\w-]+[ \t]*:)/m
-const ENTRY = /^([\w-]+)[ \t]*:(.*)$/s
+const ENTRY_START = /^(?=[\w-]+[ \t]*[:：])/m
+const ENTRY = /^([\w-]+)[ \t]*[:：](.*)$/s
 /** Sample dialogues for a model that chooses among agents. Their `user:` lines would pass for fields. */
 const EXAMPLES = /<example>(?:(?!<example>).)*?<\/example>/gs
 

@@ -4,6 +4,7 @@ import { CohortError } from '../../contract/errors.ts'
 import type { Frame } from '../../contract/events.ts'
 import { needsHuman } from '../../contract/faults.ts'
 import { isOpen, type GroupStatus, type Message } from '../../contract/groups.ts'
+import type { Input } from '../../contract/index.ts'
 import { plain, print, showProgress } from './output.ts'
 import type { Remote } from './remote.ts'
 
@@ -11,11 +12,11 @@ export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3, stopped: 4, noHo
 
 export async function sendAndFollow(
   remote: Remote,
-  groupId: string,
-  text: string,
+  sent: Input<'group.send'>,
   json: boolean | undefined,
   expects: 'replies' | 'work',
 ): Promise<number> {
+  const { groupId } = sent
   const stop = new AbortController()
   const [frames, { agents }, before] = await Promise.all([
     remote.frames(stop.signal),
@@ -25,7 +26,7 @@ export async function sendAndFollow(
   const nameOf = (agentId: string): string => agents.find(({ id }) => id === agentId)?.name ?? agentId
   const transcript = new Transcript(nameOf, json)
   try {
-    const { messageId } = await remote.call('group.send', { groupId, text }, randomUUID())
+    const { messageId } = await remote.call('group.send', sent, randomUUID())
     let after = messageId
     for await (const frame of endingWithError(frames)) {
       if (frame.type === 'live') {

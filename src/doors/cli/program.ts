@@ -1,5 +1,3 @@
-import { readFile, stat } from 'node:fs/promises'
-import { basename } from 'node:path'
 import { Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
@@ -7,12 +5,12 @@ import { Command, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import type { Move } from '../../backup/relocate.ts'
 import { restoreBackup } from '../../backup/restore.ts'
-import { invalid, refused } from '../../contract/errors.ts'
-import { BODY_BYTES_MAX } from '../../contract/fields.ts'
+import { invalid, phraseOf, refused } from '../../contract/errors.ts'
 import { isOpen } from '../../contract/groups.ts'
 import { typedPath } from '../../paths/folders.ts'
 import { decodeText } from '../../text/decode.ts'
 import { sendAndFollow } from './follow.ts'
+import { importPath } from './import.ts'
 import { serveMcp } from './mcp.ts'
 import { print } from './output.ts'
 import { dataRoots, Remote, type Location } from './remote.ts'
@@ -68,8 +66,11 @@ export function createProgram(): Command {
   program
     .command('send <group> <text>')
     .description('send a message and stream the replies')
-    .action(async (group: string, text: string) => {
-      process.exitCode = await sendAndFollow(remote(), await idOf(group), await textOf(text), options().json, 'replies')
+    .option('--in-turn', 'have the members that it names answer one after another')
+    .option('--no-in-turn', 'have them answer at once, even if it says "then"')
+    .action(async (group: string, text: string, { inTurn }: { inTurn?: boolean }) => {
+      const message = { groupId: await idOf(group), text: await textOf(text), inTurn }
+      process.exitCode = await sendAndFollow(remote(), message, options().json, 'replies')
     })
 
   program
@@ -79,7 +80,12 @@ export function createProgram(): Command {
       const { id, mode, title } = await remote().group(group)
       if (mode !== 'command')
         throw refused(`${title} is in open mode, and has no captain. Run "cohort mode ${id} command" first.`)
-      process.exitCode = await sendAndFollow(remote(), id, await textOf(text), options().json, 'work')
+      process.exitCode = await sendAndFollow(
+        remote(),
+        { groupId: id, text: await textOf(text) },
+        options().json,
+        'work',
+      )
     })
 
   program
@@ -143,17 +149,16 @@ export function createProgram(): Command {
     })
 
   program
-    .command('import <file>')
-    .description('add the agents and groups of a team file, and say what access was taken from them')
-    .action(async (typed: string) => {
-      const file = pathOf(typed)
-      if ((await stat(file)).size > BODY_BYTES_MAX) throw invalid(`"${file}" is over the limit of 4 MiB.`)
-      const text = decodeText(await readFile(file), file)
-      const value = await remote().call('team.import', { text, fileName: basename(file) })
-      show(value, () => [
-        `Imported agents: ${value.agents}; groups: ${value.groups}.`,
-        ...[...value.lowered, ...value.flagged].map(({ en }) => en),
-      ])
+    .command('import <paths...>')
+    .description('add the agents of team files, Markdown agent files or folders, and say what was left out')
+    .option('--skills', "let a folder's agents use its .claude/skills")
+    .action(async (paths: string[], { skills }: { skills?: boolean }) => {
+      // As with cp, a bad file fails alone.
+      const failures: unknown[] = []
+      for (const path of paths)
+        await importPath(remote(), pathOf(path), { skills, ...options() }).catch((error) => failures.push(error))
+      if (failures.length > 1) throw invalid(failures.map((error) => phraseOf(error).en).join('\n'))
+      if (failures.length > 0) throw failures[0]
     })
 
   program

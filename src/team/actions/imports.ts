@@ -1,10 +1,11 @@
 // Bringing in what people already have: a team file, Markdown agent files, and a folder's skills.
-import { invalid, phraseOf } from '../../contract/errors.ts'
+import { invalid, phraseOf, type CohortError } from '../../contract/errors.ts'
 import { AGENT_FILE, type Imported, type OfferedAgent } from '../../contract/imports.ts'
 import type { Parsed } from '../../contract/index.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { confine } from '../../paths/confine.ts'
 import { chosenFolder } from '../../paths/folders.ts'
+import { listed } from '../../text/clip.ts'
 import { readAgentFile, type AgentFile, type Counterparts } from '../agents/agent-file.ts'
 import { claudeFolder, markdownFiles, readMarkdown, skillNames } from '../agents/find-files.ts'
 import { addSkillFolder } from '../agents/save.ts'
@@ -16,6 +17,8 @@ import { isReadingTool } from '../sessions/policy.ts'
 import { updateGroup } from './group-settings.ts'
 import { lowerAccess } from './lower-access.ts'
 import { prepareImport, readTeamFile, type TeamFile } from './team-file.ts'
+
+const README = /(?:^|\/)readme[^/]*$/i
 
 interface Found {
   files: (AgentFile & { file: string })[]
@@ -48,30 +51,35 @@ export const importHandlers = {
     async prepare(call, input) {
       const { team } = call
       const { files, skills, skipped } = await look(team, input)
-      const chosen = input.files?.map((wanted) => files.find(({ file }) => file === wanted) ?? noAgentIn(wanted))
-      if (!chosen && files.length + skipped.length === 0 && !(input.skills && skills)) noAgentIn(input.folder)
-      const add = await prepareAgents(call, chosen ?? files)
+      const chosen = files.filter(({ file }) => input.files?.includes(file) ?? true)
+      const gone = input.files?.find((wanted) => !chosen.some(({ file }) => file === wanted))
+      if (gone !== undefined) throw noAgentIn(gone)
+      if (chosen.length === 0 && !(input.skills && skills && input.groupId))
+        throw skipped[0] ? invalid(skipped[0].en, skipped[0].zh) : noAgentIn(input.folder)
+      const add = await prepareAgents(call, chosen)
       return () => {
         const added = add()
         const members = input.groupId ? activeGroup(team, input.groupId).memberIds : []
         const everyone = [...new Set([...members, ...added.agentIds])]
         if (input.groupId && everyone.length > members.length) updateGroup(call, input.groupId, { memberIds: everyone })
         if (input.skills && skills) for (const agentId of everyone) addSkillFolder(team, agentId, skills.folder)
-        return { ...added, leftOut: [...added.leftOut, ...(chosen ? [] : skipped)] }
+        return { ...added, leftOut: [...added.leftOut, ...(input.files ? [] : skipped)] }
       }
     },
   },
 } satisfies Partial<Handlers>
 
-function noAgentIn(place: string): never {
-  throw invalid(
-    `${place} defines no agent. An agent file is Markdown that begins with its name and description between two lines of "---".`,
+function noAgentIn(place: string): CohortError {
+  return invalid(
+    `There is no agent in ${place}. An agent file is Markdown that begins with its name and description between two lines of "---".`,
     `${place} 中没有 Agent 定义。Agent 文件是 Markdown，开头在两行“---”之间写明 name 和 description。`,
   )
 }
 
 function requireAgent(text: string, fileName: string, here: Counterparts): AgentFile {
-  return readAgentFile(text, fileName, here) ?? noAgentIn(fileName)
+  const agent = readAgentFile(text, fileName, here)
+  if (!agent) throw noAgentIn(fileName)
+  return agent
 }
 
 async function counterpartsOf({ host }: Team): Promise<Counterparts> {
@@ -88,17 +96,17 @@ async function look(team: Team, { folder: typed, anywhere }: Parsed<'folder.offe
   const skills = claudeFolder(folder, 'skills')
   if (start === undefined && skills === undefined) return found
   const here = await counterpartsOf(team)
+  const others: string[] = []
   for (const file of start === undefined ? [] : await markdownFiles(folder, start)) {
     try {
-      const text = await readMarkdown(folder, file)
-      // Where only agents are expected, a file that isn't one is worth a word.
-      const isExpected = start !== '' && !/(?:^|\/)readme[^/]*$/i.test(file)
-      const agent = (isExpected ? requireAgent : readAgentFile)(text, file, here)
+      const agent = readAgentFile(await readMarkdown(folder, file), file, here)
       if (agent) found.files.push({ ...agent, file })
+      else if (!README.test(file)) others.push(file)
     } catch (error) {
       skip(error)
     }
   }
+  if (others.length > 0) skip(noAgentIn(listed(others)))
   if (skills) found.skills = (await skillsIn(team, folder, skills).catch(skip)) ?? null
   return found
 }

@@ -55,7 +55,7 @@ const EVERY_TOOL = /^(?:\*|all(?: tools)?|inherit)$/i
 const TOOL = /[^\s,，、;()[\]"']+(?:\([^()]*\))?/g
 /** The fields that are read, and those that are only for show. */
 const KNOWN_FIELDS = new Set(
-  'name description tools allowedtools disallowedtools model permissionmode readonly color'.split(' '),
+  'name description examples tools allowedtools disallowedtools model permissionmode readonly color'.split(' '),
 )
 
 const plainKey = (key: string): string => key.toLowerCase().replace(/[-_]/g, '')

@@ -9,11 +9,20 @@ import type { Context } from '../base/context.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { groupOf, membersOf } from '../groups/store.ts'
 import { asMember, permissionOf } from '../sessions/overrides.ts'
-import type { Session } from '../sessions/store.ts'
+import type { Session, SessionKind } from '../sessions/store.ts'
 import { oneLine, quote } from './quote.ts'
 
 const GIT_ONLY_READS =
   "This folder's git data lies outside your sandbox. git status, diff, log, show and blame work; add, mv, rm, commit, stash, checkout and restore don't. Use plain mv and rm, leave changes uncommitted, and ask for no more access."
+
+const HOW_TO_CITE =
+  'Cite files in backticks, so that the human can open them: `a.md:10-24`, `a.pdf, page 3`, `a.pptx, slide 4`, `a.xlsx, sheet "S", row 17`.'
+
+/** How what a read-only member has found reaches someone who can save it. */
+const PASSING_ON: Partial<Record<SessionKind, string>> = {
+  member: "You can't write files. Give what should be saved in full, for a member who can.",
+  worker: "You can't write files. Hand in your findings in full: the assignments after yours get them.",
+}
 
 export function identityAndRoster(team: Context, session: Session, agent: Agent): string {
   const isConfinedWriter = !session.profile.readOnly && team.host.reachOf(permissionOf(team, session)) === 1
@@ -28,7 +37,7 @@ function hasGitDataElsewhere(folder: string, isAbove = false): boolean {
   return dirname(folder) !== folder && hasGitDataElsewhere(dirname(folder), true)
 }
 
-function whoIsHere(team: Context, { groupId, kind }: Session, agent: Agent): string {
+function whoIsHere(team: Context, { groupId, kind, profile }: Session, agent: Agent): string {
   const { nickname } = preferencesOf(team)
   const identity = `You are ${oneLine(agent.name)} (#${agent.handle}).${nickname === 'human' ? '' : ` The human is called ${nickname}.`}`
   if (groupId === null || kind === 'delegate') return identity
@@ -40,7 +49,9 @@ function whoIsHere(team: Context, { groupId, kind }: Session, agent: Agent): str
     identity,
     group.name && `Group: ${oneLine(group.name)}`,
     group.purpose && `Purpose: ${clip(group.purpose, 2000)}`,
-    `Members:\n${roster.join('\n')}`,
+    `Members (all but the read-only can write files):\n${roster.join('\n')}`,
+    kind !== 'control' && HOW_TO_CITE,
+    profile.readOnly && PASSING_ON[kind],
     kind === 'member' &&
       (group.handoffs ? 'You may hand off to members with cohort_message.' : 'Hand-offs are off in this group.'),
     kind === 'captain' &&
