@@ -1,5 +1,6 @@
 // What may start, and what may be called done. These rules are stated here again, from what the human asked and was
 // answered, and use nothing of the product's own reasoning.
+import { openDispatches } from '../../src/team/dispatch/store.ts'
 
 /** Jobs that the human's own click or a finished work causes, and that no pause holds. */
 const UNHELD_JOBS = ['apply', 'rebase', 'discard', 'revert', 'cleanup']
@@ -72,7 +73,7 @@ export class Starts {
   }
 
   onCommit() {
-    for (const dispatch of this.rows('dispatches', "endedAt IS NULL AND groupId > '' AND startedAt IS NOT NULL")) {
+    for (const dispatch of openDispatches(this.checker.run.team).filter(({ startedAt }) => startedAt !== null)) {
       const earlier = this.started.get(dispatch.id)
       if (earlier?.startedAt === dispatch.startedAt) continue
       this.started.set(dispatch.id, dispatch)

@@ -44,7 +44,8 @@ export const MessageRow = memo(function MessageRow({
       <>
         {' '}
         <p className="co-notice co-text" data-tone={author.error ? 'bad' : 'plain'}>
-          {about && <AboutTag group={group} about={about} />} {text}
+          {about && <AboutTag group={group} about={about} />}{' '}
+          {workNumber && !text.includes(workName({ number: workNumber })) && workTag} {text}
         </p>
         {failedRun && (
           <div className="co-line co-notice-actions">

@@ -17,7 +17,7 @@ import { changeGroup } from '../work/shell.ts'
 import { liveWorks } from '../work/store.ts'
 import { isPausedByHuman } from './consent.ts'
 
-export const NOTHING_ROLLED_BACK = say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。')
+const NOTHING_ROLLED_BACK = say('Stopped. No file was rolled back.', '已停止。没有回滚任何文件。')
 const STOPPED = say('The group was stopped.', '群已停止。')
 
 export function pauseGroup({ team, actor }: Call, groupId: string): void {

@@ -10,7 +10,6 @@ import { enqueueWork } from '../work/enqueue.ts'
 import { isClosed } from '../work/rules/work.ts'
 import { changeWork } from '../work/shell.ts'
 import { deleteWork, openSteps, queuedWorks, successorsOf, works, type WorkRow } from '../work/store.ts'
-import { NOTHING_ROLLED_BACK } from './group-controls.ts'
 
 const STOPPED = say('The work was stopped.', '事项已停止。')
 
@@ -85,8 +84,9 @@ export function stopWork(call: Call, workId: string): void {
   const { team } = call
   const work = works.get(team, workId)
   if (isClosed(work)) return
-  const { groupId } = work
-  if (work.startedAt !== null) postNotice(team, { groupId, workId }, NOTHING_ROLLED_BACK)
+  const { groupId, number } = work
+  const text = say(`Work ${number} is stopped. No file was rolled back.`, `事项 ${number} 已停止。没有回滚任何文件。`)
+  postNotice(team, { groupId, workId }, text)
   cancelDispatches(call, openSteps(team, { groupId, workId }), STOPPED, {
     quiet: true,
     meanwhile: () => changeWork(team, workId, { type: 'stopped' }),

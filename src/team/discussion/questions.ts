@@ -14,12 +14,13 @@ export function keepingInChat(team: Team, prompt: Prompt, answer: PromptAnswer, 
   const asking = dispatches.find(team, promptNeeds(team).find(({ id }) => id === prompt.id)?.dispatchId ?? null)
   return () => {
     if (!asking || prompt.kind !== 'question' || !('answers' in answer)) return
-    const { id: dispatchId, groupId, agentId } = asking
+    const { id: dispatchId, groupId, workId, agentId } = asking
     for (const question of prompt.questions.filter(({ consent }) => !consent)) {
       const { selected = [], custom = '' } = answer.answers.find(({ id }) => id === question.id) ?? {}
       const author: Author = { kind: 'agent', agentId }
       const asked = postMessage(team, {
         groupId,
+        workId,
         dispatchId,
         author,
         about: { kind: 'question' },
@@ -29,6 +30,7 @@ export function keepingInChat(team: Team, prompt: Prompt, answer: PromptAnswer, 
       if (text)
         postMessage(team, {
           groupId,
+          workId,
           dispatchId,
           author: answerer,
           text,

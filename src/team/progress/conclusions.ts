@@ -1,4 +1,5 @@
 import { refused } from '../../contract/errors.ts'
+import type { Dispatch } from '../../contract/groups.ts'
 import type { Conclusion } from '../../contract/progress.ts'
 import { Table } from '../../store/table.ts'
 import { conclusionText, pointsOf } from '../../text/conclusion.ts'
@@ -20,7 +21,7 @@ export function listConclusions(team: Context, groupId: string, limit: number): 
 /** The chat gets it too, so that the human and the members see what came of the round. */
 export function recordConclusion(
   team: Context,
-  { id: dispatchId, groupId, agentId }: { id: string; groupId: string; agentId: string },
+  { id: dispatchId, groupId, workId, agentId }: Pick<Dispatch, 'id' | 'groupId' | 'workId' | 'agentId'>,
   body: Conclusion['body'],
 ): void {
   const foreign = [
@@ -38,6 +39,7 @@ export function recordConclusion(
   const { en, zh } = conclusionText(body)
   postMessage(team, {
     groupId,
+    workId,
     author: { kind: 'agent', agentId },
     text: en,
     textZh: zh,
