@@ -1,13 +1,14 @@
 import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
 import type { Activity, Overrides } from './agents.ts'
+import type { NamedRun } from './checks.ts'
 import type { LiveRun } from './events.ts'
 import type { Fault } from './faults.ts'
 import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFile } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import { projectSettings, type Judged, type Verdict } from './proof.ts'
 import type { UndoState } from './undo.ts'
-import type { Work, WorkState, WorkSummary } from './work.ts'
+import type { Assignment, Move, Work, WorkState, WorkSummary } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
 
@@ -211,6 +212,15 @@ export type NeedKind =
   | 'provider'
   | 'memory'
   | 'notifier'
+  | 'routine'
+
+/** What a decision rests on. */
+export type Ground =
+  | { kind: 'output'; run: NamedRun }
+  | { kind: 'files'; paths: string[] }
+  /** A member's own. */
+  | { kind: 'words'; markdown: string }
+  | { kind: 'plan'; assignments: Pick<Assignment, 'key' | 'ownerId' | 'requirements' | 'check'>[] }
 
 /** Something that waits for the human. */
 export interface Need {
@@ -223,6 +233,11 @@ export interface Need {
   prompt?: Prompt
   dispatchId?: string
   workId?: string
+  grounds?: Ground[]
+  /** The `moves` are those that would resolve it. */
+  assignment?: { id: string; key: string; moves: Move[] }
+  /** Of the assignment, or else of the work, as this shows it. */
+  revision?: number
 }
 
 /** How many discussions the dispatch log goes back. */

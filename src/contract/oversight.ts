@@ -24,6 +24,8 @@ export interface DeskSession {
   /** A `replaced` session has a successor, and is kept for reading. */
   mark: 'helper' | 'delegate' | 'replaced' | null
   updatedAt: number
+  /** Set on a subagent. A delegate is listed under its caller, and again in its target's row. */
+  parentId: string | null
   children: DeskSession[]
 }
 
@@ -41,7 +43,8 @@ export interface Delegation {
   sessionId: string | null
   target: string
   task: string
-  state: 'asking' | 'running' | 'completed' | 'declined' | 'cancelled' | 'failed' | 'interrupted'
+  /** Once approved, it is `queued` until its target is free, and `waiting` while that asks the human something. */
+  state: 'asking' | 'queued' | 'running' | 'waiting' | 'completed' | 'declined' | 'cancelled' | 'failed' | 'interrupted'
   error: string | null
   createdAt: number
 }
@@ -71,6 +74,12 @@ export interface RoutineRun {
   state: 'running' | 'completed' | 'failed' | 'skipped'
   reason: Phrase | null
   startedAt: number
+  /** Where what it produced is, if that is still there. */
+  output:
+    | { in: 'work'; groupId: string; workId: string }
+    | { in: 'group'; groupId: string; messageId: number }
+    | { in: 'chat'; chatId: string }
+    | null
 }
 
 export interface Routine extends RoutineSettings {
@@ -105,6 +114,7 @@ export const oversightActions = {
     'activity',
     'memory',
     'notifiers',
+    'routines',
   ]),
   'notification.list': read<{ notifications: Notification[]; cursor: number }>()(
     'Read notifications after a cursor, oldest first. Without one, read the latest.',
@@ -148,6 +158,10 @@ export const oversightActions = {
   ),
   'routine.create': change<Routine>()('Create a routine.', routineSettings),
   'routine.update': change<Routine>()("Replace a routine's settings.", routineSettings.extend({ routineId: id })),
+  'routine.setEnabled': change()(
+    'Turn a routine on or off, and forget its failures.',
+    routine.extend({ enabled: z.boolean() }),
+  ),
   'routine.delete': change()('Delete a routine.', routine),
   'routine.run': change()('Run a routine now.', routine),
   'host.status': read<{ dataRoot: string; schemaVersion: number; features: HostFeature[]; sandbox: SandboxStatus }>()(

@@ -113,7 +113,7 @@ test.for([
   [{ text: null }, 'failed'],
 ])('a stored routine with %j harms neither the list nor the others', async ([stored, state]) => {
   const { host, pass, runs, routine } = await withRoutine('2026-01-01T13:00Z', { cron: '0 9 * * *' })
-  const { id, nextRuns: _next, runs: _runs, ...settings } = await routine()
+  const { id, nextRuns: _next, runs: _runs, retryableRunId: _retryable, ...settings } = await routine()
   await host.call('routine.create', { ...settings, cron: '10:00' })
   host.disk.prepare('UPDATE routines SET settings = ? WHERE id = ?').run(JSON.stringify({ ...settings, ...stored }), id)
   await host.restart()

@@ -5,7 +5,7 @@ import { openSession } from '../host/bridge.ts'
 import { counted, formatAgo, t } from '../language.ts'
 import { stored } from '../stored.ts'
 import { Avatar } from '../ui/avatar.tsx'
-import { Empty, Loaded, PageFrame, Section, StateTag, Tabs, Tag } from '../ui/basics.tsx'
+import { Button, Empty, Loaded, PageFrame, Section, StateTag, Tabs, Tag } from '../ui/basics.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import type { Label } from '../words.ts'
 
@@ -74,7 +74,8 @@ function withChildren(sessions: DeskSession[]): DeskSession[] {
 }
 
 function Counts({ sessions }: { sessions: DeskSession[] }): ReactNode {
-  const all = withChildren(sessions)
+  // A delegate is listed twice.
+  const all = [...new Map(withChildren(sessions).map((session) => [session.id, session])).values()]
   const count = (state: DeskSession['state']): number => all.filter((session) => session.state === state).length
   return (
     <>
@@ -127,14 +128,18 @@ function Row({ row: { kind, id, name, sessions } }: { row: DeskRow }): ReactNode
   )
 }
 
-function Sessions({ sessions, parentId }: { sessions: DeskSession[]; parentId?: string }): ReactNode {
+function Sessions({ sessions }: { sessions: DeskSession[] }): ReactNode {
   const marks = { helper: t('Helper', '助手'), delegate: t('Delegated', '委派'), replaced: t('Replaced', '已被取代') }
   return (
     <ul className="co-list">
-      {sessions.map(({ id, title, titleZh, state, mark, updatedAt, children }) => (
+      {sessions.map(({ id, title, titleZh, state, mark, updatedAt, parentId, children }) => (
         <li key={id}>
           <StateTag label={stateLabel(state)} />
-          <button type="button" className="co-link co-grow co-clip" onClick={() => attempt(openSession(id, parentId))}>
+          <button
+            type="button"
+            className="co-link co-grow co-clip"
+            onClick={() => attempt(openSession(id, parentId ?? undefined))}
+          >
             {t(title, titleZh) || t('Untitled', '未命名')}
           </button>
           {mark ? <Tag>{marks[mark]}</Tag> : parentId && <Tag>{t('Subagent', '子 Agent')}</Tag>}
@@ -142,7 +147,7 @@ function Sessions({ sessions, parentId }: { sessions: DeskSession[]; parentId?: 
             {children.length > 0 && `${counted(children.length, 'subagent', '个子 Agent')} · `}
             {formatAgo(updatedAt)}
           </span>
-          {children.length > 0 && <Sessions sessions={children} parentId={id} />}
+          {children.length > 0 && <Sessions sessions={children} />}
         </li>
       ))}
     </ul>
@@ -153,7 +158,9 @@ function Delegations({ delegations }: { delegations: Delegation[] }): ReactNode 
   const { nameOf } = useAgents()
   const labels: Record<Delegation['state'], Label> = {
     asking: ['warn', t('Waiting for you', '等待你批准')],
-    running: ['info', t('Running', '运行中')],
+    queued: stateLabel('queued'),
+    running: stateLabel('running'),
+    waiting: stateLabel('waiting'),
     completed: ['good', t('Completed', '已完成')],
     declined: ['plain', t('Declined', '已拒绝')],
     cancelled: ['plain', t('Cancelled', '已取消')],
@@ -170,7 +177,7 @@ function Delegations({ delegations }: { delegations: Delegation[] }): ReactNode 
           )}
         </Empty>
       )}
-      {delegations.map(({ id, callerAgentId, callerSessionId, target, task, state, error, createdAt }) => (
+      {delegations.map(({ id, callerAgentId, callerSessionId, sessionId, target, task, state, error, createdAt }) => (
         <div key={id} className="co-card">
           <div className="co-line">
             <span className="co-grow">
@@ -181,6 +188,11 @@ function Delegations({ delegations }: { delegations: Delegation[] }): ReactNode 
             </span>
             <StateTag label={labels[state]} />
             <span className="co-muted">{formatAgo(createdAt)}</span>
+            {sessionId && (
+              <Button onClick={() => attempt(openSession(sessionId, callerSessionId))}>
+                {state === 'completed' ? t('Open the result', '查看结果') : t('Open the session', '打开会话')}
+              </Button>
+            )}
           </div>
           <p className="co-clamp">{task}</p>
           {state === 'failed' && <p className="co-muted co-text">{error}</p>}

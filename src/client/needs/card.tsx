@@ -117,6 +117,7 @@ function stepsFor({ id, kind, text, dispatchId = '', workId = '', ...need }: Nee
     case 'queue':
     case 'notifier':
       return [[t('Look at the notifier', '查看通知渠道'), () => go({ name: 'notifiers' })]]
+    case 'routine':
     case 'prompt':
       return []
   }

@@ -38,7 +38,7 @@ export function RoutineDialog({ routine }: { routine?: Routine }): ReactNode {
   })
   const { targetId, ...rest } = value
   const preview = useRead('routine.preview', { cron: value.cron, timeZone: value.timeZone })
-  const kind = targets.find(({ id }) => id === targetId)?.kind
+  const kind = [...targets, ...(routine ? [routine.target] : [])].find(({ id }) => id === targetId)?.kind
   const hasQueue = useRead('group.list', {}).data?.groups.find(({ id }) => id === targetId)?.mode === 'command'
   // The browser lists one name for each zone, and the routine may have another.
   const zones = [...new Set(['UTC', timeZone, ...Intl.supportedValuesOf('timeZone')])].toSorted()

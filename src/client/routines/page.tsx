@@ -3,7 +3,9 @@ import type { ReactNode } from 'react'
 import type { Routine, RoutineRun } from '../../contract/oversight.ts'
 import { call } from '../api/call.ts'
 import { useChange, useRead } from '../api/queries.ts'
+import { show } from '../chat/actions.ts'
 import { formatTime, inLanguage, t } from '../language.ts'
+import { go } from '../navigation.ts'
 import { Button, Empty, IconButton, Loaded, PageFrame, Problem, StateTag, Tag } from '../ui/basics.tsx'
 import { attempt, confirmFirst, showDialog } from '../ui/overlays.tsx'
 import { dispatchLabel, type Label } from '../words.ts'
@@ -42,9 +44,10 @@ export function RoutinesPage(): ReactNode {
 }
 
 function RoutineCard({ routine }: { routine: Routine }): ReactNode {
-  const { id: routineId, name, text, enabled, target, runs, nextRuns, retryableRunId } = routine
+  const { id: routineId, name, text, enabled, target, runs, nextRuns, timeZone, retryableRunId } = routine
   const running = useChange('routine.run')
-  const targetName = useTargets().find(({ id }) => id === target.id)?.name ?? t('(missing)', '（已不存在）')
+  const switching = useChange('routine.setEnabled')
+  const targetName = useTargets().find(({ id }) => id === target.id)?.name
   const labelOf = (state: RoutineRun['state']): Label =>
     state === 'skipped' ? ['plain', t('Skipped', '已跳过')] : dispatchLabel(state)
   const remove = (): void =>
@@ -61,14 +64,21 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
           {name} {!enabled && <Tag>{t('Off', '已关闭')}</Tag>}
           {enabled && nextRuns.length === 0 && <Tag>{t('No more runs', '不会再运行')}</Tag>}
         </h2>
-        {retryableRunId && (
+        {retryableRunId && targetName && (
           <Button onClick={() => attempt(call('dispatch.retry', { dispatchId: retryableRunId }))}>
             {t('Retry', '重试')}
           </Button>
         )}
-        <Button icon={Play} onClick={() => running.mutate({ routineId })}>
-          {t('Run now', '立即运行')}
-        </Button>
+        {targetName && (
+          <Button icon={Play} onClick={() => running.mutate({ routineId })}>
+            {t('Run now', '立即运行')}
+          </Button>
+        )}
+        {(enabled || targetName) && (
+          <Button onClick={() => switching.mutate({ routineId, enabled: !enabled })}>
+            {enabled ? t('Turn off', '关闭') : t('Turn on', '开启')}
+          </Button>
+        )}
         <IconButton
           icon={Pencil}
           label={t(`Edit ${name}`, `编辑 ${name}`)}
@@ -77,10 +87,10 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
         <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
       </div>
       <p className="co-clamp">
-        <b>→ {targetName}</b> {text}
+        <b>→ {targetName ?? t('(missing)', '（已不存在）')}</b> {text}
       </p>
       <Schedule {...routine} />
-      <Problem error={running.error} />
+      <Problem error={running.error ?? switching.error} />
       {runs.length === 0 ? (
         <p className="co-muted">{t("It hasn't run yet.", '尚未运行过。')}</p>
       ) : (
@@ -90,16 +100,35 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
             {runs[0] && <StateTag label={labelOf(runs[0].state)} />}
           </summary>
           <ul className="co-list">
-            {runs.map(({ id, state, reason, startedAt }) => (
+            {runs.map(({ id, state, reason, startedAt, output }) => (
               <li key={id}>
-                {formatTime(startedAt)}
+                {formatTime(startedAt, timeZone)}
                 <StateTag label={labelOf(state)} />
                 <span className="co-grow co-muted">{reason && inLanguage(reason)}</span>
+                {output && <OutputLink output={output} />}
               </li>
             ))}
           </ul>
         </details>
       )}
     </section>
+  )
+}
+
+function OutputLink({ output }: { output: NonNullable<RoutineRun['output']> }): ReactNode {
+  const open = (): void => {
+    if (output.in === 'chat') attempt(show(call('chat.open', { chatId: output.chatId })))
+    else if (output.in === 'work') go({ name: 'work', groupId: output.groupId, workId: output.workId })
+    else go({ name: 'group', groupId: output.groupId, messageId: output.messageId })
+  }
+  const labels = {
+    work: t('Open the work', '打开事项'),
+    group: t('Open the messages', '查看消息'),
+    chat: t('Open the chat', '打开私聊'),
+  }
+  return (
+    <button type="button" className="co-link" onClick={open}>
+      {labels[output.in]}
+    </button>
   )
 }

@@ -88,4 +88,8 @@ CREATE TABLE standings (
 ALTER TABLE failedSessions ADD COLUMN fault TEXT;
 ALTER TABLE assignments ADD COLUMN setup TEXT;
 ALTER TABLE discussions ADD COLUMN inTurn TEXT NOT NULL DEFAULT '[]';
+
+ALTER TABLE routineRuns ADD COLUMN chatId TEXT;
+UPDATE routineRuns SET chatId = (SELECT chatId FROM routines WHERE id = routineId)
+  WHERE state <> 'skipped' AND discussionId IS NULL AND requestId IS NULL;
 `

@@ -31,7 +31,7 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
 
   const shown = (list: HostSession[] = []): DeskSession[] =>
     list
-      .map(({ id, title, running, updatedAt }): DeskSession => {
+      .map(({ id, title, running, updatedAt, parentId }): DeskSession => {
         const run = dispatches.first(team, 'sessionId = ? ORDER BY startedAt DESC, rowid DESC', id)
         const { en, zh } = alone(team, () => titleOf(team, id, title, run)) ?? inBoth(title)
         return {
@@ -42,6 +42,7 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
           mark: markOf(team, id),
           // DSH dates a session by what the human last typed into it, which a run is not.
           updatedAt: Math.max(updatedAt, run?.endedAt ?? run?.startedAt ?? 0),
+          parentId,
           children: shown(childrenOf.get(id)),
         }
       })
@@ -52,9 +53,9 @@ export async function deskRows(team: Team, days: number | null): Promise<DeskRow
       .toSorted((a, b) => DESK_STATES.indexOf(a.state) - DESK_STATES.indexOf(b.state) || b.updatedAt - a.updatedAt)
 
   const byOwner = Map.groupBy(
-    (childrenOf.get(null) ?? []).filter(({ id }) => {
+    all.filter(({ id, parentId }) => {
       const session = sessions.find(team, id)
-      return !session || !isOfDeletedChat(session)
+      return parentId === null ? !session || !isOfDeletedChat(session) : session?.kind === 'delegate'
     }),
     ({ id, preset }) => sessions.find(team, id)?.agentId ?? preset,
   )

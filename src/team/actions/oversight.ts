@@ -3,7 +3,7 @@ import { say } from '../../contract/phrase.ts'
 import { MIGRATIONS } from '../../store/schema.ts'
 import { alone } from '../base/alone.ts'
 import { listNotifications } from '../base/notifications.ts'
-import { delegations } from '../delegation/delegate.ts'
+import { delegationNeeds, listDelegations } from '../delegation/view.ts'
 import { waitOfChat } from '../dispatch/drive.ts'
 import { promptNeeds } from '../dispatch/holds.ts'
 import { sessionRefusal } from '../dispatch/seats.ts'
@@ -11,6 +11,7 @@ import type { Handlers } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
 import { memories } from '../memory/store.ts'
 import { notifierNeeds } from '../notifiers/store.ts'
+import { routineNeeds } from '../routines/view.ts'
 import { failedSessions } from '../sessions/failures.ts'
 import { sessions } from '../sessions/store.ts'
 import { deskRows } from './desk.ts'
@@ -20,9 +21,11 @@ export const oversightHandlers = {
   'inbox.list': ({ team }) => ({
     needs: [
       ...promptNeeds(team).filter(({ groupId }) => groupId === null),
+      ...delegationNeeds(team),
       ...groups
         .where(team, 'NOT archived ORDER BY updatedAt DESC')
         .flatMap(({ id }) => alone(team, () => needsOf(team, id)) ?? []),
+      ...routineNeeds(team),
       ...notifierNeeds(team),
       ...memories
         .where(team, 'NOT confirmed AND agentId IN (SELECT id FROM agents WHERE NOT deleted) LIMIT 100')
@@ -41,7 +44,7 @@ export const oversightHandlers = {
   },
   'desk.get': async ({ team }, { days }) => ({
     rows: await deskRows(team, days),
-    delegations: delegations.where(team, 'true ORDER BY rowid DESC LIMIT 50'),
+    delegations: listDelegations(team),
   }),
   'session.describe'({ team }, { sessionId }) {
     const session = sessions.find(team, sessionId)

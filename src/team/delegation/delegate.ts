@@ -84,7 +84,8 @@ export async function delegate(
     declined = !isApproved(await team.host.ask(callerSessionId, card, signal))
     if (declined) throw refused('The human declined this delegation. Nothing was started.')
     refuseEndlessWait()
-    const onStart = (sessionId: string): void => void delegations.update(team, id, { state: 'running', sessionId })
+    delegations.update(team, id, { state: 'running' })
+    const onStart = (sessionId: string): void => void delegations.update(team, id, { sessionId })
     const text = await runChild(
       team,
       { kind: 'delegate', parentId: callerSessionId, agentId, profile, task, needs, onStart },

@@ -1,10 +1,11 @@
 import { invalid, refused } from '../../contract/errors.ts'
-import type { Routine, RoutineSettings } from '../../contract/oversight.ts'
-import { livingAgent } from '../agents/store.ts'
+import type { RoutineSettings } from '../../contract/oversight.ts'
+import { agentOf, livingAgent } from '../agents/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { groups } from '../groups/store.ts'
-import { dueAtFor, runningOf, retryableRunId, routineRuns, routines, runRoutine, type RoutineRow } from './run.ts'
+import { dueAtFor, runningOf, routines, runRoutine, type RoutineRow } from './run.ts'
 import { checkedSchedule, nextRuns } from './schedule.ts'
+import { toRoutine } from './view.ts'
 
 export const routineHandlers = {
   'routine.list': ({ team }) => ({
@@ -18,6 +19,9 @@ export const routineHandlers = {
     toRoutine(team, routines.insert(team, { id: team.newId('routine'), ...checked(team, settings), chatId: null })),
   'routine.update': ({ team }, { routineId, ...settings }) =>
     toRoutine(team, routines.update(team, routineId, checked(team, settings))),
+  'routine.setEnabled'({ team }, { routineId, enabled }) {
+    routines.update(team, routineId, checked(team, { ...routines.get(team, routineId).settings, enabled }))
+  },
   'routine.delete': ({ team }, { routineId }) => void routines.remove(team, 'id = ?', routines.get(team, routineId).id),
   'routine.run'({ team }, { routineId }) {
     if (runningOf(team, routineId)) throw refused('This routine is still running.', '此例行任务仍在运行。')
@@ -27,20 +31,10 @@ export const routineHandlers = {
 
 function checked(team: Team, typed: RoutineSettings): Pick<RoutineRow, 'settings' | 'dueAt' | 'failures'> {
   const settings = { ...typed, ...checkedSchedule(typed, typed.enabled ? team.clock.now() : null) }
-  if (settings.target.kind === 'agent') livingAgent(team, settings.target.id)
+  // One whose agent is deleted can still be turned off.
+  if (settings.target.kind === 'agent') (settings.enabled ? livingAgent : agentOf)(team, settings.target.id)
   else groups.get(team, settings.target.id)
   if (settings.asGoal && settings.target.kind !== 'group')
     throw invalid('Only a group has a queue to add a goal to.', '只有群才有可加入目标的队列。')
   return { settings, dueAt: dueAtFor(team, settings), failures: 0 }
-}
-
-function toRoutine(team: Team, routine: RoutineRow): Routine {
-  const { id, settings } = routine
-  return {
-    id,
-    ...settings,
-    nextRuns: settings.enabled ? nextRuns(settings, team.clock.now(), 3) : [],
-    retryableRunId: retryableRunId(team, routine),
-    runs: routineRuns.where(team, 'routineId = ? ORDER BY rowid DESC LIMIT 20', id),
-  }
 }

@@ -22,7 +22,7 @@ import { fateOf, fateOfWork } from '../work/fate.ts'
 import { nextRuns } from './schedule.ts'
 import { isStuck, type Followed } from './stuck.ts'
 
-const FAILURES_MAX = 3
+export const FAILURES_MAX = 3
 /** A timer is set anew at least this often: timers overflow, and lose time while a laptop sleeps. */
 const TIMER_MS_MAX = 600_000
 const UNFINISHED = say('The previous run had not finished.', '上一次运行尚未结束。')
@@ -47,7 +47,7 @@ export const routines = new Table<RoutineRow>({
   topic: 'routines',
   json: ['settings'],
 })
-type RunRow = RoutineRun & Followed
+export type RunRow = Omit<RoutineRun, 'output'> & Followed & { chatId: string | null }
 export const routineRuns = new Table<RunRow>({
   name: 'routineRuns',
   noun: 'routine run',
@@ -121,6 +121,7 @@ export function runRoutine(team: Team, routine: RoutineRow, manner?: 'retry'): v
     discussionId: null,
     requestId: null,
     workId: null,
+    chatId: null,
     startedAt: team.clock.now(),
   }
   const previous = runningOf(team, routine.id)
@@ -156,6 +157,7 @@ function startInChat(team: Team, { id, settings, chatId }: RoutineRow, runId: st
   const kept = chats.find(team, chatId)
   const chat = kept?.agentId === agent.id && !kept.archived ? kept : createChat(team, agent, { title: settings.name })
   routines.update(team, id, { chatId: chat.id })
+  routineRuns.update(team, runId, { chatId: chat.id })
   const turn = new Turn({ id: runId, agentId: agent.id, groupId: null, chatId: chat.id })
   const drive = async (): Promise<Phrase | null> => {
     const { workspace, permission } = agentOf(team, agent.id)
@@ -213,12 +215,18 @@ function turnsOffBy(team: Team, routineId: string, failure: Phrase): boolean {
   })
   if (failures < FAILURES_MAX || !settings.enabled) return false
   routines.update(team, routineId, { settings: { ...settings, enabled: false }, dueAt: null })
-  const text = say(
-    `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${failure.en}`,
-    `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${failure.zh}`,
-  )
-  notifyOfFailure(team, settings, text)
+  notifyOfFailure(team, settings, turnedOff({ settings, failures }, failure))
   return true
+}
+
+export function turnedOff(
+  { settings, failures }: Pick<RoutineRow, 'settings' | 'failures'>,
+  why?: Phrase | null,
+): Phrase {
+  return say(
+    `The routine "${settings.name}" failed ${failures} times in a row and is turned off. ${why?.en ?? ''}`,
+    `例行任务“${settings.name}”连续失败 ${failures} 次，已关闭。${why?.zh ?? ''}`,
+  )
 }
 
 function notifyOfFailure(team: Team, { target }: RoutineSettings, text: Phrase): void {

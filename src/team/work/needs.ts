@@ -1,6 +1,8 @@
-import type { Need } from '../../contract/groups.ts'
+import type { Ground, Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
+import { failuresOf } from '../../contract/proof.ts'
 import type { Team } from '../dispatch/team.ts'
+import { explainDecision } from './grounds.ts'
 import { PLAN_WAITS, predecessorLost } from './rules/decide.ts'
 import { askForAcceptance } from './rules/verdict-words.ts'
 import { waitsFor, type Waiting } from './rules/wanted.ts'
@@ -20,7 +22,7 @@ export function workNeeds(team: Team, groupId: string): Need[] {
       const work = loadWork(team, workId)
       const needs = [
         ...haltNeeds(workId, work.inbox, () => work.settings.captainId),
-        ...waitsFor(work).map((waiting) => toNeed(work, waiting)),
+        ...waitsFor(work).map((waiting) => toNeed(team, work, waiting)),
       ]
       return needs.map((need) => ({ ...need, workId }))
     })
@@ -31,8 +33,8 @@ function haltNeeds(id: string, { captain }: Inbox, captainId: () => string): Gro
   return captain.is === 'halted' ? [need('halted', id, captain.reason, [captainId()])] : []
 }
 
-function toNeed(work: Work, waiting: Waiting): GroupNeed {
-  const { id, question, settings } = work
+function toNeed(team: Team, work: Work, waiting: Waiting): GroupNeed {
+  const { id, question, settings, revision } = work
   switch (waiting.for) {
     case 'predecessor':
       return need('predecessor', id, predecessorLost(work), [])
@@ -41,29 +43,45 @@ function toNeed(work: Work, waiting: Waiting): GroupNeed {
         'This work waits until the group is in command mode again.',
         '此事项需等群切回指挥模式后才能继续。',
       )
-      return need('assignment', id, text, [])
+      return need('queue', id, text, [])
     }
     case 'answer':
       return need('question', id, say(question ?? '', question ?? ''), [settings.captainId])
     case 'acceptance':
-      return need('acceptance', id, askForAcceptance(work), [])
-    case 'plan-approval':
-      return need('plan', id, PLAN_WAITS, [...new Set(waiting.assignments.map(({ ownerId }) => ownerId))])
+      return { ...need('acceptance', id, askForAcceptance(work), []), grounds: doubtsAbout(work), revision }
+    case 'plan-approval': {
+      const assignments = waiting.assignments.map(({ key, ownerId, requirements, check }) => ({
+        key,
+        ownerId,
+        requirements,
+        check,
+      }))
+      const owners = [...new Set(assignments.map(({ ownerId }) => ownerId))]
+      return { ...need('plan', id, PLAN_WAITS, owners), grounds: [{ kind: 'plan', assignments }], revision }
+    }
     case 'decision':
     case 'release': {
-      const { id: assignmentId, key, state, ownerId } = waiting.assignment
-      const text =
+      const { assignment } = waiting
+      const { key, ownerId } = assignment
+      const { text, grounds, moves }: ReturnType<typeof explainDecision> =
         waiting.for === 'release'
-          ? say(`You are holding "${key}".`, `“${key}”已被你搁置。`)
-          : state === 'undone'
-            ? say(
-                `You undid "${key}". Send it back, or accept it as it is.`,
-                `你撤销了“${key}”。请将其退回，或按现状验收。`,
-              )
-            : say(`"${key}" needs your decision.`, `“${key}”需要你来决定。`)
-      return need('assignment', assignmentId, text, [ownerId])
+          ? { text: say(`You are holding "${key}".`, `“${key}”已被你搁置。`), moves: ['release'] }
+          : explainDecision(team, assignment)
+      return {
+        ...need('assignment', assignment.id, text, [ownerId]),
+        grounds,
+        assignment: { id: assignment.id, key, moves },
+        revision: assignment.revision,
+      }
     }
   }
+}
+
+/** The checks that fail on the result, or else those that fail with the tests as the human knew them. */
+function doubtsAbout({ proof, round }: Work): Ground[] {
+  const copies = proof?.round === round ? [proof.result, proof.knownTests] : []
+  const failed = copies.map((copy) => (copy ? failuresOf(copy) : [])).find(({ length }) => length > 0)
+  return failed?.map((run) => ({ kind: 'output', run })) ?? []
 }
 
 function need(kind: Need['kind'], id: string, text: Phrase, agentIds: string[]): GroupNeed {

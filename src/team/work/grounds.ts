@@ -1,0 +1,67 @@
+// Why an assignment waits for the human's decision, and which decisions would change something.
+import type { Need } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
+import type { Move } from '../../contract/work.ts'
+import { agentOf } from '../agents/store.ts'
+import { dispatches, type DispatchRow } from '../dispatch/store.ts'
+import type { Team } from '../dispatch/team.ts'
+import type { Assignment } from './rules/work.ts'
+
+type Cause = Pick<Need, 'text' | 'grounds'>
+
+export function explainDecision(team: Team, assignment: Assignment): Cause & { moves: Move[] } {
+  const { id, workId, key, state, escalation, result } = assignment
+  if (state === 'undone') {
+    const text = say(
+      `You undid "${key}". Send it back, or accept it as it is.`,
+      `你撤销了“${key}”。请将其退回，或按现状验收。`,
+    )
+    return { text, moves: ['send-back', 'accept'] }
+  }
+  const ofAssignment = 'workId = ? AND assignmentId = ?'
+  const last = dispatches.first(team, `${ofAssignment} AND startedAt IS NOT NULL ORDER BY +rowid DESC`, workId, id)
+  // What can't be merged would only come back, and until the human has confirmed, an owner may only look.
+  const canAccept = result !== null && last?.kind !== 'merge'
+  const canRun = !dispatches.first(team, `${ofAssignment} AND unknownCalls <> '[]'`, workId, id)
+  const moves = [canRun && ('send-back' as const), canAccept && ('accept' as const)].filter((move) => move !== false)
+  if (escalation !== 'unknown-effects') return { ...failureOf(team, assignment, last), moves }
+  const text = say(
+    `"${key}" was cut off in a call that may have taken effect. It goes on once you have checked that call.`,
+    `“${key}”在一次调用中途被中断，该调用可能已生效。你核实该调用后它将继续。`,
+  )
+  return { text, grounds: result ? [{ kind: 'words', markdown: result.summary }] : [], moves }
+}
+
+/** Its last run or job is the one that used up its repeats. */
+function failureOf(team: Team, { key, repeats, feedback }: Assignment, last: DispatchRow | undefined): Cause {
+  const { conflicts, checkRun, assessment } = last?.handIn ?? {}
+  const after = say(`after ${repeats + 1} ${repeats === 0 ? 'attempt' : 'attempts'}`, `尝试 ${repeats + 1} 次后`)
+  if (conflicts?.length) {
+    return {
+      text: say(
+        `"${key}" still conflicts with the other results ${after.en}.`,
+        `“${key}”${after.zh}仍与其他结果冲突。`,
+      ),
+      grounds: [{ kind: 'files', paths: conflicts }],
+    }
+  }
+  if (checkRun && checkRun.exitCode !== 0) {
+    const text =
+      last?.kind === 'merge'
+        ? say(`With "${key}" merged, a check still fails ${after.en}.`, `${after.zh}，合并“${key}”仍使检查未通过。`)
+        : say(`"${key}" still fails its check ${after.en}.`, `“${key}”${after.zh}仍未通过检查。`)
+    return { text, grounds: [{ kind: 'output', run: checkRun }] }
+  }
+  if (last && assessment?.verdict === 'reject') {
+    const { name } = agentOf(team, last.agentId)
+    return {
+      text: say(`${name} still rejects "${key}" ${after.en}.`, `“${key}”${after.zh}仍未通过 ${name} 的审查。`),
+      grounds: [{ kind: 'words', markdown: assessment.reasons }],
+    }
+  }
+  const { en = '', zh = '' } = last?.reason ?? {}
+  return {
+    text: say(`"${key}" could not be finished. ${en}`.trim(), `“${key}”未能完成。${zh}`),
+    grounds: feedback && !en ? [{ kind: 'words', markdown: feedback }] : [],
+  }
+}
