@@ -149,8 +149,8 @@ export function createFiles({ withSnapshots, conflicts }) {
     },
     async carryInto(host, key, path) {
       await host.pause()
-      host.world.onCopy?.(path, { key })
-      return { paths: [], isInstalled: false }
+      host.world.onCopy?.(path, { key: key.split('.')[0] })
+      return { paths: [], isInstalled: true }
     },
     prepareSpare: async () => {},
     remove: async () => {},

@@ -351,6 +351,7 @@ class Run {
           checks: random.pick([[], [], ['tests'], ['tests'], [BENDABLE_CHECK], [BENDABLE_CHECK]]),
           needsAcceptance: random.chance(0.15),
           worktrees,
+          setup: worktrees && this.config.maxWorkRecoveries % 2 === 0 ? 'install' : '',
           parallelWorks: worktrees ? 1 + random.below(3) : 1,
           workBudget: random.pick([0, 0, 0, 600]),
         }),
