@@ -231,3 +231,21 @@ test.for(MODES)('whether a work %s is committed is read from git', async ([, wor
   git(folder, 'reset', '--quiet', '--hard', 'HEAD~')
   expect(await find({ made, seen: made })).toBeNull()
 })
+
+test('a branch with no recorded start is committed if it was merged, and can be if it was not', async () => {
+  const folder = await repositoryWith()
+  async function released(command) {
+    const branch = `cohort/work-${++ids}/result`
+    const asCohort = 'git -c user.name=Cohort -c user.email=cohort@localhost'
+    sh(folder, `git switch -qc ${branch}; ${command}; ${asCohort} commit -qam Changes; git switch -q -`)
+    return async () => ({ ...(await sets.ofBranch(folder, branch)), folder, branch })
+  }
+  const applied = await released(edit(2, 'applied'))
+  git(folder, 'merge', '--quiet', '--ff-only', (await applied()).branch)
+  const waiting = await released(edit(20, 'waiting'))
+  sh(folder, 'sed -i s/applied/edited/ a.txt; git commit -qam Later')
+  expect(await commits.find(await applied(), NOTHING_KNOWN)).toBe(git(folder, 'rev-parse', 'HEAD~'))
+  expect(await commits.find(await waiting(), NOTHING_KNOWN)).toBeNull()
+  await commit(await waiting())
+  expect(changedLines(folder, 'diff', 'HEAD~', 'HEAD')).toEqual(['-line 20', '+waiting'])
+})
