@@ -251,7 +251,7 @@ test('polling captain: it is told to end its turn, then ended, and woken by the 
 
 test('swallowed failure: a refused request names member and cause, and the captain hears once', async () => {
   const { groupId } = await team()
-  model.script({ lead: [plan(assign('a', 'dev')), 'I see.'] })
+  model.script({ lead: [plan(assign('a', 'dev')), command({ op: 'ask', question: 'It is refused. What now?' })] })
   model.otherwise = { error: [400, 'Content Exists Risk'] }
   expect(statesOf(await host.say(groupId, 'go'))).toEqual(['completed', 'failed', 'completed'])
   expect((await host.texts(groupId)).filter((text) => /^dev failed: \S/.test(text))).toHaveLength(1)

@@ -401,3 +401,13 @@ test('a captain with nothing to do is reminded once, and then halts until there 
   expect([table.work.inbox.captain.is, table.wanted, waitsFor(table.work)]).toEqual(['halted', [], []])
   expect(table.move('a', 'send-back').runAll().wanted).toEqual(['captain'])
 })
+
+test.for([
+  ['a question takes nothing back', [{ op: 'classify', as: 'question' }], 'completed'],
+  ['a change reopens the work', AS_CHANGE, 'open'],
+  ['so does a message that the captain leaves lying', [], 'open'],
+])('while the last check runs, %s', ([, orders, status]) => {
+  const table = full().runAll()
+  table.captain([{ op: 'complete' }], { report: 'All done.' }).start('check a')
+  expect(table.say().captain(orders).end('check a').work.status).toBe(status)
+})
