@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, onTestFinished, test } from 'vitest'
-import { command, gate, silence } from '../support/model.ts'
-import { assign, complete, plan, result, useHost } from '../support/suite.ts'
+import { call, command, gate, silence } from '../support/model.ts'
+import { assign, complete, plan, result, useHost, write } from '../support/suite.ts'
 import { IS_DSH_0_2 } from '../support/template.ts'
 
 const host = useHost()
@@ -186,4 +186,41 @@ test('a backup taken while the host runs restores messages and assets; with no h
   await host.start()
   expect(await host.texts(groupId)).toEqual(['before', 'ok'])
   expect(await host.call('note.read', { agentId: ids.lead, path: 'a.md' })).toEqual({ text: 'kept' })
+})
+
+test('import takes agent files and folders, and --in-turn lets a member read what the one before it wrote', async () => {
+  const agent = (name, tools) => `---\nname: ${name}\ndescription: Use when: asked.\ntools: ${tools}\n---\nYou ${name}.`
+  const folder = await host.folder({
+    'builder.md': agent('builder', 'Write, Bash'),
+    'README.md': '# Agents',
+    '.claude/agents/auditor.md': agent('auditor', 'Read, Grep, Task'),
+    '.claude/skills/release/SKILL.md': '---\nname: release\ndescription: Cut a release.\n---\nDo it.',
+  })
+  expect(await cohort('import', join(folder, 'README.md'), join(folder, 'builder.md'), folder, '--skills')).toEqual({
+    status: 1,
+    stdout: expect.stringMatching(
+      /^(Imported agents: 1;.*\n){2}auditor: No counterpart for the tools Task.\n.*release.\n$/,
+    ),
+    stderr: expect.stringContaining('no agent in README.md'),
+  })
+
+  // With no workspace of the group's, each has a folder that is closed to the other.
+  const { agents } = await host.call('agent.list', {})
+  await host.call('group.create', { name: 'Imported', memberIds: agents.map(({ id }) => id) })
+  const readReport = call('read', { file_path: join(agents[0].workspace, 'report.md') })
+  model.script({ builder: [write('report.md', 'Forty-two.'), 'Saved.'], auditor: [readReport, 'Right.', readReport] })
+  const sent = await cohort('send', 'Imported', '#builder save it, #auditor check it', '--in-turn')
+  expect(sent).toMatchObject({ status: 0, stdout: expect.stringMatching(/Saved\.[^]*Right\./) })
+  const [asked, afterReading] = model.of('auditor')
+  expect(asked.latest).toMatch(/> Saved\.[^]*#builder changed, in .*workspace: report\.md/)
+  expect(asked.text).toContain('Cut a release.')
+  expect(asked.tools.filter((name) => !name.startsWith('cohort_')).toSorted()).toEqual([
+    'grep',
+    'read',
+    'read_image',
+    'skill',
+  ])
+  expect(afterReading.latest).toContain('Forty-two.')
+  await cohort('send', 'Imported', '#auditor once more')
+  expect(model.of('auditor')[3].latest).not.toContain('Forty-two.')
 })

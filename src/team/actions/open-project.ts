@@ -9,7 +9,7 @@ import { chosenWorkspace, workspaceProblem } from '../files/workspace.ts'
 import { groups, toGroup, type GroupRow } from '../groups/store.ts'
 import { createGroup } from './group-settings.ts'
 import { propose, requireFitForWorktrees } from './project.ts'
-import { prepareStarterMembers, starterSettings } from './starter-team.ts'
+import { prepareStarterMembers, STARTER_SETTINGS } from './starter-team.ts'
 
 type Opened = Value<'project.open'>
 
@@ -39,7 +39,7 @@ async function prepareGroup(
   const gather = await prepareStarterMembers(call, kind, language)
   const name = basename(workspace) || STARTER_NAMES[kind][language]
   return () => ({
-    group: createGroup(call.team, { ...starterSettings(kind), ...settings, name, workspace, memberIds: gather() }),
+    group: createGroup(call.team, { ...STARTER_SETTINGS, ...settings, name, workspace, memberIds: gather() }),
     created: true,
   })
 }

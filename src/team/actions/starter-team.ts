@@ -16,7 +16,7 @@ export async function prepareStarter(
   const add = await prepareImport(call, {
     cohortTeam: 1,
     agents,
-    groups: [{ ...starterSettings(kind), name: STARTER_NAMES[kind][language], members }],
+    groups: [{ ...STARTER_SETTINGS, name: STARTER_NAMES[kind][language], members }],
   })
   return () => {
     const [groupId = ''] = add().groupIds
@@ -40,10 +40,8 @@ export async function prepareStarterMembers(
   }
 }
 
-export function starterSettings(kind: StarterKind): Pick<GroupSettings, 'mode' | 'handoffs'> {
-  // In open mode, a hand-off is how a read-only member gets its findings saved.
-  return { mode: 'command', handoffs: kind === 'research' }
-}
+/** In open mode, a hand-off is how a read-only member gets its findings saved. */
+export const STARTER_SETTINGS: Pick<GroupSettings, 'mode' | 'handoffs'> = { mode: 'command', handoffs: true }
 
 function starterAgents(kind: StarterKind, language: keyof Phrase): TeamFile['agents'] {
   return starterMembers(kind, language).map(({ readOnly, ...member }) => ({
