@@ -9,8 +9,9 @@ import { gitIn, indexOf, resolves, type Git } from './repository.ts'
 
 const WHOLE_INDEX = ['core.sparseCheckout', 'core.splitIndex', 'index.sparse'].flatMap((key) => ['-c', `${key}=false`])
 
-export async function checkOut({ repository, tree }: Source, path: string): Promise<void> {
+export async function checkOut({ repository, tree: name }: Source, path: string): Promise<void> {
   const source = await gitIn(repository)
+  const tree = (await source(['rev-parse', '--verify', name])).text
   const facts = ['--absolute-git-dir', '--path-format=absolute', '--git-common-dir', '--show-object-format']
   const [gitDir = '', commonDir = '', format = ''] = (await source(['rev-parse', ...facts])).text.split('\n')
   const own = join(path, '.git')
@@ -49,7 +50,7 @@ export async function fillSubmodules(run: Git, repository: string, root: string)
 }
 
 async function commitOf(source: Git, copy: Git, tree: string): Promise<string> {
-  if ((await source(['cat-file', '-t', tree])).text === 'commit') return (await source(['rev-parse', tree])).text
+  if ((await source(['cat-file', '-t', tree])).text === 'commit') return tree
   const head = (await source(['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] })).text
   return (await copy(['commit-tree', tree, ...(head ? ['-p', head] : []), '-m', 'The files to check'])).text
 }
