@@ -2,6 +2,7 @@
 import './styles/base.css'
 import './styles/sidebar.css'
 import './styles/pages.css'
+import './styles/home.css'
 import './styles/group.css'
 import './styles/composer.css'
 import { followEvents } from './api/stream.ts'

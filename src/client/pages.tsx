@@ -2,17 +2,19 @@ import type { ReactNode } from 'react'
 import { AgentPage } from './agent/page.tsx'
 import { DeskPage } from './desk/page.tsx'
 import { GroupPage } from './group/page.tsx'
-import { HomePage } from './home/page.tsx'
+import { HomePage, StartPage } from './home/page.tsx'
 import { LibrariesPage } from './libraries/page.tsx'
 import { MemoryPage } from './memory/page.tsx'
 import { place, type Page } from './navigation.ts'
 import { NotifiersPage } from './notifiers/page.tsx'
 import { RoutinesPage } from './routines/page.tsx'
+import { ConnectionNotice } from './ui/connection.tsx'
 import { Boundary } from './ui/root.tsx'
 import { WorkPage } from './work/page.tsx'
 
 const PLAIN_PAGES = {
   home: HomePage,
+  start: StartPage,
   desk: DeskPage,
   memory: MemoryPage,
   libraries: LibrariesPage,
@@ -24,6 +26,7 @@ export function Pages(): ReactNode {
   const page = place.useValue().page ?? { name: 'home' }
   return (
     <main className="co-main">
+      <ConnectionNotice />
       <Boundary key={page.name}>{pageFor(page)}</Boundary>
     </main>
   )

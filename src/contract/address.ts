@@ -1,6 +1,6 @@
 // Cohort's pages and their addresses. These are fragments, since the path belongs to DSH.
 
-const PLAIN_PAGES = ['home', 'desk', 'memory', 'libraries', 'routines', 'notifiers'] as const
+const PLAIN_PAGES = ['home', 'start', 'desk', 'memory', 'libraries', 'routines', 'notifiers'] as const
 const PANELS = ['progress', 'usage', 'settings', 'search'] as const
 const WORK_TABS = ['overview', 'changes', 'activity'] as const
 

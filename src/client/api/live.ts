@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { LiveRun } from '../../contract/events.ts'
+import { say } from '../../contract/phrase.ts'
 
 /** What running members have written so far, by dispatch. A nonzero `offset` marks text whose start is missing. */
 export const useLive = create<Record<string, LiveRun>>(() => ({}))
@@ -19,6 +20,12 @@ export function adoptRuns(groupId: string, runs: LiveRun[], endedIds: string[]):
     (run) => run.groupId !== groupId || (run.offset === 0 && !endedIds.includes(run.dispatchId)),
   )
   useLive.setState(Object.fromEntries([...runs, ...kept].map((run) => [run.dispatchId, run])), true)
+}
+
+/** Nothing more is known of them, whatever they were last seen doing. */
+export function loseRuns(): void {
+  const trouble = say('No word from DSH', '与 DSH 的连接已断开')
+  useLive.setState(Object.fromEntries(Object.entries(useLive.getState()).map(([id, run]) => [id, { ...run, trouble }])))
 }
 
 export function forgetRuns(): void {

@@ -8,7 +8,7 @@ import {
   type UseMutationResult,
   type UseQueryResult,
 } from '@tanstack/react-query'
-import { useMemo } from 'react'
+import { useEffect, useMemo } from 'react'
 import type { ReadSpec } from '../../contract/action.ts'
 import type { Agent } from '../../contract/agents.ts'
 import type { Change } from '../../contract/events.ts'
@@ -46,6 +46,17 @@ export function useRead<Name extends ReadName>(
     // No event says when such an answer is out of date.
     ...(actions[action].watches.length === 0 && { gcTime: 0 }),
   })
+}
+
+/** For an answer that changes outside Cohort, where no event tells of it: it is read again when the human comes back. */
+export function useFreshOnFocus<Data>(query: UseQueryResult<Data>): UseQueryResult<Data> {
+  const { refetch, isEnabled } = query
+  useEffect(() => {
+    const again = (): void => void (isEnabled && refetch())
+    window.addEventListener('focus', again)
+    return () => window.removeEventListener('focus', again)
+  }, [refetch, isEnabled])
+  return query
 }
 
 export function useChange<Name extends ChangeName>(

@@ -135,8 +135,8 @@ export function Composer({ group }: { group: Group }): ReactNode {
           aria-activedescendant={items.length > 0 ? menuId + chosen : undefined}
           placeholder={
             group.mode === 'command'
-              ? t('Give the captain a goal, or ask how it is going', '给队长一个目标，或问问进展')
-              : t('# for members, @ for files, / for commands', '# 点名成员，@ 引用文件，/ 使用命令')
+              ? t('Give a goal, or ask about one', '给队长一个目标，或问问进展')
+              : t('# member, @ file, / command', '# 点名成员，@ 引用文件，/ 使用命令')
           }
           onChange={({ target }) => {
             editDraft(groupId, { text: target.value })

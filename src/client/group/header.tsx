@@ -1,8 +1,9 @@
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { CirclePause, CirclePlay, CircleStop, Download, MessageSquareLock, Search } from 'lucide-react'
+import { CirclePause, CirclePlay, CircleStop, Download, Hash, MessageSquareLock, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { isOpen, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { call, routeUrl } from '../api/call.ts'
+import { FolderAndBranch } from '../home/folder.tsx'
 import { t } from '../language.ts'
 import { go, type Panel } from '../navigation.ts'
 import { IconButton, Tabs, Tag } from '../ui/basics.tsx'
@@ -23,7 +24,9 @@ export function Header({ group, status, panel }: { group: Group; status?: GroupS
     ['settings', t('Settings', '设置')],
   ]
   const copy = (): void =>
-    attempt(writeClipboard(groupId).then(() => toast(t("Copied the group's id.", '已复制群 ID。'))))
+    attempt(
+      writeClipboard(groupId).then(() => toast(t(`Copied the group's id: ${groupId}`, `已复制群 ID：${groupId}`))),
+    )
   return (
     <header className="co-group-header">
       <div className="co-grow">
@@ -32,9 +35,10 @@ export function Header({ group, status, panel }: { group: Group; status?: GroupS
           <Tag>{modeName(mode)}</Tag>
           {paused && <Tag tone="warn">{t('Paused', '已暂停')}</Tag>}
         </div>
-        <button type="button" className="co-muted" title={t("Copy the group's id", '复制群 ID')} onClick={copy}>
-          {groupId}
-        </button>
+        <div className="co-line co-nowrap co-tight">
+          <FolderAndBranch group={group} />
+          <IconButton className="co-copy-id" icon={Hash} label={t("Copy the group's id", '复制群 ID')} onClick={copy} />
+        </div>
       </div>
       <div className="co-members">
         {memberIds.map((agentId) => (

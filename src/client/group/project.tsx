@@ -12,32 +12,63 @@ import { Check, Field, TextArea, type Draft } from '../ui/form.tsx'
 import { CheckOutput, endOf } from '../work/check-output.tsx'
 
 export type Project = ProjectSettings & Pick<GroupSettings, 'worktrees'>
-type ProjectDraft = Pick<
-  Draft<Project & Pick<GroupSettings, 'workspace' | 'memberIds'>>,
-  'value' | 'changes' | 'set' | 'bind'
->
+type ProjectDraft = Pick<Draft<Project & Pick<GroupSettings, 'workspace'>>, 'value' | 'changes' | 'set' | 'bind'>
 type Proposed = Proposal['settings']
 
 export const NO_PROJECT: Project = { ...DEFAULT_PROJECT, worktrees: false }
 const TYPING_PAUSE_MS = 400
 
 /** A form that has no group yet gives no `groupId`. */
-export function ProjectFields({ draft, groupId }: { draft: ProjectDraft; groupId?: string }): ReactNode {
-  const { value, set, bind } = draft
-  const proposal = useProposal(draft)
-  const obstacle = proposal?.obstacle
+export function ProjectFields({
+  draft,
+  groupId,
+}: {
+  draft: ProjectDraft & { value: Pick<GroupSettings, 'memberIds'> }
+  groupId?: string
+}): ReactNode {
+  const { value, set } = draft
+  const { proposal } = useProposal(draft)
   const hasMore = proposal && proposal.settings.checks.length > 0 && !haveSameCommands(proposal.settings, value)
   return (
     <>
-      <Field
-        label={t('Checks', '项目检查')}
-        hint={t(
-          'One command a line. A work is verified only if its result passes all of them in a fresh copy.',
-          '每行一条命令。只有结果在全新副本中通过所有检查，事项才算已验证。',
+      <ChecksField draft={draft} />
+      <OtherProjectFields draft={draft} proposal={proposal} />
+      <Trial key={value.workspace} settings={{ ...value, groupId }}>
+        {hasMore && (
+          <Button onClick={() => set(commandsOf(proposal.settings, value))}>
+            {t('Use the proposed settings', '使用建议的设置')}
+          </Button>
         )}
-      >
-        <Lines placeholder={t('Such as npm test', '例如 npm test')} {...bind('checks')} />
-      </Field>
+      </Trial>
+    </>
+  )
+}
+
+export function ChecksField({ draft: { bind } }: { draft: ProjectDraft }): ReactNode {
+  return (
+    <Field
+      label={t('Checks', '项目检查')}
+      hint={t(
+        'One command a line. A work is verified only if its result passes all of them in a fresh copy.',
+        '每行一条命令。只有结果在全新副本中通过所有检查，事项才算已验证。',
+      )}
+    >
+      <Lines placeholder={t('Such as npm test', '例如 npm test')} {...bind('checks')} />
+    </Field>
+  )
+}
+
+export function OtherProjectFields({
+  draft,
+  proposal,
+}: {
+  draft: ProjectDraft
+  proposal: Proposal | undefined
+}): ReactNode {
+  const { value, set, bind } = draft
+  const obstacle = proposal?.obstacle
+  return (
+    <>
       <Field
         label={t('Setup', '安装命令')}
         hint={t(
@@ -81,25 +112,18 @@ export function ProjectFields({ draft, groupId }: { draft: ProjectDraft; groupId
           </Field>
         </div>
       </details>
-      <Trial key={value.workspace} draft={draft} groupId={groupId}>
-        {hasMore && (
-          <Button onClick={() => set(commandsOf(proposal.settings, value))}>
-            {t('Use the proposed settings', '使用建议的设置')}
-          </Button>
-        )}
-      </Trial>
     </>
   )
 }
 
 /** Choosing a workspace fills in its proposal, but never over commands that the human has typed. */
-function useProposal({ value, changes, set }: ProjectDraft): Proposal | undefined {
+export function useProposal({ value, changes, set }: ProjectDraft): { proposal?: Proposal; error?: Error | null } {
   const [workspace, setWorkspace] = useState(value.workspace)
   useEffect(() => {
     const timer = setTimeout(() => setWorkspace(value.workspace), TYPING_PAUSE_MS)
     return () => clearTimeout(timer)
   }, [value.workspace])
-  const { data } = useRead('project.propose', workspace.trim() ? { workspace } : null)
+  const { data, error } = useRead('project.propose', workspace.trim() ? { workspace } : null)
   const filled = useRef<{ workspace: string; settings: Proposed }>({ workspace: '', settings: NO_PROJECT })
   useEffect(() => {
     const earlier = filled.current
@@ -107,7 +131,7 @@ function useProposal({ value, changes, set }: ProjectDraft): Proposal | undefine
     filled.current = { workspace, settings: data.settings }
     set(haveSameCommands(earlier.settings, value) ? data.settings : { worktrees: data.settings.worktrees })
   })
-  return workspace === value.workspace ? data : undefined
+  return workspace === value.workspace ? { proposal: data, error } : {}
 }
 
 function haveSameCommands(a: Proposed, b: Proposed): boolean {
@@ -118,16 +142,14 @@ function commandsOf({ checks, setup, protect }: Proposed, current: Project): Par
   return { checks, setup, protect: [...new Set([...current.protect, ...protect])] }
 }
 
-function Trial({
-  draft,
-  groupId,
+export function Trial({
+  settings,
   children,
 }: {
-  draft: ProjectDraft
-  groupId?: string
-  children: ReactNode
+  settings: ProjectDraft['value'] & { memberIds: string[]; groupId?: string }
+  children?: ReactNode
 }): ReactNode {
-  const { workspace, memberIds, worktrees, checks, carry, setup } = draft.value
+  const { workspace, memberIds, groupId, worktrees, checks, carry, setup } = settings
   const input = { workspace, memberIds, groupId, worktrees, checks, carry, setup }
   const trying = useChange('project.try')
   const stopping = useChange('project.stopTrying')

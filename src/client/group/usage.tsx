@@ -1,18 +1,20 @@
 import type { ReactNode } from 'react'
+import { amountPhrase, costPhrase } from '../../contract/cost.ts'
 import { isOpen, type Group, type GroupStatus } from '../../contract/groups.ts'
-import type { GroupUsage, MemberUsage, Price, Tokens } from '../../contract/progress.ts'
-import { call } from '../api/call.ts'
+import type { GroupUsage, MemberUsage, Tokens } from '../../contract/progress.ts'
 import { useRead } from '../api/queries.ts'
-import { counted, formatDuration, formatNumber, language, t } from '../language.ts'
+import { WorkRows } from '../home/row.tsx'
+import { counted, formatDuration, formatNumber, inLanguage, t } from '../language.ts'
 import { Who } from '../ui/avatar.tsx'
-import { Button, Empty, Loaded, Section, StateTag } from '../ui/basics.tsx'
-import { Field, NumberInput, useDraft } from '../ui/form.tsx'
-import { Dialog, showDialog } from '../ui/overlays.tsx'
+import { Empty, Loaded, Section, StateTag } from '../ui/basics.tsx'
 import { dispatchLabel, tokenSummary, type Label } from '../words.ts'
 import { Budget, BudgetBanner } from './budget.tsx'
+import { Prices } from './prices.tsx'
 import { UsageChart } from './usage-chart.tsx'
 
 export function UsagePanel({ group, status }: { group: Group; status?: GroupStatus }): ReactNode {
+  const works =
+    useRead('work.list', { groupId: group.id }).data?.works.filter(({ startedAt }) => startedAt !== null) ?? []
   const stateOf = (agentId: string): Label => {
     const run = status?.dispatches.find((dispatch) => dispatch.agentId === agentId && isOpen(dispatch.state))
     return run ? dispatchLabel(run.state) : ['plain', t('Idle', '空闲')]
@@ -22,13 +24,18 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
       {(usage) => (
         <>
           <BudgetBanner group={group} status={status} />
-          <Totals usage={usage} />
+          <div className="co-stack">
+            <TotalCost usage={usage} />
+            <Totals usage={usage} />
+          </div>
+          <Prices group={group} usage={usage} />
           <Budget group={group} used={usage.inputTokens + usage.outputTokens} />
           {usage.series.length > 0 && (
             <Section title={t('Tokens over time', 'Token 用量趋势')}>
               <UsageChart series={usage.series} />
             </Section>
           )}
+          <WorkRows title={t('By work', '按事项')} works={works} first={5} />
           <Section title={t('By member', '按成员')}>
             {usage.members.length === 0 && (
               <Empty>
@@ -42,6 +49,23 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
         </>
       )}
     </Loaded>
+  )
+}
+
+function TotalCost({ usage: { cost, coverage } }: { usage: GroupUsage }): ReactNode {
+  const title = t('Total cost', '总费用')
+  const note = cost
+    ? cost.partial &&
+      (coverage === 'partial'
+        ? t('The provider did not report the tokens of some calls.', '提供方未报告部分调用的 Token。')
+        : t('A model that was used has no price.', '有用到的模型尚未设置单价。'))
+    : t('It shows once a model with a price has run.', '设置单价的模型运行后即会显示。')
+  return (
+    <section className="co-card" aria-label={title}>
+      <span className="co-muted">{title}</span>
+      <p className="co-figure">{cost ? inLanguage(amountPhrase(cost)) : '—'}</p>
+      {note && <p className="co-muted">{note}</p>}
+    </section>
   )
 }
 
@@ -79,7 +103,6 @@ function Totals({
 }
 
 function Member({ group, member, state }: { group: Group; member: MemberUsage; state: Label }): ReactNode {
-  const prices = useRead('price.list', {}).data?.prices
   const counts = [
     counted(member.modelCalls, 'model call', '次模型调用'),
     t(`${member.meteredCalls} metered`, `${member.meteredCalls} 次已计量`),
@@ -102,13 +125,9 @@ function Member({ group, member, state }: { group: Group; member: MemberUsage; s
             {inputAndOutput(used)}
             {used.cost !== null && (
               <b>
-                {t('Cost ', '费用 ')}
-                {used.cost.toLocaleString(language(), { maximumSignificantDigits: 3 })}
+                {inLanguage(costPhrase({ ...used, cost: { amount: used.cost, partial: used.coverage === 'partial' } }))}
               </b>
             )}
-            <Button onClick={() => showDialog(<PriceDialog model={used.model} price={prices?.[used.model]} />)}>
-              {t('Set the price', '设置单价')}
-            </Button>
           </li>
         ))}
       </ul>
@@ -120,33 +139,4 @@ function inputAndOutput(tokens: Tokens): string {
   if (tokens.coverage === 'none') return tokenSummary(tokens)
   const [input, output] = [formatNumber(tokens.inputTokens), formatNumber(tokens.outputTokens)]
   return tokenSummary(tokens) + t(`: ${input} input, ${output} output`, `：输入 ${input}，输出 ${output}`)
-}
-
-function PriceDialog({ model, price }: { model: string; price?: Price }): ReactNode {
-  const { value, bind } = useDraft(price ?? { input: Number.NaN, cachedInput: Number.NaN, output: Number.NaN })
-  const empty = Object.values(value).filter((amount) => Number.isNaN(amount)).length
-  return (
-    <Dialog
-      title={model}
-      action={t('Save', '保存')}
-      ready={empty === 0 || empty === 3}
-      run={() => call('price.set', { model, price: empty > 0 ? null : value })}
-    >
-      <p className="co-muted">
-        {t(
-          'Per million tokens, in your own currency. Empty all three to remove the price.',
-          '每百万 Token 的价格，币种自定。三项都留空即删除单价。',
-        )}
-      </p>
-      <Field label={t('Input', '输入')}>
-        <NumberInput min={0} step="any" {...bind('input')} />
-      </Field>
-      <Field label={t('Cached input', '缓存输入')}>
-        <NumberInput min={0} step="any" {...bind('cachedInput')} />
-      </Field>
-      <Field label={t('Output', '输出')}>
-        <NumberInput min={0} step="any" {...bind('output')} />
-      </Field>
-    </Dialog>
-  )
 }

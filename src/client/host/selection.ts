@@ -41,7 +41,7 @@ export function followPanels({ sessions }: BrowserContext, layout: Panels): Disp
 }
 
 /** On 0.1 a page covers the conversation, and no session is selected meanwhile. */
-export function followSessions({ sessions }: BrowserContext): Dispose {
+export function followSessions({ sessions, workspaces }: BrowserContext): Dispose {
   let touchedDsh = false
   const stop = new AbortController()
   const note = ({ target }: Event): void => void (touchedDsh = !(target instanceof Element && target.closest('.co')))
@@ -51,6 +51,7 @@ export function followSessions({ sessions }: BrowserContext): Dispose {
 
   return together(
     () => stop.abort(),
+    leaveOnNewSession(workspaces),
     follow(place, deselect),
     follow(sessions.list, () => {
       const sessionId = sessions.list.getSnapshot().current
@@ -62,4 +63,14 @@ export function followSessions({ sessions }: BrowserContext): Dispose {
       else queueMicrotask(deselect)
     }),
   )
+}
+
+/** With no workspace yet, New Session selects nothing, so the list of sessions doesn't tell of the click. */
+function leaveOnNewSession(workspaces: BrowserContext['workspaces']): Dispose {
+  const native = workspaces.startSession?.bind(workspaces)
+  workspaces.startSession = (workspaceId) => {
+    go(null)
+    native?.(workspaceId)
+  }
+  return () => delete workspaces.startSession
 }

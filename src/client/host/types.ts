@@ -67,6 +67,8 @@ export interface BrowserContext {
     refreshSubagents?(parentId: string): Promise<unknown>
     openSubagent?(address: ChildAddress): void
   }
+  /** 0.1's New Session calls this. */
+  workspaces: { startSession?(workspaceId?: string): void }
   layout: { toggleSidebar(): void } | ({ toggleSidebar(): void } & Panels)
   locale: Observable<{ active: string }>
 }
