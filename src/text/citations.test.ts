@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { readCitation } from './citations.ts'
+import { linesAt, readCitation } from './citations.ts'
 
 test.for([
   ['src/a.ts:10', 'src/a.ts', 'lines 10-10'],
@@ -20,4 +20,18 @@ test.for([
   ['report, final.md', 'report, final.md', undefined],
 ])('%s', ([written, path, place]) => {
   expect(readCitation(written)).toEqual({ path, place })
+})
+
+const TEXT = '[page 1]\na\n[page 2]\nb\nc\n[sheet "A"]\nrow 2: x\n[sheet "B"]\nrow 1: y\nrow 2: z\n'
+
+test.for([
+  ['page 2', { from: 3, to: 5 }],
+  ['page 3', null],
+  ['lines 9-99', { from: 9, to: 10 }],
+  ['lines 11-11', null],
+  ['sheet "B"', { from: 8, to: 10 }],
+  ['sheet "B", rows 2-2', { from: 10, to: 10 }],
+  ['sheet "A", rows 1-1', null],
+])('%s covers the lines %j', ([place, lines]) => {
+  expect(linesAt(TEXT, place)).toEqual(lines)
 })

@@ -36,3 +36,25 @@ export function readCitation(written: string): Citation {
   }
   return { path: text }
 }
+
+/** The mark that begins each part in a document's text. */
+const PART = /^\[(?:page \d+|slide \d+|sheet ".*")\]$/
+
+/** The lines, counted from 1, that a place covers in a file's text. Null if it has no such place. */
+export function linesAt(text: string, place: string): { from: number; to: number } | null {
+  const lines = text.trimEnd().split('\n')
+  const [, part = place, first, last] = /^(?:lines|(.*), rows) (\d+)-(\d+)$/.exec(place) ?? []
+  const [low, high] = [Number(first), Math.max(Number(first), Number(last))]
+  if (place.startsWith('lines')) return low > lines.length ? null : { from: low, to: Math.min(high, lines.length) }
+
+  const start = lines.indexOf(`[${part}]`)
+  if (start < 0) return null
+  const next = lines.findIndex((line, index) => index > start && PART.test(line))
+  const end = next < 0 ? lines.length : next
+  if (first === undefined) return { from: start + 1, to: end }
+  const isCited = (line: string, index: number): boolean => {
+    const row = Number(/^row (\d+): /.exec(line)?.[1])
+    return index > start && index < end && row >= low && row <= high
+  }
+  return lines.some(isCited) ? { from: lines.findIndex(isCited) + 1, to: lines.findLastIndex(isCited) + 1 } : null
+}

@@ -199,7 +199,7 @@ test('import takes agent files and folders, and --in-turn lets a member read wha
   expect(await cohort('import', join(folder, 'README.md'), join(folder, 'builder.md'), folder, '--skills')).toEqual({
     status: 1,
     stdout: expect.stringMatching(
-      /^(Imported agents: 1;.*\n){2}auditor: No counterpart for the tools Task.\n.*release.\n$/,
+      /^(Imported agents: 1;.*\n){2}auditor: Tools with no counterpart: Task.\n.*release.\n$/,
     ),
     stderr: expect.stringContaining('no agent in README.md'),
   })

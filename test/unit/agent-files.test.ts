@@ -61,7 +61,7 @@ test('a model is matched where DSH has it, and what has no counterpart is named'
   ])
   const { notes } = read('tools: Read, Task, Bash(ls)\nmodel: opus\nhooks:\n  a: b\npermissionMode: bypassPermissions')
   expect(notes.map(({ en }) => en)).toEqual([
-    'No counterpart for the tools Task, Bash(ls).',
+    'Tools with no counterpart: Task, Bash(ls).',
     'Uses the default model in place of opus.',
     'Fields left out: hooks, permissionMode.',
   ])

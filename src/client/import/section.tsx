@@ -98,7 +98,7 @@ export function ImportReport({ reports }: { reports: Imported[] }): ReactNode {
       />
       <Remarks
         tone="plain"
-        heading={t("This didn't come along.", '以下内容未导入。')}
+        heading={t('Left out of the import:', '以下内容未导入：')}
         lines={reports.flatMap(({ leftOut }) => leftOut)}
       />
     </>

@@ -84,7 +84,7 @@ export function readAgentFile(text: string, fileName: string, here: Counterparts
   if (!['', 'default', 'plan'].includes(mode)) unused.push('permissionMode')
   const notes = [
     missing.length > 0 &&
-      say(`No counterpart for the tools ${listed(missing)}.`, `以下工具没有对应项：${listed(missing)}。`),
+      say(`Tools with no counterpart: ${listed(missing)}.`, `以下工具没有对应项：${listed(missing)}。`),
     wantedModel !== '' &&
       !model &&
       say(`Uses the default model in place of ${wantedModel}.`, `使用默认模型代替 ${wantedModel}。`),

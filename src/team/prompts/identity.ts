@@ -16,7 +16,7 @@ const GIT_ONLY_READS =
   "This folder's git data lies outside your sandbox. git status, diff, log, show and blame work; add, mv, rm, commit, stash, checkout and restore don't. Use plain mv and rm, leave changes uncommitted, and ask for no more access."
 
 const HOW_TO_CITE =
-  'Cite files in backticks, so that the human can open them: `a.md:10-24`, `a.pdf, page 3`, `a.pptx, slide 4`, `a.xlsx, sheet "S", row 17`.'
+  'Cite files by path, in backticks, so that the human can open them: `docs/a.md:10-24`, `a.pdf, page 3`, `a.pptx, slide 4`, `a.xlsx, sheet "S", row 17`.'
 
 /** How what a read-only member has found reaches someone who can save it. */
 const PASSING_ON: Partial<Record<SessionKind, string>> = {

@@ -51,7 +51,7 @@ export function showHostCall(team: Context, { agentId, groupId, chatId }: Holder
   })
 }
 
-function attachmentsOf(team: Context, groupId: string | null): string[] {
+export function attachmentsOf(team: Context, groupId: string | null): string[] {
   return team.db
     .all<{ attachments: string }>(
       `SELECT attachments FROM messages WHERE groupId = ? AND attachments <> '[]' ORDER BY id DESC LIMIT ${ATTACHMENTS_IN_REACH}`,
