@@ -91,6 +91,7 @@ export class SimulatedHost {
 
   home = '/simulated/dsh'
   features = () => []
+  pageUrl = () => null
   sandbox = async () => ({ name: null, gaps: [] })
   connect = (hooks) => void (this.hooks = hooks)
   defaultModel = () => MODEL

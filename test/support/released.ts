@@ -1,5 +1,5 @@
 // The package as it was released, built from the repository's history.
-import { mkdir, symlink } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execa, execaSync } from 'execa'
 import { pack, ROOT } from '../../scripts/dsh.ts'
@@ -14,7 +14,11 @@ export async function packRelease(folder: string): Promise<string> {
   const source = join(folder, 'release')
   await mkdir(source)
   await execa('git', ['archive', RELEASE], { cwd: ROOT }).pipe('tar', ['-x'], { cwd: source })
-  await symlink(join(ROOT, 'node_modules'), join(source, 'node_modules'), 'junction')
+  await execa('pnpm', ['install', '--frozen-lockfile', '--prefer-offline'], {
+    cwd: source,
+    preferLocal: true,
+    localDir: ROOT,
+  })
   await pack(`${source}.tgz`, source)
   return `${source}.tgz`
 }
