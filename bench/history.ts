@@ -18,14 +18,7 @@ export async function groupWithHistory(host: TestHost, { messages, dispatches, a
   await host.stop()
 
   const db = new DatabaseSync(join(host.dataRoot, 'cohort.db'))
-  const copy = (table: string, count: number, changes: Record<string, string>, where = 'true'): void => {
-    const columns = db
-      .prepare('SELECT name FROM pragma_table_info(?)')
-      .all(table)
-      .map(({ name }) => changes[String(name)] ?? `"${String(name)}"`)
-    db.exec(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
-      INSERT INTO ${table} SELECT ${columns.join()} FROM numbers, (SELECT * FROM ${table} WHERE ${where} LIMIT 1)`)
-  }
+  const copy = copierOf(db)
   db.exec('BEGIN')
   copy('agents', agents, {
     id: "'agent-' || n",
@@ -49,4 +42,18 @@ export async function groupWithHistory(host: TestHost, { messages, dispatches, a
 
   await host.start()
   return groupId
+}
+
+/** Gives a function that adds `count` copies of a table's first row. `changes` are SQL, in which `n` counts from 1. */
+export function copierOf(
+  db: DatabaseSync,
+): (table: string, count: number, changes: Record<string, string>, where?: string) => void {
+  return (table, count, changes, where = 'true') => {
+    const columns = db
+      .prepare('SELECT name FROM pragma_table_info(?)')
+      .all(table)
+      .map(({ name }) => changes[String(name)] ?? `"${String(name)}"`)
+    db.exec(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${count})
+      INSERT INTO ${table} SELECT ${columns.join()} FROM numbers, (SELECT * FROM ${table} WHERE ${where} LIMIT 1)`)
+  }
 }

@@ -4,6 +4,7 @@ import { setup } from '../test/support/template.ts'
 import { browser } from './browser.ts'
 import { copies } from './copies.ts'
 import { cost } from './cost.ts'
+import { home } from './home.ts'
 import { pasted, plans } from './input.ts'
 import { knowledge } from './knowledge.ts'
 import { latency } from './latency.ts'
@@ -24,6 +25,7 @@ const PARTS: Record<string, () => AsyncIterable<Row>> = {
   plans,
   memory,
   browser,
+  home,
   knowledge,
   workspaces,
   copies,

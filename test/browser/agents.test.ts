@@ -98,7 +98,7 @@ test.runIf(process.platform === 'linux')(
 
 test('the starter team comes in one click, in Chinese too, and a team file is refused by name or imported', async () => {
   const tab = await open({ name: 'home' }, { locale: 'zh-CN' })
-  await button(tab, '创建入门团队').click()
+  await button(tab, '先创建团队，稍后再给目标').click()
   await expect.poll(() => rows(tab)).toEqual(['队长', '开发', '审查', '调研'])
   const [download] = await Promise.all([tab.waitForEvent('download'), button(tab, '导出').click()])
   const text = Buffer.concat(await (await download.createReadStream()).toArray()).toString()

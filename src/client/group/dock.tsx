@@ -1,6 +1,6 @@
 // What lies between the messages and the bottom of the page.
 import type { ReactNode } from 'react'
-import type { Group, GroupStatus } from '../../contract/groups.ts'
+import type { Group, GroupStatus, Need } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { Composer } from '../composer/composer.tsx'
@@ -26,9 +26,7 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
     <div className="co-dock co-column">
       <div className="co-dock-notes">
         <BudgetBanner group={group} status={status} />
-        {needs?.map((need) => (
-          <NeedCard key={need.id} need={need} namesWork={(status?.works.length ?? 0) > 1} />
-        ))}
+        <Needs needs={needs ?? []} namesWork={(status?.works.length ?? 0) > 1} />
         {status && group.mode === 'command' && !group.archived && <WorksBanner groupId={groupId} status={status} />}
       </div>
       {status && <DispatchLog group={group} status={status} />}
@@ -43,6 +41,24 @@ export function Dock({ group, status }: { group: Group; status?: GroupStatus }):
         <Composer group={group} />
       )}
     </div>
+  )
+}
+
+/** The cards of several works would crowd out the chat, so those are counted in a line that unfolds. */
+function Needs({ needs, namesWork }: { needs: Need[]; namesWork: boolean }): ReactNode {
+  const count = new Set(needs.flatMap(({ workId }) => workId ?? [])).size
+  const folded = count > 1 ? needs.filter(({ workId }) => workId) : []
+  const card = (need: Need): ReactNode => <NeedCard key={need.id} need={need} namesWork={namesWork} />
+  return (
+    <>
+      {needs.filter((need) => !folded.includes(need)).map(card)}
+      {count > 1 && (
+        <details className="co-banner" data-tone="warn">
+          <summary className="co-summary">{t(`${count} works need you`, `${count} 个事项需要你处理`)}</summary>
+          <div className="co-stack co-tight">{folded.map(card)}</div>
+        </details>
+      )}
+    </>
   )
 }
 

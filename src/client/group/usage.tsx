@@ -24,18 +24,18 @@ export function UsagePanel({ group, status }: { group: Group; status?: GroupStat
       {(usage) => (
         <>
           <BudgetBanner group={group} status={status} />
-          <div className="co-stack">
+          <div className="co-totals">
             <TotalCost usage={usage} />
             <Totals usage={usage} />
           </div>
           <Prices group={group} usage={usage} />
+          <WorkRows title={t('By work', '按事项')} works={works} first={5} />
           <Budget group={group} used={usage.inputTokens + usage.outputTokens} />
           {usage.series.length > 0 && (
             <Section title={t('Tokens over time', 'Token 用量趋势')}>
               <UsageChart series={usage.series} />
             </Section>
           )}
-          <WorkRows title={t('By work', '按事项')} works={works} first={5} />
           <Section title={t('By member', '按成员')}>
             {usage.members.length === 0 && (
               <Empty>
@@ -62,7 +62,7 @@ function TotalCost({ usage: { cost, coverage } }: { usage: GroupUsage }): ReactN
     : t('It shows once a model with a price has run.', '设置单价的模型运行后即会显示。')
   return (
     <section className="co-card" aria-label={title}>
-      <span className="co-muted">{title}</span>
+      <span className="co-line co-muted">{title}</span>
       <p className="co-figure">{cost ? inLanguage(amountPhrase(cost)) : '—'}</p>
       {note && <p className="co-muted">{note}</p>}
     </section>
@@ -87,18 +87,18 @@ function Totals({
     [t('Output', '输出'), outputTokens],
   ] as const
   return (
-    <div className="co-triple">
-      {cards.map(([title, tokens, note]) => (
+    <>
+      {cards.map(([title, tokens, note], index) => (
         <div key={title} className="co-card">
           <div className="co-line">
             <span className="co-grow co-muted">{title}</span>
-            <StateTag label={labels[coverage]} />
+            {(index === 0 || coverage === 'partial') && <StateTag label={labels[coverage]} />}
           </div>
           <p className="co-figure">{coverage === 'none' ? '—' : formatNumber(tokens)}</p>
           {coverage !== 'none' && note && <p className="co-muted">{note}</p>}
         </div>
       ))}
-    </div>
+    </>
   )
 }
 

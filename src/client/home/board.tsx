@@ -1,5 +1,6 @@
 // What happened while the human was away, across groups.
 import type { ReactNode } from 'react'
+import { flushSync } from 'react-dom'
 import type { Need } from '../../contract/groups.ts'
 import type { Board } from '../../contract/home.ts'
 import type { WorkSummary } from '../../contract/work.ts'
@@ -9,6 +10,7 @@ import { NeedCard } from '../needs/card.tsx'
 import { Problem } from '../ui/basics.tsx'
 import { Folded } from './folded.tsx'
 import { WorkRows } from './row.tsx'
+import { typedSearch } from './search.tsx'
 
 /** A work is in one list, but one that goes on while a part of it waits is also among the needs. */
 interface Morning extends Board {
@@ -39,19 +41,37 @@ export function useMorning(): Morning {
   }
 }
 
-export function headlineOf({ needs, toReview, open, queued, isKnown }: Morning): string {
+/** Each count leads to its list, which a few needs can push out of sight. */
+export function Headline({ morning: { needs, toReview, open, queued, isKnown } }: { morning: Morning }): ReactNode {
   // The line keeps its room until it has something to say.
   if (!isKnown) return '\u00a0'
-  const counts = [
-    [needs.length, needs.length === 1 ? 'needs you' : 'need you', '项需要你处理'],
-    [toReview.length, 'ready to review', '项待审阅'],
-    [open.length, 'running', '项进行中'],
-    [queued.length, 'queued', '项排队中'],
-  ] as const
-  const parts = counts.filter(([count]) => count > 0).map(([count, en, zh]) => `${count} ${t(en, zh)}`)
+  const counts = (
+    [
+      ['needs', 'warn', needs.length, t(needs.length === 1 ? 'needs you' : 'need you', '项需要你处理')],
+      ['review', 'good', toReview.length, t('ready to review', '项待审阅')],
+      ['running', 'info', open.length, t('running', '项进行中')],
+      ['queued', 'plain', queued.length, t('queued', '项排队中')],
+    ] as const
+  ).filter((entry) => entry[2] > 0)
+  if (counts.length === 0)
+    return t('Nothing is running, and nothing needs you.', '没有进行中的事项，也没有需要你处理的事。')
   return (
-    parts.join(' · ') || t('Nothing is running, and nothing needs you.', '没有进行中的事项，也没有需要你处理的事。')
+    <span className="co-headline">
+      {counts.map(([list, tone, count, words]) => (
+        <button key={list} type="button" data-tone={tone} onClick={() => jumpTo(list)}>
+          {count} {words}
+        </button>
+      ))}
+    </span>
   )
+}
+
+function jumpTo(list: string): void {
+  // A search hides the lists.
+  flushSync(typedSearch.clear)
+  const section = document.getElementById(`co-${list}`)
+  section?.scrollIntoView({ block: 'start' })
+  section?.querySelector('button')?.focus({ preventScroll: true })
 }
 
 export function MorningSections({ morning }: { morning: Morning }): ReactNode {
@@ -59,12 +79,12 @@ export function MorningSections({ morning }: { morning: Morning }): ReactNode {
   return (
     <>
       <Problem error={error} />
-      <Folded title={t('Needs you', '需要你处理')} items={needs} first={4}>
+      <Folded id="co-needs" title={t('Needs you', '需要你处理')} items={needs} first={4}>
         {(shown) => shown.map((need) => <NeedCard key={need.id} need={need} inInbox />)}
       </Folded>
-      <WorkRows title={t('Ready to review', '待审阅')} works={toReview} first={10} />
-      <WorkRows title={t('Running', '进行中')} works={open} first={10} />
-      <WorkRows title={t('Queued', '排队中')} works={queued} first={4} />
+      <WorkRows id="co-review" title={t('Ready to review', '待审阅')} works={toReview} first={10} />
+      <WorkRows id="co-running" title={t('Running', '进行中')} works={open} first={10} />
+      <WorkRows id="co-queued" title={t('Queued', '排队中')} works={queued} first={4} />
       <WorkRows title={t('Finished lately', '最近完成')} works={finished} first={5} />
     </>
   )

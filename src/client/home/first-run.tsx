@@ -63,7 +63,15 @@ export function FirstRun(): ReactNode {
             <ChecksField draft={draft} />
             <Trial key={value.workspace} settings={{ ...value, memberIds }} />
             <details>
-              <summary className="co-summary co-muted">{t('More settings', '更多设置')}</summary>
+              <summary className="co-summary co-muted">
+                {t('More settings', '更多设置')}
+                {value.setup && (
+                  <span className="co-grow co-clip">
+                    · {t('Setup: ', '安装命令：')}
+                    <code>{value.setup}</code>
+                  </span>
+                )}
+              </summary>
               <div className="co-stack">
                 <OtherProjectFields draft={draft} proposal={proposal} />
               </div>
@@ -123,7 +131,8 @@ async function start(choices: Choices, offer: OfferChoice, goal: string): Promis
   const groupId = group.id
   goalGroupId.set(groupId)
   try {
-    await offer.accept(groupId)
+    const { lowered = [], flagged = [] } = (await offer.accept(groupId)) ?? {}
+    if (lowered.length + flagged.length > 0) toast([...flagged, ...lowered].map(inLanguage).join(' '))
     if (!goal) return go({ name: 'group', groupId })
     openWork({ ...(await call('work.create', { groupId, goal })), groupId })
     typedGoal.clear()

@@ -5,11 +5,13 @@ const UNFOLDED_AT_ONCE = 50
 
 /** A section that shows its `first` items until more are asked for, and nothing if it has none. */
 export function Folded<Item>({
+  id,
   title,
   items,
   first,
   children,
 }: {
+  id?: string
   title: string
   items: Item[]
   first: number
@@ -19,7 +21,7 @@ export function Folded<Item>({
   if (items.length === 0) return null
   const next = Math.min(items.length - first - more, UNFOLDED_AT_ONCE)
   return (
-    <section className="co-folded" aria-label={title}>
+    <section id={id} className="co-folded" aria-label={title}>
       <h2>
         {title} <span>{items.length}</span>
       </h2>

@@ -6,7 +6,7 @@ import { t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Button, Loaded, PageFrame } from '../ui/basics.tsx'
 import { SearchInput } from '../ui/form.tsx'
-import { headlineOf, MorningSections, useMorning } from './board.tsx'
+import { Headline, MorningSections, useMorning } from './board.tsx'
 import { FirstRun } from './first-run.tsx'
 import { SandboxGaps } from './gaps.tsx'
 import { GoalBox } from './goal-box.tsx'
@@ -26,12 +26,14 @@ export function HomePage(): ReactNode {
     <PageFrame
       title={t('My Agents', '我的 Agent')}
       intro={
-        isNew
-          ? t(
-              'Hand a team a goal, and come back to a result that has passed your checks.',
-              '把目标交给团队，回来时就有一份通过了检查的结果。',
-            )
-          : headlineOf(morning)
+        isNew ? (
+          t(
+            'Hand a team a goal, and come back to a result that has passed your checks.',
+            '把目标交给团队，回来时就有一份通过了检查的结果。',
+          )
+        ) : (
+          <Headline morning={morning} />
+        )
       }
       actions={isNew ? <NewAgentButton /> : <Tools query={query} />}
     >

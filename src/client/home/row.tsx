@@ -34,9 +34,17 @@ const GOAL_CHARACTERS = 200
 
 type Listed = WorkSummary | OpenWork
 
-export function WorkRows({ title, works, first }: { title: string; works: Listed[]; first: number }): ReactNode {
+export function WorkRows({
+  works,
+  ...section
+}: {
+  id?: string
+  title: string
+  works: Listed[]
+  first: number
+}): ReactNode {
   return (
-    <Folded title={title} items={works} first={first}>
+    <Folded items={works} {...section}>
       {(shown) => (
         <ul className="co-rows">
           {shown.map((work) => (

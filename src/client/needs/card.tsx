@@ -28,10 +28,10 @@ export function NeedCard({
 }): ReactNode {
   const { kind, groupId, workId, prompt, grounds = [] } = need
   const group = useRead('group.list', {}).data?.groups.find(({ id }) => id === groupId)
-  const board = useRead('work.board', namesWork && workId ? {} : null).data
+  const board = useRead('work.board', workId && (namesWork || kind === 'acceptance') ? {} : null).data
   const work = board && [...board.open, ...board.queued].find(({ id }) => id === workId)
   const task = useTask(async (run: Step[1]) => run())
-  const steps = useSteps(need)
+  const steps = useSteps(need, Boolean(work?.changed))
   const text = inLanguage(need.text)
   const buttons = steps.length > 0 && (
     <div className="co-line">
@@ -45,7 +45,7 @@ export function NeedCard({
   const isBrief = grounds.length === 0 && steps.length < 3
   return (
     <div className="co-need" data-tone="warn" role="group" aria-label={text.slice(0, 80)}>
-      {work ? <WorkHead work={work} /> : inInbox && <Origin need={need} group={group} />}
+      {work && namesWork ? <WorkHead work={work} /> : inInbox && <Origin need={need} group={group} />}
       {kind === 'question' && workId ? (
         <>
           <div
@@ -63,6 +63,9 @@ export function NeedCard({
           <p className="co-grow co-text">{text}</p>
           {isBrief && buttons}
         </div>
+      )}
+      {kind === 'acceptance' && work?.verdict === 'tests-changed' && grounds.length > 0 && (
+        <p className="co-muted">{t('With the tests as they were:', '换回原有的测试后：')}</p>
       )}
       <Grounds grounds={grounds} />
       {!isBrief && buttons}

@@ -12,7 +12,11 @@ export function Grounds({ grounds }: { grounds: Ground[] }): ReactNode {
 function Shown({ ground }: { ground: Ground }): ReactNode {
   switch (ground.kind) {
     case 'output':
-      return <CheckOutput run={ground.run} />
+      return (
+        <div className="co-need-output co-stack co-tight">
+          <CheckOutput run={ground.run} />
+        </div>
+      )
     case 'files':
       return (
         <pre className="co-code" tabIndex={0}>

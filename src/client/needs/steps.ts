@@ -11,7 +11,7 @@ import { askForChanges } from '../work/commit.tsx'
 
 export type Step = [label: string, run: () => unknown]
 
-export function useSteps(need: Need): Step[] {
+export function useSteps(need: Need, hasChanges: boolean): Step[] {
   const { byId } = useAgents()
   const { page } = place.useValue()
   const { id, kind, dispatchId = '', workId = '', revision } = need
@@ -52,7 +52,9 @@ export function useSteps(need: Need): Step[] {
       ]
     case 'acceptance':
       return [
-        ...look(t('Review the changes', '审阅改动'), 'changes'),
+        ...(hasChanges
+          ? look(t('Review the changes', '审阅改动'), 'changes')
+          : look(t('Look at the work', '查看事项'))),
         [t('Accept', '验收'), () => call('work.accept', { workId, revision })],
         [t('Request changes', '要求修改'), () => askForChanges(workId)],
       ]

@@ -133,7 +133,7 @@ export function PageFrame({
   children,
 }: {
   title: string
-  intro?: string
+  intro?: ReactNode
   actions?: ReactNode
   children: ReactNode
 }): ReactNode {

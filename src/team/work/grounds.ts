@@ -38,24 +38,21 @@ function failureOf(team: Team, { key, repeats, feedback }: Assignment, last: Dis
   const after = say(`after ${repeats + 1} ${repeats === 0 ? 'attempt' : 'attempts'}`, `尝试 ${repeats + 1} 次后`)
   if (conflicts?.length) {
     return {
-      text: say(
-        `"${key}" still conflicts with the other results ${after.en}.`,
-        `“${key}”${after.zh}仍与其他结果冲突。`,
-      ),
+      text: say(`"${key}" conflicts with the other results ${after.en}.`, `“${key}”${after.zh}仍与其他结果冲突。`),
       grounds: [{ kind: 'files', paths: conflicts }],
     }
   }
   if (checkRun && checkRun.exitCode !== 0) {
     const text =
       last?.kind === 'merge'
-        ? say(`With "${key}" merged, a check still fails ${after.en}.`, `${after.zh}，合并“${key}”仍使检查未通过。`)
-        : say(`"${key}" still fails its check ${after.en}.`, `“${key}”${after.zh}仍未通过检查。`)
+        ? say(`With "${key}" merged, a check fails ${after.en}.`, `${after.zh}，合并“${key}”仍使检查未通过。`)
+        : say(`"${key}" fails its check ${after.en}.`, `“${key}”${after.zh}仍未通过检查。`)
     return { text, grounds: [{ kind: 'output', run: checkRun }] }
   }
   if (last && assessment?.verdict === 'reject') {
     const { name } = agentOf(team, last.agentId)
     return {
-      text: say(`${name} still rejects "${key}" ${after.en}.`, `“${key}”${after.zh}仍未通过 ${name} 的审查。`),
+      text: say(`${name} rejects "${key}" ${after.en}.`, `“${key}”${after.zh}仍未通过 ${name} 的审查。`),
       grounds: [{ kind: 'words', markdown: assessment.reasons }],
     }
   }

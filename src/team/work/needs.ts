@@ -1,6 +1,6 @@
 import type { Ground, Need } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import { failuresOf } from '../../contract/proof.ts'
+import { failuresOf, passes } from '../../contract/proof.ts'
 import type { Team } from '../dispatch/team.ts'
 import { explainDecision } from './grounds.ts'
 import { PLAN_WAITS, predecessorLost } from './rules/decide.ts'
@@ -79,9 +79,9 @@ function toNeed(team: Team, work: Work, waiting: Waiting): GroupNeed {
 
 /** The checks that fail on the result, or else those that fail with the tests as the human knew them. */
 function doubtsAbout({ proof, round }: Work): Ground[] {
-  const copies = proof?.round === round ? [proof.result, proof.knownTests] : []
-  const failed = copies.map((copy) => (copy ? failuresOf(copy) : [])).find(({ length }) => length > 0)
-  return failed?.map((run) => ({ kind: 'output', run })) ?? []
+  if (proof?.round !== round || !proof.result) return []
+  const copy = passes(proof.result) ? proof.knownTests : proof.result
+  return copy ? failuresOf(copy).map((run) => ({ kind: 'output', run })) : []
 }
 
 function need(kind: Need['kind'], id: string, text: Phrase, agentIds: string[]): GroupNeed {
