@@ -54,7 +54,7 @@ export const homeActions = {
     'settings',
   ]),
   'work.search': read<{ works: WorkSummary[] }>()(
-    'Find works in all groups by the words of their goals and reports, newest first.',
+    'Find works in all groups by the words of their goals, newest first.',
     z.strictObject({ query }),
     ['work'],
   ),

@@ -59,7 +59,8 @@ test('with no key, it says so before the goal is sent, and the keyboard alone ma
   await tab.addLocatorHandler(button(tab, 'Configure later'), (later) => later.click())
   await tab.getByRole('radio', { name: 'Code' }).press('ArrowRight')
   await field(tab, 'Goal').press('Enter')
-  await tab.getByRole('heading', { name: 'Research and writing', level: 1 }).waitFor()
+  await shown(tab.getByRole('region', { name: 'Groups' }), 'Research and writing')
+  await shown(tab, 'No model is set up')
   expect((await host.call('group.list', {})).groups.filter(({ archived }) => !archived)).toMatchObject([
     { workspace: '', worktrees: false, mode: 'command' },
   ])

@@ -68,8 +68,10 @@ test('a price set beforehand, a goal given on Home, and two clicks from there to
   await shown(region(tab, 'Finished lately'), 'Committed')
   expect(git(workspace, 'log', '-1', '--format=%s')).toBe('Fix add')
 
-  await field(tab, 'Search works and messages').fill('SUMS')
+  await field(tab, 'Search works and messages').fill('MAKE')
   await shown(region(tab, 'Works'), 'Make add add')
+  await field(tab, 'Search works and messages').fill('sums')
+  await shown(region(tab, 'Messages'), 'It sums now.')
   await field(tab, 'Search works and messages').fill('')
 
   await host.rest(groupId)

@@ -133,7 +133,7 @@ async function start(choices: Choices, offer: OfferChoice, goal: string): Promis
   try {
     const { lowered = [], flagged = [] } = (await offer.accept(groupId)) ?? {}
     if (lowered.length + flagged.length > 0) toast([...flagged, ...lowered].map(inLanguage).join(' '))
-    if (!goal) return go({ name: 'group', groupId })
+    if (!goal) return go({ name: 'home' })
     openWork({ ...(await call('work.create', { groupId, goal })), groupId })
     typedGoal.clear()
   } catch (error) {

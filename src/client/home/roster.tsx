@@ -18,13 +18,7 @@ export function Agents({ actions }: { actions: ReactNode }): ReactNode {
     <Section title={t('Agents', 'Agent')} actions={actions}>
       <div className="co-grid">
         {all.map(({ id, name, handle, role, enabled }) => (
-          <button
-            key={id}
-            type="button"
-            className="co-card"
-            title={role}
-            onClick={() => go({ name: 'agent', agentId: id })}
-          >
+          <button key={id} type="button" className="co-card" onClick={() => go({ name: 'agent', agentId: id })}>
             <span className="co-line co-nowrap">
               <Avatar agentId={id} size={36} />
               <span className="co-grow">
@@ -35,6 +29,7 @@ export function Agents({ actions }: { actions: ReactNode }): ReactNode {
               </span>
               {!enabled && <Tag>{t('Disabled', '已停用')}</Tag>}
             </span>
+            <span className="co-clamp co-muted">{role}</span>
           </button>
         ))}
       </div>

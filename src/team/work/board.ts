@@ -35,10 +35,8 @@ export function boardOf(team: Team): Board {
 export function searchWorks(team: Team, query: string): WorkSummary[] {
   const words = query.split(/\s+/).filter(Boolean).slice(0, WORDS_MAX)
   if (words.length === 0) return []
-  const has = `(instr(lower(goal), lower(?)) OR EXISTS
-    (SELECT 1 FROM json_each(reports) WHERE instr(lower(value ->> 'text'), lower(?))))`
-  const clause = `${words.map(() => has).join(' AND ')} ORDER BY rowid DESC LIMIT ${HITS_MAX}`
-  return summaries(team, works.where(team, clause, ...words.flatMap((word) => [word, word])))
+  const hasAll = words.map(() => 'instr(lower(goal), lower(?))').join(' AND ')
+  return summaries(team, works.where(team, `${hasAll} ORDER BY rowid DESC LIMIT ?`, ...words, HITS_MAX))
 }
 
 function summaries(team: Team, rows: WorkRow[]): WorkSummary[] {
