@@ -46,6 +46,7 @@ export async function takeCarried(store: string, folder: string, carry: string[]
 
 export async function prepareSpare(store: string): Promise<void> {
   if (!existsSync(join(store, RECORD)) || existsSync(join(store, SPARE))) return
+  if ((await readdir(join(store, FILES))).length === 0) return
   const partial = join(store, 'partial')
   await removeWhole(partial)
   await copyWhole(join(store, FILES), partial)

@@ -1,20 +1,21 @@
 // A conflict stands while its file has markers, so one that git can't mark is given some.
 import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { indexOf, type Git } from './repository.ts'
+import { indexOf, type Git, type Status } from './repository.ts'
 
 /** In the worktree, since that is all its owner can write. */
 export const VERSIONS_FOLDER = '.cohort-conflict'
 const CONFLICT_MARKER = /^(?:<{7,}|>{7,}) /m
+const UNMERGED = /U|AA|DD/
 const SIDES = [
   { stage: 2, side: 'yours' },
   { stage: 3, side: 'theirs' },
 ]
 
-export async function standingConflicts(run: Git, root: string): Promise<string[]> {
+export async function standingConflicts(status: Status, root: string): Promise<string[]> {
   const standing: string[] = []
-  for (const path of new Set((await indexOf(run, '--unmerged')).map((entry) => entry.path))) {
-    if (await hasMarkers(join(root, path))) standing.push(path)
+  for (const { code, path } of status) {
+    if (UNMERGED.test(code) && (await hasMarkers(join(root, path)))) standing.push(path)
   }
   return standing
 }

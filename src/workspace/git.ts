@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process'
 import { devNull } from 'node:os'
 import { dirname } from 'node:path'
-import pLimit, { type LimitFunction } from 'p-limit'
 
 export interface GitOptions {
   cwd: string
@@ -88,10 +87,12 @@ function toOutput(status: number, bytes: Buffer, remarks: string): GitOutput {
 
 /** Runs the tasks of one key one after another. */
 export function createQueues(): <Value>(key: string, task: () => Promise<Value>) => Promise<Value> {
-  const queues = new Map<string, LimitFunction>()
+  const lasts = new Map<string, Promise<unknown>>()
   return (key, task) => {
-    const queue = queues.get(key) ?? pLimit(1)
-    queues.set(key, queue)
-    return queue(task)
+    const done = (lasts.get(key) ?? Promise.resolve()).then(task)
+    // Keys come and go with works, so one with no task is forgotten.
+    const last: Promise<unknown> = Promise.allSettled([done]).then(() => lasts.get(key) === last && lasts.delete(key))
+    lasts.set(key, last)
+    return done
   }
 }

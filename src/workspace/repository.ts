@@ -1,5 +1,6 @@
 // git in a repository that members can write to, its configuration included.
 import { git, type GitOptions, type GitOutput } from './git.ts'
+import { namesNoProgram } from './own-settings.ts'
 
 export type Git = (args: string[], options?: Pick<GitOptions, 'accept' | 'input'>) => Promise<GitOutput>
 
@@ -12,7 +13,7 @@ export const ENVIRONMENT = {
   GIT_ALLOW_PROTOCOL: '',
 }
 
-/** The settings that name a program, each with what stands in for it. */
+/** The settings that name a program, each with what stands in for it. `namesNoProgram` has to suspect each. */
 const PROGRAMS: [key: RegExp, harmless: string][] = [
   // A filter that is `required` then fails, so what it would have encrypted is never committed in the clear.
   [/^filter\..*\.(?:clean|smudge|process)$/s, ''],
@@ -23,7 +24,9 @@ const PROGRAMS: [key: RegExp, harmless: string][] = [
 
 /** Only the user's and the system's configuration can name a program for this git to run. */
 export async function gitIn(cwd: string, location: Record<string, string> = {}): Promise<Git> {
-  const { fields } = await git(['config', '-z', '--list', '--show-scope'], { cwd, env: location })
+  const { fields } = namesNoProgram(cwd, location['GIT_DIR'])
+    ? { fields: [] }
+    : await git(['config', '-z', '--list', '--show-scope'], { cwd, env: location })
   const trusted = new Map<string, string>()
   const settings = new Map([['submodule.recurse', 'false']])
   // Scopes come in order, the repository's own last.
@@ -57,8 +60,16 @@ export function resolves(run: Git, name: string): Promise<boolean> {
   return holds(run, ['rev-parse', '--quiet', '--verify', name])
 }
 
+/** The object that each name stands for, or null, by one process. */
+export async function idsOf(run: Git, ...names: string[]): Promise<(string | null)[]> {
+  const { text } = await run(['cat-file', '--batch-check=%(objectname)'], { input: names.join('\n') })
+  return text.split('\n').map((line) => (/^[0-9a-f]+$/.test(line) ? line : null))
+}
+
+export type Status = { code: string; path: string }[]
+
 /** Never looks into a submodule, whose configuration is its own. A nested repository ends in a slash. */
-export async function statusOf(run: Git, ...flags: string[]): Promise<{ code: string; path: string }[]> {
+export async function statusOf(run: Git, ...flags: string[]): Promise<Status> {
   const always = ['-z', '--porcelain', '--no-renames', '--untracked-files=all', '--ignore-submodules=dirty']
   const { fields } = await run(['status', ...always, ...flags])
   return fields.map((line) => ({ code: line.slice(0, 2), path: line.slice(3) }))

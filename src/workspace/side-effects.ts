@@ -4,22 +4,14 @@ import { existsSync } from 'node:fs'
 import { cp, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import type { Furnishings } from './furnishings.ts'
 import { holdsDependencies } from './generated.ts'
 import type { Errand } from './ports.ts'
 import { foldersAbove, gitIn, statusOf, type Git } from './repository.ts'
-import { stageChanges } from './unrecorded.ts'
+import { stageChanges, type Entered } from './unrecorded.ts'
 import { removeWhole } from './whole-folders.ts'
 
 const INDEX = 'cohort-before-index'
 const RECORD = 'cohort-before'
-
-export interface Entered {
-  root: string
-  gitDir: string
-  run: Git
-  furnishings: Furnishings
-}
 
 interface Before {
   errand: Errand
@@ -33,7 +25,7 @@ export async function noteFiles(worktree: Entered, errand: Errand): Promise<void
   // By the time of its index, git knows which files may have changed without a new time of their own.
   await cp(join(gitDir, 'index'), join(gitDir, INDEX), { preserveTimestamps: true })
   const run = await withNotedIndex(worktree)
-  await stageChanges(run, furnishings)
+  await stageChanges(run, furnishings, await statusOf(run))
   const before: Before = { errand, loose: await looseFiles(run) }
   await writeFileAtomic(join(gitDir, RECORD), JSON.stringify(before))
 }

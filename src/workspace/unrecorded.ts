@@ -1,23 +1,27 @@
 // What a worktree holds that no commit of its branch does.
 import { existsSync, lstatSync } from 'node:fs'
-import { mkdir, mkdtemp, opendir, rename, writeFile } from 'node:fs/promises'
+import { mkdir, mkdtemp, opendir, readFile, rename, writeFile } from 'node:fs/promises'
 import { dirname, join, relative, sep } from 'node:path'
 import type { Kept } from '../contract/work.ts'
 import { VERSIONS_FOLDER } from './conflicts.ts'
 import type { Furnishings } from './furnishings.ts'
 import { holdsDependencies } from './generated.ts'
-import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git } from './repository.ts'
+import { foldersAbove, indexOf, isAncestor, resolves, statusOf, type Git, type Status } from './repository.ts'
+
+export interface Entered {
+  root: string
+  gitDir: string
+  run: Git
+  furnishings: Furnishings
+}
 
 /** A folder with more files is named in their place. */
 const FILES_NAMED_MAX = 5
 const ASIDE_PREFIX = '.cohort-kept-'
 
-export async function unrecordedIn(run: Git, root: string, furnishings: Furnishings): Promise<Kept[]> {
-  const [status, index, branches] = await Promise.all([
-    statusOf(run, '--ignored=matching'),
-    indexOf(run, '--stage'),
-    branchesLeft(run),
-  ])
+/** `status` lists what is ignored too. */
+export async function unrecordedIn({ run, root, gitDir, furnishings }: Entered, status: Status): Promise<Kept[]> {
+  const [index, branches] = await Promise.all([indexOf(run, '--stage'), branchesLeft(run, gitDir)])
   const kept: Kept[] = []
   const add = (kind: Kept['kind'], names: string[]): void => names.forEach((name) => kept.push({ kind, name }))
   const membersFiles = async (path: string): Promise<string[]> => {
@@ -53,8 +57,9 @@ export async function dependenciesIn(run: Git, root: string): Promise<string[]> 
 }
 
 /** Stages every change, but no furnishing, ignored or not, and no pointer to a commit that only this worktree has. */
-export async function stageChanges(run: Git, furnishings: Furnishings): Promise<void> {
-  const [status, index] = await Promise.all([statusOf(run), indexOf(run, '--stage')])
+export async function stageChanges(run: Git, furnishings: Furnishings, status: Status): Promise<void> {
+  if (status.length === 0) return
+  const index = await indexOf(run, '--stage')
   const furnished = status.flatMap(({ code, path }) => (code === '??' && furnishings.around(path)) || [])
   const excluded = [...nestedRepositories(status), ...submodules(index, status), ...new Set(furnished)]
   const input = ['.', ...excluded.map((path) => `:(exclude,literal)${path}`)].join('\0')
@@ -86,7 +91,6 @@ export async function makeWayFor(run: Git, root: string, commit: string): Promis
 }
 
 type Index = Awaited<ReturnType<typeof indexOf>>
-type Status = Awaited<ReturnType<typeof statusOf>>
 
 function trackedFolders(index: Index): Set<string> {
   return new Set(index.flatMap(({ path }) => foldersAbove(path)))
@@ -129,8 +133,10 @@ async function filesIn(root: string, folder: string): Promise<string[]> {
 }
 
 /** Where the owner made commits and then switched away: a branch, or a commit on none. */
-async function branchesLeft(run: Git): Promise<string[]> {
-  if (!(await resolves(run, 'HEAD'))) return []
+async function branchesLeft(run: Git, gitDir: string): Promise<string[]> {
+  // Few owners ever switch. A repository that keeps its log in another form is asked.
+  const log = await readFile(join(gitDir, 'logs', 'HEAD')).catch(() => null)
+  if (log?.includes('checkout: moving from') === false || !(await resolves(run, 'HEAD'))) return []
   const { fields } = await run(['log', '-z', '--walk-reflogs', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'])
   const tips = new Map<string, string>()
   let made: string | undefined

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { constants } from 'node:fs'
-import { cp, rm } from 'node:fs/promises'
+import { cp, lstat, rm } from 'node:fs/promises'
 import { promisify } from 'node:util'
 
 const run = promisify(execFile)
@@ -25,10 +25,22 @@ export async function copyWhole(from: string, to: string, signal?: AbortSignal):
   signal?.throwIfAborted()
 }
 
-export async function removeWhole(path: string): Promise<void> {
-  // Windows holds a file for a moment after its last reader has ended.
-  if (process.platform === 'win32') return rm(path, { recursive: true, force: true, maxRetries: 5 })
-  const remove = (): Promise<unknown> => run('rm', ['-rf', '--', path])
+/** In the order given. */
+export async function removeWhole(...paths: string[]): Promise<void> {
+  if (process.platform === 'win32') {
+    // Windows holds a file for a moment after its last reader has ended.
+    for (const path of paths) await rm(path, { recursive: true, force: true, maxRetries: 5 })
+    return
+  }
+  if ((await Promise.all(paths.map(isAbsent))).every(Boolean)) return
+  const remove = (): Promise<unknown> => run('rm', ['-rf', '--', ...paths])
   // Tests, and Go, leave folders that can't be written to.
-  await remove().catch(() => run('chmod', ['-R', 'u+rwX', path]).then(remove, remove))
+  await remove().catch(() => run('chmod', ['-R', 'u+rwX', ...paths]).then(remove, remove))
+}
+
+function isAbsent(path: string): Promise<boolean> {
+  return lstat(path).then(
+    () => false,
+    (error: NodeJS.ErrnoException) => error.code === 'ENOENT',
+  )
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { readFile, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { readFile, realpath, rm, writeFile } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { refused } from '../contract/errors.ts'
 import type { Kept } from '../contract/work.ts'
@@ -11,14 +11,17 @@ import { Furnishings } from './furnishings.ts'
 import { createQueues } from './git.ts'
 import { explainFailure, obstacleIn } from './obstacles.ts'
 import type { Worktree, Worktrees } from './ports.ts'
-import { gitIn, holds, isAncestor, resolves, statusOf, type Git } from './repository.ts'
-import { noteFiles, putFilesBack, type Entered } from './side-effects.ts'
-import { makeWayFor, stageChanges, unrecordedIn } from './unrecorded.ts'
+import { gitIn, holds, idsOf, isAncestor, resolves, statusOf, type Git, type Status } from './repository.ts'
+import { noteFiles, putFilesBack } from './side-effects.ts'
+import { makeWayFor, stageChanges, unrecordedIn, type Entered } from './unrecorded.ts'
 import { removeWhole } from './whole-folders.ts'
 
 export const RECORD_SUFFIX = '.gitdir'
 
+type InTurn = ReturnType<typeof createQueues>
+
 export function createWorktrees(): Worktrees {
+  // git reads every worktree of a repository to add one, and fails on one that is half made or half removed.
   const inTurn = createQueues()
   return {
     obstacleIn,
@@ -30,7 +33,7 @@ export function createWorktrees(): Worktrees {
       try {
         if (isCheckedOut(worktree)) return await reopen(worktree)
         await begin()
-        await inTurn(worktree.repository, () => add(worktree))
+        await add(worktree, inTurn)
         await fill(worktree, carry)
       } catch (error) {
         await explainFailure(worktree.repository, error)
@@ -52,16 +55,16 @@ export function createWorktrees(): Worktrees {
     catchUp: (worktree) => catchUp(worktree).catch((error: unknown) => explainFailure(worktree.repository, error)),
     async unrecorded(worktree) {
       if (!isCheckedOut(worktree) || !existsSync(worktree.repository)) return []
-      const { run, furnishings } = await enter(worktree)
-      return unrecordedIn(run, worktree.path, furnishings)
+      const entered = await enter(worktree)
+      return unrecordedIn(entered, await statusOf(entered.run, '--ignored=matching'))
     },
     async publish({ repository, branch, workBranch }) {
       const run = await gitIn(repository)
-      const tip = (await run(['rev-parse', workBranch])).text
-      await run(['merge-base', '--is-ancestor', tip, branch])
-      await run(['update-ref', `refs/heads/${workBranch}`, branch, tip])
+      // git refuses unless the work's branch is at what the two have in common, so nothing on it is lost.
+      const common = (await run(['merge-base', workBranch, branch])).text
+      await run(['update-ref', `refs/heads/${workBranch}`, branch, common])
     },
-    removeIfMerged: (worktree) => inTurn(worktree.repository, () => removeIfMerged(worktree)),
+    removeIfMerged: (worktree) => removeIfMerged(worktree, inTurn),
   }
 }
 
@@ -95,18 +98,21 @@ async function reopen(worktree: Worktree): Promise<void> {
   await putFilesBack(entered, false)
 }
 
-async function add({ repository, path, branch, workBranch }: Worktree): Promise<void> {
+async function add({ repository, path, branch, workBranch }: Worktree, inTurn: InTurn): Promise<void> {
   const run = await gitIn(repository)
-  if (!(await resolves(run, `refs/heads/${branch}`))) await run(['branch', '--no-track', branch, workBranch])
+  const isBegun = await resolves(run, `refs/heads/${branch}`)
+  const where = isBegun ? [path, branch] : ['--no-track', '-b', branch, path, workBranch]
   await rm(recordOf(path), { force: true })
   await removeWhole(path)
   // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
-  await run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', path, branch])
+  await inTurn(repository, () => run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', ...where]))
 }
 
 async function fill({ repository, path }: Worktree, carry: () => Promise<Carrying>): Promise<void> {
-  const run = await gitIn(path)
-  const gitDir = (await run(['rev-parse', '--absolute-git-dir'])).text
+  // No member has been here yet, so the link is still git's.
+  const link = await readFile(join(path, '.git'), 'utf8')
+  const gitDir = await realpath(resolve(path, link.slice('gitdir: '.length).trimEnd()))
+  const run = await gitIn(path, { GIT_DIR: gitDir, GIT_WORK_TREE: path })
   // It would be as sparse as the person's checkout, and git would refuse to add a file outside that.
   await rm(join(gitDir, 'info', 'sparse-checkout'), { force: true })
   await run(['reset', '--quiet', '--hard'])
@@ -123,18 +129,23 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
   const { run, gitDir, furnishings } = await enter(worktree)
   // It outlasts a kill between a merge and the marking, after which a file with no markers would pass for resolved.
   const unmarked = join(gitDir, 'cohort-unmarked')
-  async function conflicts(): Promise<string[]> {
+  async function look(): Promise<{ changes: Status; conflicts: string[] }> {
     if (existsSync(unmarked)) await markConflicts(run, path)
     await rm(unmarked, { force: true })
-    return standingConflicts(run, path)
+    const changes = await statusOf(run)
+    return { changes, conflicts: await standingConflicts(changes, path) }
   }
 
-  const standing = await conflicts()
-  if (standing.length > 0) return standing
+  const { changes, conflicts } = await look()
+  if (conflicts.length > 0) return conflicts
   await removeVersions(path)
-  const isDetached = await leaveOtherBranch(run, branch)
-  await stageChanges(run, furnishings)
-  if ((await resolves(run, 'MERGE_HEAD')) || !(await holds(run, ['diff-index', '--cached', '--quiet', 'HEAD', '--'])))
+  const isDetached = await leaveOtherBranch(run, gitDir, branch)
+  await stageChanges(run, furnishings, changes)
+  const mayDiffer = changes.length > 0 || isDetached
+  if (
+    existsSync(join(gitDir, 'MERGE_HEAD')) ||
+    (mayDiffer && !(await holds(run, ['diff-index', '--cached', '--quiet', 'HEAD', '--'])))
+  )
     await run(['commit', '--quiet', '--message', `Changes of ${branch}`])
   for (const other of isDetached ? [branch, workBranch] : [workBranch]) {
     if (await isAncestor(run, other, 'HEAD')) continue
@@ -142,7 +153,7 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
     await writeFile(unmarked, '')
     const merge = ['merge', '--ff', '--no-edit', '--no-stat', '--no-rerere-autoupdate', '--allow-unrelated-histories']
     const { status, text } = await run([...merge, other], { accept: [1] })
-    const files = await conflicts()
+    const { conflicts: files } = await look()
     if (files.length > 0) return files
     if (status !== 0) throw new Error(`git merge failed: ${text}`)
   }
@@ -154,36 +165,43 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
 }
 
 /** The branch that an owner has switched to may be the person's, so nothing is committed to it. True if HEAD is now on none. */
-async function leaveOtherBranch(run: Git, branch: string): Promise<boolean> {
+async function leaveOtherBranch(run: Git, gitDir: string, branch: string): Promise<boolean> {
+  // Only a repository that keeps its references in files says it here.
+  if ((await readFile(join(gitDir, 'HEAD'), 'utf8')) === `ref: refs/heads/${branch}\n`) return false
   if ((await run(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })).text === `refs/heads/${branch}`) return false
   await run(['update-ref', '--no-deref', 'HEAD', (await resolves(run, 'HEAD')) ? 'HEAD' : branch])
   return true
 }
 
-async function removeIfMerged(worktree: Worktree): Promise<Kept[]> {
+async function removeIfMerged(worktree: Worktree, inTurn: InTurn): Promise<Kept[]> {
   const { repository, path, branch, workBranch } = worktree
   if (!isCheckedOut(worktree)) return []
-  const { run, gitDir, furnishings } = await enter(worktree)
-  const unrecorded = await unrecordedIn(run, path, furnishings)
+  const entered = await enter(worktree)
+  const { run, gitDir, furnishings } = entered
+  const status = await statusOf(run, '--ignored=matching')
+  const unrecorded = await unrecordedIn(entered, status)
   const named = new Set(unrecorded.map(({ name }) => name))
-  const changed = (await statusOf(run)).filter(
-    (change) => !named.has(change.path) && !(change.code === '??' && furnishings.around(change.path)),
+  const changed = status.filter(
+    ({ code, path: file }) => code !== '!!' && !named.has(file) && !(code === '??' && furnishings.around(file)),
   )
   const kept = [...unrecorded, ...changed.map((change): Kept => ({ kind: 'uncommitted', name: change.path }))]
+  const [head, own, merged] = await idsOf(run, 'HEAD', branch, workBranch)
   const tips = new Map([
-    [(await run(['rev-parse', 'HEAD'])).text, undefined],
-    [(await run(['rev-parse', branch])).text, branch],
+    [head ?? 'HEAD', undefined],
+    [own ?? branch, branch],
   ])
   for (const [tip, name = tip] of tips) {
-    if (!named.has(name) && !(await isAncestor(run, tip, workBranch))) kept.push({ kind: 'branch', name })
+    if (tip !== merged && !named.has(name) && !(await isAncestor(run, tip, workBranch)))
+      kept.push({ kind: 'branch', name })
   }
   if (kept.length > 0) return kept
   // `git worktree remove` would look into the worktree by its `.git` file.
-  await rm(recordOf(worktree.path))
-  await removeWhole(path)
-  await removeWhole(gitDir)
-  await (
-    await gitIn(repository)
-  )(['update-ref', '-d', `refs/heads/${branch}`])
+  await rm(recordOf(path))
+  await inTurn(repository, async () => {
+    await removeWhole(path, gitDir)
+    await (
+      await gitIn(repository)
+    )(['update-ref', '-d', `refs/heads/${branch}`])
+  })
   return []
 }

@@ -67,15 +67,23 @@ export async function inCheckout<Value>(
       return (args, options) => git(args, { ...options, cwd, env: { ...ENVIRONMENT, ...location } })
     }
     const run = await open({})
-    const ask = async (...args: string[]): Promise<string | null> => (await run(args, { accept: [1] })).text || null
-    const [ref, head] = await Promise.all([
-      ask('symbolic-ref', '--quiet', 'HEAD'),
-      ask('rev-parse', '--quiet', '--verify', 'HEAD'),
-    ])
-    const headTree = (await run(head ? ['rev-parse', `${head}^{tree}`] : ['mktree'])).text
-    const branch = ref?.replace(/^refs\/heads\//, '') ?? null
+    const { branch, head, headTree } = await headOf(run)
     return task({ top, prefix, gitDir, branch, head, headTree, run, open, scratch })
   })
+}
+
+async function headOf(run: Git): Promise<Pick<Checkout, 'branch' | 'head' | 'headTree'>> {
+  // Before the first commit, this gives nothing.
+  const { text } = await run(['rev-parse', '--revs-only', 'HEAD', 'HEAD^{tree}', '--symbolic-full-name', 'HEAD'], {
+    accept: [FATAL],
+  })
+  const [head, tree, name] = text.split('\n')
+  const ref = name ?? (await run(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })).text
+  return {
+    branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null,
+    head: head || null,
+    headTree: tree ?? (await run(head ? ['rev-parse', `${head}^{tree}`] : ['mktree'])).text,
+  }
 }
 
 export async function requireAtRest({ top, gitDir, branch, run }: Checkout): Promise<void> {

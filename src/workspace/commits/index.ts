@@ -12,10 +12,12 @@ import { find, isHeld } from './find.ts'
 import { glance } from './glance.ts'
 import { land, requireCanCommit } from './land.ts'
 import { planAround, treeToCommit } from './plan.ts'
-import type { Changeset, Commits, Prospect } from './port.ts'
+import type { Changeset, Commits, Glance, Prospect } from './port.ts'
 
 export function createCommits(): Commits {
   const inTurn = createQueues()
+  /** Works that start together share one. */
+  const glancing = new Map<string, Promise<Glance>>()
 
   async function changing<Value>(folder: string, task: (checkout: Checkout) => Promise<Value>): Promise<Value> {
     const done = await inTurn(folder, () =>
@@ -56,7 +58,11 @@ export function createCommits(): Commits {
     moveOntoHead: (repository, branch, isCommitted) =>
       changing(repository, (checkout) => moveOntoHead(checkout, branch, isCommitted)),
     discard: (repository, branch, worktrees) => inTurn(repository, () => discard(repository, branch, worktrees)),
-    glance,
+    glance(folder) {
+      const seen = glancing.get(folder) ?? glance(folder).finally(() => glancing.delete(folder))
+      glancing.set(folder, seen)
+      return seen
+    },
   }
 }
 

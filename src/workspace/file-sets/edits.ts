@@ -16,13 +16,14 @@ const NOT_TEXT = 255
 
 type Content = Pick<Version, 'mode' | 'read'>
 
-/** An ignored file counts only if it wasn't at first, or isn't now. */
+/** An ignored file counts only if it wasn't at first, or isn't now. The contents of `stored` are in the repository already. */
 export async function netChanges(
   run: Git,
   folders: FolderEdits[],
   visibleIn: (folder: string) => Promise<string[]>,
+  stored: TreeChange[],
 ): Promise<TreeChange[]> {
-  const blobs = new BlobWriter(run)
+  const blobs = new BlobWriter(run, new Set(stored.flatMap(({ before, after }) => [before?.id, after?.id])))
   const pace = createPacer()
   const changes: TreeChange[] = []
   for (const { folder, prefix, edits } of folders) {
@@ -90,16 +91,19 @@ function modeOf({ mode }: Pick<Version, 'mode'>): string {
 /** Stores any number of contents with a few processes. */
 class BlobWriter {
   private readonly run: Git
+  private readonly known: Set<string | undefined>
   private waiting = new Map<string, Buffer>()
   private bytes = 0
 
-  constructor(run: Git) {
+  constructor(run: Git, known: Set<string | undefined>) {
     this.run = run
+    this.known = known
   }
 
   async add(content: Buffer): Promise<string> {
     if (content.length > BATCH_BYTES) return writeBlob(this.run, content)
     const id = createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex')
+    if (this.known.has(id)) return id
     this.waiting.set(id, content)
     if ((this.bytes += content.length) > BATCH_BYTES) await this.flush()
     return id

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Furnishings } from '../furnishings.ts'
-import { gitIn, resolves, type Git } from '../repository.ts'
+import { gitIn, statusOf, type Git } from '../repository.ts'
 import { stageChanges } from '../unrecorded.ts'
 import { recordOf } from '../worktrees.ts'
 import { commitOf, copyIndex, mergeCommits, withScratch } from './trees.ts'
@@ -25,9 +25,10 @@ export async function commitOfWorktree(path: string): Promise<string | null> {
     await copyIndex(gitDir, index)
     const run = await gitIn(path, { GIT_DIR: gitDir, GIT_WORK_TREE: path, GIT_INDEX_FILE: index })
     const furnishings = await Furnishings.of(path, gitDir)
+    const stage = async (): Promise<void> => stageChanges(run, furnishings, await statusOf(run))
     // A file that vanishes while git reads the folder fails the first try.
-    await stageChanges(run, furnishings).catch(() => stageChanges(run, furnishings))
-    const parents = (await resolves(run, 'MERGE_HEAD')) ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']
+    await stage().catch(stage)
+    const parents = existsSync(join(gitDir, 'MERGE_HEAD')) ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']
     return commitOf(run, (await run(['write-tree'])).text, parents, 'So far')
   })
 }

@@ -1,13 +1,14 @@
 // Where a work's branch began.
-import { resolves, type Git } from '../repository.ts'
+import { idsOf, type Git } from '../repository.ts'
 
 export function startRefOf(branch: string): string {
   return `refs/cohort/starts/${branch}`
 }
 
 export async function beginBranch(run: Git, branch: string, from: string): Promise<void> {
-  if (await resolves(run, `refs/heads/${branch}`)) return
-  const commit = (await run(['rev-parse', '--verify', `${from}^{commit}`])).text
+  const [tip, commit] = await idsOf(run, `refs/heads/${branch}`, `${from}^{commit}`)
+  if (tip) return
+  if (!commit) throw new Error(`git knows no commit ${from}.`)
   const input = `update ${startRefOf(branch)} ${commit}\ncreate refs/heads/${branch} ${commit}\n`
   await run(['update-ref', '--create-reflog', '--stdin'], { input })
 }

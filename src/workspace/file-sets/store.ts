@@ -2,6 +2,8 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { LRUCache } from 'lru-cache'
 import writeFileAtomic from 'write-file-atomic'
 import { createQueues, git } from '../git.ts'
 import { gitIn, type Git } from '../repository.ts'
@@ -14,6 +16,7 @@ import { changesBetween, treeWith, type TreeChange } from './trees.ts'
 /** Files are kept byte for byte, whatever the folder's own attributes say. */
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding\n'
 const PRUNE_EVERY_MS = 86_400_000
+const EDITS_IN_MEMORY = 8
 
 type OfFolders = Pick<FileSets, 'beginFolder' | 'originOf' | 'ofEdits' | 'lastOfEdits' | 'withFolder'>
 
@@ -26,11 +29,13 @@ export function createStore(dataRoot: string): OfFolders {
     start: { repository, tree: start },
     result: { repository, tree: result },
   })
+  /** What the references of each key are at. */
+  const latest = new LRUCache<string, { changes: TreeChange[]; sides: Sides }>({ max: EDITS_IN_MEMORY })
   let prunedAt = Date.now()
 
   function using<Value>(task: (run: Git) => Promise<Value>): Promise<Value> {
     return inTurn(repository, async () => {
-      if (!existsSync(join(repository, 'works'))) await create(repository)
+      if (!existsSync(join(repository, 'works'))) await create(repository).then(() => latest.clear())
       const run = await gitIn(repository, { GIT_DIR: repository })
       if (Date.now() - prunedAt > PRUNE_EVERY_MS) {
         prunedAt = Date.now()
@@ -58,11 +63,20 @@ export function createStore(dataRoot: string): OfFolders {
       }),
     ofEdits: (key, folders) =>
       using(async (run) => {
-        const changes = await netChanges(run, folders, (folder) => visibleFiles(repositories, folder))
+        const known = latest.get(key)
+        const changes = await netChanges(
+          run,
+          folders,
+          (folder) => visibleFiles(repositories, folder),
+          known?.changes ?? [],
+        )
+        if (known && isDeepStrictEqual(known.changes, changes)) return known.sides
         const [start, result] = await treesWith(repository, null, changes)
         const input = `update refs/works/${key}/start ${start}\nupdate refs/works/${key}/result ${result}\n`
         await run(['update-ref', '--stdin'], { input })
-        return toSides(start, result)
+        const sides = toSides(start, result)
+        latest.set(key, { changes, sides })
+        return sides
       }),
     lastOfEdits: (key) =>
       using(async (run) => {

@@ -57,8 +57,8 @@ export function treeWith(
 ): Promise<string> {
   return withScratch(async (folder) => {
     const run = await gitIn(repository, { GIT_INDEX_FILE: join(folder, 'index') })
-    await run(['read-tree', base ?? '--empty'])
-    await setInIndex(run, files)
+    if (base !== null) await run(['read-tree', base])
+    await setInIndex(run, base === null ? [...files].filter(([, blob]) => blob) : files)
     return (await run(['write-tree'])).text
   })
 }
@@ -67,7 +67,8 @@ export function treeWith(
 export async function setInIndex(run: Git, files: Iterable<readonly [string, Blob | null]>): Promise<void> {
   const all = [...files]
   if (all.length === 0) return
-  const none = '0'.repeat((await run(['hash-object', '--stdin'])).text.length)
+  const anyId = all.find(([, blob]) => blob)?.[1]?.id ?? (await run(['hash-object', '--stdin'])).text
+  const none = '0'.repeat(anyId.length)
   const lines = all
     .toSorted(([, a], [, b]) => Number(a !== null) - Number(b !== null))
     .map(([path, blob]) => `${blob?.mode ?? 0} ${blob?.id ?? none}\t${path}\0`)
