@@ -32,6 +32,15 @@ export const PASS = 'PASS'
 
 export type LivePhase = 'waiting' | 'thinking' | 'replying' | 'tools' | 'finishing'
 
+export interface LiveCall {
+  /** Counts the run's calls from 1. */
+  number: number
+  tool: string
+  /** The file, command or search that it names. */
+  subject: string
+  outcome: 'running' | 'ok' | 'error' | 'unknown'
+}
+
 /** A running member's present state. Never stored. */
 export interface LiveRun {
   dispatchId: string
@@ -42,6 +51,8 @@ export interface LiveRun {
   trouble: Phrase | null
   thinking: string
   tools: string[]
+  /** Its latest tool calls, oldest first. */
+  calls: LiveCall[]
   /** The reply so far is what was known up to `offset`, followed by `text`. */
   offset: number
   text: string

@@ -8,7 +8,7 @@ import { ATTACHMENTS_MAX, id, name, path, query, storedFile, text, type StoredFi
 import type { Phrase } from './phrase.ts'
 import { projectSettings, type Judged, type Verdict } from './proof.ts'
 import type { UndoState } from './undo.ts'
-import type { Assignment, Move, Work, WorkState, WorkSummary } from './work.ts'
+import type { Assignment, Move, Result, Work, WorkState, WorkSummary } from './work.ts'
 
 const mode = z.enum(['open', 'command'])
 
@@ -77,6 +77,12 @@ export type About =
   | { kind: 'handoff'; agentIds: string[] }
   | { kind: 'verdict'; workId: string; verdict: Verdict }
   | { kind: 'question' | 'conclusion' }
+  | { kind: 'plan'; steps: { key: string; ownerId: string; after: string[]; title: string }[] }
+  /** `key` names the assignment. */
+  | { kind: 'check'; key: string; command: string; passed: boolean }
+  | { kind: 'review'; key: string; approved: boolean }
+  /** The last word of a run that handed in a result, or changed files. `paths` are the first few, documents first. */
+  | { kind: 'outcome'; result: { key: string; status: Result['status'] } | null; paths: string[]; fileCount: number }
   /** A run's remarks between its tool calls. The page folds them, and other members are not sent them. */
   | { kind: 'narration' }
 
@@ -306,8 +312,8 @@ export const groupActions = {
     ANYONE,
   ),
   'group.feed': read<{ messages: Message[]; status: GroupStatus; live: LiveRun[] }>()(
-    'Read new messages, the status and the running replies, all of one moment.',
-    group.extend({ after: messageId.optional() }),
+    'Read new messages, the status and the running replies, all of one moment. With `workId`, the messages are its thread.',
+    group.extend({ workId: id.optional(), after: messageId.optional() }),
     ['messages', ...STATUS_TOPICS],
   ),
   'group.pause': change()('Hold back new dispatches.', group, ANYONE),

@@ -2,6 +2,7 @@ import type * as z from 'zod'
 import type { ReadSpec } from './action.ts'
 import { agentActions } from './agents.ts'
 import { changeActions } from './changes.ts'
+import { fileActions } from './files.ts'
 import { groupActions } from './groups.ts'
 import { homeActions } from './home.ts'
 import { importActions } from './imports.ts'
@@ -23,6 +24,7 @@ export const actions = {
   ...progressActions,
   ...workActions,
   ...changeActions,
+  ...fileActions,
   ...projectActions,
   ...homeActions,
   ...queueActions,

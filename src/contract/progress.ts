@@ -2,6 +2,7 @@ import * as z from 'zod'
 import { ANYONE, change, read } from './action.ts'
 import { id, nothing, query, text, title } from './fields.ts'
 import type { Phrase } from './phrase.ts'
+import type { UndoState } from './undo.ts'
 
 export type TaskState =
   | 'todo'
@@ -56,6 +57,8 @@ export const PREVIEW_CHARACTERS_MAX = 16_000
 export interface Preview {
   before: string
   after: string
+  /** The sides hold only the parts that differ, so their lines are not the file's. */
+  excerpt?: true
   cut: boolean
   binary: boolean
   /** Git ignores the file, so its text may be a secret, and is left out. */
@@ -141,6 +144,11 @@ export const progressActions = {
   'group.artifacts': read<{ artifacts: Artifact[]; total: number; blindSpots: Phrase[] }>()(
     "List a group's artifacts, newest first.",
     group.extend({ query: query.optional(), before: z.int().optional(), limit: z.int().min(1).max(2000).default(100) }),
+    ['progress'],
+  ),
+  'run.changes': read<{ artifacts: Artifact[]; undo: UndoState }>()(
+    'List the files that one run changed. `artifact.preview` gives each change.',
+    z.strictObject({ dispatchId: id }),
     ['progress'],
   ),
   'artifact.preview': read<Preview>()(

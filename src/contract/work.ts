@@ -153,6 +153,8 @@ export interface Work extends WorkSummary {
   proof: (Proof & { outdated: boolean }) | null
   needsAcceptance: boolean
   acceptedAt: number | null
+  /** Its repository, or the folder that it works in. Null where its members have a folder each. */
+  folder: string | null
   /** The branch that holds the merged results, with isolated worktrees. */
   branch: string | null
   /** The commit that holds its changes, once it is `applied`. */

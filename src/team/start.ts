@@ -2,6 +2,7 @@ import { isStorageFull, STORE_RETRY_MS } from '../contract/errors.ts'
 import { createActionPath } from './act.ts'
 import { agentHandlers } from './actions/agents.ts'
 import { dispatchHandlers } from './actions/dispatches.ts'
+import { fileHandlers } from './actions/files.ts'
 import { groupHandlers } from './actions/groups.ts'
 import { homeHandlers } from './actions/home.ts'
 import { knowledgeHandlers } from './actions/knowledge.ts'
@@ -52,6 +53,7 @@ const handlers: Handlers = {
   ...progressHandlers,
   ...workHandlers,
   ...landingHandlers,
+  ...fileHandlers,
   ...projectHandlers,
   ...homeHandlers,
   ...queueHandlers,

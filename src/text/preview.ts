@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff'
 import { MIB } from '../contract/fields.ts'
+import { isMarkdown } from '../contract/files.ts'
 import { PREVIEW_CHARACTERS_MAX, type Preview } from '../contract/progress.ts'
 
 /** The time that a diff takes grows with the square of this. */
@@ -12,7 +13,7 @@ export const IGNORED_PREVIEW: Preview = { ...UNSHOWN, binary: false, ignored: tr
 /** Both sides whole if they are short, or else the parts that differ. Null is a side that is binary or too large. */
 export function previewOf(path: string, before: string | null, after: string | null): Preview {
   if (before === null || after === null) return UNSHOWN
-  const room = before === '' && /\.(?:md|markdown)$/i.test(path) ? MIB : PREVIEW_CHARACTERS_MAX
+  const room = isMarkdown(path) ? MIB : PREVIEW_CHARACTERS_MAX
   if (before === '' || after === '' || Math.max(before.length, after.length) <= room) {
     const side = (text: string): string => text.slice(0, room).toWellFormed()
     return {
@@ -24,7 +25,7 @@ export function previewOf(path: string, before: string | null, after: string | n
   }
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: CHANGED_LINES_MAX })
   if (!patch) return UNSHOWN
-  const sides = { before: '', after: '', cut: false, binary: false }
+  const sides: Preview = { before: '', after: '', excerpt: true, cut: false, binary: false }
   for (const line of patch.hunks.flatMap(({ lines }, index) => (index > 0 ? [null, ...lines] : lines))) {
     if (line?.startsWith('\\')) continue
     const text = line === null ? GAP : `${line.slice(1)}\n`

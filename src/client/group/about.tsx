@@ -11,6 +11,10 @@ export function AboutTag({ group, about }: { group: Group; about: About }): Reac
   const { nameOf } = useAgents()
   switch (about.kind) {
     case 'narration':
+    case 'plan':
+    case 'check':
+    case 'review':
+    case 'outcome':
       return null
     case 'question':
       return <Tag>{t('Asked you', '向你提问')}</Tag>

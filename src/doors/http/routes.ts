@@ -1,6 +1,7 @@
 import { openAsBlob } from 'node:fs'
-import { posix } from 'node:path'
+import { basename, posix } from 'node:path'
 import { Readable } from 'node:stream'
+import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
 import type { Actor } from '../../contract/action.ts'
 import { workFile } from '../../contract/changes.ts'
@@ -13,7 +14,9 @@ import {
   storedFile,
   UPLOAD_BYTES_MAX,
 } from '../../contract/fields.ts'
+import { projectFile } from '../../contract/files.ts'
 import { parse } from '../../contract/parse.ts'
+import { contentOfFile } from '../../team/actions/files.ts'
 import type { Team } from '../../team/dispatch/team.ts'
 import { requireUpload, storeUpload, uploadTooLarge } from '../../team/files/uploads.ts'
 import { exportGroup } from '../../team/groups/export.ts'
@@ -32,6 +35,8 @@ export interface Route {
 const envelope = z.strictObject({ action: z.string(), input: z.unknown().optional(), requestId: id.optional() })
 const OTHER_ACTION = /^\s*\{\s*"action"\s*:\s*"(?!team\.import")[^"]*"/
 const relayedInput = z.looseObject({ readOn: z.string().optional() })
+/** What the page loads only once it shows a diff. They lie beside this bundle. */
+const scriptQuery = z.object({ name: z.enum(['diff-view.js', 'diff-worker.js']) })
 const exportQuery = z.object({ groupId: id, format: z.enum(['markdown', 'json']).default('markdown') })
 
 /** `reach` gives the team, or rejects with why Cohort is off. */
@@ -74,6 +79,17 @@ export function createRoutes(reach: () => Promise<Team>): Route[] {
       const wanted = queryOf(request, workFile)
       const name = posix.basename(wanted.path)
       return download(new Uint8Array(await bytesOfFile(team, wanted)), name, imageTypeOf(name))
+    }),
+    route('GET', 'project-file', async (team, request) => {
+      const wanted = queryOf(request, projectFile)
+      const name = basename(wanted.path)
+      return download(await contentOfFile(team, wanted), name, imageTypeOf(name))
+    }),
+    route('GET', 'script', async (_team, request) => {
+      const script = await openAsBlob(fileURLToPath(new URL(queryOf(request, scriptQuery).name, import.meta.url)))
+      return new Response(script, {
+        headers: { 'content-type': 'text/javascript; charset=utf-8', 'cache-control': 'no-cache' },
+      })
     }),
     route('GET', 'export', (team, request) => {
       const { groupId, format } = queryOf(request, exportQuery)

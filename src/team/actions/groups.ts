@@ -69,9 +69,9 @@ export const groupHandlers = {
     messages: pageOfMessages(team, groups.get(team, groupId).id, page),
   }),
   'group.status': ({ team }, { groupId }) => statusOf(team, groupId),
-  'group.feed': ({ team }, { groupId, after }) => ({
+  'group.feed': ({ team }, { groupId, workId, after }) => ({
     status: statusOf(team, groupId),
-    messages: pageOfMessages(team, groupId, { after, limit: after === undefined ? 50 : 500 }),
+    messages: pageOfMessages(team, groupId, { workId, after, limit: after === undefined ? 50 : 500 }),
     live: team.live.runsOf(groupId),
   }),
   'group.pause': (call, { groupId }) => pauseGroup(call, groupId),

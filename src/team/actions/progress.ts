@@ -4,7 +4,8 @@ import { headline } from '../../text/clip.ts'
 import { previewOf } from '../../text/preview.ts'
 import { writeSetting } from '../base/preferences.ts'
 import { addArtifact, artifacts, blindSpotsOf, pageOfArtifacts, previews } from '../dispatch/artifacts.ts'
-import { enqueue, openDispatches, startDiscussion } from '../dispatch/store.ts'
+import { changedRuns, undoStateOf } from '../dispatch/changed-runs.ts'
+import { dispatches, enqueue, openDispatches, startDiscussion } from '../dispatch/store.ts'
 import type { Handlers } from '../dispatch/team.ts'
 import { messages, postNotice } from '../groups/messages.ts'
 import { activeGroup, availableMember, groups } from '../groups/store.ts'
@@ -37,6 +38,10 @@ export const progressHandlers = {
       blindSpots,
     }
   },
+  'run.changes': ({ team }, { dispatchId }) => ({
+    artifacts: artifacts.where(team, 'dispatchId = ? ORDER BY id DESC', dispatches.get(team, dispatchId).id),
+    undo: undoStateOf(team, changedRuns.find(team, dispatchId)),
+  }),
   'artifact.preview': ({ team }, { artifactId }) => previews.get(team, artifactId).preview,
   'artifact.collect'({ team }, { messageId }) {
     const { groupId, author, text } = messages.get(team, messageId)

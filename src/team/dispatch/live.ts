@@ -1,11 +1,15 @@
-import type { LivePhase, LiveRun } from '../../contract/events.ts'
+import type { LiveCall, LivePhase, LiveRun } from '../../contract/events.ts'
 import type { Phrase } from '../../contract/phrase.ts'
+import { headline } from '../../text/clip.ts'
+import { argumentsOf, type ToolCall } from './record.ts'
 import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
 /** Tokens arrive faster than anyone reads. */
 const FRAME_MS = 50
 const THINKING_CHARACTERS = 160
+const CALLS_SHOWN = 5
+const SUBJECT_CHARACTERS = 160
 
 interface Shown {
   phase: LivePhase
@@ -93,7 +97,8 @@ function toLiveRun(
   offset: number,
 ): LiveRun | null {
   if (dispatchId === null || groupId === null || agentId === null) return null
-  const tools = [...record.calls.values()].filter((call) => call.outcome === 'running').map((call) => call.name)
+  const calls = [...record.calls.values()]
+  const tools = calls.filter((call) => call.outcome === 'running').map((call) => call.name)
   return {
     dispatchId,
     groupId,
@@ -102,7 +107,17 @@ function toLiveRun(
     trouble,
     thinking: thinking.slice(-THINKING_CHARACTERS),
     tools,
+    calls: calls.slice(-CALLS_SHOWN).map((call) => toLiveCall(call, calls.lastIndexOf(call) + 1)),
     offset,
     text: text.slice(offset),
   }
+}
+
+function toLiveCall(call: ToolCall, number: number): LiveCall {
+  const subject = headline(call.file ?? subjectIn(argumentsOf(call)), SUBJECT_CHARACTERS)
+  return { number, tool: call.name, outcome: call.outcome, subject }
+}
+
+function subjectIn({ command, pattern, query, url, file_path: filePath, path }: Record<string, unknown>): string {
+  return [command, pattern, query, url, filePath, path].find((value) => typeof value === 'string') ?? ''
 }

@@ -1,14 +1,18 @@
 // How what a run's model wrote reaches its group. Each answer is a message, and the narration before it one folded message.
 import { PASS } from '../../contract/events.ts'
-import type { Message } from '../../contract/groups.ts'
+import { isDocument } from '../../contract/files.ts'
+import type { About, Message } from '../../contract/groups.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { messages, postMessage } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
 import type { Reply, TurnRecord } from './record.ts'
+import type { Changes } from './snapshots.ts'
 import type { DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 
-type Passage = Pick<Reply, 'text' | 'isAnswer'> & { unfinished?: boolean }
+const PATHS_NAMED = 4
+
+type Passage = Pick<Reply, 'text' | 'isAnswer'> & Partial<Pick<Message, 'unfinished' | 'about'>>
 
 /** Posts what a run that goes on has written so far. Its latest reply has to be an answer. */
 export function postSoFar(team: Team, dispatch: DispatchRow, record: TurnRecord): void {
@@ -16,13 +20,22 @@ export function postSoFar(team: Team, dispatch: DispatchRow, record: TurnRecord)
 }
 
 /** Posts the rest, once the dispatch has ended. Gives the message with its last answer, if there is one. */
-export function postAtEnd(team: Team, dispatch: DispatchRow, record?: TurnRecord, partialText = ''): number | null {
+export function postAtEnd(
+  team: Team,
+  dispatch: DispatchRow,
+  record?: TurnRecord,
+  partialText = '',
+  changes?: Changes,
+): number | null {
   const unfinished = dispatch.state !== 'completed'
   const text = unfinished ? partialText || (record?.reply ?? '') : record?.reply || summaryOf(dispatch)
   const replies = record?.replies ?? []
   // Whoever passes leaves no narration either.
   const earlier = replies.filter((reply) => reply.text !== text && (text !== PASS || reply.isAnswer))
-  return post(team, dispatch, [...earlier, { text, isAnswer: true, unfinished }])
+  return post(team, dispatch, [
+    ...earlier,
+    { text, isAnswer: true, unfinished, about: aboutEnd(team, dispatch, changes) },
+  ])
 }
 
 /** The message in which a run has already said just this. */
@@ -46,11 +59,11 @@ function post(
         postMessage(team, { groupId, workId, author: { kind: 'agent', agentId }, text, dispatchId, ...marks }))
   let narration: string[] = []
   let lastId: number | null = null
-  for (const { text, isAnswer, unfinished = false } of passages) {
+  for (const { text, isAnswer, unfinished = false, about = null } of passages) {
     if (isAnswer) {
       postOnce(paragraphs([...new Set(narration)]), { about: { kind: 'narration' } })
       narration = []
-      lastId = postOnce(text, { unfinished })?.id ?? lastId
+      lastId = postOnce(text, { unfinished, about })?.id ?? lastId
     } else narration.push(text)
   }
   return lastId
@@ -59,4 +72,19 @@ function post(
 /** A member that handed in without a word is heard through what it handed in. */
 function summaryOf({ handIn }: DispatchRow): string {
   return (handIn?.result?.summary ?? handIn?.assessment?.reasons ?? '').trim()
+}
+
+/** What was handed in counts only if the turn ended well. */
+function aboutEnd(team: Team, { state, handIn, assignmentId }: DispatchRow, changes?: Changes): About | null {
+  const { result, assessment } = (state === 'completed' && handIn) || {}
+  const key = team.db.get<{ key: string }>('SELECT key FROM assignments WHERE id = ?', assignmentId)?.key
+  if (key && assessment) return { kind: 'review', key, approved: assessment.verdict === 'approve' }
+  const files = changes?.files ?? []
+  const handedIn = key && result ? { key, status: result.status } : null
+  if (!handedIn && files.length === 0) return null
+  const paths = files
+    .filter(({ change, ignored, tool }) => change !== 'deleted' && (tool !== null || !ignored))
+    .map(({ path }) => path)
+    .sort((one, other) => Number(isDocument(other)) - Number(isDocument(one)))
+  return { kind: 'outcome', result: handedIn, paths: paths.slice(0, PATHS_NAMED), fileCount: files.length }
 }

@@ -56,7 +56,7 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
     handIn: findings.handIn && { ...open.handIn, ...findings.handIn },
   })
   const { groupId, agentId, startedAt, endedAt } = dispatch
-  const messageId = postAtEnd(team, dispatch, record, findings.partialText)
+  const messageId = postAtEnd(team, dispatch, record, findings.partialText, changes)
   const paths = recordArtifacts(team, dispatch, changes, messageId ?? dispatch.sourceMessageId)
   if (startedAt !== null && endedAt !== null && !isJob(dispatch.kind)) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })

@@ -204,7 +204,10 @@ export async function changesOf(team: Team, runId: string, record?: TurnRecord):
     const ignored = await team.snapshots.isIgnored(run.workspace, file)
     const preview = ignored
       ? IGNORED_PREVIEW
-      : previewOf(path, before.map((text) => text ?? '').join('\n…\n'), after.join('\n…\n'))
+      : {
+          ...previewOf(path, before.map((text) => text ?? '').join('\n…\n'), after.join('\n…\n')),
+          ...(before.some((text) => text !== null) && { excerpt: true as const }),
+        }
     files.push({ path, tool, byCommand: false, ignored, preview, change: before[0] === null ? 'added' : 'changed' })
   }
   try {

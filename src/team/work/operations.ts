@@ -6,6 +6,7 @@ import { amendDispatch, dispatches, type DispatchRow } from '../dispatch/store.t
 import type { Team } from '../dispatch/team.ts'
 import { memberByHandle } from '../groups/store.ts'
 import { followedWork } from './enqueue.ts'
+import { announcePlan } from './plan-notice.ts'
 import { openWork } from './queue.ts'
 import { TURN_ENDING_ORDERS } from './rules/captain.ts'
 import type { Order } from './rules/events.ts'
@@ -55,6 +56,8 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   let orders: Order[] = []
   const give = (): void => {
     changeScope(team, dispatches.get(team, dispatchId), { type: 'commanded', orders }, dispatchId)
+    const keys = orders.flatMap((order) => (order.op === 'assign' ? order.key : []))
+    announcePlan(team, dispatches.get(team, dispatchId), keys)
     orders = []
   }
   for (const each of operations) {

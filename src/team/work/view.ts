@@ -8,6 +8,7 @@ import { toDispatch } from '../dispatch/view.ts'
 import { groups } from '../groups/store.ts'
 import { workUsage } from '../usage/totals.ts'
 import { admissionsOf, describeWait, isParked } from './admission.ts'
+import { folderOf } from './files.ts'
 import { evidenceOf } from './rules/evidence.ts'
 import { judge } from './rules/verdict-words.ts'
 import { asPredecessor, isClosed, type Assignment } from './rules/work.ts'
@@ -76,6 +77,7 @@ export function toWork(team: Team, row: WorkRow): Work {
     needsAcceptance,
     acceptedAt,
     commit: commitHolding(team, row),
+    folder: folderOf(team, row),
     branch: branchOf(row),
     assignments: assignmentsOf(team, row.id).map((assignment) => ({
       ...shownPartOf(assignment),

@@ -184,15 +184,16 @@ function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignmen
     checkedTree: trees?.[workspace ?? ''] ?? null,
     workspace,
   } satisfies Partial<Assignment>)
-  if (checkRun.exitCode === 0) {
+  const command = headline(checkRun.command)
+  const about = { kind: 'check', key, command, passed: checkRun.exitCode === 0 } as const
+  if (about.passed) {
     const text = say(`The check of "${key}" passed.`, `“${key}”的检查已通过。`)
-    return void decision.effects.push({ type: 'notice', text })
+    return void decision.effects.push({ type: 'notice', text, about })
   }
   if (checkRun.hung) return takeHungCheck(decision, assignment, checkRun)
   const status = checkRun.exitCode ?? 'none'
   // A merge runs the checks of all that it joins.
   const owner = [assignment, ...decision.work.assignments].find(({ check }) => check === checkRun.command) ?? assignment
-  const command = headline(checkRun.command)
   const text =
     kind === 'merge'
       ? say(
@@ -200,7 +201,7 @@ function takeCheck(decision: Decision, kind: Step['kind'], assignment: Assignmen
           `合并“${key}”之后，“${owner.key}”的检查未通过（退出码 ${status}）：${command}`,
         )
       : say(`The check of "${key}" failed (exit status ${status}).`, `“${key}”的检查未通过（退出码 ${status}）。`)
-  decision.effects.push({ type: 'notice', text, tone: 'error' })
+  decision.effects.push({ type: 'notice', text, tone: 'error', about })
   const what = kind === 'merge' ? `of "${owner.key}" failed after merging with the other results` : 'failed'
   repeat(decision, assignment, `The check ${what} (exit status ${status}):\n${checkRun.output}`)
 }

@@ -18,6 +18,7 @@ export type Status =
 export interface Work extends Omit<
   ShownWork,
   | 'state'
+  | 'folder'
   | 'branch'
   | 'assignments'
   | 'runs'
