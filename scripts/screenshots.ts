@@ -1,9 +1,9 @@
-// `npm run screenshots`: the README's pictures, from the demo.
+// `npm run screenshots`: the pictures in docs/images, from the demo's morning.
 import { join } from 'node:path'
 import { launchBrowser, newContext, openTab } from '../test/support/browser.ts'
 import { TestHost } from '../test/support/host.ts'
 import { setup } from '../test/support/template.ts'
-import { DEMO_SETTINGS, playDemo } from './demo-model.ts'
+import { DEMO_SETTINGS, openShop, playNight } from './demo/night.ts'
 import { ROOT } from './dsh.ts'
 
 await setup()
@@ -11,17 +11,19 @@ await using browser = await launchBrowser()
 for (const language of ['en', 'zh'] as const) {
   const host = await new TestHost().launch({ settings: DEMO_SETTINGS })
   try {
-    const groupId = await playDemo(host, language, 0)
+    const shop = await openShop(host, language)
+    await playNight(host, shop)
+    const { groupId } = shop
     await host.rest(groupId)
-    for (const [panel, ready, height] of [
-      [undefined, '.co-notice', 1060],
-      ['progress', '.co-node', 860],
+    const { works } = await host.call('work.list', { groupId })
+    const workId = works.find(({ goal }) => goal === shop.scenes.rounding.goal)?.id ?? ''
+    for (const [name, page, ready, height] of [
+      ['morning', { name: 'home' }, '#co-review', 900],
+      ['changes', { name: 'work', groupId, workId, tab: 'changes' }, '.co-main h1', 800],
     ] as const) {
-      const context = await newContext(browser, { locale: language, height, colorScheme: panel ? 'dark' : 'light' })
-      const tab = await openTab(context, host.entryUrl, { name: 'group', groupId, panel })
+      const tab = await openTab(await newContext(browser, { locale: language, height }), host.entryUrl, page)
       await tab.locator(ready).first().waitFor()
-      await tab.locator('.co-sidebar .co-mark').waitFor({ state: 'detached' })
-      await tab.screenshot({ path: join(ROOT, 'docs/images', `${panel ?? 'chat'}-${language}.png`) })
+      await tab.screenshot({ path: join(ROOT, 'docs/images', `${name}-${language}.png`) })
     }
   } finally {
     await host.close()

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { fragmentOf } from '../../src/contract/address.ts'
-import { playDemo } from '../../scripts/demo-model.ts'
+import { openShop } from '../../scripts/demo/night.ts'
 import { call } from '../support/model.ts'
 import { faultsOf, useBrowser } from '../support/pages.ts'
 import { bash, useHost } from '../support/suite.ts'
@@ -12,7 +12,9 @@ test.for([
   ['in English, light and wide', { width: 1280 }],
   ['in Chinese, dark and at 390 px', { width: 390, locale: 'zh-CN', colorScheme: 'dark' }],
 ])('every page has no serious finding and fits, %s', { timeout: 240_000 }, async ([, look]) => {
-  const workGroupId = await playDemo(host, 'en', 0)
+  const { groupId: workGroupId, scenes } = await openShop(host, 'en')
+  const { id: workId } = await host.call('work.create', { groupId: workGroupId, goal: scenes.rounding.goal })
+  await host.until('work.get', { workId }, ({ state }) => state === 'completed')
   await host.rest(workGroupId)
   const { agents } = await host.call('agent.list', {})
   const { id: groupId } = await host.call('group.create', {

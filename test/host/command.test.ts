@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs'
 import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { playDemo } from '../../scripts/demo-model.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { costOf, REFERENCE_GOAL, REFERENCE_SCRIPT, REFERENCE_TEAM } from '../support/reference-job.ts'
 import { assess, assign, bash, complete, plan, result, statesOf, useHost, write } from '../support/suite.ts'
@@ -48,16 +47,6 @@ test('the reference job takes 9 calls within its byte budgets, and B starts with
       ].join('\n'),
     )
   await expect(`${prompts.join('\n\n========\n\n')}\n`).toMatchFileSnapshot('prompts.snapshot.txt')
-})
-
-test('the demo plays a work in which a check fails, the owner fixes it, and a review approves', async () => {
-  const groupId = await playDemo(host, 'zh', 0)
-  expect((await host.rest(groupId)).work.state).toBe('completed')
-  expect((await host.texts(groupId)).join('\n')).toMatch(/"slugify" failed[^]*"slugify" passed/)
-  expect((await workOf(groupId)).assignments[0]).toMatchObject({
-    repeats: 1,
-    evidence: ['claimed', 'changed-files', 'reviewed', 'check-passed'],
-  })
 })
 
 test('a false claim comes back with the output until the repeats are spent; nothing follows, and nothing completes', async () => {
