@@ -24,7 +24,8 @@ const ended = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM
 try {
   const flags = ['--port', '0', ...process.argv.slice(2)]
   await host.launch({ settings: DEMO_SETTINGS, flags, env: personsEnvironment(process.env) })
-  await Promise.race([ended, play(await openShop(host, language, WORD_MS))])
+  const shop = await openShop(host, language, WORD_MS)
+  await Promise.race([ended, play(shop)])
   await ended
 } finally {
   await host.close()

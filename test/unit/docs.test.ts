@@ -15,12 +15,29 @@ test('every setting is documented with its default', () => {
     expect(page).toMatch(new RegExp(`\`${name}\` +\\| \`${value}\``))
 })
 
-test('every relative link leads to a file', () => {
+const read = (path) => readFileSync(join(ROOT, path), 'utf8')
+
+/** As GitHub makes them. */
+const anchorsOf = (page) =>
+  Array.from(read(page).matchAll(/^#+ (.*)/gm), ([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  )
+
+test('every relative link leads to a file, and to its heading', () => {
   const links = globSync(['*.md', 'docs/**/*.md'], { cwd: ROOT }).flatMap((page) =>
-    Array.from(readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) =>
-      join(ROOT, dirname(page), target),
-    ),
+    Array.from(read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g), ([, path, anchor]) => ({
+      page,
+      target: path ? join(dirname(page), path) : page,
+      anchor,
+    })),
   )
   expect(links.length).toBeGreaterThan(20)
-  expect(links.filter((path) => !existsSync(path))).toEqual([])
+  expect(
+    links.filter(
+      ({ target, anchor }) => !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor)),
+    ),
+  ).toEqual([])
 })
