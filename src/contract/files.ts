@@ -2,6 +2,7 @@
 import * as z from 'zod'
 import { read } from './action.ts'
 import { id } from './fields.ts'
+import type { Phrase } from './phrase.ts'
 
 export const PATHS_LOOKED_FOR_MAX = 100
 
@@ -24,13 +25,13 @@ export function isDocument(name: string): boolean {
 
 export const fileActions = {
   'file.find': read<{ paths: string[] }>()(
-    "Say which of `paths` name a file in the group's folder, or one that the work wrote.",
+    "Say which of `paths` name a file in the group's folder, attachments or knowledge, or one that the work wrote.",
     scope.extend({ paths: z.array(path).max(PATHS_LOOKED_FOR_MAX) }),
     [],
     ['human'],
   ),
-  'file.read': read<{ text: string | null; bytes: number }>()(
-    "Read a file of a work's result or the group's folder. `text` is null if it is binary, or over 4 MiB.",
+  'file.read': read<{ text: string | null; bytes: number; warning: Phrase | null }>()(
+    'Read a file that `file.find` finds, a PDF or office file as its text. `text` is null if it is binary, or over 4 MiB.',
     projectFile,
     [],
     ['human'],

@@ -1,5 +1,5 @@
 import { readFile, rm, symlink } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect, test } from 'vitest'
 import { docx, pdf, pptx, SCAN, xlsx } from '../support/documents.ts'
@@ -110,4 +110,33 @@ test('a row names its unread pages, also where the file was published before tha
   db.close()
   await host.start()
   expect(await warned()).toMatchObject([{ ...row, state: 'published' }])
+})
+
+test('a cited file is found in the workspace, the attachments and the knowledge, and nowhere else', async () => {
+  const bound = await host.folder({ 'rules.docx': await docx('Bound rules'), '.env': 'KEY=1' })
+  const { id: libraryId } = await host.call('library.create', { name: 'Law' })
+  await host.call('library.import', {
+    libraryId,
+    files: [await host.upload('act.pdf', pdf(['Section 1', { content: SCAN }]))],
+  })
+  await host.until('library.list', {}, ({ libraries }) => libraries.at(-1).files[0].state === 'draft')
+  await host.call('library.publish', { libraryId })
+  const workspace = await host.folder({ 'in/terms.docx': await docx('Terms'), 'a/twin.md': 'a', 'b/twin.md': 'b' })
+  const { groupId } = await host.team({ dev: { knowledgeFolders: [bound], libraryIds: [libraryId] } }, { workspace })
+  const deck = await host.upload('deck.pptx', await pptx([{ text: 'Roadmap' }]))
+  await host.call('group.send', { groupId, text: '#human', attachments: [deck] })
+
+  const cited = {
+    'in/terms.docx': 'Terms',
+    'terms.docx': 'Terms',
+    'deck.pptx': '[slide 1]',
+    [join(host.dataRoot, 'files', deck.hash, deck.name)]: 'Roadmap',
+    'Law/act.pdf': 'Section 1',
+    [`${basename(bound)}/rules.docx`]: 'Bound rules',
+  }
+  const others = ['twin.md', `${basename(bound)}/.env`, join(await host.folder({ 'x.md': '' }), 'x.md')]
+  const paths = Object.keys(cited)
+  expect(await host.call('file.find', { groupId, paths: [...paths, ...others] })).toEqual({ paths })
+  for (const path of paths) expect((await host.call('file.read', { groupId, path })).text).toContain(cited[path])
+  expect((await host.call('file.read', { groupId, path: 'Law/act.pdf' })).warning.en).toContain('page 2')
 })

@@ -1,36 +1,44 @@
-// Opens the files that messages name. Nothing outside a work's result and its members' folders is in reach.
+// Opens the files that messages name. Nothing is in reach that the group's members couldn't read.
 import { openAsBlob } from 'node:fs'
 import { stat } from 'node:fs/promises'
-import { isAbsolute, relative, sep } from 'node:path'
+import { basename, isAbsolute, relative, sep } from 'node:path'
 import { DIFF_TEXT_BYTES_MAX } from '../../contract/changes.ts'
 import { CohortError } from '../../contract/errors.ts'
 import type { FileScope, ProjectFile } from '../../contract/files.ts'
+import { isBinaryDocument } from '../../contract/formats.ts'
 import { confine, isInside } from '../../paths/confine.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { decodeText } from '../../text/decode.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
+import { readDocumentBlob } from '../files/documents.ts'
 import { groupOf } from '../groups/store.ts'
 import { changedFiles } from '../work/files.ts'
 import { assignmentsOf, works } from '../work/store.ts'
 import { foldersOfWork } from '../work/worktrees.ts'
+import { otherPlaces, type OtherPlaces } from './cited.ts'
 
 export const fileHandlers = {
   async 'file.find'({ team }, { paths, ...scope }) {
     const folders = foldersOf(team, scope)
     const written = new Set(scope.workId ? assignmentsOf(team, scope.workId).flatMap((each) => each.paths) : [])
+    const elsewhere = otherPlaces(team, scope.groupId, folders)
     const found = await Promise.all(
       paths.map(async (path) => {
         const inner = within(folders, path)
-        return written.has(inner) || (await onDisk(folders, inner)) !== null
+        return written.has(inner) || (await onDisk(folders, inner, elsewhere)) !== null
       }),
     )
     return { paths: paths.filter((_, index) => found[index]) }
   },
   async 'file.read'({ team }, wanted) {
     const content = await contentOfFile(team, wanted)
+    if (isBinaryDocument(wanted.path)) {
+      const { text, warning } = await readDocumentBlob(team, content, basename(wanted.path))
+      return { text: text.length > DIFF_TEXT_BYTES_MAX ? null : text, bytes: content.size, warning }
+    }
     const text = content.size > DIFF_TEXT_BYTES_MAX ? null : textOf(await content.bytes(), wanted.path)
-    return { text, bytes: content.size }
+    return { text, bytes: content.size, warning: null }
   },
 } satisfies Partial<Handlers>
 
@@ -42,7 +50,7 @@ export async function contentOfFile(team: Team, { path, ...scope }: ProjectFile)
   const kept = sides && (await team.fileSets.list(sides.result)).includes(inner)
   const bytes = kept && (await team.fileSets.read(sides.result, inner))
   if (bytes) return new Blob([new Uint8Array(bytes)])
-  const file = await onDisk(folders, inner)
+  const file = await onDisk(folders, inner, otherPlaces(team, scope.groupId, folders))
   if (file) return openAsBlob(file)
   throw new CohortError('not-found', `The group's folder has no file ${path}.`, `群的文件夹中没有 ${path} 这个文件。`)
 }
@@ -62,12 +70,20 @@ function within(folders: string[], path: string): string {
   return folder ? relative(folder, path).replaceAll(sep, '/') : path
 }
 
-async function onDisk(folders: string[], path: string): Promise<string | null> {
+async function onDisk(folders: string[], path: string, elsewhere: OtherPlaces): Promise<string | null> {
   for (const folder of folders) {
     const file = await confine(folder, path).catch(() => null)
-    if (file && (await stat(file).catch(() => null))?.isFile()) return file
+    if (file && (await isFile(file))) return file
   }
+  for await (const file of elsewhere(path)) if (await isFile(file)) return file
   return null
+}
+
+function isFile(path: string): Promise<boolean> {
+  return stat(path).then(
+    (found) => found.isFile(),
+    () => false,
+  )
 }
 
 function textOf(bytes: Uint8Array, name: string): string | null {
