@@ -52,7 +52,17 @@ export async function buildPackage(directory: string): Promise<void> {
       recursive: true,
     }),
     buildForNode('src/workspace/snapshots/reader-worker.ts', join(directory, 'snapshot-worker.js')),
-    buildForBrowser('src/client/index.tsx', join(directory, 'client.js')),
+    buildForBrowser('src/client/index.tsx', join(directory, 'client.js'), wrapForLoader),
+    buildForBrowser('src/client/changes/lazy/view.ts', join(directory, 'diff-view.js'), wrapForImport),
+    build({
+      ...COMMON,
+      entryPoints: ['src/client/changes/lazy/worker.ts'],
+      outfile: join(directory, 'diff-worker.js'),
+      // Without this, a library takes a worker for a page and looks for its document.
+      conditions: ['worker', 'module'],
+      target: 'es2022',
+      minify: true,
+    }),
     promisify(execFile)(
       process.execPath,
       [TSC, '--project', 'tsconfig.types.json', '--outDir', join(directory, 'types')],
@@ -78,7 +88,11 @@ async function buildForNode(entry: string, outfile: string, shebang = ''): Promi
   })
 }
 
-async function buildForBrowser(entry: string, outfile: string): Promise<void> {
+async function buildForBrowser(
+  entry: string,
+  outfile: string,
+  wrap: (script: string, styles: string) => string,
+): Promise<void> {
   const { outputFiles } = await build({
     ...COMMON,
     entryPoints: [entry],
@@ -96,8 +110,17 @@ async function buildForBrowser(entry: string, outfile: string): Promise<void> {
     minifyWhitespace: true,
   })
   const output = (extension: string): string => outputFiles.find((file) => file.path.endsWith(extension))?.text ?? ''
-  const { code } = await transform(wrapForLoader(output('.js'), output('.css')), { minify: true, charset: 'utf8' })
+  const { code } = await transform(wrap(output('.js'), output('.css')), { minify: true, charset: 'utf8' })
   await writeFile(outfile, code)
+}
+
+/** The page imports this from a route of Cohort's, and hands it DSH's React. */
+function wrapForImport(script: string): string {
+  return `export default (require) => {
+    const module = { exports: {} }
+    ${script}
+    return module.exports
+  }`
 }
 
 /** DSH serves one script per plugin and no assets, so the styles travel inside it. */

@@ -22,6 +22,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export function MarkdownText(props: {
     text: string
     streaming?: boolean
+    fileMentions?: object
     codeLabels: object
     labels: object
   }): ReactElement

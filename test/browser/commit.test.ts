@@ -9,7 +9,7 @@ import { assign, bash, plan, result, useHost } from '../support/suite.ts'
 const host = useHost()
 const open = useBrowser(host)
 
-test('a work is committed from its panel, past a refusing hook, and its branches are then discarded', async () => {
+test('a work is committed from its page, past a refusing hook, and its branches are then discarded', async () => {
   const workspace = commitAll(await host.folder({ 'src/add.js': 'a - b\n', 'old.md': 'one\ntwo\n' }))
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', workspace, worktrees: true })
   host.model.script({
@@ -19,10 +19,10 @@ test('a work is committed from its panel, past a refusing hook, and its branches
     ],
     dev: [bash('echo "a + b" > src/add.js; mv old.md README.md'), result()],
   })
-  await host.say(groupId, 'go')
+  const { work } = await host.say(groupId, 'go')
   const hook = join(workspace, '.git/hooks/commit-msg')
   await writeFile(hook, '#!/bin/sh\necho "Name a ticket."; exit 1\n', { mode: 0o755 })
-  const tab = await open({ name: 'group', groupId, panel: 'progress' })
+  const tab = await open({ name: 'work', groupId, workId: work.id })
   await shown(tab, 'Ready to review')
   await button(tab, 'Commit…').click()
   const dialog = tab.getByRole('dialog')

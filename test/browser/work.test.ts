@@ -17,9 +17,10 @@ test('a check with a typo is corrected in the form, and an undone result takes i
     ],
     dev: [write('api.txt', 'api'), result(), result()],
   })
-  const { dispatches } = await host.say(groupId, 'go')
-  const tab = await open({ name: 'group', groupId, panel: 'progress' })
+  const { dispatches, work } = await host.say(groupId, 'go')
+  const tab = await open({ name: 'work', groupId, workId: work.id, tab: 'activity' })
   await shown(tab.getByRole('listitem').filter({ hasText: 'Check · api' }), 'Check failed')
+  await button(tab, 'Overview').click()
   await button(tab, 'Edit').first().click()
   await field(tab, 'Check').fill('test -f api.txt')
   await button(tab, 'Save').click()

@@ -15,7 +15,7 @@ test('a work names what its worktrees alone hold, and where', async () => {
   })
   const { work } = await host.say(groupId, 'go')
   const [{ worktree }] = (await host.call('work.get', { workId: work.id })).assignments
-  const tab = await open({ name: 'group', groupId, panel: 'progress' }, { width: 390 })
+  const tab = await open({ name: 'work', groupId, workId: work.id }, { width: 390 })
   for (const text of ['Ignored by git out/report.csv', 'Nested repository site/', worktree]) await shown(tab, text)
   expect(await faultsOf(tab)).toEqual([])
 })

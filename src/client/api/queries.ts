@@ -106,7 +106,7 @@ export async function refresh(changes: (Change | 'everything')[]): Promise<void>
   refreshing = false
 }
 
-function outdates(change: Change | 'everything', { queryKey, state }: Query): boolean {
+function outdates(change: Change | 'everything', { queryKey }: Query): boolean {
   const [action, input] = queryKey as [ReadName, { groupId?: string; workId?: string } | null]
   const { watches = [] } = actions[action] as Partial<ReadSpec>
   if (change === 'everything') return 'watches' in actions[action]
@@ -114,8 +114,14 @@ function outdates(change: Change | 'everything', { queryKey, state }: Query): bo
   if (change.topic === 'settings') return true
   if (input?.workId && change.workId) return change.workId === input.workId
   // What happens around a work, such as a pause, shows on it only while some of it is open.
-  const work = action === 'work.get' ? (state.data as Work | undefined) : undefined
-  if (work && ['completed', 'stopped'].includes(work.state) && work.runs.every(({ endedAt }) => endedAt !== null))
+  const isOfWork = action === 'work.get' || action === 'work.changes'
+  const work = isOfWork ? queryClient.getQueryData<Work>(['work.get', input]) : undefined
+  if (
+    change.topic !== 'progress' &&
+    work &&
+    ['completed', 'stopped'].includes(work.state) &&
+    work.runs.every(({ endedAt }) => endedAt !== null)
+  )
     return false
   const groupId = input?.groupId ?? work?.groupId
   return !change.groupId || !groupId || change.groupId === groupId

@@ -7,11 +7,11 @@ import { IconButton, Problem } from '../ui/basics.tsx'
 import { dropUpload, editDraft, startUpload, type Upload } from './draft.ts'
 
 export function Attachments({
-  groupId,
+  draftId,
   stored,
   uploads,
 }: {
-  groupId: string
+  draftId: string
   stored: StoredFile[]
   uploads: Upload[]
 }): ReactNode {
@@ -23,7 +23,7 @@ export function Attachments({
           <Tile
             key={file.hash + file.name}
             name={file.name}
-            onRemove={() => editDraft(groupId, { attachments: stored.filter((other) => other !== file) })}
+            onRemove={() => editDraft(draftId, { attachments: stored.filter((other) => other !== file) })}
           >
             {imageTypeOf(file.name) ? (
               <img src={routeUrl('file', file)} alt={file.name} />

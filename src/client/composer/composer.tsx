@@ -24,15 +24,15 @@ import { sendDraft } from './send.ts'
 import { SuggestionList } from './suggestion-list.tsx'
 import { tokenAt, useSuggestions, type Suggestion } from './suggestions.ts'
 
-export function Composer({ group }: { group: Group }): ReactNode {
-  const groupId = group.id
-  const draft = draftOf(groupId).useValue()
+export function Composer({ group, workId }: { group: Group; workId?: string }): ReactNode {
+  const draftId = workId ?? group.id
+  const draft = draftOf(draftId).useValue()
   const { text, attachments, references = {}, replyTo } = draft
-  const uploads = useUploads().filter((each) => each.groupId === groupId)
+  const uploads = useUploads().filter((each) => each.draftId === draftId)
   const catalog = useRead('catalog.get', {}).data
   const agents = useAgents().all
   const addressees = useAddressees(agents, group, spelledOut(draft))
-  const addresseesNow = (): Addressees => addresseesOf(agents, group, spelledOut(draftOf(groupId).get()))
+  const addresseesNow = (): Addressees => addresseesOf(agents, group, spelledOut(draftOf(draftId).get()))
   const { named, readers } = addressees
   const reader = readers.length === 1 ? readers[0] : undefined
   const inTurn = readers.length > 1 && (draft.inTurn ?? asksInTurn(spelledOut(draft)))
@@ -49,8 +49,8 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const chosen = Math.min(cursor ?? Math.max(0, resting), items.length - 1)
 
   const sending = useTask(
-    () => sendDraft(groupId, addresseesNow().agentId),
-    () => go({ name: 'group', groupId }),
+    () => sendDraft(group.id, addresseesNow().agentId, workId),
+    () => workId ?? go({ name: 'group', groupId: group.id }),
   )
   const ready = (text.trim() !== '' || attachments.length > 0) && uploads.length === 0 && !sending.isPending
 
@@ -66,7 +66,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
 
   function replace(from: number, to: number, inserted: string): void {
     const end = from + inserted.length
-    flushSync(() => editDraft(groupId, { text: text.slice(0, from) + inserted + text.slice(to) }))
+    flushSync(() => editDraft(draftId, { text: text.slice(0, from) + inserted + text.slice(to) }))
     area.current?.focus()
     area.current?.setSelectionRange(end, end)
     setCaret(end)
@@ -79,7 +79,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
     if (!token || caret === null) return
     const put = (words: string): void =>
       replace(token.start, caret, spaceAt(token.start) + words + (leadsOn ? '' : ' '))
-    if (!choice) return put(standsFor ? nameReference(groupId, insert, standsFor) : insert)
+    if (!choice) return put(standsFor ? nameReference(draftId, insert, standsFor) : insert)
     choose(choice, () => {
       put(insert)
       if (text.slice(caret).trim() === '' && !sending.isPending) sending.mutate(undefined)
@@ -96,7 +96,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
       if (!isStale) pick(item)
       else if (needsPicker()) begin('')
     } else if (item && key === 'Escape') setCaret(null)
-    else if (replyTo && key === 'Escape') editDraft(groupId, { replyTo: undefined })
+    else if (replyTo && key === 'Escape') editDraft(draftId, { replyTo: undefined })
     else if (key === 'Enter' && !shiftKey) send()
     else return
     event.preventDefault()
@@ -105,7 +105,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
   const handles = named.length === 0 ? [] : [...named.map(({ handle }) => handle), 'all', EVERYONE_ZH]
   return (
     <>
-      <DropZone groupId={groupId} />
+      <DropZone draftId={draftId} />
       <Problem error={sending.error ?? error} />
       {catalog && attachments.some(({ name }) => imageTypeOf(name)) && (
         <ImageWarning catalog={catalog} group={group} readers={readers} />
@@ -120,11 +120,11 @@ export function Composer({ group }: { group: Group }): ReactNode {
             <IconButton
               icon={X}
               label={t('Remove the quote', '取消引用')}
-              onClick={() => editDraft(groupId, { replyTo: undefined })}
+              onClick={() => editDraft(draftId, { replyTo: undefined })}
             />
           </div>
         )}
-        <Attachments groupId={groupId} stored={attachments} uploads={uploads} />
+        <Attachments draftId={draftId} stored={attachments} uploads={uploads} />
         <Editor
           ref={area}
           value={text}
@@ -134,12 +134,14 @@ export function Composer({ group }: { group: Group }): ReactNode {
           aria-controls={items.length > 0 ? menuId : undefined}
           aria-activedescendant={items.length > 0 ? menuId + chosen : undefined}
           placeholder={
-            group.mode === 'command'
-              ? t('Give a goal, or ask about one', '给队长一个目标，或问问进展')
-              : t('# member, @ file, / command', '# 点名成员，@ 引用文件，/ 使用命令')
+            workId
+              ? t('Ask about this work, or change it', '询问此事项，或提出修改')
+              : group.mode === 'command'
+                ? t('Give a goal, or ask about one', '给队长一个目标，或问问进展')
+                : t('# member, @ file, / command', '# 点名成员，@ 引用文件，/ 使用命令')
           }
           onChange={({ target }) => {
-            editDraft(groupId, { text: target.value })
+            editDraft(draftId, { text: target.value })
             setCaret(target.selectionStart)
             setCursor(null)
             if (sending.isError) sending.reset()
@@ -152,7 +154,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
             // Cells or paragraphs copied from an office program come as text and as a picture of it.
             if (files.length === 0 || event.clipboardData.types.includes('text/rtf')) return
             event.preventDefault()
-            attach(groupId, [...files])
+            attach(draftId, [...files])
           }}
         />
         <div className="co-composer-row">
@@ -163,7 +165,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
               {
                 label: t('Attach files', '添加附件'),
                 icon: Paperclip,
-                run: () => chooseFiles({ multiple: true }, (files) => attach(groupId, files)),
+                run: () => chooseFiles({ multiple: true }, (files) => attach(draftId, files)),
               },
               { label: t('Name a member', '点名成员'), icon: Hash, run: () => begin('#') },
               { label: t('Refer to a file or session', '引用文件或会话'), icon: AtSign, run: () => begin('@') },
@@ -175,7 +177,7 @@ export function Composer({ group }: { group: Group }): ReactNode {
             <TurnSwitch
               inTurn={inTurn}
               onChange={(chosen) => {
-                editDraft(groupId, { inTurn: chosen })
+                editDraft(draftId, { inTurn: chosen })
                 area.current?.focus()
               }}
             />

@@ -1,4 +1,5 @@
-// What the human has typed and attached for a group. Text and finished uploads survive a reload.
+// What the human has typed and attached for a group or a work's thread, under the id of either.
+// Text and finished uploads survive a reload.
 import { create } from 'zustand'
 import type { Agent } from '../../contract/agents.ts'
 import { ATTACHMENTS_MAX, type StoredFile } from '../../contract/fields.ts'
@@ -9,6 +10,7 @@ import { quoteOf } from '../../text/quote.ts'
 import { anyOf } from '../../text/references.ts'
 import { newRequestId, upload } from '../api/call.ts'
 import { t } from '../language.ts'
+import { place } from '../navigation.ts'
 import { stored, type Stored } from '../stored.ts'
 import { toast } from '../ui/overlays.tsx'
 
@@ -26,7 +28,7 @@ export interface GroupDraft {
 
 export interface Upload {
   id: string
-  groupId: string
+  draftId: string
   file: File
   error?: unknown
 }
@@ -36,12 +38,12 @@ export const useUploads = create<Upload[]>(() => [])
 /** Counts the messages sent from this page. */
 export const useSent = create(() => 0)
 
-export function draftOf(groupId: string): Stored<GroupDraft> {
-  return stored(`draft.${groupId}`, { text: '', attachments: [] })
+export function draftOf(draftId: string): Stored<GroupDraft> {
+  return stored(`draft.${draftId}`, { text: '', attachments: [] })
 }
 
-export function editDraft(groupId: string, patch: Partial<GroupDraft>): void {
-  draftOf(groupId).set({ ...draftOf(groupId).get(), ...patch, requestId: newRequestId() })
+export function editDraft(draftId: string, patch: Partial<GroupDraft>): void {
+  draftOf(draftId).set({ ...draftOf(draftId).get(), ...patch, requestId: newRequestId() })
 }
 
 /** The text as it is sent. */
@@ -50,12 +52,12 @@ export function spelledOut({ text, references = {} }: GroupDraft): string {
 }
 
 /** Lets `label` stand for `reference` in the draft, and gives it back, numbered if it already stands for another. */
-export function nameReference(groupId: string, label: string, reference: string): string {
-  const { text, references = {} } = draftOf(groupId).get()
+export function nameReference(draftId: string, label: string, reference: string): string {
+  const { text, references = {} } = draftOf(draftId).get()
   const inUse = Object.fromEntries(Object.entries(references).filter(([shown]) => text.includes(shown)))
   let shown = label
   for (let number = 2; (inUse[shown] ?? reference) !== reference; number++) shown = `${label} (${number})`
-  editDraft(groupId, { references: { ...inUse, [shown]: reference } })
+  editDraft(draftId, { references: { ...inUse, [shown]: reference } })
   return shown
 }
 
@@ -63,44 +65,51 @@ function focusComposer(): void {
   document.querySelector<HTMLElement>('.co-composer textarea')?.focus()
 }
 
+/** On a work's page, the composer is that of its thread. */
+function shownDraftId(groupId: string): string {
+  const { page } = place.get()
+  return page?.name === 'work' ? page.workId : groupId
+}
+
 export function insertMention(groupId: string, handle: string): void {
-  editDraft(groupId, { text: `${draftOf(groupId).get().text.replace(/\S$/, '$& ')}#${handle} ` })
+  const draftId = shownDraftId(groupId)
+  editDraft(draftId, { text: `${draftOf(draftId).get().text.replace(/\S$/, '$& ')}#${handle} ` })
   focusComposer()
 }
 
 /** Only mentions decide who answers, so a reply to a member names it, where the human can see and change that. */
 export function startReply(group: Group, message: Message, author?: Agent): void {
-  editDraft(group.id, { replyTo: quoteOf(message) })
+  editDraft(shownDraftId(group.id), { replyTo: quoteOf(message) })
   const canAnswer = author?.enabled && group.mode === 'open' && group.memberIds.includes(author.id)
   if (canAnswer && findMentions(draftOf(group.id).get().text, [handleKey(author.handle)]).known.length === 0)
     insertMention(group.id, author.handle)
   else focusComposer()
 }
 
-export function attach(groupId: string, files: File[]): void {
+export function attach(draftId: string, files: File[]): void {
   const room =
     ATTACHMENTS_MAX -
-    draftOf(groupId).get().attachments.length -
-    useUploads.getState().filter((each) => each.groupId === groupId).length
+    draftOf(draftId).get().attachments.length -
+    useUploads.getState().filter((each) => each.draftId === draftId).length
   if (files.length > room)
     toast(t(`A message takes at most ${ATTACHMENTS_MAX} files.`, `每条消息最多 ${ATTACHMENTS_MAX} 个文件。`))
-  for (const file of files.slice(0, room)) void startUpload({ id: newRequestId(), groupId, file })
+  for (const file of files.slice(0, room)) void startUpload({ id: newRequestId(), draftId, file })
 }
 
-export async function startUpload({ id, groupId, file }: Upload): Promise<void> {
+export async function startUpload({ id, draftId, file }: Upload): Promise<void> {
   const put = (entry: Upload): void =>
     useUploads.setState((all) => [...all.filter((other) => other.id !== id), entry], true)
   const isWanted = (): boolean => useUploads.getState().some((other) => other.id === id)
-  put({ id, groupId, file })
+  put({ id, draftId, file })
   try {
     const done = await upload(file, file.name)
-    const others = draftOf(groupId)
+    const others = draftOf(draftId)
       .get()
       .attachments.filter(({ hash, name }) => hash !== done.hash || name !== done.name)
-    if (isWanted()) editDraft(groupId, { attachments: [...others, done] })
+    if (isWanted()) editDraft(draftId, { attachments: [...others, done] })
     dropUpload(id)
   } catch (error) {
-    if (isWanted()) put({ id, groupId, file, error })
+    if (isWanted()) put({ id, draftId, file, error })
   }
 }
 

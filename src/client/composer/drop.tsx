@@ -5,7 +5,7 @@ import { t } from '../language.ts'
 import { attach } from './draft.ts'
 
 /** Files dropped anywhere on the group's page are attached. */
-export function DropZone({ groupId }: { groupId: string }): ReactNode {
+export function DropZone({ draftId }: { draftId: string }): ReactNode {
   const [isOver, setOver] = useState(false)
   useEffect(() => {
     const stop = new AbortController()
@@ -21,12 +21,12 @@ export function DropZone({ groupId }: { groupId: string }): ReactNode {
           ? relatedTarget instanceof Node && page?.contains(relatedTarget) === true
           : type !== 'drop',
       )
-      if (type === 'drop') attach(groupId, [...dataTransfer.files])
+      if (type === 'drop') attach(draftId, [...dataTransfer.files])
     }
     for (const type of ['dragenter', 'dragover', 'dragleave', 'drop'] as const)
       page?.addEventListener(type, onDrag, { signal: stop.signal })
     return () => stop.abort()
-  }, [groupId])
+  }, [draftId])
   return (
     isOver && (
       <div className="co-drop">

@@ -3,8 +3,9 @@ import { call } from '../api/call.ts'
 import { draftOf, editDraft, spelledOut, useSent } from './draft.ts'
 
 /** Posts the draft, or runs the command in it. `agentId` is the member whose session says what is a command. */
-export async function sendDraft(groupId: string, agentId: string): Promise<void> {
-  const draft = draftOf(groupId).get()
+export async function sendDraft(groupId: string, agentId: string, workId?: string): Promise<void> {
+  const draftId = workId ?? groupId
+  const draft = draftOf(draftId).get()
   const { attachments, replyTo, inTurn, requestId } = draft
   const text = spelledOut(draft)
   const name = parseCommand(text)?.name
@@ -16,13 +17,13 @@ export async function sendDraft(groupId: string, agentId: string): Promise<void>
   const message = isCommand ? (await call('group.command', { groupId, text }, requestId)).rest : text
   const isPosted = !isCommand || message !== ''
   if (isPosted) {
-    const input = { groupId, text: message, attachments, inTurn, replyTo: replyTo?.messageId }
+    const input = { groupId, workId, text: message, attachments, inTurn, replyTo: replyTo?.messageId }
     await call('group.send', input, requestId && `${requestId}-message`)
   }
 
   // What was typed or attached meanwhile stays.
-  const now = draftOf(groupId).get()
-  editDraft(groupId, {
+  const now = draftOf(draftId).get()
+  editDraft(draftId, {
     text: now.text.startsWith(draft.text) ? now.text.slice(draft.text.length) : now.text,
     ...(now.text === draft.text && { references: undefined, inTurn: undefined }),
     ...(isPosted && { attachments: now.attachments.filter((file) => !attachments.includes(file)) }),

@@ -5,8 +5,8 @@ import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { Composer } from '../composer/composer.tsx'
 import { t } from '../language.ts'
+import { openWork } from '../navigation.ts'
 import { NeedCard } from '../needs/card.tsx'
-import { showProgress } from '../progress/view.ts'
 import { Button } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
@@ -64,7 +64,7 @@ function Needs({ needs, namesWork }: { needs: Need[]; namesWork: boolean }): Rea
 
 /** One work is shown by itself. Several are counted in a line that unfolds. */
 function WorksBanner({ groupId, status: { work, works } }: { groupId: string; status: GroupStatus }): ReactNode {
-  const show = ({ id }: { id: string }): void => showProgress(groupId, 'work', id)
+  const show = ({ id }: { id: string }): void => openWork({ id, groupId })
   const [only] = works
   const queued = works.filter(isQueued).length
   if (!work)

@@ -19,6 +19,8 @@ export interface Feed {
 /** The latest messages of a group, or those around one. */
 export interface FeedWindow {
   groupId: string
+  /** Only that work's thread. */
+  workId?: string
   around?: number
 }
 
@@ -29,6 +31,7 @@ export function useFeed(window: FeedWindow): UseQueryResult<Feed> {
 export async function loadOlder(window: FeedWindow): Promise<void> {
   const { messages } = await call('group.messages', {
     groupId: window.groupId,
+    workId: window.workId,
     before: known(window)?.messages[0]?.id,
     limit: PAGE,
   })
@@ -54,12 +57,12 @@ export async function leaveOut(messageId: number, leftOut: boolean): Promise<voi
 }
 
 async function readNews(window: FeedWindow): Promise<Feed> {
-  const { groupId, around } = window
+  const { groupId, workId, around } = window
   const before = known(window)
   const after = before ? (before.hasNewer ? Number.MAX_SAFE_INTEGER : (before.messages.at(-1)?.id ?? 0)) : around
   const lead =
     !before && around ? (await call('group.messages', { groupId, before: around + 1, limit: PAGE })).messages : null
-  const { messages, status, live } = await call('group.feed', { groupId, after })
+  const { messages, status, live } = await call('group.feed', { groupId, workId, after })
   adoptRuns(
     groupId,
     live,

@@ -15,12 +15,13 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>, enabled: b
       end: box.scrollHeight - box.clientHeight,
     })
     let follows = true
+    let isSteered = false
     let last = measure()
     const onScroll = (): void => {
       const now = measure()
       if (now.end - now.top <= AT_END_PX) follows = true
-      // A move that comes with a change of size is the list's own.
-      else if (now.top < last.top && now.end === last.end) follows = false
+      // The list moves too, as rows come and go. The reader's move follows their input, or is a jump, as a search's is.
+      else if (now.end === last.end && last.top - now.top > (isSteered ? 0 : box.clientHeight)) follows = false
       last = now
     }
     const onWheel = ({ deltaY }: WheelEvent): void => {
@@ -31,12 +32,15 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>, enabled: b
       last = measure()
     })
     for (const element of [box, ...box.children]) sizes.observe(element)
-    box.addEventListener('scroll', onScroll)
-    box.addEventListener('wheel', onWheel, { passive: true })
+    const listening = new AbortController()
+    const options = { passive: true, signal: listening.signal }
+    box.addEventListener('scroll', onScroll, options)
+    box.addEventListener('wheel', onWheel, options)
+    for (const type of ['pointerdown', 'keydown', 'focusin'])
+      document.addEventListener(type, ({ target }) => (isSteered = box.contains(target as Node)), options)
     return () => {
       sizes.disconnect()
-      box.removeEventListener('scroll', onScroll)
-      box.removeEventListener('wheel', onWheel)
+      listening.abort()
     }
   }, [scroller, enabled])
 }

@@ -1,20 +1,22 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { PASS, type LiveRun } from '../../contract/events.ts'
+import { PASS } from '../../contract/events.ts'
 import { needsHuman } from '../../contract/faults.ts'
-import { isJob, type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
+import { type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { listed } from '../../text/clip.ts'
 import { call } from '../api/call.ts'
 import { useLive } from '../api/live.ts'
 import { useAgents } from '../api/queries.ts'
-import { inLanguage, t } from '../language.ts'
+import { t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { ActivityMark, Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
-import { causeOf, waitText } from '../words.ts'
 import { workName } from '../work/name.ts'
+import { doingOf, LiveCalls } from './doing.tsx'
 import { Face, Name } from './face.tsx'
+
+const CALLS_SHOWN = 3
 
 /** A member that is queued or running, until its message takes its place. */
 export function LiveRow({
@@ -42,14 +44,7 @@ export function LiveRow({
     status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
   // A fault that only the human can mend has a card with this button.
   const canTryNow = wait?.for === 'provider' && wait.nextTryAt !== null && !needsHuman(wait.fault)
-  const doing =
-    state === 'queued' || wait
-      ? waitText(wait, nameOf)
-      : prompts.length > 0
-        ? t('Waiting for you', '等待你处理')
-        : isJob(kind)
-          ? causeOf(kind)
-          : phaseText(run)
+  const doing = prompts.length > 0 && !wait ? t('Waiting for you', '等待你处理') : doingOf(dispatch, run, nameOf)
   return (
     <article className="co-message" data-author="agent" data-live={state}>
       <Face group={group} agentId={agentId} />
@@ -76,6 +71,7 @@ export function LiveRow({
             onClick={() => attempt(call('dispatch.cancel', { dispatchId }))}
           />
         </div>
+        {run && <LiveCalls calls={run.calls.slice(-CALLS_SHOWN)} />}
         {run?.phase === 'thinking' && (
           <p className="co-muted co-clip">{run.thinking.replace(/\s+/g, ' ').slice(-90)}</p>
         )}
@@ -86,16 +82,4 @@ export function LiveRow({
       </div>
     </article>
   )
-}
-
-function phaseText(run: LiveRun | undefined): string {
-  if (run?.trouble) return inLanguage(run.trouble)
-  const tools = [...new Set(run?.tools)].join(', ')
-  return {
-    waiting: t('Waiting for the model', '等待模型'),
-    thinking: t('Thinking', '思考中'),
-    replying: t('Replying', '回复中'),
-    tools: tools ? t(`Running ${tools}`, `正在运行 ${tools}`) : t('Waiting for the model', '等待模型'),
-    finishing: t('Finishing', '收尾中'),
-  }[run?.phase ?? 'waiting']
 }

@@ -3,6 +3,7 @@ import { LOGGED_DISCUSSIONS, type Dispatch, type Group, type GroupStatus } from 
 import { noSnapshots } from '../../contract/undo.ts'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
+import { openRunChanges } from '../changes/run-changes.tsx'
 import { openSession } from '../host/bridge.ts'
 import { formatDuration, formatTime, inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
@@ -110,6 +111,15 @@ export function RunRow({ group, run, subject }: { group: Group; run: Dispatch; s
       )}
       {canContinue && (
         <Button onClick={() => attempt(call('dispatch.continue', { dispatchId }))}>{t('Continue', '续写')}</Button>
+      )}
+      {undo !== 'none' && (
+        <button
+          type="button"
+          className="co-link co-muted"
+          onClick={() => openRunChanges(dispatchId, { groupId: group.id, workId: run.workId ?? undefined, agentId })}
+        >
+          {t('Its changes', '查看改动')}
+        </button>
       )}
       <RetryButtons run={run} />
       <UndoButton runId={dispatchId} undo={undo} />

@@ -6,12 +6,13 @@ import type { Dispatch, Group, Message } from '../../contract/groups.ts'
 import { piecesOf, withTitles } from '../../text/references.ts'
 import { call, routeUrl } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
+import { openRunChanges } from '../changes/run-changes.tsx'
 import { startReply } from '../composer/draft.ts'
 import { QuoteLine } from '../composer/quote.tsx'
-import { formatTime, t } from '../language.ts'
+import { FileChip, LinkedMarkdown } from '../files/links.tsx'
+import { counted, formatTime, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Button, IconButton, Tag } from '../ui/basics.tsx'
-import { Markdown } from '../ui/markdown.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { workName } from '../work/name.ts'
@@ -20,6 +21,7 @@ import { Face, Name } from './face.tsx'
 import { leaveOut } from './feed.ts'
 import { Narration } from './narration.tsx'
 import { RetryButtons } from './retry.tsx'
+import { isStep, StepNotice } from './step-notice.tsx'
 
 export const MessageRow = memo(function MessageRow({
   group,
@@ -39,6 +41,7 @@ export const MessageRow = memo(function MessageRow({
   const text = t(message.text, message.textZh ?? message.text)
   const { byId } = useAgents()
   const workTag = workNumber && <Tag>{workName({ number: workNumber })}</Tag>
+  if (isStep(about)) return <StepNotice group={group} step={about} text={text} workTag={workTag} />
   if (author.kind === 'system')
     return (
       <>
@@ -56,6 +59,11 @@ export const MessageRow = memo(function MessageRow({
     )
   if (author.kind === 'agent' && about?.kind === 'narration') return <Narration agentId={author.agentId} text={text} />
 
+  const scope = {
+    groupId: group.id,
+    workId: message.workId ?? undefined,
+    agentId: author.kind === 'agent' ? author.agentId : undefined,
+  }
   const items = [
     { label: t('Copy', '复制'), icon: Copy, run: () => attempt(writeClipboard(withTitles(text))) },
     {
@@ -89,7 +97,11 @@ export const MessageRow = memo(function MessageRow({
     </span>
   )
   return (
-    <article className="co-message" data-author={author.kind}>
+    <article
+      className="co-message"
+      data-author={author.kind}
+      data-tone={about?.kind === 'review' ? (about.approved ? 'good' : 'bad') : undefined}
+    >
       {author.kind === 'agent' && <Face group={group} agentId={author.agentId} />}
       <div className="co-message-body">
         {author.kind === 'agent' ? (
@@ -102,7 +114,17 @@ export const MessageRow = memo(function MessageRow({
               {unfinished && <Tag tone="warn">{t('Unfinished', '未完成')}</Tag>}
               {details}
             </div>
-            <Markdown text={text} />
+            <LinkedMarkdown scope={scope} text={text} />
+            {about?.kind === 'outcome' && about.fileCount > 0 && dispatchId && (
+              <div className="co-line co-tight">
+                {about.paths.map((path) => (
+                  <FileChip key={path} scope={scope} path={path} />
+                ))}
+                <button type="button" className="co-link co-muted" onClick={() => openRunChanges(dispatchId, scope)}>
+                  {counted(about.fileCount, 'file changed', '个文件有改动', 'files changed')}
+                </button>
+              </div>
+            )}
           </>
         ) : (
           <>

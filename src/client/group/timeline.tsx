@@ -21,8 +21,13 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
   const { messages, status, hasOlder, hasNewer } = feed
   const scroller = useRef<HTMLDivElement>(null)
   const rows = useMemo(
-    () => [...messages, ...status.dispatches.filter(({ state }) => !hasNewer && isOpen(state))],
-    [messages, status, hasNewer],
+    () => [
+      ...messages,
+      ...status.dispatches.filter(
+        ({ state, workId }) => !hasNewer && isOpen(state) && (window.workId ?? workId) === workId,
+      ),
+    ],
+    [messages, status, hasNewer, window.workId],
   )
   const list = useVirtualizer({
     count: rows.length,
@@ -54,12 +59,17 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
 
   // With several works under way, each row says whose it is.
   const numberOf = ({ workId }: { workId: string | null }): number | undefined =>
-    status.works.length > 1 ? status.works.find(({ id }) => id === workId)?.number : undefined
+    status.works.length > 1 && !window.workId ? status.works.find(({ id }) => id === workId)?.number : undefined
 
   const toLatest = (): void => (window.around ? go({ name: 'group', groupId: group.id }) : list.scrollToEnd())
   return (
     <div className="co-timeline">
-      {rows.length === 0 && <Welcome group={group} />}
+      {rows.length === 0 &&
+        (window.workId ? (
+          <p className="co-welcome">{t('Nothing has been said in this work yet.', '此事项还没有消息。')}</p>
+        ) : (
+          <Welcome group={group} />
+        ))}
       <div
         ref={scroller}
         className="co-scroll"

@@ -3,11 +3,11 @@ import type { Need } from '../../contract/groups.ts'
 import type { Move } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
+import { askForChanges } from '../changes/review-dialog.tsx'
 import { editBudget } from '../group/budget.tsx'
 import { t } from '../language.ts'
 import { go, openWork, place } from '../navigation.ts'
 import { askForText } from '../ui/overlays.tsx'
-import { askForChanges } from '../work/commit.tsx'
 
 export type Step = [label: string, run: () => unknown]
 

@@ -1,12 +1,12 @@
-import { diffLines } from 'diff'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
-import type { Artifact, Preview } from '../../contract/progress.ts'
+import type { Artifact } from '../../contract/progress.ts'
 import { useRead } from '../api/queries.ts'
+import { changeLabel } from '../changes/marks.tsx'
+import { ArtifactChange, OpenButton } from '../changes/run-changes.tsx'
 import { inLanguage, t } from '../language.ts'
 import { Button, Empty, Loaded } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
-import type { Label } from '../words.ts'
 import { ProgressCard, SourceButton, type ListProps } from './card.tsx'
 import { ChangedRuns } from './undo.tsx'
 
@@ -57,11 +57,7 @@ export function Artifacts({ group, search, before }: ListProps & { before?: numb
 
 function ArtifactCard({ group, artifact }: { group: Group; artifact: Artifact }): ReactNode {
   const { path, origin, change, tool, agentId, createdAt, messageId } = artifact
-  const labels: Record<typeof change, Label> = {
-    added: ['good', t('Added', '新增')],
-    changed: ['info', t('Changed', '修改')],
-    deleted: ['bad', t('Deleted', '删除')],
-  }
+  const scope = { groupId: group.id, agentId: agentId ?? undefined }
   const sources = {
     tool: t(`By the ${tool} tool`, `由 ${tool} 工具写入`),
     snapshot: t('Changed during this run', '在这次运行期间被改动'),
@@ -71,57 +67,26 @@ function ArtifactCard({ group, artifact }: { group: Group; artifact: Artifact })
     <ProgressCard
       group={group}
       title={path}
-      label={origin === 'message' ? ['plain', t('Collected', '收藏')] : labels[change]}
+      label={origin === 'message' ? ['plain', t('Collected', '收藏')] : changeLabel(change)}
       agentId={agentId}
       time={createdAt}
     >
-      <ArtifactPreview artifact={artifact} />
+      {origin === 'message' ? (
+        <Collected artifactId={artifact.id} />
+      ) : (
+        <div className="co-changed-file">
+          <ArtifactChange artifact={artifact} scope={scope} />
+        </div>
+      )}
       <div className="co-line">
         <span className="co-grow co-muted">{sources[origin]}</span>
+        {origin !== 'message' && <OpenButton artifact={artifact} scope={scope} />}
         <SourceButton group={group} messageId={messageId} />
       </div>
     </ProgressCard>
   )
 }
 
-function ArtifactPreview({ artifact: { id, path, origin } }: { artifact: Artifact }): ReactNode {
-  const isMarkdown = origin === 'message' || /\.(?:md|markdown)$/i.test(path)
-  return (
-    <Loaded query={useRead('artifact.preview', { artifactId: id })}>
-      {(preview) =>
-        preview.ignored ? (
-          <p className="co-muted">
-            {t(
-              "Git ignores this file. It may hold secrets, so it isn't shown.",
-              '此文件被 git 忽略，可能含有机密，因此不显示内容。',
-            )}
-          </p>
-        ) : preview.binary ? (
-          <p className="co-muted">{t('Binary, or too large to show.', '二进制文件，或太大无法显示。')}</p>
-        ) : (
-          <>
-            {isMarkdown && <Markdown text={preview.after} />}
-            {(!isMarkdown || preview.before !== '') && <Diff {...preview} />}
-            {preview.cut && <p className="co-muted">{t('The rest is too long to show.', '其余内容过长，未显示。')}</p>}
-          </>
-        )
-      }
-    </Loaded>
-  )
-}
-
-function Diff({ before, after }: Preview): ReactNode {
-  const parts = useMemo(() => diffLines(before, after), [before, after])
-  return (
-    <pre className="co-code co-diff" tabIndex={0}>
-      {parts.map(({ added, removed, value }, index) => {
-        const [Part, sign] = added
-          ? (['ins', '+ '] as const)
-          : removed
-            ? (['del', '- '] as const)
-            : (['span', '  '] as const)
-        return <Part key={index}>{value.replace(/\n$/, '').replace(/^/gm, sign)}</Part>
-      })}
-    </pre>
-  )
+function Collected({ artifactId }: { artifactId: number }): ReactNode {
+  return <Loaded query={useRead('artifact.preview', { artifactId })}>{({ after }) => <Markdown text={after} />}</Loaded>
 }

@@ -4,12 +4,12 @@ import { remembered, type Stored } from '../stored.ts'
 
 export type ProgressTab = 'work' | 'tasks' | 'artifacts' | 'conclusions'
 
-export function progressView(groupId: string): Stored<{ tab?: ProgressTab; search?: string; workId?: string }> {
+export function progressView(groupId: string): Stored<{ tab?: ProgressTab; search?: string }> {
   return remembered(`progress.${groupId}`, {})
 }
 
-/** Opens a tab at its newest entry, or at one work. */
-export function showProgress(groupId: string, tab: ProgressTab, workId?: string): void {
-  progressView(groupId).set({ tab, workId })
+/** Opens a tab at its newest entry. */
+export function showProgress(groupId: string, tab: ProgressTab): void {
+  progressView(groupId).set({ tab })
   go({ name: 'group', groupId, panel: 'progress' })
 }

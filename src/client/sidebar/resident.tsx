@@ -3,6 +3,7 @@ import { useEffect, useRef, type ReactNode } from 'react'
 import { pageAbout } from '../../contract/address.ts'
 import { call } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
+import { Sheets } from '../files/sheet.tsx'
 import { replaceSession, useCurrent } from '../host/bridge.ts'
 import { inLanguage } from '../language.ts'
 import { go } from '../navigation.ts'
@@ -11,7 +12,12 @@ import { attempt, Overlays, toast } from '../ui/overlays.tsx'
 export function Resident(): ReactNode {
   useCurrentChat()
   useBrowserNotifications()
-  return <Overlays />
+  return (
+    <>
+      <Sheets />
+      <Overlays />
+    </>
+  )
 }
 
 /** The chat on show is marked read, moves to its agent's new configuration as soon as it is idle, and is followed there. */

@@ -3,8 +3,21 @@ import { memo, useMemo, type ReactNode } from 'react'
 import { isTooHeavyToRender, withoutImages } from '../../text/markdown.ts'
 import { t } from '../language.ts'
 
+/** Makes a button of each code span that it knows. */
+export interface Mentions {
+  resolve(code: string): { title: string; label: string; open(): void } | undefined
+}
+
 /** DSH's renderer shows HTML as text and drops unsafe links, but it would fetch an image unasked. */
-export const Markdown = memo(function Markdown({ text, streaming }: { text: string; streaming?: boolean }): ReactNode {
+export const Markdown = memo(function Markdown({
+  text,
+  streaming,
+  mentions,
+}: {
+  text: string
+  streaming?: boolean
+  mentions?: Mentions
+}): ReactNode {
   const labels = useMemo(
     () => ({
       code: { copyLabel: t('Copy', '复制'), copiedLabel: t('Copied', '已复制') },
@@ -23,7 +36,13 @@ export const Markdown = memo(function Markdown({ text, streaming }: { text: stri
     )
   return (
     <div className="co-markdown">
-      <MarkdownText text={withoutImages(text)} streaming={streaming} codeLabels={labels.code} labels={labels} />
+      <MarkdownText
+        text={withoutImages(text)}
+        streaming={streaming}
+        fileMentions={mentions}
+        codeLabels={labels.code}
+        labels={labels}
+      />
     </div>
   )
 })

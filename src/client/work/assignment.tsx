@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
+import { LinkedMarkdown } from '../files/links.tsx'
 import { t } from '../language.ts'
 import { Who } from '../ui/avatar.tsx'
 import { StateTag, Tag } from '../ui/basics.tsx'
@@ -73,7 +74,7 @@ export function AssignmentCard({
               </>
             }
           >
-            <Markdown text={result.summary} />
+            <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={result.summary} />
           </Part>
         )}
         {paths.length > 0 && (

@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react'
 import type { Need } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
-import { inLanguage, t } from '../language.ts'
+import { LinkedMarkdown } from '../files/links.tsx'
+import { t } from '../language.ts'
+import { openWork } from '../navigation.ts'
 import { NeedCard } from '../needs/card.tsx'
+import { Button } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { isLive } from './actions.tsx'
 import { EvidenceTags } from './labels.tsx'
-
-/** These are answered by the controls of this very page. */
-const ANSWERED_HERE = new Set(['plan', 'acceptance', 'assignment'])
 
 export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): ReactNode {
   const { goal, changes, missing, brief, reports, assignments } = work
@@ -68,13 +68,13 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
         ))}
         {reports.map(({ text, sources }, index) => (
           <div key={index}>
-            <Markdown text={text} />
+            <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={text} />
             <p className="co-muted">{sources.join(', ')}</p>
           </div>
         ))}
       </Card>
-      <Card title={t('Obstacles and decisions', '阻碍与决定')}>
-        {!missing && !obstacles && waiting.length === 0 && (
+      <Card title={t('Obstacles and decisions', '阻碍与决定')} isForemost={waiting.length > 0}>
+        {!missing && !obstacles && waiting.length === 0 && !work.readyToReview && (
           <p className="co-muted">{t('Nothing waits for you.', '没有需要你处理的事。')}</p>
         )}
         {missing && (
@@ -84,23 +84,33 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
           </p>
         )}
         {obstacles && <Markdown text={obstacles} />}
-        {waiting.map((need) =>
-          ANSWERED_HERE.has(need.kind) ? (
-            <p key={need.id} className="co-banner" data-tone="warn">
-              {inLanguage(need.text)}
-            </p>
-          ) : (
-            <NeedCard key={need.id} need={need} />
-          ),
+        {waiting.map((need) => (
+          <NeedCard key={need.id} need={need} />
+        ))}
+        {work.readyToReview && (
+          <>
+            <p>{t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}</p>
+            <div>
+              <Button onClick={() => openWork(work, 'changes')}>{t('Review the changes', '审阅改动')}</Button>
+            </div>
+          </>
         )}
       </Card>
     </div>
   )
 }
 
-function Card({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function Card({
+  title,
+  isForemost,
+  children,
+}: {
+  title: string
+  isForemost?: boolean
+  children: ReactNode
+}): ReactNode {
   return (
-    <section className="co-card" aria-label={title}>
+    <section className={isForemost ? 'co-card co-foremost' : 'co-card'} aria-label={title}>
       <h2 className="co-muted">{title}</h2>
       {children}
     </section>

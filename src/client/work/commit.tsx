@@ -1,13 +1,14 @@
 // Commit and Discard, for wherever a work is shown.
 import type { ReactNode } from 'react'
-import type { ChangeSize, CommitFailure, CommitPreview, Standing } from '../../contract/changes.ts'
+import type { CommitFailure, CommitPreview, Standing } from '../../contract/changes.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useRead, useTask } from '../api/queries.ts'
+import { LineCounts } from '../changes/marks.tsx'
 import { counted, inLanguage, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Check, Field, TextArea, TextInput, useDraft, useKeptDraft } from '../ui/form.tsx'
-import { askForText, confirmFirst, Dialog, showDialog, toast } from '../ui/overlays.tsx'
+import { confirmFirst, Dialog, showDialog, toast } from '../ui/overlays.tsx'
 
 const FILES_SHOWN = 200
 
@@ -43,39 +44,19 @@ export function askToDiscard({ id: workId, branch, applied }: Pick<Work, 'id' | 
   })
 }
 
-export function askForChanges(workId: string): void {
-  askForText({
-    title: t('Request changes', '要求修改'),
-    label: t('What should be different?', '需要改什么？'),
-    action: t('Send to the team', '交给团队处理'),
-    multiline: true,
-    keptAs: `changes.${workId}`,
-    run: (text) => call('work.requestChanges', { workId, text }),
-  })
-}
-
 export async function copyDescription(workId: string): Promise<void> {
   await navigator.clipboard.writeText(inLanguage((await call('work.description', { workId })).body))
   toast(t('The description is copied.', '说明已复制。'))
 }
 
 export function ChangeStanding({ work }: { work: Standing }): ReactNode {
-  const { applied, discarded, readyToReview, changed } = work
+  const { applied, discarded, readyToReview } = work
   return (
     <>
       {applied && <Tag tone="good">{t('Committed', '已提交')}</Tag>}
       {discarded && !applied && <Tag>{t('Discarded', '已丢弃')}</Tag>}
       {readyToReview && <Tag tone="info">{t('Ready to review', '待审阅')}</Tag>}
-      {changed && <LineCounts {...changed} />}
     </>
-  )
-}
-
-function LineCounts({ added, removed }: Pick<ChangeSize, 'added' | 'removed'>): ReactNode {
-  return (
-    <span className="co-muted" style={{ whiteSpace: 'nowrap' }}>
-      +{added} −{removed}
-    </span>
   )
 }
 

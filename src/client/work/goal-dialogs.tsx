@@ -85,15 +85,31 @@ export function AddGoalsDialog({ groupId }: { groupId: string }): ReactNode {
 }
 
 export function EditWorkDialog({ work }: { work: WorkSummary }): ReactNode {
-  const { id: workId, groupId, revision, startedAt } = work
-  const { value, bind } = useDraft({ goal: work.goal, after: work.after ?? '' })
+  const [seen, setSeen] = useState(work)
+  const { id: workId, groupId, revision, startedAt } = seen
+  const { value, bind } = useDraft({ goal: seen.goal, after: seen.after ?? '' })
+  async function save(): Promise<void> {
+    try {
+      await call('work.update', { workId, revision, goal: value.goal, after: value.after || null })
+    } catch (error) {
+      // The form shows the present goal above what was typed, so that a second Save is an informed one.
+      setSeen(await call('work.get', { workId }))
+      throw error
+    }
+  }
   return (
     <Dialog
       title={t('Edit the goal', '编辑目标')}
       action={t('Save', '保存')}
       ready={value.goal.trim() !== ''}
-      run={() => call('work.update', { workId, revision, goal: value.goal, after: value.after || null })}
+      run={save}
     >
+      {seen.goal !== work.goal && (
+        <p className="co-banner co-text" data-tone="warn">
+          {t('The goal is now: ', '当前的目标是：')}
+          {seen.goal}
+        </p>
+      )}
       <Field label={t('Goal', '目标')}>
         <TextArea {...bind('goal')} />
       </Field>

@@ -21,7 +21,6 @@ export function AddGoalsButton({ groupId }: { groupId: string }): ReactNode {
 }
 
 interface Picking {
-  currentId?: string
   onPick(work: WorkSummary): void
 }
 
@@ -37,15 +36,15 @@ export function WorkList({ works, ...picking }: { works: WorkSummary[] } & Picki
   )
 }
 
-function WorkRow({ work, moves, currentId, onPick }: { work: WorkSummary; moves: MenuEntry[] } & Picking): ReactNode {
-  const { id, number, goal, paused, wait, touchedAt } = work
+function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[] } & Picking): ReactNode {
+  const { number, goal, paused, wait, touchedAt } = work
   return (
     <li>
       <span className="co-muted co-work-number" title={workName(work)}>
         {number}
       </span>
       <div className="co-grow">
-        <button type="button" className="co-link co-clip" aria-current={id === currentId} onClick={() => onPick(work)}>
+        <button type="button" className="co-link co-clip" onClick={() => onPick(work)}>
           {goal}
         </button>
         {wait && !paused && <p className="co-muted">{inLanguage(wait)}</p>}

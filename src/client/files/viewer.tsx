@@ -1,0 +1,92 @@
+// The one place where a file is read, whatever led to it.
+import { Download } from 'lucide-react'
+import { useEffect, useRef, useState, type ReactNode } from 'react'
+import { imageTypeOf } from '../../contract/fields.ts'
+import { isMarkdown, type ProjectFile } from '../../contract/files.ts'
+import { linesAt } from '../../text/citations.ts'
+import { routeUrl } from '../api/call.ts'
+import { useRead } from '../api/queries.ts'
+import { Aside } from '../changes/file-change.tsx'
+import { Lines } from '../changes/lines.tsx'
+import { PathName } from '../changes/marks.tsx'
+import { t } from '../language.ts'
+import { Button, Loaded, Tabs } from '../ui/basics.tsx'
+import { saveAs } from '../ui/form.tsx'
+import { Document } from './document.tsx'
+import { Sheet, showSheet } from './sheet.tsx'
+
+/** `place` is as a citation names it, such as `lines 10-24` or `page 3`. */
+export type FileTarget = ProjectFile & { place?: string }
+
+export function openFile(target: FileTarget): void {
+  showSheet(<FileViewer {...target} />)
+}
+
+function FileViewer({ place, ...file }: FileTarget): ReactNode {
+  const { path, ...scope } = file
+  const query = useRead('file.read', file)
+  const [form, setForm] = useState<'rendered' | 'lines'>(isMarkdown(path) && !place ? 'rendered' : 'lines')
+  const url = routeUrl('project-file', Object.fromEntries(Object.entries(file).filter(([, value]) => value)))
+  return (
+    <Sheet
+      title={<PathName path={path} />}
+      actions={
+        query.data && (
+          <>
+            {isMarkdown(path) && (
+              <Tabs
+                tabs={[
+                  ['rendered', t('Rendered', '预览')],
+                  ['lines', t('Lines', '逐行')],
+                ]}
+                current={form}
+                onPick={setForm}
+              />
+            )}
+            <Button icon={Download} onClick={() => saveAs(url)}>
+              {t('Download', '下载')}
+            </Button>
+          </>
+        )
+      }
+    >
+      <SheetBody>
+        <Loaded query={query}>
+          {({ text }) => {
+            if (imageTypeOf(path))
+              return (
+                <div className="co-images">
+                  <img src={url} alt={path} />
+                </div>
+              )
+            if (text === null)
+              return (
+                <Aside>{t("It isn't text, or is too large to show here.", '它不是文本，或太大无法在此显示。')}</Aside>
+              )
+            if (text === '') return <Aside>{t('An empty file.', '空文件。')}</Aside>
+            return form === 'rendered' ? (
+              <Document scope={scope} path={path} text={text} />
+            ) : (
+              <Lines path={path} before={text} after={text} whole={{ marked: place ? linesAt(text, place) : null }} />
+            )
+          }}
+        </Loaded>
+      </SheetBody>
+    </Sheet>
+  )
+}
+
+/** It takes the focus, so that the keys scroll it. */
+function SheetBody({ children }: { children: ReactNode }): ReactNode {
+  const box = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    // After the sheet has noted where the focus came from.
+    const frame = requestAnimationFrame(() => box.current?.focus())
+    return () => cancelAnimationFrame(frame)
+  }, [])
+  return (
+    <div ref={box} className="co-scroll co-sheet-body" tabIndex={0} role="group" aria-label={t('Content', '内容')}>
+      {children}
+    </div>
+  )
+}

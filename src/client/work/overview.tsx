@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react'
+import type { Group, Need } from '../../contract/groups.ts'
+import type { Work } from '../../contract/work.ts'
+import { inLanguage, t } from '../language.ts'
+import { Section } from '../ui/basics.tsx'
+import { AssignmentCard } from './assignment.tsx'
+import { WorkCards } from './cards.tsx'
+import { Glance } from './glance.tsx'
+import { Graph } from './graph.tsx'
+import { KeptInWorktrees } from './kept.tsx'
+import { VerdictCard } from './verdict-card.tsx'
+
+export function Overview({ group, work, needs }: { group: Group; work: Work; needs: Need[] }): ReactNode {
+  const { assignments, wait, verdict } = work
+  const planWaits = needs.some(({ kind }) => kind === 'plan')
+  return (
+    <div className="co-scroll">
+      <div className="co-page co-overview">
+        <div className="co-stack">
+          {wait && (
+            <p className="co-banner" data-tone="plain">
+              {inLanguage(wait)}
+            </p>
+          )}
+          <Glance group={group} work={work} />
+          {verdict && <VerdictCard work={work} />}
+          <WorkCards work={work} needs={needs} />
+          {!verdict && <VerdictCard work={work} />}
+        </div>
+        <KeptInWorktrees work={work} />
+        {assignments.length > 0 && (
+          <Section title={t('Assignments', '分工')}>
+            <Graph group={group} work={work} />
+            {assignments.map((assignment) => (
+              <AssignmentCard
+                key={assignment.id}
+                group={group}
+                work={work}
+                assignment={assignment}
+                open={planWaits || assignment.state === 'needs-human' || assignment.state === 'undone'}
+              />
+            ))}
+          </Section>
+        )}
+      </div>
+    </div>
+  )
+}
