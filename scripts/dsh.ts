@@ -1,7 +1,8 @@
 // Installing the package into a DSH home, and running DSH there.
 import { copyFile, mkdir } from 'node:fs/promises'
-import { basename, delimiter, dirname, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { execa, execaSync, type ResultPromise } from 'execa'
+import { undoNpmRun } from '../src/doors/cli/npm-run.ts'
 
 export const ROOT = join(import.meta.dirname, '..')
 const BIN = join(ROOT, 'node_modules', '.bin')
@@ -22,19 +23,10 @@ function commandFor({ home, dsh, env }: Installation, args: string[]): [string, 
   return dsh ? [dsh, args, options] : [process.execPath, [PINNED_DSH, ...args], options]
 }
 
-/** What `npm run` sets for its script. Left in place, an agent's npm would take Cohort for its project. */
-const SET_BY_NPM =
-  /^(?:INIT_CWD|NODE|npm_(?:package_.*|lifecycle_.*|command|(?:node_)?execpath|config_(?:(?:local_|global_)?prefix|user_agent|npm_version|node_gyp|loglevel)))$/
-
-/** Undoes `npm start`, so that agents run the person's Node and tools and not Cohort's. DSH's plugin page needs a pnpm. */
+/** Undoes `npm start`. DSH's plugin page needs a pnpm. */
 export function personsEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const folders = (env.PATH ?? '').split(delimiter)
-  // npm puts its own folders first, and this one last among them.
-  const own = folders.slice(folders.findLastIndex((folder) => basename(folder) === 'node-gyp-bin') + 1)
-  return {
-    ...Object.fromEntries(Object.keys(env).flatMap((name) => (SET_BY_NPM.test(name) ? [[name, undefined]] : []))),
-    PATH: [...own, join(ROOT, 'node_modules', 'pnpm')].join(delimiter),
-  }
+  const undone = undoNpmRun(env)
+  return { ...undone, PATH: [undone.PATH, join(ROOT, 'node_modules', 'pnpm')].join(delimiter) }
 }
 
 export function versionOf(installation: Installation): string {

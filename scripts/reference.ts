@@ -1,6 +1,7 @@
 // `npm run reference`: writes the pages of docs/ that follow from the schemas. A test fails when they are out of date.
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Command } from 'commander'
 import { z } from 'zod'
 import type { ActionSpec } from '../src/contract/action.ts'
 import { ERROR_STATUS } from '../src/contract/errors.ts'
@@ -62,15 +63,22 @@ function toolsPage(): string[] {
 }
 
 function cliPage(): string[] {
-  let help = ''
-  createProgram()
-    .configureOutput({ writeOut: (text) => (help += text), getOutHelpWidth: () => 110, getOutHasColors: () => false })
-    .outputHelp()
+  const program = createProgram()
+  const withOptions = program.commands.filter(({ options }) => options.length > 0)
   return [
     '# The `cohort` command',
-    '[API](../api.md#the-command-line) says where it is and how it finds DSH.',
-    `\`\`\`text\n${help}\`\`\``,
+    '[The command line](../command-line.md) is its manual.',
+    helpOf(program),
+    ...withOptions.flatMap((command) => [`## \`cohort ${command.name()}\``, helpOf(command)]),
   ]
+}
+
+function helpOf(command: Command): string {
+  let help = ''
+  command
+    .configureOutput({ writeOut: (text) => (help += text), getOutHelpWidth: () => 110, getOutHasColors: () => false })
+    .outputHelp()
+  return `\`\`\`text\n${help}\`\`\``
 }
 
 export function referencePages(): Record<string, string> {

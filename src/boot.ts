@@ -9,7 +9,7 @@ import type { Host } from './host/port.ts'
 import { createKnowledgeThread } from './knowledge/thread.ts'
 import type { Database } from './store/database.ts'
 import { lockDataRoot, openDatabase } from './store/open.ts'
-import type { Clock } from './team/base/context.ts'
+import type { Clock, Ports } from './team/base/context.ts'
 import type { Team } from './team/dispatch/team.ts'
 import { startTeam } from './team/start.ts'
 import { createCommits } from './workspace/commits/index.ts'
@@ -25,6 +25,7 @@ export function boot(
   host: Host,
   logs: SessionLogs,
   report: (error: unknown) => void,
+  errand: Ports['errand'],
 ): { team: Team; stop(): Promise<void> } {
   const { dataRoot } = config
   const unlock = lockDataRoot(dataRoot)
@@ -43,6 +44,7 @@ export function boot(
     host,
     knowledge,
     report,
+    errand,
     clock: systemClock(report),
     snapshots,
     commits: createCommits(),

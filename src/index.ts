@@ -6,6 +6,7 @@ import { CohortError, invalid, isStorageFull, messageOf, phraseOf, STORE_RETRY_M
 import { parse } from './contract/parse.ts'
 import { say } from './contract/phrase.ts'
 import { publishEndpoint } from './doors/endpoint.ts'
+import { takeErrand } from './doors/errand.ts'
 import { createRoutes } from './doors/http/routes.ts'
 import { createService } from './doors/service.ts'
 import { confine } from './host/dsh/confine/index.ts'
@@ -20,6 +21,8 @@ import type { Team } from './team/dispatch/team.ts'
 import { refusingHooks } from './team/sessions/closed.ts'
 
 export const name = 'cohort'
+
+const errand = takeErrand()
 
 export async function apply(ctx: Context, settings: unknown): Promise<void> {
   let state: Team | CohortError | undefined
@@ -49,7 +52,7 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
   const host = confine(ctx, report, createDshHost(ctx, report))
   let running: ReturnType<typeof boot>
   try {
-    running = boot(readConfig(ctx, settings), host, createSessionLogs(ctx), report)
+    running = boot(readConfig(ctx, settings), host, createSessionLogs(ctx), report, errand)
   } catch (error) {
     const { en, zh } = phraseOf(error)
     const cause = isStorageFull(error)
@@ -67,7 +70,7 @@ function start(ctx: Context, settings: unknown): Team | CohortError {
   ctx.provide('cohort', createService(team))
   ctx.inject(
     ['webServer', 'connection'],
-    (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, addressOf(scope))),
+    (scope) => void scope.effect(() => publishEndpoint(team.config.dataRoot, addressOf(scope), errand !== null)),
   )
   return team
 }

@@ -102,6 +102,11 @@ export const changeActions = {
     work.extend({ path, from: path.nullable().optional(), version }),
     [],
   ),
+  'work.patch': read<{ base64: string }>()(
+    'Read all of those changes as the bytes of one patch that `git apply` takes.',
+    work,
+    [],
+  ),
   'work.requestChanges': change()(
     'Reopen a work with comments on the whole or on lines of its result, which go to the owners of those files.',
     work.extend({ text: filledText.optional(), comments: z.array(comment).max(500).default([]) }),

@@ -34,6 +34,10 @@ export const queueActions = {
     'Release one work, refill its allowance and budget, and take up what was interrupted in it.',
     work,
   ),
+  'work.attend': change()(
+    'Let a work run on a host that `cohort` started for one command, where nothing else does. Any other host ignores it.',
+    work,
+  ),
   'work.stop': change<{ saved: boolean }>()(
     'Cancel all of one work, and wait until it has ended. The other works go on.',
     work,

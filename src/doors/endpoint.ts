@@ -11,12 +11,12 @@ export interface Address {
   token?: string
 }
 
-export type Endpoint = Address & { pid: number }
+export type Endpoint = Address & { pid: number; isOnErrand: boolean }
 
 /** Tells the `cohort` command how to reach this host, until the returned function is called. */
-export function publishEndpoint(dataRoot: string, address: Address): () => void {
+export function publishEndpoint(dataRoot: string, address: Address, isOnErrand: boolean): () => void {
   const file = join(dataRoot, ENDPOINT_FILE)
-  const endpoint: Endpoint = { ...address, pid: process.pid }
+  const endpoint: Endpoint = { ...address, pid: process.pid, isOnErrand }
   let retry: NodeJS.Timeout | undefined
   const write = (): void => writeFileAtomic.sync(file, JSON.stringify(endpoint), { fsync: false, mode: 0o600 })
   try {

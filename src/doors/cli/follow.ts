@@ -1,140 +1,180 @@
-// Sends a message and follows the group until it has come to rest.
-import { randomUUID } from 'node:crypto'
-import { CohortError } from '../../contract/errors.ts'
-import type { Frame } from '../../contract/events.ts'
-import { needsHuman } from '../../contract/faults.ts'
-import { isOpen, type GroupStatus, type Message } from '../../contract/groups.ts'
-import type { Input } from '../../contract/index.ts'
-import { plain, print, showProgress } from './output.ts'
-import type { Remote } from './remote.ts'
+// Follows one work until it has ended, or can't go on without the human.
+import { isOpen, type GroupStatus, type Need } from '../../contract/groups.ts'
+import type { Work, WorkSummary } from '../../contract/work.ts'
+import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
+import { Changes, isMoving } from './changes.ts'
+import { EXIT } from './exit.ts'
+import { nameHere, namesOf, type NameOf } from './naming.ts'
+import { note, print, showProgress, styled } from './output.ts'
+import { commitWork } from './review.ts'
+import type { Session } from './session.ts'
+import { Transcript } from './transcript.ts'
+import { activityOf, formatDuration, hasEnded, nextSteps, outcomeOf } from './work-lines.ts'
 
-export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3, stopped: 4, noHost: 5 } as const
+const MESSAGES_A_PAGE = 500
 
-export async function sendAndFollow(
-  remote: Remote,
-  sent: Input<'group.send'>,
-  json: boolean | undefined,
-  expects: 'replies' | 'work',
-): Promise<number> {
-  const { groupId } = sent
-  const stop = new AbortController()
-  const [frames, { agents }, before] = await Promise.all([
-    remote.frames(stop.signal),
-    remote.call('agent.list', { includeDeleted: true }),
-    remote.call('group.status', { groupId }),
-  ])
-  const nameOf = (agentId: string): string => agents.find(({ id }) => id === agentId)?.name ?? agentId
+export interface Following {
+  /** Commit a result that gives status 0. */
+  commit?: boolean
+  /** In milliseconds. The work is then stopped. */
+  timeout?: number
+  /** The last message that need not be shown. */
+  after?: number
+}
+
+type Place = Pick<WorkSummary, 'id' | 'groupId'>
+
+/** Gives the exit status. */
+export async function followWork(session: Session, place: Place, { commit, timeout, after }: Following): Promise<number> {
+  const { remote, json } = session
+  const workId = place.id
+  const stop = async (why: string): Promise<void> => {
+    await remote.call('work.stop', { workId })
+    note([styled('yellow', `${why} What it has changed is kept.`)])
+  }
+  session.onInterrupt = async () => {
+    if (session.host === 'own') return stop('The work is stopped.')
+    note(`The work goes on. Follow it with "cohort watch ${workId}", or end it with "cohort discard ${workId}".`)
+  }
+  await remote.call('work.attend', { workId })
+  const nameOf = await namesOf(remote)
+  const deadline = timeout === undefined ? [] : [AbortSignal.timeout(Math.ceil(timeout))]
+  const needs = await untilAtRest(session, place, nameOf, after ?? 0, AbortSignal.any([session.interrupted, ...deadline]))
+  session.interrupted.throwIfAborted()
+  session.onInterrupt = undefined
+  let work = await remote.call('work.get', { workId })
+  if (needs === null && !hasEnded(work)) {
+    await stop(`The time limit of ${formatDuration(timeout ?? 0)} has passed, so the work is stopped.`)
+    work = await remote.call('work.get', { workId })
+  }
+
+  const exit = exitOf(work, needs ?? [])
+  if (!json && hasEnded(work)) print(false, null, () => ['', ...outcomeOf(work)])
+  if (commit && exit === EXIT.done && work.readyToReview) {
+    const { lines = [] } = (await commitWork(session, work, {})) ?? {}
+    if (!json) print(false, null, () => lines)
+    work = await remote.call('work.get', { workId })
+  }
+  if (json) print(true, { exit, work, needs: (needs ?? []).map(({ text }) => text.en) }, () => [])
+  else await sayWhatIsNext(session, work, needs ?? [], nameOf)
+  return exit
+}
+
+function exitOf({ state, verdict, project, ownChecks, assignments }: Work, needs: Need[]): number {
+  if (state === 'stopped') return EXIT.stopped
+  if (state === 'completed')
+    return verdict === 'verified' || project.checks.length + ownChecks.length === 0 ? EXIT.done : EXIT.notVerified
+  return assignments.length === 0 && needs.some(({ kind }) => kind === 'halted') ? EXIT.failed : EXIT.waiting
+}
+
+/** Gives what it waits for, or null if `signal` aborted first. */
+async function untilAtRest(
+  session: Session,
+  { id: workId, groupId }: Place,
+  nameOf: NameOf,
+  after: number,
+  signal: AbortSignal,
+): Promise<Need[] | null> {
+  const { remote, json, isInteractive } = session
   const transcript = new Transcript(nameOf, json)
+  const [finished, began] = [new AbortController(), Date.now()]
+  const [tools, putOff] = [new Map<string, string[]>(), new Set<string>()]
+  let activity: (() => string) | null = null
+  const tick = (): void => showProgress(activity ? `${formatDuration(Date.now() - began)} · ${activity()}` : '')
+  const ticker = setInterval(tick, 1000)
   try {
-    const { messageId } = await remote.call('group.send', sent, randomUUID())
-    let after = messageId
-    for await (const frame of endingWithError(frames)) {
-      if (frame.type === 'live') {
-        if (frame.run.groupId === groupId)
-          transcript.stream(frame.run.dispatchId, frame.run.agentId, frame.run.offset, frame.run.text)
-        continue
+    const changes = await Changes.of(remote, groupId, finished.signal)
+    changes.on('live', (run) => tools.set(run.dispatchId, run.tools))
+    let hasAsked = false
+    for await (const _ of changes.each(signal)) {
+      const status = await remote.call('group.status', { groupId })
+      for (let isFull = true; isFull;) {
+        const { messages } = await remote.call('group.messages', { groupId, workId, after, limit: MESSAGES_A_PAGE })
+        for (const message of messages) {
+          // The outcome tells of the verdict, and the terminal shows what was typed.
+          const isShown = message.about?.kind === 'verdict' || (message.author.kind === 'human' && hasAsked)
+          if (json || !isShown) transcript.add(message)
+        }
+        after = messages.at(-1)?.id ?? after
+        isFull = messages.length === MESSAGES_A_PAGE
       }
-      if (frame.type === 'changes' && !frame.changes.some((change) => (change.groupId ?? groupId) === groupId)) continue
-      const { messages, status } = await remote.call('group.feed', { groupId, after })
-      for (const message of messages) transcript.add(message)
-      after = messages.at(-1)?.id ?? after
-      const open = status.dispatches.filter(({ state }) => isOpen(state))
-      transcript.progress(open.map(({ agentId, state }) => `${nameOf(agentId)}: ${state}`).join(', '))
-      const exit = exitOf(before, status, expects)
-      if (exit === null) continue
-      transcript.progress('')
-      const needs = status.needs.map((need) => need.text.en)
-      if (json) print(true, { exit, work: status.work, needs }, () => [])
-      else if (exit === EXIT.waiting) console.error(plain(`Waiting for you in the browser: ${needs.join(' ')}`))
-      else if (exit === EXIT.failed && expects === 'work') console.error('The captain did not complete a work.')
-      return exit
+      const work = status.works.find(({ id }) => id === workId)
+      const steps = status.dispatches.filter((dispatch) => dispatch.workId === workId)
+      const needs = work ? needsOfWork(work, status) : []
+      const waitsItsTurn = work?.state === 'queued' && !work.paused && needs.length === 0
+      const moves = isMoving(waitsItsTurn ? status.dispatches : steps, status)
+      const due = needs.filter(({ kind }) => !moves || kind === 'prompt' || kind === 'question')
+      const need = isInteractive && due.find((each) => canReplyTo(each) && !putOff.has(each.id))
+      if (need) {
+        activity = null
+        hasAsked = true
+        if (await askWhileItLasts(session, changes, need, nameOf, signal)) continue
+        putOff.add(need.id)
+      }
+      if (!moves && !signal.aborted) return needs
+      activity = () => work?.wait?.en ?? activityOf(steps, nameOf, tools)
+      tick()
     }
-    return EXIT.noHost
+    return null
   } finally {
-    stop.abort()
-  }
-}
-
-async function* endingWithError(frames: AsyncIterable<Frame>): AsyncIterable<Frame> {
-  try {
-    yield* frames
-  } catch {
-    // A broken stream and a closed one mean the same.
-  }
-  throw new CohortError(
-    'unavailable',
-    'DSH stopped before the group had finished. Your message is stored; resume the group once DSH is back.',
-  )
-}
-
-/** Null while something can still move without the human. */
-function exitOf(before: GroupStatus, now: GroupStatus, expects: 'replies' | 'work'): number | null {
-  const { work, needs } = now
-  const ours = now.dispatches.filter(
-    ({ id }) => !before.dispatches.some((earlier) => earlier.id === id && earlier.state !== 'queued'),
-  )
-  const asking = new Set(needs.flatMap((need) => (need.kind === 'prompt' ? [need.dispatchId] : [])))
-  const open = now.dispatches.filter(({ state }) => isOpen(state))
-  const isStuck = ({ id, wait }: (typeof open)[number]): boolean =>
-    asking.has(id) ||
-    (wait?.for === 'provider'
-      ? needsHuman(wait.fault)
-      : wait !== null && (asking.size > 0 || !['slot', 'agent', 'workspace'].includes(wait.for)))
-  if (!open.every(isStuck)) return null
-  if (open.length > 0) return EXIT.waiting
-  const isNews =
-    work !== null && (work.id !== before.work?.id || work.state !== before.work.state || work.state === 'waiting')
-  if (isNews) return work.state === 'completed' ? EXIT.done : work.state === 'stopped' ? EXIT.stopped : EXIT.waiting
-  if (ours.some(({ state }) => state === 'cancelled')) return EXIT.stopped
-  return expects === 'replies' && ours.length > 0 && ours.every(({ state }) => state === 'completed')
-    ? EXIT.done
-    : EXIT.failed
-}
-
-/** On a terminal one reply at a time streams as it is written. In a pipe each is printed whole. */
-class Transcript {
-  private readonly nameOf: (agentId: string) => string
-  private readonly json: boolean | undefined
-  private readonly posted = new Set<string | null>()
-  private streaming: { dispatchId: string; text: string } | null = null
-
-  constructor(nameOf: (agentId: string) => string, json: boolean | undefined) {
-    this.nameOf = nameOf
-    this.json = json
-  }
-
-  progress(text: string): void {
-    if (!this.streaming) showProgress(text)
-  }
-
-  stream(dispatchId: string, agentId: string, offset: number, text: string): void {
-    if (this.json || !process.stdout.isTTY || text === '' || this.posted.has(dispatchId)) return
-    if (this.streaming?.dispatchId === dispatchId && offset !== this.streaming.text.length) this.endLine()
-    if (!this.streaming && offset === 0) {
-      showProgress('')
-      process.stdout.write(plain(`${this.nameOf(agentId)}: `))
-      this.streaming = { dispatchId, text: '' }
-    }
-    if (this.streaming?.dispatchId !== dispatchId) return
-    this.streaming.text += text
-    process.stdout.write(plain(text))
-  }
-
-  add(message: Message): void {
-    const { author, text, dispatchId, unfinished } = message
-    const shown = this.streaming?.dispatchId === dispatchId ? this.streaming.text.trimStart() : null
-    const continues = shown !== null && text.startsWith(shown.trimEnd())
-    this.posted.add(dispatchId)
-    if (continues) process.stdout.write(plain(text.slice(shown.length)))
-    this.endLine()
-    if (continues) return
+    clearInterval(ticker)
     showProgress('')
-    const name = author.kind === 'agent' ? this.nameOf(author.agentId) : author.kind === 'system' ? 'Cohort' : 'You'
-    print(this.json, message, () => [`${name}${unfinished ? ' (unfinished)' : ''}: ${text.replaceAll('\n', '\n  ')}`])
+    finished.abort()
   }
+}
 
-  private endLine(): void {
-    if (this.streaming) process.stdout.write('\n')
-    this.streaming = null
+/** False if the person leaves it for later. The question is withdrawn once it is answered elsewhere. */
+async function askWhileItLasts(
+  session: Session,
+  changes: Changes,
+  need: Need,
+  nameOf: NameOf,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const over = new AbortController()
+  const either = AbortSignal.any([signal, over.signal])
+  const watching = (async () => {
+    for await (const _ of changes.each(either)) {
+      const { needs } = await session.remote.call('group.status', { groupId: need.groupId ?? '' })
+      if (!needs.some(({ id }) => id === need.id)) return
+    }
+  })()
+  // If the host has gone, the next look says so.
+  void watching.catch(() => {}).finally(() => over.abort())
+  try {
+    return (await askInPlace(session, need, nameOf, either)) || over.signal.aborted
+  } finally {
+    over.abort()
+  }
+}
+
+/** Its own, and those of its group that hold it up. */
+export function needsOfWork({ id: workId, wait }: WorkSummary, { needs, dispatches }: GroupStatus): Need[] {
+  const holds = new Set<string | undefined>(
+    dispatches.filter((each) => each.workId === workId && isOpen(each.state)).map((each) => each.wait?.for),
+  )
+  return needs.flatMap((need) => {
+    if (need.workId) return need.workId === workId ? [need] : []
+    if (need.kind === 'interrupted' && holds.has(need.kind)) return [{ ...need, workId }]
+    return holds.has(need.kind) || need.text.en === wait?.en ? [need] : []
+  })
+}
+
+async function sayWhatIsNext(session: Session, work: Work, needs: Need[], nameOf: NameOf): Promise<void> {
+  const name = await nameHere(session, work)
+  if (!hasEnded(work)) {
+    note('', [styled('bold', `Work ${work.number} waits for you.`)])
+    if (needs.length === 0) note(`  ${work.wait?.en ?? 'It is paused, or another work holds it up.'} See "cohort inbox".`)
+    for (const need of needs) note(...needWithReplies(need, needs.length > 1 ? need.id : name, nameOf))
+  } else if (work.readyToReview) {
+    note(
+      '',
+      ...nextSteps([
+        [`diff ${name}`, 'read the changes'],
+        [`commit ${name}`, 'keep them'],
+        [`comment ${name} "…"`, 'ask for more'],
+        [`discard ${name}`, work.branch ? 'throw them away' : 'close the work; its files stay'],
+      ]),
+    )
   }
 }

@@ -1,11 +1,15 @@
 import { CommanderError } from 'commander'
 import { toCohortError } from '../../contract/errors.ts'
-import { EXIT } from './follow.ts'
-import { plain, print } from './output.ts'
+import { EXIT } from './exit.ts'
+import { isNpmRun } from './npm-run.ts'
+import { note, print } from './output.ts'
 import { createProgram } from './program.ts'
 
 // A reader such as `head` may leave before the end.
 process.stdout.on('error', () => process.exit())
+
+// npm runs a script in its package's folder, and the person means their own.
+if (isNpmRun() && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD)
 
 const program = createProgram()
 try {
@@ -15,7 +19,7 @@ try {
   else {
     const error = toCohortError(cause)
     if (program.opts().json) print(true, { error: { code: error.code, message: error.message } }, () => [])
-    else console.error(`cohort: ${plain(error.message)}`)
+    else note(`cohort: ${error.message}`)
     process.exitCode = error.code === 'unavailable' ? EXIT.noHost : EXIT.failed
   }
 }

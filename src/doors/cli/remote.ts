@@ -1,12 +1,13 @@
 // Finds the running host and talks to it.
 import { existsSync, globSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import { CohortError, type Answer } from '../../contract/errors.ts'
 import type { Frame } from '../../contract/events.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { CallAction } from '../../contract/index.ts'
+import { realFolder } from '../../paths/folders.ts'
 import { ENDPOINT_FILE, type Address, type Endpoint } from '../endpoint.ts'
 import { logIn } from './login.ts'
 
@@ -19,15 +20,27 @@ export interface Location {
 const HOW_TO_START =
   'Start one with "dsh web" (or "npm start" in Cohort\'s folder), or name it with --url or --data-root.'
 
+/** Where DSH may be at home, each folder once, however it was spelled. */
+export function homes(): string[] {
+  const named = [process.env.COHORT_HOME, process.env.DSH_HOME].flatMap((home) => (home ? [resolve(home)] : []))
+  const all = named.length > 0 ? named : [join(homedir(), '.cohort'), join(homedir(), '.dsh')]
+  return all.filter((home, index) => all.findIndex((other) => realFolder(other) === realFolder(home)) === index)
+}
+
 /** Where Cohort's data may be, most specific first. */
 export function dataRoots({ dataRoot }: Location): string[] {
   if (dataRoot) return [dataRoot]
-  const { DSH_HOME, COHORT_HOME } = process.env
-  const named = [COHORT_HOME, DSH_HOME].filter((home) => home !== undefined)
-  const homes = named.length > 0 ? named : [join(homedir(), '.cohort'), join(homedir(), '.dsh')]
-  return homes
+  return homes()
     .filter(existsSync)
     .flatMap((home) => globSync('profiles/*/cohort', { cwd: home }).map((folder) => join(home, folder)))
+}
+
+export function runningHosts(location: Location): Endpoint[] {
+  return dataRoots(location)
+    .map((root) => join(root, ENDPOINT_FILE))
+    .filter(existsSync)
+    .map((file) => JSON.parse(readFileSync(file, 'utf8')) as Endpoint)
+    .filter(({ pid }) => isAlive(pid))
 }
 
 export class Remote {
@@ -98,11 +111,7 @@ export class Remote {
   }
 
   private address(): Address {
-    const running = dataRoots(this.location)
-      .map((root) => join(root, ENDPOINT_FILE))
-      .filter(existsSync)
-      .map((file) => JSON.parse(readFileSync(file, 'utf8')) as Endpoint)
-      .filter(({ pid }) => isAlive(pid))
+    const running = runningHosts(this.location)
     const url = this.location.url ? parseUrl(this.location.url) : new URL(onlyOne(running).url)
     // A token that was found goes to its own host, and to no other.
     const found = running.find((each) => new URL(each.url).origin === url.origin)

@@ -11,7 +11,7 @@ import { clearInterruption, openDispatches, type DispatchRow } from '../dispatch
 import type { Call, Handlers, Team } from '../dispatch/team.ts'
 import { authorFor, postMessage } from '../groups/messages.ts'
 import { activeGroup } from '../groups/store.ts'
-import { changesOfWork, textsOfFile } from '../work/changes.ts'
+import { changesOfWork, patchOfWork, textsOfFile } from '../work/changes.ts'
 import { describeFailure, draftOf, gitChangesOf, previewCommit } from '../work/commit.ts'
 import { describeForPullRequest } from '../work/description.ts'
 import { folderOf } from '../work/files.ts'
@@ -32,6 +32,7 @@ const REVIEWS_LISTED = 200
 export const landingHandlers = {
   'work.changes': ({ team }, { workId }) => changesOfWork(team, workId),
   'work.fileChange': ({ team }, wanted) => textsOfFile(team, wanted),
+  'work.patch': async ({ team }, { workId }) => ({ base64: (await patchOfWork(team, workId)).toString('base64') }),
   'work.previewCommit': ({ team }, { workId }) => previewCommit(team, workId),
   'work.description': ({ team }, { workId }) => describeForPullRequest(team, works.get(team, workId)),
   async 'work.toReview'({ team }, { groupId = null }) {

@@ -55,6 +55,10 @@ export const queueHandlers = {
     clearInterruption(team, work.discussionId)
     continueWork(team, work, paused || interrupted ? 'all' : 'spent')
   },
+  'work.attend'({ team }, { workId }) {
+    const { groupId } = works.get(team, workId)
+    if (team.errand?.add(workId)) team.db.changed('dispatches', groupId)
+  },
   'work.stop': {
     commit(call, { workId }) {
       stopWork(call, workId)

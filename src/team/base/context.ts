@@ -29,6 +29,8 @@ export interface Ports {
   backups: Backups
   folderAccess: FolderAccess
   knowledge: KnowledgeIndex
+  /** On a host that was started for one command: the works that may run. All else stays as it is. */
+  errand: Set<string> | null
   newId(prefix: string): string
   /** Reports a fault that no caller is waiting to hear about. */
   report(error: unknown): void

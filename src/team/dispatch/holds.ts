@@ -10,6 +10,14 @@ import type { Team } from './team.ts'
 
 /** What only the human can lift. */
 export function holdOf(team: Team, dispatch: DispatchRow): Hold | null {
+  return storedHoldOf(team, dispatch) ?? (mayRunHere(team, dispatch.workId) ? null : 'interrupted')
+}
+
+export function mayRunHere({ errand }: Team, workId: string | null): boolean {
+  return !errand || errand.has(workId ?? '')
+}
+
+function storedHoldOf(team: Team, dispatch: DispatchRow): Hold | null {
   const group = groups.get(team, dispatch.groupId)
   if (callsModel(dispatch) && isStoppedByBudget(team, group)) return 'budget'
   if (dispatch.free) return null

@@ -1,7 +1,7 @@
 // Gives `admit` what it has to know of a group. All of it is derived, so it can't disagree with what runs.
 import type { Hold } from '../../contract/groups.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
-import { HOLD_TEXT, holdOf, promptNeeds, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
+import { HOLD_TEXT, holdOf, mayRunHere, promptNeeds, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
 import { discussions, interruptedDiscussions, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, isAvailable } from '../groups/store.ts'
@@ -31,7 +31,7 @@ export function queueHold(team: Team, groupId: string): { kind: Hold | 'queue'; 
   const { mode, leadId, unattended } = group.settings
   if (isStoppedByBudget(team, group)) return { kind: 'budget', text: HOLD_TEXT.budget }
   if (group.paused) return { kind: 'paused', text: HOLD_TEXT.paused }
-  if (!unattended && interruptedDiscussions(team, groupId).length > 0)
+  if (!unattended && !team.errand && interruptedDiscussions(team, groupId).length > 0)
     return { kind: 'interrupted', text: HOLD_TEXT.interrupted }
   if (mode !== 'command') {
     const text = say('The queue waits until the group is in command mode again.', '队列需等群切回指挥模式后才能继续。')
@@ -58,7 +58,7 @@ export function admissionsOf(team: Team, groupId: string, more: Queued[] = []): 
     paused: discussions.get(team, discussionId).paused,
     predecessor: asPredecessor(works.find(team, after)),
   }))
-  return admit(started, [...queue, ...more], worktrees ? parallelWorks : 1)
+  return admit(started, [...queue.filter(({ id }) => mayRunHere(team, id)), ...more], worktrees ? parallelWorks : 1)
 }
 
 /** Whether a goal that came now would start at once. */

@@ -28,6 +28,11 @@ export async function changesOfWork(team: Team, workId: string): Promise<WorkCha
   }
 }
 
+export async function patchOfWork(team: Team, workId: string): Promise<Buffer> {
+  const sides = await changedFiles(team, works.get(team, workId), 'live')
+  return sides ? team.fileSets.wholePatch(sides) : Buffer.alloc(0)
+}
+
 /** Manifests count too. A shared folder's sides lack the scripts that its checks run, which only its verdict has seen. */
 export async function protectionAmong(team: Team, work: WorkRow, sides: Sides): Promise<(path: string) => boolean> {
   const parts = await partsOf(team.fileSets, sides, guardOf(work))

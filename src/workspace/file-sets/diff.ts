@@ -32,6 +32,10 @@ export async function patchesOf(run: Git, before: string, after: string): Promis
   return files.map(({ path }, index) => ({ path, text: (ofFiles[index] ?? []).map(withoutNames).join('\n') }))
 }
 
+export async function wholePatchOf(run: Git, before: string, after: string): Promise<Buffer> {
+  return (await run([...DIFF, '--patch', '--binary', before, after])).bytes
+}
+
 /** Keeps what a header says of modes, renames and binary content. */
 function withoutNames(part: string): string {
   const hunks = part.indexOf('\n@@ ')

@@ -1,7 +1,7 @@
 import { createQueues } from '../git.ts'
 import { gitIn, resolves, type Git } from '../repository.ts'
 import { ancestorsOf, shown, toBytes } from '../snapshots/entries.ts'
-import { diffOf, patchesOf } from './diff.ts'
+import { diffOf, patchesOf, wholePatchOf } from './diff.ts'
 import { commitOfWorktree, withWorktrees } from './live.ts'
 import type { FileSets, Sides } from './port.ts'
 import { beginBranch, startOf } from './starts.ts'
@@ -59,6 +59,7 @@ export function createFileSets(dataRoot: string): FileSets {
       inTurn(repository, async () => beginBranch(await gitIn(repository), branch, from)),
     diff: async ({ start, result }) => diffOf(await gitIn(start.repository), start.tree, result.tree),
     patches: async ({ start, result }) => patchesOf(await gitIn(start.repository), start.tree, result.tree),
+    wholePatch: async ({ start, result }) => wholePatchOf(await gitIn(start.repository), start.tree, result.tree),
     async ofBranch(repository, branch, unmerged = []) {
       const run = await gitIn(repository)
       if (!(await resolves(run, `refs/heads/${branch}`))) return null

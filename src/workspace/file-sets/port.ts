@@ -42,6 +42,8 @@ export interface FileSets {
   diff(sides: Sides): Promise<FileDiff[]>
   /** A unified diff for each file, in the order of `diff`. */
   patches(sides: Sides): Promise<{ path: string; text: string }[]>
+  /** For `git apply`: with binary files, and text in whatever encoding it has. */
+  wholePatch(sides: Sides): Promise<Buffer>
   /**
    * `base`, with the paths that `takes` picks as `other` has or lacks them, and then with `replaced` written over it.
    * Where one has a file and the other a folder, what `base` keeps wins.

@@ -1,0 +1,121 @@
+// A work as the terminal shows it.
+import type { ChangeSize, FileDiff } from '../../contract/changes.ts'
+import { costPhrase } from '../../contract/cost.ts'
+import { isJob, isOpen, type Dispatch, type DispatchKind } from '../../contract/groups.ts'
+import { VERDICT_NAMES, type Verdict } from '../../contract/proof.ts'
+import type { WorkState, WorkSummary } from '../../contract/work.ts'
+import { headline } from '../../text/clip.ts'
+import type { NameOf } from './naming.ts'
+import { counted, hanging, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
+
+const STATES: Record<WorkState, [string, Style]> = {
+  queued: ['Queued', 'dim'],
+  running: ['Running', 'cyan'],
+  waiting: ['Needs you', 'yellow'],
+  'awaiting-acceptance': ['To accept', 'yellow'],
+  completed: ['Completed', 'bold'],
+  stopped: ['Stopped', 'dim'],
+}
+const VERDICT_STYLES: Record<Verdict, Style> = {
+  verified: 'green',
+  'tests-changed': 'yellow',
+  failing: 'red',
+  unverified: 'yellow',
+}
+const DOING: Partial<Record<DispatchKind, string>> = {
+  captain: 'is deciding',
+  assignment: 'is working',
+  review: 'is reviewing',
+  setup: 'installing dependencies',
+  check: 'running a check',
+  verify: 'checking the result',
+  merge: 'merging',
+}
+
+export function hasEnded({ state }: WorkSummary): boolean {
+  return state === 'completed' || state === 'stopped'
+}
+
+export function isReviewable({ readyToReview, state }: WorkSummary): boolean {
+  return readyToReview || state === 'awaiting-acceptance'
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000))
+  if (seconds < 60) return `${seconds}s`
+  const minutes = Math.floor(seconds / 60)
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`
+}
+
+/** Who is doing what, in one line. */
+export function activityOf(dispatches: Dispatch[], nameOf: NameOf, toolsOf?: Map<string, string[]>): string {
+  return dispatches
+    .filter(({ state }) => isOpen(state))
+    .map(({ id, agentId, kind, state, wait }) => {
+      if (isJob(kind)) return DOING[kind] ?? 'tidying up'
+      if (wait?.for === 'provider') return `${nameOf(agentId)} waits for ${wait.fault.provider}`
+      if (state === 'queued') return `${nameOf(agentId)} is next`
+      const tool = toolsOf?.get(id)?.at(-1)
+      return `${nameOf(agentId)} ${DOING[kind] ?? 'is replying'}${tool ? ` (${tool})` : ''}`
+    })
+    .join(' · ')
+}
+
+function stateOf({ state, applied, discarded, readyToReview, paused }: WorkSummary): Span {
+  if (applied || discarded) return styled('dim', applied ? 'Committed' : 'Discarded')
+  if (paused) return styled('yellow', 'Paused')
+  if (readyToReview && state === 'completed') return styled('bold', 'To review')
+  return styled(STATES[state][1], STATES[state][0])
+}
+
+function verdictOf({ verdict }: WorkSummary): Span {
+  return verdict ? styled(VERDICT_STYLES[verdict], VERDICT_NAMES[verdict].en) : ''
+}
+
+export function sizeOf({ files, added, removed }: ChangeSize): Span[] {
+  return [`${counted(files, 'file')}, `, styled('green', `+${added}`), ' ', styled('red', `-${removed}`)]
+}
+
+export function titleOf({ number, goal }: WorkSummary): Span[] {
+  return [styled('bold', `Work ${number}`), `  ${headline(goal, 68)}`]
+}
+
+export function workTable(works: WorkSummary[]): Line[] {
+  return table(
+    works.map((work) => [
+      String(work.number).padStart(3),
+      stateOf(work),
+      verdictOf(work),
+      styled('dim', work.changed ? `+${work.changed.added} -${work.changed.removed}` : ''),
+      headline(work.goal, 200),
+    ]),
+  )
+}
+
+export function fileTable(files: (FileDiff & { protected?: boolean })[]): Line[] {
+  return table(
+    files.map(({ path, from, change, added, removed, binary, protected: isProtected }) => [
+      styled('dim', `  ${change}`),
+      binary ? 'binary' : styled('green', added > 0 ? `+${added}` : ''),
+      styled('red', removed > 0 ? `-${removed}` : ''),
+      styled('yellow', isProtected ? 'protected' : ''),
+      spelledOut(from ? `${from} → ${path}` : path),
+    ]),
+  )
+}
+
+/** How it came out: the state, the verdict and what that rests on, and what it took. */
+export function outcomeOf(work: WorkSummary): Line[] {
+  const { number, state, verdict, verdictNote, changed, startedAt, endedAt, usage } = work
+  const time = startedAt === null ? '' : ` · ${formatDuration((endedAt ?? Date.now()) - startedAt)}`
+  return [
+    [styled('bold', `Work ${number} ${state}`), ...(verdict ? [' · ', verdictOf(work)] : [])],
+    ...(verdictNote ? [`  ${hanging(verdictNote.en)}`] : []),
+    ['  ', ...(changed ? sizeOf(changed) : ['No changes']), styled('dim', `${time} · ${costPhrase(usage).en}`)],
+  ]
+}
+
+/** Commands to go on with, each with what it does. */
+export function nextSteps(steps: [command: string, does: string][]): Line[] {
+  return table(steps.map(([command, does]) => [styled('cyan', `  cohort ${command}`), styled('dim', does)]))
+}
