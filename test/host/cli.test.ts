@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process'
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, onTestFinished, test } from 'vitest'
+import { binOf, lastJson, run as runWith } from '../support/cli.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { assign, complete, plan, result, useHost, write } from '../support/suite.ts'
 import { IS_DSH_0_2 } from '../support/template.ts'
@@ -12,15 +12,8 @@ const host = useHost()
 const { model } = host
 const env = () => ({ PATH: process.env.PATH, DSH_HOME: host.home })
 
-function run(file, args, input = '') {
-  const { promise, resolve } = Promise.withResolvers()
-  const child = execFile(file, args, { env: env() }, (error, stdout, stderr) =>
-    resolve({ status: error?.code ?? 0, stdout, stderr }),
-  )
-  if (input !== null) child.stdin.end(input)
-  return Object.assign(promise, { child })
-}
-const bin = () => join(host.home, 'profiles/web/node_modules/.bin/cohort')
+const run = (file, args, input = '') => runWith(file, args, { env: env(), input })
+const bin = () => binOf(host)
 const cohort = (...args) => run(bin(), args)
 
 test('send prints the replies, plainly in a pipe, and reads standard input as an editor saved it', async () => {
@@ -38,6 +31,26 @@ test('send prints the replies, plainly in a pipe, and reads standard input as an
   })
   expect(JSON.parse((await cohort('usage', 'Team A', '--json')).stdout)).toMatchObject({ inputTokens: 100 })
   expect((await cohort('export', 'Team A')).stdout).toContain('> line two')
+})
+
+test("send takes a list item as text, and neither shows nor shares the failure of someone else's message", async () => {
+  const { groupId } = await host.team(['lead', 'dev'])
+  const replying = gate('Mine.')
+  model.script({ lead: [replying], dev: [{ error: [400, 'No'] }] })
+  const sending = cohort('send', groupId, '- fix a')
+  expect((await model.asked('lead')).latest).toContain('- fix a')
+  await host.call('group.send', { groupId, text: '#dev theirs' })
+  await host.until('group.status', { groupId }, ({ dispatches }) => dispatches.some(({ state }) => state === 'failed'))
+  replying.open()
+  expect(await sending).toEqual({ status: 0, stdout: 'lead: Mine.\n', stderr: '' })
+  expect(await cohort('send', groupId, '--force')).toMatchObject({ status: 2, stderr: expect.stringContaining('"--"') })
+})
+
+test('send to a captain gives its answer, or follows the work that it opens', async () => {
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  model.script({ lead: [command({ op: 'answer', text: 'Four.' }), plan(assign('a', 'dev')), complete()], dev: [result()] })
+  expect(await cohort('send', groupId, '2 + 2?')).toMatchObject({ status: 0, stdout: 'lead: Four.\n' })
+  expect(await cohort('send', groupId, 'go')).toMatchObject({ status: 0, stdout: expect.stringContaining('All done.') })
 })
 
 test.runIf(process.platform === 'linux')('on a terminal a reply shows while it is still being written', async () => {
@@ -62,12 +75,7 @@ test.runIf(process.platform === 'linux')('on a terminal a reply shows while it i
 test('goal ends with a status that says how the work ended', async () => {
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
   model.script({
-    lead: [
-      plan(assign('a', 'dev')),
-      complete('The report.'),
-      plan(assign('a', 'dev')),
-      plan({ op: 'ask', question: 'Which one?' }),
-    ],
+    lead: [command(assign('a', 'dev')), complete('The report.'), command(assign('a', 'dev')), { error: [400, 'No'] }, command({ op: 'ask', question: 'Which one?' })],
     dev: [result(), silence],
   })
   expect(await cohort('goal', groupId, 'one')).toMatchObject({
@@ -78,6 +86,9 @@ test('goal ends with a status that says how the work ended', async () => {
   await model.asked('dev', 2)
   await cohort('stop', groupId)
   expect((await stopped).status).toBe(4)
+  const failed = lastJson(await cohort('goal', groupId, 'refused', '--json'))
+  expect(failed).toMatchObject({ exit: 1, work: { goal: 'refused' }, needs: [expect.any(String)] })
+  await cohort('stop', groupId)
   expect(await cohort('goal', groupId, 'three')).toMatchObject({
     status: 3,
     stderr: expect.stringContaining('Which one?'),
@@ -113,7 +124,7 @@ test("the MCP SDK's client submits a goal and reads its status, and can't accept
 })
 
 test('help, doctor, and a clear word for wrong usage', async () => {
-  expect((await cohort('--help')).stdout).toMatch(/goal <group> <text>[^]*Exit status/)
+  expect((await cohort('--help')).stdout).toMatch(/goal .*\[group\][^]*Exit status/)
   const { stdout } = await cohort('doctor')
   expect(stdout).toMatch(/ok +essential +agents\.create/)
   expect(stdout).not.toContain('missing')
@@ -154,8 +165,12 @@ test.runIf(IS_DSH_0_2)(
   },
 )
 
-test('an MCP client keeps working after DSH has restarted on another port', async () => {
-  const { groupId } = await host.team(['lead'])
+test('after DSH has restarted on another port, an MCP client keeps working and status says that it waits', async () => {
+  const { groupId } = await host.team(['lead', 'dev'])
+  await host.call('group.update', { groupId, concurrency: 1 })
+  model.script({ lead: [silence] })
+  await host.call('group.send', { groupId, text: '#lead #dev go' })
+  await model.asked('lead')
   const client = new Client({ name: 'test', version: '1' })
   await client.connect(new StdioClientTransport({ command: bin(), args: ['mcp'], env: env() }))
   onTestFinished(() => client.close())
@@ -167,6 +182,7 @@ test('an MCP client keeps working after DSH has restarted on another port', asyn
   host.url = ''
   await host.restart()
   expect(await listed()).toContain(groupId)
+  expect((await cohort('status', groupId)).stdout).toMatch(/^Waiting for you\.\n[^]*until you resume/)
 })
 
 test('a backup taken while the host runs restores messages and assets; with no host, the command says how to start one', async () => {
