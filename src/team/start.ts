@@ -121,18 +121,23 @@ async function recover(team: Team): Promise<void> {
   await team.backups.finishRestore()
   interruptDelegations(team)
   await recoverDispatches(team)
+  if (!team.errand) takeUpTheRest(team)
+  watchQueues(team)
+  team.scheduler.start()
+  dropUnusedCarried(team)
+  startCourier(team)
+}
+
+/** A host on an errand leaves all this to the next one. */
+function takeUpTheRest(team: Team): void {
   team.db.transact(() => {
     advanceQueues(team)
     for (const groupId of new Set(openDispatches(team).map((dispatch) => dispatch.groupId)))
       alone(team, () => changeGroup(team, groupId, { type: 'restarted' }))
     holdQueue(team)
   })
-  watchQueues(team)
   startRoutines(team)
-  team.scheduler.start()
   resumeImports(team)
-  dropUnusedCarried(team)
-  startCourier(team)
 }
 
 /** Does `work` once. If the disk is full, it is tried again a while later, or when it is next asked for. */

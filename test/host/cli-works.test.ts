@@ -75,23 +75,26 @@ describe('on a host that runs', () => {
     expect(git(cwd, 'status', '--short')).toBe('?? mine.txt')
   })
 
-  test.runIf(process.platform === 'linux')('on a terminal, a question, an approval and acceptance are asked in place', async () => {
-    const { group } = await host.call('project.open', { workspace: cwd })
-    await host.call('group.update', { groupId: group.id, needsAcceptance: true })
-    const outside = bash(FIX, { sandbox_permissions: 'danger-full-access', justification: 'It needs more.' })
-    model.script({ captain: [asking, assigning(), complete()], builder: [outside, result()] })
-    const replies = [
-      [/colour\?[^]*›/, 'blue'],
-      [/echo fixed[^]*›/, 'y'],
-      [/accept[^]*›/, 'd'],
-      [/\+fixed[^]*›/, 'accept if it is right'],
-      [/Reply with[^]*›/, 'a'],
-    ]
-    const { status, stdout } = await onTerminal(`${binOf(host)} goal fix --commit`, replies, withDsh())
-    expect([status, replies]).toEqual([0, []])
-    expect(stdout).not.toContain('\u001b[2J')
-    expect(await read('a.txt')).toBe('fixed\n')
-  })
+  test.runIf(process.platform === 'linux')(
+    'on a terminal, a question, an approval and acceptance are asked in place',
+    async () => {
+      const { group } = await host.call('project.open', { workspace: cwd })
+      await host.call('group.update', { groupId: group.id, needsAcceptance: true })
+      const outside = bash(FIX, { sandbox_permissions: 'danger-full-access', justification: 'It needs more.' })
+      model.script({ captain: [asking, assigning(), complete()], builder: [outside, result()] })
+      const replies = [
+        [/colour\?[^]*›/, 'blue'],
+        [/echo fixed[^]*›/, 'y'],
+        [/accept[^]*›/, 'd'],
+        [/\+fixed[^]*›/, 'accept if it is right'],
+        [/Reply with[^]*›/, 'a'],
+      ]
+      const { status, stdout } = await onTerminal(`${binOf(host)} goal fix --commit`, replies, withDsh())
+      expect([status, replies]).toEqual([0, []])
+      expect(stdout).not.toContain('\u001b[2J')
+      expect(await read('a.txt')).toBe('fixed\n')
+    },
+  )
 
   test('a time limit stops the work, and a name is needed where several fit', async () => {
     model.script({ captain: [silence] })

@@ -48,7 +48,10 @@ test("send takes a list item as text, and neither shows nor shares the failure o
 
 test('send to a captain gives its answer, or follows the work that it opens', async () => {
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
-  model.script({ lead: [command({ op: 'answer', text: 'Four.' }), plan(assign('a', 'dev')), complete()], dev: [result()] })
+  model.script({
+    lead: [command({ op: 'answer', text: 'Four.' }), plan(assign('a', 'dev')), complete()],
+    dev: [result()],
+  })
   expect(await cohort('send', groupId, '2 + 2?')).toMatchObject({ status: 0, stdout: 'lead: Four.\n' })
   expect(await cohort('send', groupId, 'go')).toMatchObject({ status: 0, stdout: expect.stringContaining('All done.') })
 })
@@ -75,7 +78,13 @@ test.runIf(process.platform === 'linux')('on a terminal a reply shows while it i
 test('goal ends with a status that says how the work ended', async () => {
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
   model.script({
-    lead: [command(assign('a', 'dev')), complete('The report.'), command(assign('a', 'dev')), { error: [400, 'No'] }, command({ op: 'ask', question: 'Which one?' })],
+    lead: [
+      command(assign('a', 'dev')),
+      complete('The report.'),
+      command(assign('a', 'dev')),
+      { error: [400, 'No'] },
+      command({ op: 'ask', question: 'Which one?' }),
+    ],
     dev: [result(), silence],
   })
   expect(await cohort('goal', groupId, 'one')).toMatchObject({

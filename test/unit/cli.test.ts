@@ -42,7 +42,12 @@ const assignment = { kind: 'assignment', assignment: { id: 'x', moves: ['send-ba
 
 test.for([
   [{ kind: 'prompt', prompt: { kind: 'approval' } }, ['no'], 'prompt.answer', { answer: { allow: false } }],
-  [asking({ id: 'q', options, consent: {} }), ['allow'], 'prompt.answer', { answer: { answers: [{ selected: ['Red'] }] } }],
+  [
+    asking({ id: 'q', options, consent: {} }),
+    ['allow'],
+    'prompt.answer',
+    { answer: { answers: [{ selected: ['Red'] }] } },
+  ],
   [
     asking({ id: 'q', options, multiSelect: true }, { id: 'r', options }),
     ['2, red', 'neither'],

@@ -40,7 +40,9 @@ export async function askInPlace(session: Session, need: Need, nameOf: NameOf, s
   note(
     '',
     ...needLines(need, nameOf),
-    ...(choices.length > 0 ? table(menu.map(({ word, does }) => [styled('cyan', `  ${word}`), styled('dim', does)])) : []),
+    ...(choices.length > 0
+      ? table(menu.map(({ word, does }) => [styled('cyan', `  ${word}`), styled('dim', does)]))
+      : []),
   )
   for (;;) {
     const words: string[] = []

@@ -78,5 +78,4 @@ export function addDataCommands(program: Command): void {
     .command('mcp')
     .description('serve the model-safe actions to an MCP client over stdio')
     .action(() => serveMcp(new Remote(options(), 'mcp'), manifest.version))
-
 }

@@ -60,7 +60,7 @@ function commandFor(home: string, { COHORT_DSH, PATH, Path }: NodeJS.ProcessEnv)
   if (existsSync(CHECKOUTS_DSH) && (version?.startsWith('0.1.') ?? !onPath)) return [process.execPath, CHECKOUTS_DSH]
   if (onPath) return [onPath]
   throw noHost(
-    'there is no "dsh" on the path to start. Get one with "pip install --pre deepseek-harness-runtime-bin", or name one in COHORT_DSH.',
+    'there is no "dsh" on the path to start. Get one with "pip install deepseek-harness-runtime-bin==0.2.1rc2", or name one in COHORT_DSH.',
   )
 }
 

@@ -25,7 +25,11 @@ export interface Following {
 type Place = Pick<WorkSummary, 'id' | 'groupId'>
 
 /** Gives the exit status. */
-export async function followWork(session: Session, place: Place, { commit, timeout, after }: Following): Promise<number> {
+export async function followWork(
+  session: Session,
+  place: Place,
+  { commit, timeout, after }: Following,
+): Promise<number> {
   const { remote, json } = session
   const workId = place.id
   const stop = async (why: string): Promise<void> => {
@@ -39,7 +43,13 @@ export async function followWork(session: Session, place: Place, { commit, timeo
   await remote.call('work.attend', { workId })
   const nameOf = await namesOf(remote)
   const deadline = timeout === undefined ? [] : [AbortSignal.timeout(Math.ceil(timeout))]
-  const needs = await untilAtRest(session, place, nameOf, after ?? 0, AbortSignal.any([session.interrupted, ...deadline]))
+  const needs = await untilAtRest(
+    session,
+    place,
+    nameOf,
+    after ?? 0,
+    AbortSignal.any([session.interrupted, ...deadline]),
+  )
   session.interrupted.throwIfAborted()
   session.onInterrupt = undefined
   let work = await remote.call('work.get', { workId })
@@ -164,7 +174,8 @@ async function sayWhatIsNext(session: Session, work: Work, needs: Need[], nameOf
   const name = await nameHere(session, work)
   if (!hasEnded(work)) {
     note('', [styled('bold', `Work ${work.number} waits for you.`)])
-    if (needs.length === 0) note(`  ${work.wait?.en ?? 'It is paused, or another work holds it up.'} See "cohort inbox".`)
+    if (needs.length === 0)
+      note(`  ${work.wait?.en ?? 'It is paused, or another work holds it up.'} See "cohort inbox".`)
     for (const need of needs) note(...needWithReplies(need, needs.length > 1 ? need.id : name, nameOf))
   } else if (work.readyToReview) {
     note(

@@ -6,7 +6,8 @@ import { headline } from '../../text/clip.ts'
 import { decodeText } from '../../text/decode.ts'
 import { pathOf, textOf } from './arguments.ts'
 
-const MARKER = /^(?:[-*+](?:\s+|$)|[•·]\s*|\(?\d{1,3}[.)](?:\s+|$|(?=\p{Script=Han}))|（?\d{1,3}[、．）]\s*)(?:\[([ xX])\]\s*)?/u
+const MARKER =
+  /^(?:[-*+](?:\s+|$)|[•·]\s*|\(?\d{1,3}[.)](?:\s+|$|(?=\p{Script=Han}))|（?\d{1,3}[、．）]\s*)(?:\[([ xX])\]\s*)?/u
 const DECORATION = /^(?:#{1,6}(?:\s|$)|(?:[-*_=]\s*){3,}$|<!--.*-->$)/
 const FENCE = /^\s*(?:```|~~~)/
 const NOT_PLAIN = /\.(?:csv|tsv|json|jsonl|rtf|docx?|xlsx?|pdf)$/i

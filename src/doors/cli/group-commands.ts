@@ -66,10 +66,7 @@ export function addGroupCommands(program: Command): void {
       show(status, () => [
         summaryOf(status),
         ...(status.work ? [`Work (${status.work.state}): ${status.work.goal}`] : []),
-        ...open.map(
-          ({ agentId, state, wait }) =>
-            `${nameOf(agentId)}: ${state}${wait ? ` (${wait.for})` : ''}`,
-        ),
+        ...open.map(({ agentId, state, wait }) => `${nameOf(agentId)}: ${state}${wait ? ` (${wait.for})` : ''}`),
         ...status.needs.map((need) => `Needs you: ${need.text.en}`),
       ])
     })
@@ -110,7 +107,6 @@ export function addGroupCommands(program: Command): void {
       if (process.stdout.isTTY) process.stdout.write(plain(await response.text()))
       else await pipeline(response.body ?? Readable.from([]), process.stdout)
     })
-
 }
 
 function summaryOf(status: GroupStatus): string {

@@ -25,12 +25,14 @@ export function addInboxCommands(program: Command): void {
     .option('-g, --group <group>', 'of one group alone')
     .action((_options, command: Command) => withHost(command.optsWithGlobals(), showInbox))
 
-  workCommand(program, 'answer [work] [reply...]', 'reply to a question, an approval or whatever else needs you').action(
-    async (first: string | undefined, rest: string[], _options, command: Command) => {
-      const words = await Promise.all((first === undefined ? [] : [first, ...rest]).map(textOf))
-      await withHost(command.optsWithGlobals(), (session) => answer(session, words))
-    },
-  )
+  workCommand(
+    program,
+    'answer [work] [reply...]',
+    'reply to a question, an approval or whatever else needs you',
+  ).action(async (first: string | undefined, rest: string[], _options, command: Command) => {
+    const words = await Promise.all((first === undefined ? [] : [first, ...rest]).map(textOf))
+    await withHost(command.optsWithGlobals(), (session) => answer(session, words))
+  })
 }
 
 async function showInbox(session: Session): Promise<void> {
@@ -55,8 +57,13 @@ async function showInbox(session: Session): Promise<void> {
     blocks.push([...head, ...needWithReplies(need, isItsOnly ? await nameHere(session, work) : need.id, nameOf)])
   }
   for (const [id, works] of Map.groupBy(toReview, (work) => work.groupId))
-    blocks.push([[styled('bold', 'Ready to review'), styled('dim', `  ${groupTitle(id)}`)], ...workTable(works.toReversed())])
-  print(false, null, () => (blocks.length > 0 ? blocks.flatMap((block) => ['', ...block]).slice(1) : ['Nothing needs you.']))
+    blocks.push([
+      [styled('bold', 'Ready to review'), styled('dim', `  ${groupTitle(id)}`)],
+      ...workTable(works.toReversed()),
+    ])
+  print(false, null, () =>
+    blocks.length > 0 ? blocks.flatMap((block) => ['', ...block]).slice(1) : ['Nothing needs you.'],
+  )
 }
 
 function withReplies(need: Need): Need & { replies: string[] } {

@@ -118,7 +118,8 @@ export function readReply(need: Need, words: string[]): (call: CallAction) => Pr
     const typed = questions.length === 1 ? [words.join(' ')] : words
     if (typed.length !== questions.length)
       throw invalid(`It asks ${questions.length} questions. Give one answer for each, in quotes.`)
-    if (need.kind === 'question') return (call) => call('work.answer', { workId: need.workId ?? '', text: words.join(' ') })
+    if (need.kind === 'question')
+      return (call) => call('work.answer', { workId: need.workId ?? '', text: words.join(' ') })
     const answers = questions.map((question, index) => readAnswer(question, typed[index] ?? ''))
     return (call) => call('prompt.answer', { promptId: need.id, answer: { answers } })
   }
@@ -165,7 +166,11 @@ export function needLines(need: Need, nameOf: NameOf): Line[] {
   if (kind === 'question') return [head(`${who} asks`), `  ${hanging(text.en)}`]
   if (kind === 'memory') return [head(`${who} wants to remember`), `  ${hanging(text.en)}`]
   if (prompt?.kind === 'approval')
-    return [head(`${who} wants to use ${prompt.tool}`), `  ${hanging(prompt.reason)}`, quoted(spelledOut(prompt.command))]
+    return [
+      head(`${who} wants to use ${prompt.tool}`),
+      `  ${hanging(prompt.reason)}`,
+      quoted(spelledOut(prompt.command)),
+    ]
   if (prompt) return [head(`${who} asks`), ...prompt.questions.flatMap(questionLines)]
   return [head(text.en), ...grounds.flatMap((ground) => groundLines(ground, nameOf))]
 }

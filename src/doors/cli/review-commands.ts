@@ -56,19 +56,26 @@ export function addReviewCommands(program: Command): void {
     .option('-b, --branch <name>', 'commit on a new branch')
     .option('--trust-git-changes', "go ahead although the work changed git's hooks or settings")
     .option(...YES)
-    .action((typed: string | undefined, { yes, message, branch, trustGitChanges }: CommitOptions & { yes?: boolean }, command: Command) =>
-      withHost(command.optsWithGlobals(), async (session) => {
-        const work = await findWork(session, typed, 'to commit', isReviewable)
-        const asks = session.isInteractive && !yes
-        // To commit a work is to accept it, which a script must not do to one that it didn't name.
-        if (work.state === 'awaiting-acceptance' && !asks && !yes && typed === undefined)
-          throw refused(`Work ${work.number} awaits your acceptance. ${work.verdictNote?.en ?? ''} Name it to commit it.`)
-        if (asks) note(titleOf(work), ...(work.verdictNote ? [work.verdictNote.en] : []), '')
-        const confirm = asks ? () => agrees(session, 'Commit?') : undefined
-        const made = await commitWork(session, work, { message, branch, trustGitChanges }, confirm)
-        if (!made) return EXIT.failed
-        print(session.json, { commit: made.commit, files: made.files }, () => made.lines)
-      }),
+    .action(
+      (
+        typed: string | undefined,
+        { yes, message, branch, trustGitChanges }: CommitOptions & { yes?: boolean },
+        command: Command,
+      ) =>
+        withHost(command.optsWithGlobals(), async (session) => {
+          const work = await findWork(session, typed, 'to commit', isReviewable)
+          const asks = session.isInteractive && !yes
+          // To commit a work is to accept it, which a script must not do to one that it didn't name.
+          if (work.state === 'awaiting-acceptance' && !asks && !yes && typed === undefined)
+            throw refused(
+              `Work ${work.number} awaits your acceptance. ${work.verdictNote?.en ?? ''} Name it to commit it.`,
+            )
+          if (asks) note(titleOf(work), ...(work.verdictNote ? [work.verdictNote.en] : []), '')
+          const confirm = asks ? () => agrees(session, 'Commit?') : undefined
+          const made = await commitWork(session, work, { message, branch, trustGitChanges }, confirm)
+          if (!made) return EXIT.failed
+          print(session.json, { commit: made.commit, files: made.files }, () => made.lines)
+        }),
     )
 
   workCommand(program, 'discard [work]', 'stop a work, and remove its worktrees and branches')

@@ -53,9 +53,13 @@ export async function commitWork(
     note(...fileTable(preview.files), '')
     if (!(await confirm())) return null
   }
-  showProgress(preview.checks.length > 0 ? `Running ${preview.checks.join(', ')} on top of your branch…` : 'Committing…')
+  showProgress(
+    preview.checks.length > 0 ? `Running ${preview.checks.join(', ')} on top of your branch…` : 'Committing…',
+  )
   await remote.call('work.attend', { workId })
   const { commit, files } = await remote.call('work.apply', { workId, revision, ...options })
-  const lines = [[styled('green', 'Committed'), ` ${commit?.slice(0, 10) ?? 'already'} on ${branch}: ${headline(message, 72)}`]]
+  const lines = [
+    [styled('green', 'Committed'), ` ${commit?.slice(0, 10) ?? 'already'} on ${branch}: ${headline(message, 72)}`],
+  ]
   return { commit, files, lines }
 }

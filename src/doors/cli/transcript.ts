@@ -1,5 +1,5 @@
 import type { LiveRun } from '../../contract/events.ts'
-import type { Message } from '../../contract/groups.ts'
+import type { About, Message } from '../../contract/groups.ts'
 import type { NameOf } from './naming.ts'
 import { hanging, plain, print, render, showProgress, styled } from './output.ts'
 
@@ -41,15 +41,28 @@ export class Transcript {
     this.endLine()
     if (continues) return
     const name =
-      author.kind === 'agent' ? this.nameOf(author.agentId) : author.kind === 'system' ? 'Cohort' : (author.via ?? 'You')
-    const lead = `${name}${unfinished ? ' (unfinished)' : ''}: `
+      author.kind === 'agent'
+        ? this.nameOf(author.agentId)
+        : author.kind === 'system'
+          ? 'Cohort'
+          : (author.via ?? 'You')
+    const lead = `${name}${unfinished ? ' (unfinished)' : roleOf(about)}: `
     const style = author.kind === 'system' ? (author.error ? 'red' : 'dim') : about?.kind === 'narration' && 'dim'
-    const body = hanging(text, lead)
+    const body = hanging(about?.kind === 'plan' ? this.planOf(about) : text, lead)
     print(this.json, message, () => [style ? [styled(style, lead + body)] : [styled('cyan', lead), body]])
+  }
+
+  private planOf({ steps }: Extract<About, { kind: 'plan' }>): string {
+    return ['Assigned', ...steps.map(({ key, ownerId, title }) => `${key} → ${this.nameOf(ownerId)}: ${title}`)].join('\n')
   }
 
   private endLine(): void {
     if (this.streaming) process.stdout.write('\n')
     this.streaming = null
   }
+}
+
+function roleOf(about: About | null): string {
+  if (about?.kind === 'review') return ` (${about.approved ? 'approves' : 'rejects'} ${about.key})`
+  return about?.kind === 'outcome' && about.result ? ` (${about.result.key}, ${about.result.status})` : ''
 }

@@ -13,7 +13,11 @@ import { withHost, type Session } from './session.ts'
 import { hasEnded, titleOf, workTable } from './work-lines.ts'
 
 const SETTLED_LISTED = 5
-const CHECK = ['--check <command>', "a command that the result must pass, beside the group's (repeatable)", repeatable] as const
+const CHECK = [
+  '--check <command>',
+  "a command that the result must pass, beside the group's (repeatable)",
+  repeatable,
+] as const
 const WORK_GROUP = ['-g, --group <group>', "the group, if it isn't the current folder's"] as const
 
 /** Adds a command whose works are those of `--group`. */
@@ -35,12 +39,19 @@ export function addWorkCommands(program: Command): void {
     .usage('[options] [group] <text>')
     .description("give a goal to a group, or to the current folder's, and follow that work")
     .option(...CHECK)
-    .action(async (first: string | undefined, second: string | undefined, options: Following & { check?: string[] }, command: Command) => {
-      const [group, text] = second === undefined ? [undefined, first] : [first, second]
-      if (text === undefined) return command.error('error: give a goal, such as: cohort goal "Make the tests pass"')
-      const goal = await textOf(text)
-      await withHost(command.optsWithGlobals(), (session) => runGoal(session, group, goal, options))
-    })
+    .action(
+      async (
+        first: string | undefined,
+        second: string | undefined,
+        options: Following & { check?: string[] },
+        command: Command,
+      ) => {
+        const [group, text] = second === undefined ? [undefined, first] : [first, second]
+        if (text === undefined) return command.error('error: give a goal, such as: cohort goal "Make the tests pass"')
+        const goal = await textOf(text)
+        await withHost(command.optsWithGlobals(), (session) => runGoal(session, group, goal, options))
+      },
+    )
 
   workCommand(program, 'queue [goals...]', 'add goals to the queue; with none, list the works')
     .option('-f, --file <file>', 'read goals from a file: one a line, or a list')
@@ -123,8 +134,7 @@ async function addGoals(session: Session, goals: string[], { check: checks, afte
   const { ids } = await remote.call('work.create', wanted, randomUUID())
   const works = (await worksOf(remote, [group])).filter(({ id }) => ids.includes(id)).toReversed()
   print(json, { works }, () => [`Added ${counted(works.length, 'goal')} to ${group.title}.`, ...workTable(works)])
-  if (host !== 'running')
-    note('', `They start when you start DSH. To run one now: cohort watch ${works[0]?.number}`)
+  if (host !== 'running') note('', `They start when you start DSH. To run one now: cohort watch ${works[0]?.number}`)
 }
 
 async function listWorks(session: Session, all: boolean | undefined): Promise<void> {
