@@ -34,7 +34,7 @@ test('send prints the replies, plainly in a pipe, and reads standard input as an
 })
 
 test("send takes a list item as text, and neither shows nor shares the failure of someone else's message", async () => {
-  const { groupId } = await host.team(['lead', 'dev'])
+  const { groupId } = await host.team({ lead: { permission: 'read-only' }, dev: {} })
   const replying = gate('Mine.')
   model.script({ lead: [replying], dev: [{ error: [400, 'No'] }] })
   const sending = cohort('send', groupId, '- fix a')

@@ -53,7 +53,9 @@ export class Transcript {
   }
 
   private planOf({ steps }: Extract<About, { kind: 'plan' }>): string {
-    return ['Assigned', ...steps.map(({ key, ownerId, title }) => `${key} → ${this.nameOf(ownerId)}: ${title}`)].join('\n')
+    return ['Assigned', ...steps.map(({ key, ownerId, title }) => `${key} → ${this.nameOf(ownerId)}: ${title}`)].join(
+      '\n',
+    )
   }
 
   private endLine(): void {
