@@ -21,6 +21,8 @@ export interface SessionSpec {
   seedId: string | null
   /** Makes it a subagent session of this one. */
   parentId: string | null
+  /** Its id was made just now, so there is no log to look for. */
+  isNew: boolean
 }
 
 export interface ImageFile {

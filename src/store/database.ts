@@ -9,6 +9,7 @@ export interface Commit {
 
 /** How many commits a disconnected client may miss before it has to read everything again. */
 const EVENTS_KEPT = 4096
+const KEPT_ROWS_AT_REST = 100
 
 /** One connection, with transactions that store what they changed and tell listeners afterwards. */
 export class Database {
@@ -19,6 +20,7 @@ export class Database {
   private readonly statements = new Map<string, StatementSync>()
   private readonly deferred: (() => void)[] = []
   private readonly listeners = new Set<(commit: Commit) => void>()
+  private manner = 'synced'
   private open: { changes: Map<string, Change>; afterwards: (() => void)[] } | null = null
 
   constructor(connection: DatabaseSync) {
@@ -63,6 +65,16 @@ export class Database {
     return this.commit(body)
   }
 
+  /**
+   * As `transact`, but doesn't wait for the disk. It outlasts a crash, and a power cut once any later change has been
+   * synced. For counts and announcements, which acknowledge nothing.
+   */
+  transactUnsynced(body: () => void): void {
+    if (this.open) return body()
+    this.flush()
+    this.commit(body, 'unsynced')
+  }
+
   /** Inside a transaction, a `body` that throws takes back its own changes and leaves the rest. */
   revocably<Value>(body: () => Value): Value {
     const { open } = this
@@ -81,6 +93,11 @@ export class Database {
     }
   }
 
+  /** For a quiet moment: the rows of finished runs and works would otherwise stay until their table's limit. */
+  dropKeptRows(): void {
+    for (const kept of this.keptRows.values()) if (kept.size > KEPT_ROWS_AT_REST) kept.clear()
+  }
+
   /** Keeps a change that the disk has no room for. It is committed before any later one. */
   defer(body: () => void): void {
     this.deferred.push(body)
@@ -97,7 +114,9 @@ export class Database {
     }
   }
 
-  private commit<Value>(body: () => Value): Value {
+  private commit<Value>(body: () => Value, manner: 'synced' | 'unsynced' = 'synced'): Value {
+    if (manner !== this.manner) this.connection.exec(`PRAGMA synchronous = ${manner === 'synced' ? 'FULL' : 'NORMAL'}`)
+    this.manner = manner
     this.run('BEGIN IMMEDIATE')
     const open = (this.open = { changes: new Map<string, Change>(), afterwards: [] as (() => void)[] })
     let value: Value
@@ -121,7 +140,7 @@ export class Database {
   /** Notes that views of `topic` are out of date. */
   changed(topic: Topic, groupId: string | null = null, workId: string | null = null): void {
     const change = { topic, groupId, ...(workId !== null && { workId }) }
-    this.transact(() => this.open?.changes.set(`${topic} ${groupId} ${workId}`, change))
+    this.transactUnsynced(() => this.open?.changes.set(`${topic} ${groupId} ${workId}`, change))
   }
 
   /** Runs `effect` once the present transaction has committed, and never if it rolls back. */

@@ -5,6 +5,7 @@ import type { Host, HostSession, SessionSpec } from '../port.ts'
 import { mountedId } from './catalog.ts'
 import { describeAsChild, listUnderParent } from './children.ts'
 import { turnOf } from './log.ts'
+import { spareLogSearch } from './new-logs.ts'
 import { serviceOf, type Dsh } from './probe.ts'
 import type { Agent, AgentHandle, Context, ListedSession, LogEvent } from './types.ts'
 
@@ -14,6 +15,7 @@ const NOT_FOUND = /not found/i
 
 export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Promise<void>): LifecyclePart {
   const { ctx, agents, agentPresets, permissionPresets } = dsh
+  const making = spareLogSearch(ctx)
   const handles = new Map<string, AgentHandle>()
   const opening = new Map<string, Promise<void>>()
   const closing = new Map<string, Promise<unknown>>()
@@ -77,10 +79,12 @@ export function createLifecycle(dsh: Dsh, showModel: (sessionId: string) => Prom
     const setup = async (agentCtx: Context): Promise<void> => void (await agentPresets.mount(agentCtx, spec.preset))
     try {
       const { provider, model } = spec.model
-      const resumed = await agents
-        .resume({ resumeSessionId: spec.id, agentOptions: { provider, model }, setup })
-        .catch(orIfNotFound(null))
-      handles.set(spec.id, resumed ?? (await create(spec)))
+      const resumed = spec.isNew
+        ? null
+        : await agents
+            .resume({ resumeSessionId: spec.id, agentOptions: { provider, model }, setup })
+            .catch(orIfNotFound(null))
+      handles.set(spec.id, resumed ?? (await making(spec, () => create(spec))))
     } catch (error) {
       // A browser tab may have resumed it meanwhile. 0.2 refuses a second writer while that is still under way.
       if ((error as Error).name === 'SessionAlreadyOwnedError')

@@ -226,6 +226,8 @@ interface ShellResult {
 
 interface LogStore {
   locate(header: { id: string; cwd?: string }): { path: string } | undefined
+  /** Private to the store that keeps files. */
+  findLog?(id: string, signal?: AbortSignal): Promise<unknown>
 }
 
 export interface Services {

@@ -25,9 +25,14 @@ export function toAgent({ id, settings, deleted }: AgentRow): Agent {
   return { id, ...settings, deleted }
 }
 
+/** A kept row is replaced when it is written, and its agent goes with it. */
+const ofRows = new WeakMap<AgentRow, Agent>()
+
 /** Deleted agents too: old messages and runs still name them. */
 export function agentOf(team: Context, agentId: string): Agent {
-  return toAgent(agents.kept(team, agentId))
+  const row = agents.kept(team, agentId)
+  if (!ofRows.has(row)) ofRows.set(row, Object.freeze(toAgent(row)))
+  return ofRows.get(row) as Agent
 }
 
 export function livingAgent(team: Context, agentId: string): Agent {

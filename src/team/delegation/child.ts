@@ -45,7 +45,7 @@ export async function runChild(team: Team, child: Child, signal: AbortSignal): P
         return sessions.insert(team, { ...row, state: 'ready', seenMessageId: 0 })
       })
       try {
-        await openSession(team, session, headline(task, 26))
+        await openSession(team, session, headline(task, 26), true)
         await driveTurn(team, turn, id, { text: task })
       } finally {
         await team.host.closeSession(id)

@@ -2,7 +2,7 @@
 import { realFolder } from '../../paths/folders.ts'
 import { agentOf } from '../agents/store.ts'
 import { groupOf, groups } from '../groups/store.ts'
-import { asMember, permissionOf } from '../sessions/overrides.ts'
+import { isReadOnlyMember, permissionOf } from '../sessions/overrides.ts'
 import type { Session } from '../sessions/store.ts'
 import type { Needs } from './kinds.ts'
 import type { Claim } from './pick.ts'
@@ -20,7 +20,7 @@ export function groupSeat(team: Team, groupId: string, agentId: string): Seat {
 
 /** A member's run takes its agent, a slot and, as a writer, its folder. */
 export function memberNeeds(team: Team, { agent, groupId, cwd }: Seat): Needs {
-  const isReader = team.host.isReadOnly(asMember(team, groupId ?? null, agent).permission)
+  const isReader = isReadOnlyMember(team, groupId ?? null, agent)
   return {
     exclusive: [agent.id],
     slot: true,

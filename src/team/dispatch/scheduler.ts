@@ -140,6 +140,7 @@ export class Scheduler {
       const groupId = claim.group?.id
       if (groupId) this.served = [...this.served.filter((id) => id !== groupId), groupId]
     }
+    if (this.holding.size === 0 && waiting.length === 0) team.db.dropKeptRows()
     if (isDeepStrictEqual(waits, this.waits)) return
     this.waits = waits
     team.db.changed('activity')

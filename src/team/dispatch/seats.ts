@@ -36,8 +36,9 @@ export async function requireSoundPreset(team: Team, agent: Agent): Promise<void
 export async function openSeat(team: Team, seat: Seat): Promise<Session> {
   requireWorkspace(team, seat.cwd)
   await requireSoundPreset(team, seat.agent)
+  const earlier = sessionAt(team, seat.key)
   const session = team.db.transact(() => fillSeat(team, seat))
-  await openSession(team, session, seat.title)
+  await openSession(team, session, seat.title, session.id !== earlier?.id)
   if (session.chatId === null) keepWarm(team, session.id)
   return session
 }
@@ -72,7 +73,7 @@ export function fillSeat(team: Team, seat: Seat, forkOf?: Session): Session {
   return session
 }
 
-export async function openSession(team: Team, stored: Session, title: string): Promise<void> {
+export async function openSession(team: Team, stored: Session, title: string, isNew: boolean): Promise<void> {
   const session = await offWithdrawnDefault(team, stored)
   const { id, profile, seedId, parentId } = session
   const { cwd, preset } = profile
@@ -85,6 +86,7 @@ export async function openSession(team: Team, stored: Session, title: string): P
     title,
     seedId,
     parentId,
+    isNew,
   })
   applyPermission(team, session)
   if (sessions.get(team, id).state === 'unseeded') sessions.update(team, id, { state: 'ready' })

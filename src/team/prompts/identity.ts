@@ -8,7 +8,7 @@ import { clip, headline } from '../../text/clip.ts'
 import type { Context } from '../base/context.ts'
 import { preferencesOf } from '../base/preferences.ts'
 import { groupOf, membersOf } from '../groups/store.ts'
-import { asMember, permissionOf } from '../sessions/overrides.ts'
+import { isReadOnlyMember, permissionOf } from '../sessions/overrides.ts'
 import type { Session, SessionKind } from '../sessions/store.ts'
 import { oneLine, quote } from './quote.ts'
 
@@ -27,7 +27,7 @@ const PASSING_ON: Partial<Record<SessionKind, string>> = {
 export function identityAndRoster(team: Context, session: Session, agent: Agent): string {
   const isConfinedWriter = !session.profile.readOnly && team.host.reachOf(permissionOf(team, session)) === 1
   const isGitClosed = isConfinedWriter && hasGitDataElsewhere(session.profile.cwd)
-  return whoIsHere(team, session, agent) + (isGitClosed ? `\n${GIT_ONLY_READS}` : '')
+  return team.db.look(() => whoIsHere(team, session, agent)) + (isGitClosed ? `\n${GIT_ONLY_READS}` : '')
 }
 
 /** A linked worktree or a submodule has a file in place of `.git`, and a repository's sub-folder has nothing. */
@@ -69,7 +69,7 @@ function rosterLine(team: Context, group: Group, member: Agent, withRole: boolea
   const traits = [
     member.name.toLowerCase() !== member.handle.toLowerCase() && oneLine(member.name),
     member.id === group.leadId && (group.mode === 'command' ? 'captain' : 'lead'),
-    team.host.isReadOnly(asMember(team, group.id, member).permission) && 'read-only',
+    isReadOnlyMember(team, group.id, member) && 'read-only',
   ].filter(Boolean)
   return `- #${member.handle}${traits.length > 0 ? ` (${traits.join(', ')})` : ''}${withRole ? `: ${headline(oneLine(member.role), 160)}` : ''}`
 }

@@ -31,6 +31,12 @@ export function asMember(team: Context, groupId: string | null, agent: Agent): A
   return { ...agent, ...overridesAt(team, { agentId: agent.id, groupId }) }
 }
 
+/** Asked of every member for a roster, and of every queued run after each change. */
+export function isReadOnlyMember(team: Context, groupId: string | null, agent: Agent): boolean {
+  const { permission = agent.permission } = overridesAt(team, { agentId: agent.id, groupId })
+  return team.db.once(isReadOnlyMember, permission, () => team.host.isReadOnly(permission))
+}
+
 export function permissionOf(team: Context, session: Session): string {
   return overridesOf(team, session).permission ?? session.profile.permission
 }

@@ -19,11 +19,11 @@ export function payingGroupId({ chatId, groupId }: Session): string | null {
 export function meterCall(team: Team, session: Session, ref: ModelRef, dispatchId: string | null): CallObserver['end'] {
   const groupId = payingGroupId(session)
   const key = { groupId: groupId ?? '', agentId: session.agentId ?? '', model: `${ref.provider}/${ref.model}` }
-  team.db.transact(() => addUsage(team, key, { calls: 1 }, chargeDispatch(team, dispatchId, { calls: 1 })))
+  team.db.transactUnsynced(() => addUsage(team, key, { calls: 1 }, chargeDispatch(team, dispatchId, { calls: 1 })))
   team.callsInFlight.add(key)
   return (usage) => {
     team.callsInFlight.delete(key)
-    team.db.transact(() => {
+    team.db.transactUnsynced(() => {
       if (usage === null || usage === 'declined')
         return addUsage(team, key, { declined: usage ? 1 : 0 }, chargeDispatch(team, dispatchId, {}))
       const group = groups.find(team, groupId)

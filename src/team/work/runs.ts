@@ -1,5 +1,6 @@
 // The turns that a work has models take: the captain's, an owner's and a reviewer's.
 import type { HandIn } from '../../contract/work.ts'
+import { changedRuns } from '../dispatch/changed-runs.ts'
 import { groupSeat, memberNeeds } from '../dispatch/claims.ts'
 import type { RunKind } from '../dispatch/kinds.ts'
 import { openSeat, type Seat } from '../dispatch/seats.ts'
@@ -81,8 +82,11 @@ const review: RunKind = {
 const assignment: RunKind = {
   ...review,
   mustInspectFirst: hasUnknownEffects,
-  whileModelThinks: (team, dispatch, over) =>
-    warmSuccessors(team, dispatch, over).then(() => prepareNextCopy(team, dispatch)),
+  async whileModelThinks(team, dispatch, over) {
+    await warmSuccessors(team, dispatch, over)
+    await warmDiff(team, dispatch, over)
+    await prepareNextCopy(team, dispatch)
+  },
   finish: findKept,
 }
 
@@ -127,6 +131,14 @@ async function warmSuccessors(team: Team, dispatch: DispatchRow, over: AbortSign
     // Whatever is wrong with the member will be said when its own dispatch starts.
     await openSeat(team, seat).catch(() => {})
   }
+}
+
+/** The reply on its way may be the hand-in. Sets of files remember what they were last asked, so a review then waits for no git. */
+async function warmDiff(team: Team, dispatch: DispatchRow, over: AbortSignal): Promise<void> {
+  const { workId, reviewerId } = assignments.get(team, dispatch.assignmentId)
+  const isWorthIt =
+    reviewerId !== null && works.get(team, workId).repository === null && changedRuns.find(team, dispatch.id)
+  if (isWorthIt && !over.aborted) await describeDiff(team, { ...dispatch, kind: 'review' })
 }
 
 /** A work can complete at the end of a turn that says so, or of one that held it up while it awaited acceptance. */
