@@ -28,7 +28,7 @@ test('the research team turns a folder into a saved report, whose citations open
       complete('Saved as `out/report.md`.'),
     ],
     analyst: [call('read', { file_path: '合同/supply.pdf' }), result(findings)],
-    writer: [write('out/report.md', `# Payments\n\n${findings}\n`), result('Saved.')],
+    writer: [write('out/report.md', `# Payments\n\n${findings} [Penalties](../terms.docx#L9)\n`), result('Saved.')],
     checker: [call('read', { file_path: 'out/report.md' }), assess()],
   })
   const { work } = await host.say(groupId, 'What do we pay 华东, and when? Write a report.')
@@ -38,6 +38,21 @@ test('the research team turns a folder into a saved report, whose citations open
   expect(model.of('writer')[0].latest).toContain(findings)
   expect(model.of('checker')[1].latest).toContain('Due in 30 days')
   expect(await readFile(join(workspace, 'out/report.md'), 'utf8')).toContain(findings)
+
+  const tab = await open({ name: 'group', groupId })
+  const viewer = tab.getByRole('dialog')
+  await button(tab, 'Open out/report.md').last().click()
+  for (const [citation, line] of [
+    ['合同/supply.pdf, page 2', 'Payment within 30 days'],
+    ['payments.xlsx, sheet "2024", row 2', 'row 2: 华东 | 120000'],
+  ]) {
+    await button(viewer, `Open ${citation}`).click()
+    await expect.poll(() => viewer.locator('.diff-code-selected').last().innerText()).toContain(line)
+    await button(viewer, 'Back').click()
+  }
+  await button(viewer, 'Open ../terms.docx#L9').click()
+  await shown(viewer, 'The file has no lines 9-9.')
+  await shown(viewer, '违约条款')
 })
 
 test('the composer offers turns once two members are named, and follows the words until the human chooses', async () => {

@@ -1,6 +1,6 @@
 // The one place where a file is read, whatever led to it.
 import { Download } from 'lucide-react'
-import { useEffect, useRef, useState, type ReactNode } from 'react'
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { imageTypeOf } from '../../contract/fields.ts'
 import { isMarkdown, type ProjectFile } from '../../contract/files.ts'
 import { linesAt } from '../../text/citations.ts'
@@ -9,7 +9,7 @@ import { useRead } from '../api/queries.ts'
 import { Aside } from '../changes/file-change.tsx'
 import { Lines } from '../changes/lines.tsx'
 import { PathName } from '../changes/marks.tsx'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { Button, Loaded, Tabs } from '../ui/basics.tsx'
 import { saveAs } from '../ui/form.tsx'
 import { Document } from './document.tsx'
@@ -26,6 +26,8 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
   const { path, ...scope } = file
   const query = useRead('file.read', file)
   const [form, setForm] = useState<'rendered' | 'lines'>(isMarkdown(path) && !place ? 'rendered' : 'lines')
+  const { text: read, warning } = query.data ?? {}
+  const marked = useMemo(() => (place && read ? linesAt(read, place) : null), [read, place])
   const url = routeUrl('project-file', Object.fromEntries(Object.entries(file).filter(([, value]) => value)))
   return (
     <Sheet
@@ -50,6 +52,16 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
         )
       }
     >
+      {place && read && !marked && (
+        <p className="co-banner" data-tone="warn" role="status">
+          {t(`The file has no ${place}.`, `文件中没有所引用的位置（${place}）。`)}
+        </p>
+      )}
+      {warning && (
+        <p className="co-banner" data-tone="plain">
+          {inLanguage(warning)}
+        </p>
+      )}
       <SheetBody>
         <Loaded query={query}>
           {({ text }) => {
@@ -67,7 +79,7 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
             return form === 'rendered' ? (
               <Document scope={scope} path={path} text={text} />
             ) : (
-              <Lines path={path} before={text} after={text} whole={{ marked: place ? linesAt(text, place) : null }} />
+              <Lines path={path} before={text} after={text} whole={{ marked }} />
             )
           }}
         </Loaded>
