@@ -43,7 +43,8 @@ export class DemoModel {
 
   private lead(turn: string, isInShop: boolean): Answer {
     const [goal] = quotesUnder('Goal of the work:', turn)
-    const scene = isInShop ? this.sceneFor(goal ?? '') : undefined
+    const [, key, state] = /^"(\w+)" is ([\w-]+) \(owner/m.exec(turn) ?? []
+    const scene = isInShop ? (this.scenes[key as keyof Scenes] ?? this.sceneFor(goal ?? '')) : undefined
     const messages = waitingMessages(turn, goal !== undefined)
     if (scene && messages.length > 0 && turn.includes('\nYour open question:')) {
       const changes = messages.map(({ message }) => ({ op: 'classify', as: 'change', message }))
@@ -53,11 +54,11 @@ export class DemoModel {
     if (goal === undefined) return { text: this.apology }
 
     const ops = turn.includes('until you "acknowledge"') ? [{ op: 'acknowledge' }] : []
-    const state = /^"\w+" is ([\w-]+) \(owner/m.exec(turn)?.[1]
     if (state === 'done' || (!state && !scene)) {
       return command(...ops, { op: 'complete', report: scene?.report ?? this.apology, commit: scene?.commit })
     }
-    if (scene?.question && !state) return command(...ops, { op: 'ask', question: scene.question })
+    const isAnswered = turn.includes('\nThe human added:')
+    if (scene?.question && !isAnswered) return command(...ops, { op: 'ask', question: scene.question })
     if (scene && (!state || state === 'needs-decision')) return command(...ops, this.assign(scene))
     return ops.length > 0 ? command(...ops) : { text: this.t('The plan stands.', '计划不变。') }
   }

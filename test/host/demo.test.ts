@@ -32,7 +32,7 @@ test('the demo plays its night, and then follows the visitor', { timeout: 300_00
   await host.call('work.apply', { workId: rounding })
   expect(git(workspace, 'log', '-1', '--format=%s')).toBe(scenes.rounding.commit)
 
-  await host.say(groupId, '减 15%')
+  await host.call('work.answer', { workId: discounts, text: '减 15%' })
   await host.call('work.requestChanges', { workId: search, text: '不要跳过测试' })
   await host.call('work.requestChanges', { workId: csv, comments: [{ path: 'src/csv.js', line: 1, text: '加上日期' }] })
   const { ids } = await host.call('work.create', { groupId, goals: [scenes.stock.goal, '写一个编译器'] })
@@ -44,8 +44,13 @@ test('the demo plays its night, and then follows the visitor', { timeout: 300_00
   expect(await readFile(join(workspace, 'src/discounts.js'), 'utf8')).toContain("['WELCOME', 15]")
 })
 
-test("the demo's script writes nothing in a folder of the visitor's", async () => {
-  const { scenes } = await openShop(host, 'en')
+test("the demo takes a goal and an answer in the chat, and writes nothing in a folder of the visitor's", async () => {
+  const { groupId, scenes } = await openShop(host, 'en')
+  const { work } = await host.say(groupId, scenes.discounts.goal)
+  await host.until('work.get', { workId: work.id }, ({ question }) => question)
+  await host.call('group.send', { groupId, text: 'You choose.' })
+  expect((await ended(work.id)).assignments[0].result.summary).toContain('10% off')
+
   const { group } = await host.call('project.open', { workspace: await host.folder({ 'mine.txt': 'mine' }) })
   const { id } = await host.call('work.create', { groupId: group.id, goal: scenes.stock.goal })
   expect(await ended(id)).toMatchObject({ assignments: [], changed: null })
