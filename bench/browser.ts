@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import type { Page } from 'playwright-core'
 import { launchBrowser, newContext, openTab } from '../test/support/browser.ts'
 import type { TestHost } from '../test/support/host.ts'
+import { openLargeDiff } from './diff.ts'
 import { groupWithHistory } from './history.ts'
 import { atMost, compare, launch, ratio, timed, type Row } from './measure.ts'
 
@@ -25,9 +26,10 @@ export async function* browser(): AsyncIterable<Row> {
   yield ratio('Opening a group of 100,000 messages against one of 100', times, 1.5)
 
   const tab = await openTab(await newContext(chromium), large.url, { name: 'group', groupId })
+  await tab.locator('.co-message').first().waitFor()
   yield atMost(
     'Longest task in ms while three members stream and the human types (0: none over 50)',
-    await longestTaskMs(large, groupId, tab),
+    await longestTaskMs(tab, () => typeWhileStreaming(large, groupId, tab)),
     100,
   )
 
@@ -36,11 +38,16 @@ export async function* browser(): AsyncIterable<Row> {
   tab.on('request', () => requests++)
   await pause(60_000)
   yield atMost('Requests in a minute from an idle browser', requests, 0)
+
+  const diff = await openLargeDiff(small, chromium)
+  yield atMost(
+    'Longest task in ms while a diff of 500 files opens (0: none over 50)',
+    await longestTaskMs(diff.tab, diff.read),
+    100,
+  )
 }
 
-async function longestTaskMs(host: TestHost, groupId: string, tab: Page): Promise<number> {
-  host.model.otherwise = () => ({ text: longReply() })
-  await tab.locator('.co-message').first().waitFor()
+async function longestTaskMs(tab: Page, act: () => Promise<void>): Promise<number> {
   await pause(1000)
   const durations = await tab.evaluateHandle(() => {
     const seen: number[] = []
@@ -49,13 +56,18 @@ async function longestTaskMs(host: TestHost, groupId: string, tab: Page): Promis
     })
     return seen
   })
+  await act()
+  return Math.max(0, ...(await durations.jsonValue()))
+}
+
+async function typeWhileStreaming(host: TestHost, groupId: string, tab: Page): Promise<void> {
+  host.model.otherwise = () => ({ text: longReply() })
   await host.call('group.send', { groupId, text: '#all go' })
   await tab
     .locator('.co-composer textarea')
     .pressSequentially('The human keeps typing all the while. '.repeat(3), { delay: 60 })
   await host.rest(groupId)
   await tab.locator('[data-live]').first().waitFor({ state: 'detached' })
-  return Math.max(0, ...(await durations.jsonValue()))
 }
 
 /** Forty words a second, for ten seconds. */

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { plainText } from '../../text/markdown.ts'
 import { useAgents } from '../api/queries.ts'
 import { t } from '../language.ts'
 
@@ -10,7 +11,7 @@ export function Narration({ agentId, text }: { agentId: string; text: string }):
       <summary className="co-summary">
         <span className="co-grow co-clip">
           {t(`${name}, along the way`, `${name} 的过程说明`)}
-          <span className="co-narration-glimpse"> · {text.split('\n', 1)[0]}</span>
+          <span className="co-narration-glimpse"> · {plainText(text.split('\n', 1).join(''))}</span>
         </span>
       </summary>
       <div className="co-text">{text}</div>

@@ -3,9 +3,10 @@ import { CircleCheck, CircleX, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { isDocument } from '../../contract/files.ts'
 import type { About, Group } from '../../contract/groups.ts'
+import { VERDICT_NAMES } from '../../contract/proof.ts'
 import { useRead } from '../api/queries.ts'
 import { FileChip, useFound } from '../files/links.tsx'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Button } from '../ui/basics.tsx'
@@ -48,7 +49,7 @@ export function StepNotice({
           <AboutTag group={group} about={step} />
           {workTag}
         </div>
-        <p className="co-text">{text}</p>
+        <p className="co-text">{text.replace(inLanguage(VERDICT_NAMES[step.verdict]) + t('. ', '。'), '')}</p>
         <Products groupId={group.id} workId={step.workId} />
       </div>
     )
