@@ -39,6 +39,19 @@ test('an upgrade that fails halfway changes nothing', () => {
   db.close()
 })
 
+test('a change is synced, also one that holds or follows an unsynced one', () => {
+  const db = openDatabase(folderAtFirstVersion(), [FIRST])
+  const levels = []
+  const note = () => void levels.push(db.get('SELECT synchronous FROM pragma_synchronous').synchronous)
+  db.transactUnsynced(() => {
+    note()
+    db.afterCommit(() => db.transact(note))
+  })
+  db.transact(() => db.transactUnsynced(note))
+  expect(levels).toEqual([1, 2, 2])
+  db.close()
+})
+
 test('a full database fails the whole transaction, and no cache keeps its changes', () => {
   const db = openDatabase(folderAtFirstVersion(), [FIRST])
   const rows = new Table({ name: 'rows', noun: 'row', hot: true })

@@ -19,8 +19,11 @@ export interface Worktrees {
   obstacleIn(folder: string): Promise<Phrase | null>
   /** What a worktree of it would lack. A folder that is new as a whole is one path. */
   uncommittedIn(repository: string): Promise<string[]>
-  /** Makes the worktree if it isn't there: `begin` makes the work's branch, and `carry` lays the carried files over it. */
-  open(worktree: Worktree, making: { begin(): Promise<unknown>; carry(): Promise<Carrying> }): Promise<void>
+  /**
+   * Makes the worktree if it isn't there: `begin` makes the work's branch, and `carry` lays the carried files over it.
+   * True if it has just started from the work's branch, and so has nothing to catch up with.
+   */
+  open(worktree: Worktree, making: { begin(): Promise<unknown>; carry(): Promise<Carrying> }): Promise<boolean>
   /** Whether its dependencies were carried or set up for the manifests that it has now. */
   isInstalled(worktree: Worktree): Promise<boolean>
   /** Nothing that is written in the worktree during `task` becomes part of its result. */

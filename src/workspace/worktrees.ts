@@ -31,12 +31,13 @@ export function createWorktrees(): Worktrees {
     },
     async open(worktree, { begin, carry }) {
       try {
-        if (isCheckedOut(worktree)) return await reopen(worktree)
+        if (isCheckedOut(worktree)) return await reopen(worktree).then(() => false)
         await begin()
-        await add(worktree, inTurn)
+        const isNew = await add(worktree, inTurn)
         await fill(worktree, carry)
+        return isNew
       } catch (error) {
-        await explainFailure(worktree.repository, error)
+        return explainFailure(worktree.repository, error)
       }
     },
     isInstalled: async (worktree) => (await enter(worktree)).furnishings.isInstalled(),
@@ -98,7 +99,8 @@ async function reopen(worktree: Worktree): Promise<void> {
   await putFilesBack(entered, false)
 }
 
-async function add({ repository, path, branch, workBranch }: Worktree, inTurn: InTurn): Promise<void> {
+/** False if its branch was there already. */
+async function add({ repository, path, branch, workBranch }: Worktree, inTurn: InTurn): Promise<boolean> {
   const run = await gitIn(repository)
   const isBegun = await resolves(run, `refs/heads/${branch}`)
   const where = isBegun ? [path, branch] : ['--no-track', '-b', branch, path, workBranch]
@@ -106,6 +108,7 @@ async function add({ repository, path, branch, workBranch }: Worktree, inTurn: I
   await removeWhole(path)
   // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
   await inTurn(repository, () => run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', ...where]))
+  return !isBegun
 }
 
 async function fill({ repository, path }: Worktree, carry: () => Promise<Carrying>): Promise<void> {

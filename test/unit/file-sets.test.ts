@@ -1,5 +1,5 @@
 // A work's start and result, on a real disk with real git.
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { commitAll, git } from '../support/git.ts'
 import { folderWith, lines, sets, sh, worked } from '../support/sides.ts'
 
@@ -37,6 +37,24 @@ test('an edit that the disk shows as taken back is no part of the result', async
   )
   expect(await contentsOf(result)).toEqual({ a: '1\n', b: '0\n' })
   expect(await sets.compare(start, result)).toMatchObject([{ path: 'a', change: 'changed', mode: '100644' }])
+})
+
+test('edits that are as they were need no git to be shown again, and a later one is seen', async () => {
+  const folder = await folderWith({})
+  const patchesAfter = async (text) => {
+    const after = { mode: 0o100644, size: text.length, ignored: false, read: () => Buffer.from(text) }
+    return sets.patches(
+      await sets.ofEdits('again', [{ folder, prefix: '', edits: [{ path: 'a', before: null, after }] }]),
+    )
+  }
+  sh(folder, 'echo 1 > a')
+  const first = await patchesAfter('1\n')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  vi.stubEnv('PATH', '')
+  expect(await patchesAfter('1\n')).toEqual(first)
+  vi.unstubAllEnvs()
+  sh(folder, 'echo 2 > a')
+  expect(await patchesAfter('2\n')).toEqual([{ path: 'a', text: expect.stringContaining('+2') }])
 })
 
 test('changing what is ignored neither hides a file nor slips one into the start', async () => {

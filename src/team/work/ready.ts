@@ -14,18 +14,22 @@ import { works, type WorkRow } from './store.ts'
 import { worktreeOfRun } from './worktrees.ts'
 
 /** Fixes the work's start and its carried files, if this is the first time, and opens the assignment's worktree if it has one. */
-export async function openFolder(team: Team, dispatch: DispatchRow, signal: AbortSignal): Promise<Worktree | null> {
+export async function openFolder(
+  team: Team,
+  dispatch: DispatchRow,
+  signal: AbortSignal,
+): Promise<(Worktree & { isNew: boolean }) | null> {
   const work = works.get(team, dispatch.workId)
   const worktree = worktreeOfRun(team, dispatch)
   const begin = (): Promise<unknown> => beginWork(team, work).then(() => takeCarried(team, work))
   if (!worktree) return begin().then(() => null)
-  await team.worktrees.open(worktree, {
+  const isNew = await team.worktrees.open(worktree, {
     begin,
     carry: () => team.copies.carryInto(purposeOf(team, work).key, worktree.path, signal),
   })
   const started = 'workId = ? AND assignmentId IS NOT NULL AND startedAt IS NOT NULL ORDER BY startedAt, rowid'
   if (dispatches.first(team, started, work.id)?.id === dispatch.id) await nameWhatIsLeftOut(team, work, worktree)
-  return worktree
+  return { ...worktree, isNew }
 }
 
 /** Runs `setup`, unless what is installed there is for the manifests that are there now. Gives its run if that failed. */

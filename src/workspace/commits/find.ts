@@ -1,7 +1,7 @@
 // Whether a work is committed, as git has it now.
 import type { Git } from '../repository.ts'
 import { FATAL, type Checkout } from './checkout.ts'
-import { treeToCommit } from './plan.ts'
+import { addsNothing } from './plan.ts'
 import type { Changeset, Commits } from './port.ts'
 
 /** Cohort's own branches start from the person's commits, and keep holding those that the person has since dropped. */
@@ -12,14 +12,13 @@ export async function find(
   changes: Changeset,
   { made, seen }: Parameters<Commits['find']>[1],
 ): Promise<string | null> {
-  const { run, head, headTree } = checkout
+  const { run, head } = checkout
   const rewritten = made && (await presentFormOf(run, made))
   if (rewritten) return rewritten
   for (const name of [seen, changes.branch && `refs/heads/${changes.branch}`]) {
     if (name && (await isHeld(run, name, 'any-branch'))) return (await run(['rev-parse', name])).text
   }
-  const { tree, conflicts } = await treeToCommit(checkout, changes)
-  return conflicts.length === 0 && tree === headTree ? head : null
+  return (await addsNothing(checkout, changes)) ? head : null
 }
 
 export async function isHeld(run: Git, commit: string, where: Parameters<Commits['holds']>[2]): Promise<boolean> {

@@ -1,10 +1,11 @@
 import { createQueues } from '../git.ts'
-import { gitIn, resolves, type Git } from '../repository.ts'
+import { gitIn, idsOf, type Git } from '../repository.ts'
 import { ancestorsOf, shown, toBytes } from '../snapshots/entries.ts'
+import { rememberAnswers } from './answers.ts'
 import { diffOf, patchesOf, wholePatchOf } from './diff.ts'
 import { commitOfWorktree, withWorktrees } from './live.ts'
 import type { FileSets, Sides } from './port.ts'
-import { beginBranch, startOf } from './starts.ts'
+import { beginBranch, startOf, startRefOf } from './starts.ts'
 import { createStore } from './store.ts'
 import {
   changesBetween,
@@ -19,11 +20,12 @@ import {
 
 export function createFileSets(dataRoot: string): FileSets {
   const inTurn = createQueues()
+  const about = rememberAnswers()
   return {
     ...createStore(dataRoot),
-    list: async ({ repository, tree }) => [...(await filesOf(await gitIn(repository), tree)).keys()].map(shown),
+    list: async ({ repository, tree }) => [...(await filesOf(about(repository), tree)).keys()].map(shown),
     async read({ repository, tree }, path) {
-      const run = await gitIn(repository)
+      const run = about(repository)
       // A name that isn't text can only be found among all the others.
       const blob = [...(await filesOf(run, tree, path.includes('\\x') ? undefined : path))].find(
         ([name]) => shown(name) === path,
@@ -33,7 +35,7 @@ export function createFileSets(dataRoot: string): FileSets {
       return (await run(['cat-file', 'blob', blob.id])).bytes
     },
     async compare(a, b) {
-      return (await changesBetween(await gitIn(a.repository), a.tree, b.tree)).map(({ path, before, after }) => ({
+      return (await changesBetween(about(a.repository), a.tree, b.tree)).map(({ path, before, after }) => ({
         path: shown(path),
         change: before ? (after ? 'changed' : 'deleted') : 'added',
         mode: after?.mode ?? null,
@@ -42,7 +44,7 @@ export function createFileSets(dataRoot: string): FileSets {
     },
     async mix({ repository, tree }, other, takes, replaced = {}) {
       const run = await gitIn(repository)
-      const changes = await changesBetween(run, tree, other.tree)
+      const changes = await changesBetween(about(repository), tree, other.tree)
       const { taken = [], left = [] } = Object.groupBy(changes, ({ path }) => (takes(shown(path)) ? 'taken' : 'left'))
       const keptFiles = new Set(left.filter(({ before }) => before).map(({ path }) => path))
       const keptFolders = new Set(keptFiles.values().flatMap(ancestorsOf))
@@ -56,13 +58,16 @@ export function createFileSets(dataRoot: string): FileSets {
       return { repository, tree: await treeWith(repository, tree, files) }
     },
     beginBranch: (repository, branch, from) =>
-      inTurn(repository, async () => beginBranch(await gitIn(repository), branch, from)),
-    diff: async ({ start, result }) => diffOf(await gitIn(start.repository), start.tree, result.tree),
-    patches: async ({ start, result }) => patchesOf(await gitIn(start.repository), start.tree, result.tree),
+      inTurn(`${repository}\0${branch}`, async () => beginBranch(await gitIn(repository), branch, from)),
+    diff: async ({ start, result }) => diffOf(about(start.repository), start.tree, result.tree),
+    patches: async ({ start, result }) => patchesOf(about(start.repository), start.tree, result.tree),
     wholePatch: async ({ start, result }) => wholePatchOf(await gitIn(start.repository), start.tree, result.tree),
     async ofBranch(repository, branch, unmerged = []) {
       const run = await gitIn(repository)
-      if (!(await resolves(run, `refs/heads/${branch}`))) return null
+      const [result, start] = await idsOf(run, `refs/heads/${branch}^{tree}`, `${startRefOf(branch)}^{tree}`)
+      if (!result) return null
+      if (start && unmerged.length === 0)
+        return { start: { repository, tree: start }, result: { repository, tree: result } }
       return sidesOf(
         run,
         repository,
