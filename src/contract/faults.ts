@@ -62,8 +62,8 @@ function nextStep({ kind }: Fault, place?: 'in-chat'): Phrase {
           '如果是此私聊中的内容被拒，请新建私聊；否则请检查 Agent 的模型。',
         )
       return say(
-        "If it objects to something in the conversation, leave that message out and start afresh. Otherwise check the agent's model.",
-        '如果是对话中的内容被拒，请排除那条消息并重新开始；否则请检查 Agent 的模型。',
+        `If it objects to a message, choose "Leave out for models" in that message's menu, and then "Start afresh". Otherwise check the agent's model.`,
+        '如果是某条消息被拒，请在它的菜单中选择“不再发给模型”，再点“重新开始”；否则请检查 Agent 的模型。',
       )
     default:
       return say('Retry in a while, or give the agent a fallback model.', '请稍后重试，或为 Agent 设置备用模型。')

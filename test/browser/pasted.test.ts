@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { shown, useBrowser } from '../support/pages.ts'
+import { button, shown, useBrowser } from '../support/pages.ts'
 import { pastedTexts } from '../support/pasted.ts'
 import { useHost } from '../support/suite.ts'
 
@@ -20,6 +20,13 @@ test('a pasted inventory is sent, and a reply too deep to format is shown as wri
   await shown(tab, 'so shown as written')
   await shown(tab, '`deep` down')
   expect((await host.texts(groupId))[0].trim() === text.trim()).toBe(true)
+
+  const bubble = tab.locator('.co-bubble')
+  expect((await bubble.boundingBox()).height).toBeLessThan(400)
+  await tab.getByRole('button', { name: /^Show all \([\d,]+ lines\)$/ }).click()
+  expect((await bubble.textContent()).trim() === text.trim()).toBe(true)
+  await button(tab, 'Show less').click()
+  expect((await bubble.boundingBox()).height).toBeLessThan(400)
 })
 
 test('a team file of nearly 4 MiB is imported, and every larger body gets the refusal', async () => {

@@ -67,6 +67,18 @@ test('"done" beside an edit or a command that fails, or with cut-off JSON, gets 
   ])
 })
 
+test.for([
+  ['nothing else', [], true],
+  ['a write that succeeds', [write('b.txt', 'b')], false],
+  ['a command that changes a file', [bash('echo b > b.txt')], false],
+])('"done" after an edit that failed, and %s', async ([, more, isTold]) => {
+  const { groupId } = await host.team(['dev'])
+  model.script({ dev: [call('edit', { file_path: 'a.txt', old_string: 'x', new_string: 'y' }), ...more, 'Done.'] })
+  await host.say(groupId, 'go')
+  const notice = "dev's edit of a.txt failed, and Cohort saw no file change in this run."
+  expect(await host.texts(groupId)).toEqual(['go', 'Done.', ...(isTold ? [notice] : [])])
+})
+
 test('after an overflow in mid-assignment, the retried request has identity, goal and orders, once', async () => {
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
   model.script({

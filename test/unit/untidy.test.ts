@@ -191,6 +191,23 @@ test('the same post, sent 60 times, is there once', async () => {
   expect([requests.length, shown.match(/Hello/g).length]).toEqual([5, 1])
 })
 
+test('a member that was ended for going in circles can be retried', async () => {
+  const { host, groupId, dispatches } = await inTalk({ dev: [...Array(5).fill(read()), 'Here.'] })
+  expect(dispatches).toMatchObject([{ state: 'blocked', canRetry: true }])
+  await host.call('dispatch.retry', { dispatchId: dispatches[0].id })
+  await host.rest(groupId)
+  expect((await host.texts(groupId)).at(-1)).toBe('Here.')
+})
+
+test('a paste that seems to name a stranger says that nobody was asked, and reaches whoever is named next', async () => {
+  const { host, groupId } = await inTalk({})
+  await host.say(groupId, 'tags: [a, b] #prod')
+  expect((await host.texts(groupId)).at(-1)).toContain('Nobody was asked')
+  await host.say(groupId, '#qa #staging too')
+  expect(host.model.of('qa')[0].latest).toContain('#prod')
+  expect((await host.texts(groupId)).join().match(/Nobody was asked/g)).toHaveLength(1)
+})
+
 describe('a last word beside a call that fails', () => {
   test.for([
     ['before it', together(wrong, result('Blind.'))],

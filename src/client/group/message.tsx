@@ -1,9 +1,9 @@
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Bookmark, Copy, Eye, EyeOff, File, ListPlus, MessageSquare, Reply } from 'lucide-react'
+import { Bookmark, Copy, Eye, EyeOff, File, ListPlus, Reply } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { imageTypeOf, type StoredFile } from '../../contract/fields.ts'
 import type { Dispatch, Group, Message } from '../../contract/groups.ts'
-import { piecesOf, withTitles } from '../../text/references.ts'
+import { withTitles } from '../../text/references.ts'
 import { call, routeUrl } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
 import { openRunChanges } from '../changes/run-changes.tsx'
@@ -17,6 +17,7 @@ import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { workName } from '../work/name.ts'
 import { AboutTag } from './about.tsx'
+import { Bubble } from './bubble.tsx'
 import { Face, Name } from './face.tsx'
 import { leaveOut } from './feed.ts'
 import { Narration } from './narration.tsx'
@@ -163,23 +164,6 @@ export const MessageRow = memo(function MessageRow({
     </article>
   )
 })
-
-function Bubble({ text }: { text: string }): ReactNode {
-  return (
-    <p className="co-bubble co-text">
-      {piecesOf(text).map(({ text: words, refersTo }, index) =>
-        refersTo ? (
-          <span key={index} className="co-reference" title={refersTo.kind === 'file' ? refersTo.path : undefined}>
-            {refersTo.kind === 'file' ? <File size={14} /> : <MessageSquare size={14} />}
-            {words}
-          </span>
-        ) : (
-          words
-        ),
-      )}
-    </p>
-  )
-}
 
 function Attachment({ file }: { file: StoredFile }): ReactNode {
   const url = routeUrl('file', file)

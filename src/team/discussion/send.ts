@@ -106,6 +106,14 @@ function whoAnswers(team: Team, group: Group, text: string): { members: Agent[];
   if (strangers.length > 0) {
     const list = strangers.map((word) => `#${word}`).join(' ')
     problems.push(say(`No member of this group is called ${list}.`, `此群中没有叫 ${list} 的成员。`))
+    // Pasted text has such words, as in a YAML comment.
+    if (wanted.length === 0)
+      problems.push(
+        say(
+          'Nobody was asked. Name a member, and it gets this message too.',
+          '没有派发给任何人。点名一位成员，它也会收到这条消息。',
+        ),
+      )
   }
   if (wanted.length === 0 && problems.length === 0) {
     problems.push(

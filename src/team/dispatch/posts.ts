@@ -2,8 +2,11 @@
 import { PASS } from '../../contract/events.ts'
 import { isDocument } from '../../contract/files.ts'
 import type { About, Message } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
+import { headline, listed } from '../../text/clip.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
-import { messages, postMessage } from '../groups/messages.ts'
+import { agentOf } from '../agents/store.ts'
+import { messages, postMessage, postNotice } from '../groups/messages.ts'
 import { isAvailable } from '../groups/store.ts'
 import type { Reply, TurnRecord } from './record.ts'
 import type { Changes } from './snapshots.ts'
@@ -36,6 +39,22 @@ export function postAtEnd(
     ...earlier,
     { text, isAnswer: true, unfinished, about: aboutEnd(team, dispatch, changes) },
   ])
+}
+
+/** A model may well say "done" after its edit failed, and its reply alone would be believed. */
+export function postFailedEdits(team: Team, dispatch: DispatchRow, record?: TurnRecord, changes?: Changes): void {
+  const unwritten = record?.unwritten ?? []
+  if (dispatch.state !== 'completed' || unwritten.length === 0 || changes?.files.length) return
+  const { name } = agentOf(team, dispatch.agentId)
+  const files = listed(
+    unwritten.map((path) => headline(path, 200)),
+    PATHS_NAMED,
+  )
+  const notice = say(
+    `${name}'s edit of ${files} failed, and Cohort saw no file change in this run.`,
+    `${name} 对 ${files} 的修改没有成功，Cohort 在这次运行中没有看到任何文件改动。`,
+  )
+  postNotice(team, dispatch, notice, 'error')
 }
 
 /** The message in which a run has already said just this. */

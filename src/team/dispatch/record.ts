@@ -80,6 +80,13 @@ export class TurnRecord {
     return [...this.calls.values()].filter(({ name }) => mayHaveEffects(name))
   }
 
+  /** The files that it tried to write, if every such try failed. */
+  get unwritten(): string[] {
+    const tries = this.effects.filter((call) => call.file !== null && argumentsOf(call).command !== 'view')
+    if (tries.some(({ outcome }) => outcome !== 'error')) return []
+    return [...new Set(tries.flatMap(({ file }) => file ?? []))]
+  }
+
   get unknownCalls(): string[] {
     return this.effects.filter(({ outcome }) => outcome === 'running' || outcome === 'unknown').map(describeCall)
   }

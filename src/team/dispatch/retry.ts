@@ -12,6 +12,7 @@ import type { Team } from './team.ts'
 export const GO_ON =
   "Your last turn on this was cut off. Go on from where it stopped, and don't repeat a call that succeeded."
 
+const RETRIED: DispatchRow['state'][] = ['failed', 'timed-out', 'blocked']
 const CALLS_LISTED = 12
 const LATER = 'rowid > (SELECT rowid FROM dispatches WHERE id = ?)'
 const SAME_JOB = 'groupId = ? AND agentId = ? AND workId IS ? AND assignmentId IS ? AND joinedId IS NULL'
@@ -29,10 +30,10 @@ export function sequelOf(team: Team, dispatch: DispatchRow, outcome: Outcome, re
   return isKnown && dispatch.fault ? 'carry-on' : undefined
 }
 
-/** The kind of a failed run that can be retried: one that nothing has taken the place of. */
+/** The kind of a failed or blocked run that can be retried: one that nothing has taken the place of. */
 export function retryKindOf(team: Team, dispatch: DispatchRow): RunKind | null {
   const { id, kind, state, groupId, agentId, workId, assignmentId, joinedId } = dispatch
-  if (isJob(kind) || joinedId !== null || (state !== 'failed' && state !== 'timed-out')) return null
+  if (isJob(kind) || joinedId !== null || !RETRIED.includes(state)) return null
   if (groups.get(team, groupId).archived || !isAvailable(team, groupId, agentId)) return null
   if (dispatches.first(team, `${SAME_JOB} AND ${LATER}`, groupId, agentId, workId, assignmentId, id)) return null
   return (team.kinds[kind].canRetry?.(team, dispatch) ?? true) ? team.kinds[kind] : null

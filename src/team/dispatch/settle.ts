@@ -7,7 +7,7 @@ import { notify } from '../base/notifications.ts'
 import { postMessage } from '../groups/messages.ts'
 import { addUsage } from '../usage/ledger.ts'
 import { recordArtifacts } from './artifacts.ts'
-import { postAtEnd } from './posts.ts'
+import { postAtEnd, postFailedEdits } from './posts.ts'
 import type { TurnRecord } from './record.ts'
 import { isUnattended, sequelOf } from './retry.ts'
 import type { Changes } from './snapshots.ts'
@@ -57,6 +57,7 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   })
   const { groupId, agentId, startedAt, endedAt } = dispatch
   const messageId = postAtEnd(team, dispatch, record, findings.partialText, changes)
+  postFailedEdits(team, dispatch, record, changes)
   const paths = recordArtifacts(team, dispatch, changes, messageId ?? dispatch.sourceMessageId)
   if (startedAt !== null && endedAt !== null && !isJob(dispatch.kind)) {
     addUsage(team, { groupId, agentId, model: '' }, { toolCalls: record?.calls.size ?? 0, runMs: endedAt - startedAt })

@@ -30,7 +30,7 @@ export const routineHandlers = {
 } satisfies Partial<Handlers>
 
 function checked(team: Team, typed: RoutineSettings): Pick<RoutineRow, 'settings' | 'dueAt' | 'failures'> {
-  const settings = { ...typed, ...checkedSchedule(typed, typed.enabled ? team.clock.now() : null) }
+  const settings = { ...typed, ...checkedSchedule(typed, team.clock.now(), typed.enabled) }
   // One whose agent is deleted can still be turned off.
   if (settings.target.kind === 'agent') (settings.enabled ? livingAgent : agentOf)(team, settings.target.id)
   else groups.get(team, settings.target.id)

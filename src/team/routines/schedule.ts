@@ -8,10 +8,11 @@ export function nextRuns(schedule: Schedule, from: number, count: number): numbe
   return timesOf(schedule, from, count) ?? []
 }
 
-/** A typed schedule as it is stored. One that is to run after `from` must have a time left. */
-export function checkedSchedule(typed: Schedule, from: number | null): Schedule {
-  const schedule = { cron: readSchedule(typed.cron), timeZone: readTimeZone(typed.timeZone) }
-  const times = timesOf(schedule, from ?? 0, 1)
+/** A typed schedule as it is stored. One that is on must have a time left. */
+export function checkedSchedule(typed: Schedule, now: number, isOn = true): Schedule {
+  const timeZone = readTimeZone(typed.timeZone)
+  const schedule = { cron: readSchedule(typed.cron, now, timeZone), timeZone }
+  const times = timesOf(schedule, isOn ? now : 0, 1)
   const { cron } = typed
   if (times === null)
     throw invalid(

@@ -100,8 +100,12 @@ function judgeRepeats(turn: Turn, { repeats }: Conduct, { calls }: Reply): strin
   const roundsLeft = repeats.add(calls)
   const name = calls[0]?.name
   if (roundsLeft <= 0) {
-    const en = `It kept repeating a ${name} call with the same result, so its turn was ended.`
-    giveUp(turn, 'blocked', say(en, `它反复发出结果相同的 ${name} 调用，这一轮已被结束。`))
+    const en = `It kept repeating a ${name} call with the same result, so its turn was ended. Tell it what to do instead, or give it another model.`
+    giveUp(
+      turn,
+      'blocked',
+      say(en, `它反复发出结果相同的 ${name} 调用，这一轮已被结束。请告诉它该怎么做，或为它换一个模型。`),
+    )
   }
   return roundsLeft === WARNED_ROUNDS_AHEAD && calls.some(({ outcome }) => outcome === 'ok')
     ? 'You keep making the same calls and getting the same results, and your turn will be ended if that goes on. Do something else, or finish with what you have. To wait for something, use one command that waits until it is there.'
