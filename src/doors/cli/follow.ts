@@ -1,10 +1,12 @@
 // Follows one work until it has ended, or can't go on without the human.
+import { toCohortError } from '../../contract/errors.ts'
 import { isOpen, type GroupStatus, type Need } from '../../contract/groups.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
 import { Changes, isMoving } from './changes.ts'
 import { EXIT } from './exit.ts'
 import { nameHere, namesOf, type NameOf } from './naming.ts'
+import { needLines } from './needs.ts'
 import { note, print, showProgress, styled } from './output.ts'
 import { commitWork } from './review.ts'
 import type { Session } from './session.ts'
@@ -58,16 +60,27 @@ export async function followWork(
     work = await remote.call('work.get', { workId })
   }
 
-  const exit = exitOf(work, needs ?? [])
+  const outcome = exitOf(work, needs ?? [])
   if (!json && hasEnded(work)) print(false, null, () => ['', ...outcomeOf(work)])
-  if (commit && exit === EXIT.done && work.readyToReview) {
-    const { lines = [] } = (await commitWork(session, work, {})) ?? {}
-    if (!json) print(false, null, () => lines)
-    work = await remote.call('work.get', { workId })
-  }
-  if (json) print(true, { exit, work, needs: (needs ?? []).map(({ text }) => text.en) }, () => [])
+  const commits = commit && outcome === EXIT.done && work.readyToReview
+  const error = commits ? await tryToCommit(session, work) : undefined
+  if (commits) work = await remote.call('work.get', { workId })
+  const exit = error ? EXIT.failed : outcome
+  if (json) print(true, { exit, work, needs: (needs ?? []).map(({ text }) => text.en), error }, () => [])
   else await sayWhatIsNext(session, work, needs ?? [], nameOf)
   return exit
+}
+
+/** Gives what went wrong, if anything did. The work is still there to be reported. */
+async function tryToCommit(session: Session, work: Work): Promise<{ code: string; message: string } | undefined> {
+  try {
+    const made = await commitWork(session, work, {})
+    if (made && !session.json) print(false, null, () => made.lines)
+  } catch (cause) {
+    const { code, message } = toCohortError(cause)
+    if (!session.json) note([styled('red', 'Not committed. '), message])
+    return { code, message }
+  }
 }
 
 function exitOf({ state, verdict, project, ownChecks, assignments }: Work, needs: Need[]): number {
@@ -176,7 +189,12 @@ async function sayWhatIsNext(session: Session, work: Work, needs: Need[], nameOf
     note('', [styled('bold', `Work ${work.number} waits for you.`)])
     if (needs.length === 0)
       note(`  ${work.wait?.en ?? 'It is paused, or another work holds it up.'} See "cohort inbox".`)
-    for (const need of needs) note(...needWithReplies(need, needs.length > 1 ? need.id : name, nameOf))
+    for (const need of needs) {
+      // A turn that waits ends with its host.
+      if (session.host === 'own' && (need.kind === 'prompt' || need.kind === 'provider'))
+        note(...needLines(need, nameOf), ...nextSteps([[`watch ${name}`, 'take it up again, on a terminal']]))
+      else note(...needWithReplies(need, needs.length > 1 ? need.id : name, nameOf))
+    }
   } else if (work.readyToReview) {
     note(
       '',

@@ -1,5 +1,6 @@
 // Goals as people write them down: one a line, or a list.
 import { readFile, stat } from 'node:fs/promises'
+import { stripVTControlCharacters } from 'node:util'
 import { invalid } from '../../contract/errors.ts'
 import { BODY_BYTES_MAX } from '../../contract/fields.ts'
 import { headline } from '../../text/clip.ts'
@@ -27,7 +28,7 @@ export async function readGoalFile(typed: string): Promise<GoalList> {
 }
 
 export function readGoals(text: string, name: string): GoalList {
-  const entries = entriesOf(text)
+  const entries = entriesOf(stripVTControlCharacters(text))
   const first = entries.findIndex(({ head }) => MARKER.test(head))
   const stray = first < 0 ? undefined : entries.slice(first).find(({ head }) => !MARKER.test(head))
   if (stray) {
