@@ -8,6 +8,7 @@ import { plain, render } from '../../src/doors/cli/output.ts'
 test.for([
   ['a\r\n\r\n#dev b  \r\n', ['a', '#dev b']],
   ['a\rb', ['a', 'b']],
+  ['\u001b[32m- a\u001b[0m\n- b', ['a', 'b']],
   ['# Tonight\n\n- a\n* b\n\n---\n## Later\n1. c\n2) d', ['a', 'b', 'c', 'd']],
   ['Tonight\n=====\na\n b', ['a', 'b']],
   ['1、修复登录\n2.补测试\n（3）写文档\n• 发布', ['修复登录', '补测试', '写文档', '发布']],

@@ -1,6 +1,6 @@
 // Follows one work until it has ended, or can't go on without the human.
 import { toCohortError } from '../../contract/errors.ts'
-import { isOpen, type GroupStatus, type Need } from '../../contract/groups.ts'
+import { isOpen, type GroupStatus, type Message, type Need } from '../../contract/groups.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
 import { Changes, isMoving } from './changes.ts'
@@ -109,15 +109,16 @@ async function untilAtRest(
     const changes = await Changes.of(remote, groupId, finished.signal)
     changes.on('live', (run) => tools.set(run.dispatchId, run.tools))
     let hasAsked = false
+    // The outcome tells of the verdict, a question is asked in place, and the terminal shows what was typed.
+    const isShownElsewhere = ({ about, author, text }: Message, { needs }: GroupStatus): boolean =>
+      about?.kind === 'verdict' ||
+      (hasAsked && author.kind === 'human') ||
+      (isInteractive && needs.some((need) => need.kind === 'question' && need.text.en === text))
     for await (const _ of changes.each(signal)) {
       const status = await remote.call('group.status', { groupId })
       for (let isFull = true; isFull;) {
         const { messages } = await remote.call('group.messages', { groupId, workId, after, limit: MESSAGES_A_PAGE })
-        for (const message of messages) {
-          // The outcome tells of the verdict, and the terminal shows what was typed.
-          const isShown = message.about?.kind === 'verdict' || (message.author.kind === 'human' && hasAsked)
-          if (json || !isShown) transcript.add(message)
-        }
+        for (const message of messages) if (json || !isShownElsewhere(message, status)) transcript.add(message)
         after = messages.at(-1)?.id ?? after
         isFull = messages.length === MESSAGES_A_PAGE
       }

@@ -67,7 +67,8 @@ export class Remote {
         : new CohortError('unavailable', `No DSH answers at ${url}. ${HOW_TO_START}`)
     }
     if (token && !this.cookies.has(token)) this.cookies.set(token, await logIn(url, token).catch(unreachable))
-    const headers = { 'content-type': 'application/json', cookie: this.cookies.get(token) ?? '' }
+    // A host that has been busy for seconds drops an idle connection, even with a request waiting on it.
+    const headers = { connection: 'close', 'content-type': 'application/json', cookie: this.cookies.get(token) ?? '' }
     const response = await fetch(new URL(`api/cohort/${route}`, url), { ...init, headers }).catch(unreachable)
     if (response.status === 401)
       throw new CohortError(
