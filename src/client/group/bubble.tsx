@@ -39,7 +39,7 @@ export function Bubble({ text }: { text: string }): ReactNode {
           onClick={() => {
             setOpen(!isOpen)
             // Folding takes away all that was scrolled past.
-            if (isOpen) requestAnimationFrame(() => toggle.current?.scrollIntoView({ block: 'nearest' }))
+            if (isOpen) requestAnimationFrame(() => toggle.current?.scrollIntoView({ block: 'center' }))
           }}
         >
           {isOpen ? t('Show less', '收起') : t(`Show all (${size})`, `显示全部（${size}）`)}
