@@ -45,6 +45,7 @@ test.for([
     timeZone: 'UTC',
   })
 
+  const work = { name: 'work', groupId: workGroupId, workId }
   const pages = [
     [{ name: 'home' }, '.co-code'],
     [{ name: 'agent', agentId: agents[0].id }, '.co-checks input'],
@@ -55,7 +56,10 @@ test.for([
     [{ name: 'group', groupId }, '.co-code'],
     [{ name: 'group', groupId, panel: 'settings' }, 'form'],
     [{ name: 'group', groupId: workGroupId, panel: 'usage' }, '.co-chart'],
-    [{ name: 'group', groupId: workGroupId, panel: 'progress' }, '.co-node', '.co-page .co-tabs button:nth-child(3)'],
+    [{ name: 'group', groupId: workGroupId, panel: 'progress' }, '.co-works', '.co-page .co-tabs button:nth-child(3)'],
+    [work, '.co-node'],
+    [{ ...work, tab: 'changes' }, '.diff-code'],
+    [{ ...work, tab: 'activity' }, '.co-message'],
   ]
   const faults = []
   const tab = await open(null, look)

@@ -1,5 +1,5 @@
 // What a run that hasn't ended is doing.
-import { Check, CircleHelp, Ellipsis, X } from 'lucide-react'
+import { CircleHelp, Dot, Ellipsis, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { LiveCall, LiveRun } from '../../contract/events.ts'
 import { isJob, type Dispatch } from '../../contract/groups.ts'
@@ -19,7 +19,7 @@ export function LiveCalls({ calls }: { calls: LiveCall[] }): ReactNode {
   if (calls.length === 0) return null
   const marks = {
     running: [Ellipsis, 'info', t('Running', '运行中')],
-    ok: [Check, 'plain', t('Done', '已完成')],
+    ok: [Dot, 'plain', t('Ended', '已结束')],
     error: [X, 'bad', t('Failed', '失败')],
     unknown: [CircleHelp, 'warn', t('Unknown', '结果未知')],
   } as const

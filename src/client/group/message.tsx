@@ -5,7 +5,7 @@ import { imageTypeOf, type StoredFile } from '../../contract/fields.ts'
 import type { Dispatch, Group, Message } from '../../contract/groups.ts'
 import { withTitles } from '../../text/references.ts'
 import { call, routeUrl } from '../api/call.ts'
-import { useAgents } from '../api/queries.ts'
+import { useAgents, useRead } from '../api/queries.ts'
 import { openRunChanges } from '../changes/run-changes.tsx'
 import { startReply } from '../composer/draft.ts'
 import { QuoteLine } from '../composer/quote.tsx'
@@ -27,12 +27,15 @@ import { isStep, StepNotice } from './step-notice.tsx'
 export const MessageRow = memo(function MessageRow({
   group,
   message,
-  workNumber,
+  namesWork,
+  workNumber: liveNumber,
   canContinue,
   failedRun,
 }: {
   group: Group
   message: Message
+  namesWork: boolean
+  /** Known while its work is open or queued. */
   workNumber?: number
   canContinue: boolean
   /** The run that it tells of, while that can be retried. */
@@ -41,6 +44,8 @@ export const MessageRow = memo(function MessageRow({
   const { id: messageId, author, about, unfinished, leftOut, attachments, dispatchId, replyTo, createdAt } = message
   const text = t(message.text, message.textZh ?? message.text)
   const { byId } = useAgents()
+  const endedId = namesWork && !liveNumber ? message.workId : null
+  const workNumber = useRead('work.get', endedId ? { workId: endedId } : null).data?.number ?? liveNumber
   const workTag = workNumber && <Tag>{workName({ number: workNumber })}</Tag>
   if (isStep(about)) return <StepNotice group={group} step={about} text={text} workTag={workTag} />
   if (author.kind === 'system')

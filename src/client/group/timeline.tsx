@@ -57,9 +57,14 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
   useEffect(() => void (oldestId && attempt(loadOlder(window))), [oldestId, window])
   useEffect(() => void (wantsNewer && attempt(loadNewer(window))), [wantsNewer, window])
 
-  // With several works under way, each row says whose it is.
+  // Among several works, each row says whose it is.
+  const namesWorks = useMemo(
+    () =>
+      !window.workId && (status.works.length > 1 || new Set(messages.flatMap(({ workId }) => workId ?? [])).size > 1),
+    [window, status, messages],
+  )
   const numberOf = ({ workId }: { workId: string | null }): number | undefined =>
-    status.works.length > 1 && !window.workId ? status.works.find(({ id }) => id === workId)?.number : undefined
+    namesWorks ? status.works.find(({ id }) => id === workId)?.number : undefined
 
   const toLatest = (): void => (window.around ? go({ name: 'group', groupId: group.id }) : list.scrollToEnd())
   return (
@@ -95,6 +100,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
                     <MessageRow
                       group={group}
                       message={row}
+                      namesWork={namesWorks}
                       workNumber={numberOf(row)}
                       failedRun={status.dispatches.find(({ id, canRetry }) => canRetry && id === row.dispatchId)}
                       canContinue={

@@ -3,7 +3,7 @@ import type { WorkSummary } from '../../contract/work.ts'
 import { t } from '../language.ts'
 
 /** In its two largest units. */
-export function formatElapsed(ms: number): string {
+function formatElapsed(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000))
   const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit)) as [
     number,

@@ -10,14 +10,14 @@ import {
   type LucideIcon,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ChangeSize } from '../../contract/changes.ts'
 import { costPhrase } from '../../contract/cost.ts'
 import { isJob } from '../../contract/groups.ts'
 import type { OpenWork } from '../../contract/home.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { useAgents, useRead } from '../api/queries.ts'
-import { counted, formatAgo, formatNumber, inLanguage, t } from '../language.ts'
+import { LineCounts } from '../changes/marks.tsx'
+import { formatAgo, inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { Avatar } from '../ui/avatar.tsx'
 import { Button, Tag, type Tone } from '../ui/basics.tsx'
@@ -68,7 +68,7 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
         {'steps' in work && <Doing work={work} />}
       </div>
       <div className="co-row-end">
-        {changed && <LinesChanged {...changed} />}
+        {changed && <LineCounts {...changed} />}
         {applied ? <Tag>{t('Committed', '已提交')}</Tag> : discarded && <Tag>{t('Discarded', '已丢弃')}</Tag>}
         {paused && isLive(work) ? (
           <Tag tone="warn">{t('Paused', '已暂停')}</Tag>
@@ -124,14 +124,6 @@ export function WorkFacts({ work }: { work: WorkSummary }): ReactNode {
       {endedAt !== null && <span>{formatAgo(endedAt)}</span>}
       {wait && !paused && <span>{inLanguage(wait)}</span>}
     </p>
-  )
-}
-
-export function LinesChanged({ files, added, removed }: ChangeSize): ReactNode {
-  return (
-    <span className="co-lines-changed" title={counted(files, 'file', '个文件')}>
-      <span data-tone="good">+{formatNumber(added)}</span> <span data-tone="bad">−{formatNumber(removed)}</span>
-    </span>
   )
 }
 

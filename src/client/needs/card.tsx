@@ -3,7 +3,8 @@ import type { ReactNode } from 'react'
 import type { Group, Need } from '../../contract/groups.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { useRead, useTask } from '../api/queries.ts'
-import { LinesChanged, WorkFacts, WorkTitle } from '../home/row.tsx'
+import { LineCounts } from '../changes/marks.tsx'
+import { WorkFacts, WorkTitle } from '../home/row.tsx'
 import { openSession } from '../host/bridge.ts'
 import { inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
@@ -83,7 +84,7 @@ function WorkHead({ work }: { work: WorkSummary }): ReactNode {
         <WorkFacts work={work} />
       </div>
       <div className="co-row-end">
-        {work.changed && <LinesChanged {...work.changed} />}
+        {work.changed && <LineCounts {...work.changed} />}
         {work.verdict && <VerdictBadge verdict={work.verdict} />}
       </div>
     </div>

@@ -1,0 +1,158 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { commitAll, git } from '../support/git.ts'
+import { gate } from '../support/model.ts'
+import { button, composer, faultsOf, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
+import { assess, assign, bash, complete, plan, result, useHost, write } from '../support/suite.ts'
+
+const host = useHost()
+const open = useBrowser(host)
+const { model } = host
+
+const lines = (count) => Array.from({ length: count }, (_, index) => `export const n${index} = ${index}\n`).join('')
+const REPORT = `# Prices\n\n| item | price |\n| --- | --- |\n| tea | 3 |\n\n${'More words here.\n\n'.repeat(1200)}The end.\n`
+const PIXEL = 'R0lGODlhAQABAIAAAAUEBAAAACwAAAAAAQABAAACAkQBADs='
+
+async function project(files) {
+  const workspace = commitAll(await host.folder(files))
+  return { ...(await host.team(['lead', 'dev', 'qa'], { mode: 'command', workspace, worktrees: true })), workspace }
+}
+
+test('a line comment, written by keyboard and kept over a reload, is sent and answered, and the work committed', async () => {
+  const { groupId, workspace } = await project({
+    'src/sum.js': `${lines(60)}export const sum = (a, b) => a - b\n`,
+    'test/sum.test.js': 'check(1)\n',
+    'old.md': 'one\ntwo\n',
+  })
+  const edit = `sed -i.bak 's/a - b/a * b/' src/sum.js; rm src/*.bak; echo 'check(2)' > test/sum.test.js; mv old.md new.md`
+  model.script({
+    lead: [plan(assign('sum', 'dev')), complete(), complete()],
+    dev: [
+      bash(`${edit}; echo ${PIXEL} | base64 -d > dot.gif`),
+      result(),
+      bash(`sed -i.bak 's/a [*] b/a + b/' src/sum.js; rm src/*.bak`),
+      result('It adds now.'),
+    ],
+  })
+  const { work } = await host.say(groupId, 'go')
+  const tab = await open({ name: 'work', groupId, workId: work.id }, { height: 1000 })
+  await button(tab, 'Review the changes').click()
+  const file = tab.getByRole('region', { name: 'src/sum.js' })
+  await file.locator('.token.keyword').first().waitFor()
+  await shown(tab, 'old.md →')
+  expect(await tab.locator('.co-changed-file').first().innerText()).toMatch(/sum\.test\.js\s+Protected/)
+  await expect.poll(() => tab.getByAltText('After').evaluate((image) => image.naturalWidth)).toBe(1)
+
+  await button(file, 'Comment on removed line 61').focus()
+  for (const key of ['ArrowDown', 'Enter']) await tab.keyboard.press(key)
+  await tab.keyboard.type('It should add.')
+  expect(await faultsOf(tab)).toEqual([])
+  await tab.keyboard.press('Control+Enter')
+  await tab.reload()
+  await shown(file, 'It should add.')
+  await button(file, '57 unchanged lines').click()
+  await shown(file, 'export const n0 = 0')
+  await button(tab, 'Send 1 comment…').click()
+  await button(tab, 'Send to the team').click()
+  expect(JSON.stringify(await model.asked('dev', 3))).toMatch(/src\/sum\.js:61 .*a \* b.*It should add/)
+  await shown(file, 'a + b')
+
+  await button(tab, 'Commit…').click()
+  await button(tab.getByRole('dialog'), 'Commit').click()
+  await shown(tab, 'Committed as')
+  expect(git(workspace, 'show', 'HEAD:src/sum.js')).toContain('a + b')
+
+  await tab.goBack()
+  await tab.getByRole('region', { name: 'Results' }).waitFor()
+  await tab.goForward()
+  await file.waitFor()
+})
+
+test('a running work shows its calls and files, its thread tells each step, and its report is one click away', async () => {
+  const { groupId } = await project({ 'report.md': REPORT })
+  const working = gate()
+  model.script({
+    lead: [plan(assign('prices', 'dev', { reviewer: 'qa', check: 'test -f report.md' })), complete()],
+    dev: [
+      bash(`sed -i.bak 's/tea | 3/tea | 4/' report.md; rm *.bak`),
+      working,
+      result('See report.md.'),
+      result('Again.'),
+    ],
+    qa: [assess('reject', 'Too dear.'), assess()],
+  })
+  const { id: workId } = await host.call('work.create', { groupId, goal: 'Raise the price' })
+  const tab = await open({ name: 'home' })
+  await tab.evaluate((hash) => (location.hash = hash), `#cohort/group/${groupId}/work/${workId}`)
+  const now = tab.getByRole('region', { name: 'Now' })
+  await shown(now, 'sed -i.bak')
+  await shown(now.getByRole('group', { name: 'Files touched' }), 'report.md')
+  expect(await faultsOf(tab)).toEqual([])
+  working.open()
+  await host.rest(groupId)
+
+  await button(tab, 'Activity').click()
+  for (const text of ['Approved prices', 'Rejected prices', 'The check of "prices" passed.']) await shown(tab, text)
+  await tab.getByRole('log').press('Home')
+  await shown(tab, 'Do prices.')
+  await button(tab, 'Open report.md').click()
+  const sheet = tab.getByRole('dialog')
+  await sheet.getByRole('cell', { name: '4' }).waitFor()
+  await shown(sheet, 'The end.')
+  const [download] = await Promise.all([tab.waitForEvent('download'), button(sheet, 'Download').click()])
+  expect(readFileSync(await download.path(), 'utf8')).toBe(REPORT.replace('tea | 3', 'tea | 4'))
+  await tab.keyboard.press('Escape')
+  await button(tab, '1 file changed').click()
+  await sheet.getByRole('cell', { name: '4' }).waitFor()
+  await shown(sheet, 'The end.')
+})
+
+test("a goal that changed under its dialog is saved after a look, and a thread's message is the work's", async () => {
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  await host.call('group.pause', { groupId })
+  const { id: workId } = await host.call('work.create', { groupId, goal: 'First' })
+  const tab = await open({ name: 'work', groupId, workId, tab: 'activity' }, { width: 390 })
+  await pickFromMenu(tab, 'Actions for this work', 'Edit the goal')
+  await field(tab, 'Goal').fill('Mine')
+  await host.call('work.update', { workId, goal: 'Theirs' })
+  await button(tab, 'Save').click()
+  await shown(tab, 'The goal is now: Theirs')
+  await button(tab, 'Save').click()
+  await tab.getByRole('heading', { name: 'Mine' }).waitFor()
+
+  await composer(tab).fill('Keep it short.')
+  await composer(tab).press('Enter')
+  await shown(tab.getByRole('log'), 'Keep it short.')
+  expect((await host.call('group.messages', { groupId, workId })).messages[0].text).toBe('Keep it short.')
+  expect(await faultsOf(tab)).toEqual([])
+})
+
+test('the chat follows two members that stream, and a run is undone from its message much later', async () => {
+  const { groupId, workspace } = await host.team(['dev', 'qa'])
+  model.script({ dev: [write('made.txt', 'x'), 'Made it.'] })
+  for (let turn = 0; turn < 6; turn++) await host.say(groupId, `message ${turn}`)
+  const tab = await open({ name: 'group', groupId })
+  async function* stream(name) {
+    for (let part = 1; part <= 25; part++) {
+      yield `${name} paragraph ${part}.\n\n`
+      if (part % 5 === 0) await shown(tab, `${name} paragraph ${part}.`)
+    }
+  }
+  model.script({ dev: [{ text: stream('dev') }], qa: [{ text: stream('qa') }] })
+  await host.call('agent.update', {
+    agentId: (await host.call('agent.list', {})).agents[1].id,
+    permission: 'read-only',
+  })
+  await host.say(groupId, '#all go')
+  await tab.locator('[data-live]').first().waitFor({ state: 'detached' })
+  const log = tab.getByRole('log')
+  await expect.poll(() => log.evaluate((box) => box.scrollHeight - box.clientHeight - box.scrollTop)).toBeLessThan(48)
+
+  await log.press('Home')
+  await button(tab, '1 file changed').click()
+  await button(tab, 'Undo this run').click()
+  await button(tab, 'Undo').click()
+  await button(tab, 'Redo').waitFor()
+  expect(() => readFileSync(join(workspace, 'made.txt'))).toThrow('ENOENT')
+})
