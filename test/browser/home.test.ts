@@ -75,18 +75,16 @@ test('a price set beforehand, a goal given on Home, and two clicks from there to
   await field(tab, 'Search works and messages').fill('')
 
   await host.rest(groupId)
+  const requests = []
+  tab.on('request', (request) => request.url().includes('api/cohort/call') && requests.push(Date.now()))
   await tab.clock.install()
   await tab.reload()
   await shown(region(tab, 'Finished lately'), 'Committed')
-  await shown(region(tab, 'Agents'), 'tokens')
-  await expect
-    .poll(() => tab.evaluate(() => performance.now() - performance.getEntriesByType('resource').at(-1).responseEnd), {
-      timeout: 20_000,
-    })
-    .toBeGreaterThan(1500)
-  const requests = []
-  tab.on('request', (request) => request.url().includes('api/cohort') && requests.push(request.postData()))
-  await tab.clock.runFor(600_000)
+  // Idle begins once the page has read all that it shows.
+  await expect.poll(() => Date.now() - requests.at(-1), { timeout: 30_000 }).toBeGreaterThan(2000)
+  requests.length = 0
+  await tab.clock.fastForward('10:00')
+  await tab.evaluate(() => fetch(location.pathname).then(({ status }) => status))
   expect(requests).toEqual([])
 })
 

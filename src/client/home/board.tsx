@@ -48,7 +48,7 @@ export function Headline({ morning: { needs, toReview, open, queued, isKnown } }
   const counts = (
     [
       ['needs', 'warn', needs.length, t(needs.length === 1 ? 'needs you' : 'need you', '项需要你处理')],
-      ['review', 'good', toReview.length, t('ready to review', '项待审阅')],
+      ['review', 'info', toReview.length, t('ready to review', '项待审阅')],
       ['running', 'info', open.length, t('running', '项进行中')],
       ['queued', 'plain', queued.length, t('queued', '项排队中')],
     ] as const

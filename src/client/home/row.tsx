@@ -2,11 +2,11 @@
 import {
   CircleCheck,
   CircleDashed,
+  CircleDot,
   CirclePause,
   CircleSlash,
   GitCommitHorizontal,
   GitPullRequestArrow,
-  LoaderCircle,
   type LucideIcon,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
@@ -61,7 +61,7 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
   const [tone, Icon] = markOf(work)
   return (
     <li>
-      <Icon size={16} className="co-row-mark" data-tone={tone} data-turning={state === 'running'} aria-hidden />
+      <Icon size={16} className="co-row-mark" data-tone={tone} aria-hidden />
       <div className="co-grow">
         <WorkTitle work={work} />
         <WorkFacts work={work} />
@@ -91,7 +91,7 @@ function markOf({ state, applied, discarded, readyToReview }: WorkSummary): [Ton
   if (discarded || state === 'stopped') return ['plain', CircleSlash]
   if (state === 'completed') return ['plain', CircleCheck]
   if (state === 'queued') return ['plain', CircleDashed]
-  return state === 'running' ? ['info', LoaderCircle] : ['warn', CirclePause]
+  return state === 'running' ? ['info', CircleDot] : ['warn', CirclePause]
 }
 
 export function WorkTitle({ work }: { work: WorkSummary }): ReactNode {
