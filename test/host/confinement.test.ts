@@ -259,7 +259,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     expect(checkRun).toMatchObject({ exitCode: 0, output: expect.stringContaining(REFUSED) })
     expect(checkRun.output.match(/cache \S+/)[0]).not.toBe(built.match(/cache \S+/)[0])
     expect(await notices(groupId)).not.toEqual([])
-    expect(model.of('dev')[0].text).toContain('use git only to read')
+    expect(model.of('dev')[0].text).toContain('git status, diff, log, show and blame work')
     expect(kept.map(({ name }) => name)).toEqual(['built.js', 'port'])
   })
 
@@ -325,7 +325,12 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
       ['edit', { file_path: secrets[0], old_string: 'key', new_string: 'x' }],
       ...(IS_DSH_0_2 ? [['present', { files: [{ path: secrets[0] }] }]] : []),
     ]
-    const answers = await results(groupId, 'dev', ...attempts.map(([name, input]) => call(name, input)))
+    // A dozen refusals in a row end a turn.
+    const answers = []
+    for (let from = 0; from < attempts.length; from += 8) {
+      const calls = attempts.slice(from, from + 8).map(([name, input]) => call(name, input))
+      answers.push(...(await results(groupId, 'dev', ...calls)))
+    }
     expect(attempts.filter((_, index) => !CLOSED.test(answers[index]))).toEqual([])
 
     model.script({ helper: [call('read', { file_path: secrets[1] })] })

@@ -58,7 +58,7 @@ test("a writer that delegates in its own workspace with every slot taken doesn't
   const { groupId } = await host.team({ boss: { delegation: true }, dev: {} })
   model.script({
     boss: [delegate('dev')],
-    dev: [bash('echo hi', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' }), ' '],
+    dev: [bash('echo hi', { sandbox_permissions: 'danger-full-access', justification: 'Needed.' }), 'I said hi.'],
   })
   await host.call('group.send', { groupId, text: 'go' })
   await approve()
@@ -66,7 +66,7 @@ test("a writer that delegates in its own workspace with every slot taken doesn't
   expect(prompt).toMatchObject({ kind: 'approval', command: 'echo hi' })
   await host.call('prompt.answer', { promptId: prompt.id, answer: { allow: true } })
   expect(statesOf(await host.rest(groupId))).toEqual(['completed'])
-  expect(model.of('boss')[1].latest).toContain('left no final text')
+  expect(model.of('boss')[1].latest).toContain('I said hi.')
 })
 
 test('each error names its cause, and starts nothing', async () => {

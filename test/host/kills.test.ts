@@ -13,17 +13,19 @@ let works = 0
 function captain({ latest, body }) {
   const orders = latest.slice(Math.max(0, latest.lastIndexOf('Goal of the work')))
   if (body.messages.at(-1).role === 'tool') return 'Noted.'
-  if (latest.trimEnd().endsWith('No work is open.') || !latest.includes('Goal of the work')) {
+  const shown = Array.from(latest.matchAll(/^\[(\d+)\] the human/gm), ([, id]) => Number(id)).toSorted((a, b) => b - a)
+  const classify = shown.map((message) => ({ op: 'classify', as: 'question', message }))
+  if (latest.includes('No work is open.') || !latest.includes('Goal of the work')) {
     const [a, b, c] = ['a', 'b', 'c'].map((step) => `${step}${works}`)
     works++
     return command(
-      { op: 'open', goal: 'Append.' },
+      { op: 'open', goal: 'Append.', message: shown[0] },
+      ...classify.slice(1),
       assign(a, 'dev'),
       assign(b, 'qa', { after: [a], check: `grep -q ${b} log` }),
       assign(c, 'dev', { after: [b] }),
     )
   }
-  const classify = orders.includes('"classify"') ? [{ op: 'classify', as: 'question' }] : []
   const again = Array.from(orders.matchAll(/"(\w+)" is needs-decision/g), ([, key]) => ({ op: 'assign', key }))
   const finish = /" is (?!done)/.test(orders) ? [] : [{ op: 'complete', report: 'Appended.' }]
   const ops = [...classify, ...again, ...finish]
