@@ -71,19 +71,14 @@ test('a line comment, written by keyboard and kept over a reload, is sent and an
 
 test('a running work shows its calls and files, its thread tells each step, and its report is one click away', async () => {
   const { groupId } = await project({ 'report.md': REPORT })
-  const working = gate()
+  const working = gate(result('See report.md.'))
   model.script({
     lead: [plan(assign('prices', 'dev', { reviewer: 'qa', check: 'test -f report.md' })), complete()],
-    dev: [
-      bash(`sed -i.bak 's/tea | 3/tea | 4/' report.md; rm *.bak`),
-      working,
-      result('See report.md.'),
-      result('Again.'),
-    ],
+    dev: [bash(`sed -i.bak 's/tea | 3/tea | 4/' report.md; rm *.bak`), working, result('Again.')],
     qa: [assess('reject', 'Too dear.'), assess()],
   })
   const { id: workId } = await host.call('work.create', { groupId, goal: 'Raise the price' })
-  const tab = await open({ name: 'home' })
+  const tab = await open({ name: 'home' }, { height: 1400 })
   await tab.evaluate((hash) => (location.hash = hash), `#cohort/group/${groupId}/work/${workId}`)
   const now = tab.getByRole('region', { name: 'Now' })
   await shown(now, 'sed -i.bak')
@@ -94,7 +89,6 @@ test('a running work shows its calls and files, its thread tells each step, and 
 
   await button(tab, 'Activity').click()
   for (const text of ['Approved prices', 'Rejected prices', 'The check of "prices" passed.']) await shown(tab, text)
-  await tab.getByRole('log').press('Home')
   await shown(tab, 'Do prices.')
   await button(tab, 'Open report.md').click()
   const sheet = tab.getByRole('dialog')
@@ -103,7 +97,7 @@ test('a running work shows its calls and files, its thread tells each step, and 
   const [download] = await Promise.all([tab.waitForEvent('download'), button(sheet, 'Download').click()])
   expect(readFileSync(await download.path(), 'utf8')).toBe(REPORT.replace('tea | 3', 'tea | 4'))
   await tab.keyboard.press('Escape')
-  await button(tab, '1 file changed').click()
+  await button(tab, '1 file changed').first().click()
   await sheet.getByRole('cell', { name: '4' }).waitFor()
   await shown(sheet, 'The end.')
 })

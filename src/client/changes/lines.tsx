@@ -94,7 +94,7 @@ export function Lines(props: LinesProps): ReactNode {
         }
       </Diff>
       {leftOut > 0 && (
-        <div className="co-unfold">
+        <div className="co-folded-lines">
           <button type="button" onClick={() => setRowsMax(rowsMax + 2 * ROWS_AT_ONCE)}>
             <ArrowDownFromLine size={14} />
             {t(`Show more (${counted(leftOut, 'line', '')} left)`, `显示更多（还有 ${counted(leftOut, '', '行')}）`)}
@@ -170,7 +170,7 @@ function Fold({
   const count = to - from
   const atOnce = Math.min(count, 2 * ROWS_AT_ONCE)
   return (
-    <div className="co-unfold">
+    <div className="co-folded-lines">
       <button type="button" onClick={() => onUnfold(isFirst ? [to - atOnce, to] : [from, from + atOnce])}>
         <UnfoldVertical size={14} />
         {counted(count, 'unchanged line', '行未改动')}

@@ -17,7 +17,7 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
   const obstacles = brief?.outdated ? '' : brief?.obstacles
   const progress = brief && (
     <>
-      <Markdown text={brief.progress} />
+      <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={brief.progress} />
       {brief.next && (
         <>
           <b>{t('Next', '下一步')}</b>

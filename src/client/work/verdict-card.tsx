@@ -5,6 +5,7 @@ import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
 import { inLanguage, t } from '../language.ts'
+import { openWork } from '../navigation.ts'
 import { Button, Problem, StateTag, Tag } from '../ui/basics.tsx'
 import type { Label } from '../words.ts'
 import { CheckOutput } from './check-output.tsx'
@@ -42,13 +43,13 @@ export function VerdictCard({ work }: { work: Work }): ReactNode {
           <code>{checks.join(', ')}</code>
         </p>
       )}
-      {proof && <Evidence proof={proof} />}
+      {proof && <Evidence work={work} proof={proof} />}
       {hasOldSettings && <OldSettings work={work} />}
     </section>
   )
 }
 
-function Evidence({ proof }: { proof: NonNullable<Work['proof']> }): ReactNode {
+function Evidence({ work, proof }: { work: Work; proof: NonNullable<Work['proof']> }): ReactNode {
   const { result, knownTests, startCode, outdated } = proof
   const outcome = (copy: CopyChecks): Label =>
     passes(copy) ? [outdated ? 'plain' : 'good', t('Passed', '通过')] : ['bad', t('Failed', '未通过')]
@@ -66,7 +67,7 @@ function Evidence({ proof }: { proof: NonNullable<Work['proof']> }): ReactNode {
   return (
     <>
       {outdated && result && <p className="co-muted">{t('From an earlier run:', '以下来自较早的一次运行：')}</p>}
-      <ProtectedEdits proof={proof} />
+      <ProtectedEdits work={work} proof={proof} />
       {runs.map(
         ({ name, copy, labelOf }) =>
           copy && (
@@ -85,7 +86,13 @@ function Evidence({ proof }: { proof: NonNullable<Work['proof']> }): ReactNode {
   )
 }
 
-function ProtectedEdits({ proof: { protectedEdits, protectedEditCount } }: { proof: Proof }): ReactNode {
+function ProtectedEdits({
+  work,
+  proof: { protectedEdits, protectedEditCount },
+}: {
+  work: Work
+  proof: Proof
+}): ReactNode {
   if (protectedEditCount === 0) return null
   const labels: Record<ProtectedEdit['change'], Label> = {
     added: ['plain', t('Added', '新增')],
@@ -102,7 +109,9 @@ function ProtectedEdits({ proof: { protectedEdits, protectedEditCount } }: { pro
       <ul className="co-list">
         {protectedEdits.map(({ path, change }) => (
           <li key={path}>
-            <code className="co-grow co-text">{path}</code>
+            <button type="button" className="co-link co-grow" onClick={() => openWork(work, 'changes', path)}>
+              <code className="co-text">{path}</code>
+            </button>
             <StateTag label={labels[change]} />
           </li>
         ))}
