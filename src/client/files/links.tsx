@@ -12,7 +12,7 @@ import { Markdown, type Mentions } from '../ui/markdown.tsx'
 import { openFile } from './viewer.tsx'
 
 /** Those of `paths` that are files. The answer is kept, so that a message doesn't change as it scrolls back in. */
-export function useFound(scope: FileScope, paths: string[]): string[] | undefined {
+function useFound(scope: FileScope, paths: string[]): string[] | undefined {
   const input = { ...scope, paths: paths.slice(0, PATHS_LOOKED_FOR_MAX) }
   const queryFn = (): Promise<{ paths: string[] }> => call('file.find', input)
   return useQuery({ queryKey: ['file.find', input], queryFn, enabled: paths.length > 0 }).data?.paths

@@ -5,7 +5,7 @@ import { isDocument } from '../../contract/files.ts'
 import type { About, Group } from '../../contract/groups.ts'
 import { VERDICT_NAMES } from '../../contract/proof.ts'
 import { useRead } from '../api/queries.ts'
-import { FileChip, useFound } from '../files/links.tsx'
+import { FileChip } from '../files/links.tsx'
 import { inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
@@ -76,13 +76,13 @@ export function StepNotice({
 
 function Products({ groupId, workId }: { groupId: string; workId: string }): ReactNode {
   const work = useRead('work.get', { workId }).data
-  const written = [...new Set(work?.assignments.flatMap(({ paths }) => paths))].filter(isDocument)
-  const documents = useFound({ groupId, workId }, written.slice(0, DOCUMENTS_NAMED))
+  const files = useRead('work.changes', work?.changed ? { workId } : null).data?.files ?? []
+  const documents = files.filter(({ path, change }) => change !== 'deleted' && isDocument(path))
   if (!work?.changed || work.discarded) return null
   return (
     <div className="co-line co-tight">
       <Button onClick={() => openWork(work, 'changes')}>{t('See the changes', '查看改动')}</Button>
-      {documents?.map((path) => (
+      {documents.slice(0, DOCUMENTS_NAMED).map(({ path }) => (
         <FileChip key={path} scope={{ groupId, workId }} path={path} />
       ))}
     </div>
