@@ -9,7 +9,7 @@ const FAULTS = [
   { error: [429, 'Slow down'], retryAfter: 900 },
   { error: [401, 'Bad key'] },
   { finish: 'cut' },
-  { isSilent: true },
+  { isSilent: true, error: [408, 'Timed out'] },
 ]
 
 export class Outages {
@@ -17,6 +17,7 @@ export class Outages {
   /** The latest failure that a work has met, until a request is answered. A crash in its own step may lose it. */
   known = null
   unconfirmed = null
+  hasRefusedKey = false
   checker
 
   constructor(checker) {
@@ -66,6 +67,7 @@ export class Outages {
     const { turn } = session
     turn.hasFailed = error ? error[0] !== 400 : finish === 'cut'
     if (provider !== PROVIDER) return
+    if (error?.[0] === 401) this.hasRefusedKey = true
     if (!error && !turn.hasFailed) this.known = this.unconfirmed = null
     const dispatch = this.patientRunOf(session)
     if (turn.hasFailed && dispatch)
@@ -78,6 +80,9 @@ export class Outages {
 
   onStartUp() {
     this.unconfirmed = null
+    // A restart may bring a new key, so every run may try at once.
+    if (this.hasRefusedKey) this.known = null
+    this.hasRefusedKey = false
   }
 
   afterStep() {

@@ -22,6 +22,9 @@ import { newDisk, startProcess, wipe } from './process.ts'
 import { Random } from './random.ts'
 import { TEST_FILE } from './verdicts.ts'
 
+/** Six tries of five silent minutes. Nothing else ends a turn that the human began, for which Cohort sets no limit. */
+const DSH_GIVES_UP_AFTER_MS = 30 * MINUTE_MS
+
 /** Most runs are short, so that many different beginnings are tried. */
 const FAULTY_STEPS = [...Array(6).fill(12), ...Array(6).fill(20), 30, 30, 30, 40, 40, 60, 60, 150]
 const REVIEW_CHANCE = 0.4
@@ -168,7 +171,10 @@ class Run {
     await this.later(signal)
     session.host.point()
     const fault = this.checker.outages.faultFor(model)
-    if (fault?.isSilent) await unlessAborted(new Promise(() => {}), signal)
+    if (fault?.isSilent) {
+      await unlessAborted(new Promise((resolve) => this.clock.after(DSH_GIVES_UP_AFTER_MS, resolve)), signal)
+      session.host.point()
+    }
     const answer = fault ?? replyOf(this, session)
     this.checker.outages.onAnswer(session, model, answer)
     this.trace?.('model', session.id, session.turn.inputs.map(({ id }) => id).join(), JSON.stringify(answer))
