@@ -150,7 +150,7 @@ function sendBack({ work }: Decision, remarks: Remark[]): void {
     }
     restart(assignment, `The human sent it back:\n${text}`)
     assignment.objections.push(text)
-    Object.assign(assignment, { repeats: 0, approved: true } satisfies Partial<Assignment>)
+    assignment.repeats = 0
     tell(work.inbox, `${assignment.key}: the human has sent it back with comments.`)
   }
 }
