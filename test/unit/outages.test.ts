@@ -83,6 +83,15 @@ test('Retry-After holds every run on that provider, also across a restart', asyn
   expect(model.of('dev')[2].latest).toContain("don't repeat a call that succeeded")
 })
 
+test('a restart that brings a new key has it tried at once, and nobody is told of the old one again', async () => {
+  const work = await inTrouble(BAD_KEY, { settings: { unattended: true } })
+  await untilWaiting(work.host, work.groupId)
+  work.model.otherwise = result()
+  await work.host.restart()
+  await expectFinished(work)
+  expect((await notified(work.host)).filter((text) => text.includes('API key'))).toHaveLength(1)
+})
+
 test('after 12 hours the assignment waits for the human, and Retry takes it up', async () => {
   const work = await inTrouble(DOWN, { settings: { replyAllowance: 4 } })
   const { host, model, groupId } = work

@@ -35,6 +35,11 @@ interface Waiter {
 /** By provider. Stored, so that a restart neither hurries the next try nor starts the hours anew. */
 const outages = new Table<Setback & { id: string }>({ name: 'outages', noun: 'outage', json: ['fault'] })
 
+/** A restart is how a key in the environment is changed, so what was known of keys and balances no longer holds. */
+export function forgetMendableOutages(team: Team): void {
+  for (const { id, fault } of outages.where(team, 'true')) if (needsHuman(fault)) outages.remove(team, 'id = ?', id)
+}
+
 /** The turn that Cohort dispatched, which `turn` is or works for. */
 export function runOf(turn: Turn): Turn {
   return turn.caller ? runOf(turn.caller) : turn

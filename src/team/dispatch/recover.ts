@@ -5,6 +5,7 @@ import { notify } from '../base/notifications.ts'
 import { changedRuns } from './changed-runs.ts'
 import { INTERRUPTED, outcomeOf } from './drive.ts'
 import { HOLD_TEXT, holdOf } from './holds.ts'
+import { forgetMendableOutages } from './outages.ts'
 import { TurnRecord } from './record.ts'
 import { isUnattended } from './retry.ts'
 import { commitEnd, requeue, settleDispatch, type Findings } from './settle.ts'
@@ -21,6 +22,7 @@ import type { Team } from './team.ts'
 
 /** Settles what the last process left open, from the session logs. It calls no model and runs no command. */
 export async function recoverDispatches(team: Team): Promise<void> {
+  forgetMendableOutages(team)
   const open = openDispatches(team)
   for (const dispatch of open) {
     if (dispatch.state === 'queued') continue
