@@ -5,7 +5,7 @@ import type { Dispatch, DispatchKind, DispatchState, Group, Wait } from '../cont
 import { permissionPhrase } from '../contract/permissions.ts'
 import type { Tokens } from '../contract/progress.ts'
 import type { WorkState } from '../contract/work.ts'
-import { counted, inLanguage, t } from './language.ts'
+import { counted, inLanguage, language, t } from './language.ts'
 import type { Tone } from './ui/basics.tsx'
 
 export type Label = [tone: Tone, text: string]
@@ -77,7 +77,7 @@ export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => 
     agent: t(`Queued: ${name} is busy with another turn`, `排队中：${name} 正忙于另一轮`),
     workspace: t(`Queued: ${name} is writing in the workspace`, `排队中：${name} 正在写入工作区`),
     slot: t('Queued: waiting for a free slot', '排队中：等待空闲名额'),
-    paused: t('Held: the group is paused', '已搁置：群已暂停'),
+    paused: t('Paused until you resume', '已暂停：等待你恢复'),
     allowance: t('Held: the allowance is spent', '已搁置：自动回复额度已用完'),
     budget: t('Held: the budget is spent', '已搁置：预算已用完'),
     interrupted: t('Held until you resume', '已搁置：等待你恢复'),
@@ -85,10 +85,10 @@ export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => 
   }[wait?.for ?? 'none']
 }
 
-function outageText(fault: Fault, nextTryAt: number | null): string {
+export function outageText(fault: Fault, nextTryAt: number | null): string {
   const { en, zh } = describeFault(fault)
   if (nextTryAt === null) return t(`${en} Another run is trying it now.`, `${zh}另一个运行正在尝试。`)
-  const time = new Date(nextTryAt).toLocaleTimeString(t('en-GB', 'zh-CN'))
+  const time = new Date(nextTryAt).toLocaleTimeString(language())
   return t(`${en} Next try at ${time}.`, `${zh}将于 ${time} 再试。`)
 }
 

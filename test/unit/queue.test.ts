@@ -222,7 +222,12 @@ test('a question about a running work takes one call, in its thread or with thre
   expect(overall.latest).toMatch(/Work 1 \(running\)[^]*"it" \(#dev\) is running[^]*Work 3[^]*queue of 1[^]*> D/)
   expect(overall.latest).not.toContain('How is it going?')
   const { messages } = await host.call('group.messages', { groupId, workId: b })
-  expect(messages.map(({ text }) => text)).toEqual(['Work 2 has started: B', 'How is it going?', 'B is being built.'])
+  expect(messages.map(({ text }) => text)).toEqual([
+    'Work 2 has started: B',
+    'Assigned: it.',
+    'How is it going?',
+    'B is being built.',
+  ])
 })
 
 test('of messages that pile up, each is placed, queued or answered by itself', async () => {
@@ -285,6 +290,38 @@ test('a follow-up reaches a captain that knows the last works, can look up older
   expect((await list()).at(-1)).toMatchObject({ state: 'completed', after: ids[3] })
 })
 
+test('a captain is told the goal of each earlier work that is still to be reviewed', async () => {
+  const write = (name) => [call('write', { file_path: name, content: 'Short.' })]
+  const { host, model, groupId, add, send, reach } = await crew(PARALLEL, {
+    'dev Poem': write('poem.md'),
+    'dev Essay': write('essay.md'),
+  })
+  const [, essay] = await add(['Poem', 'Essay'])
+  await reach('completed', 'completed')
+  await host.call('work.discard', { workId: essay })
+  await host.rest(groupId)
+  await add(['C', 'D', 'E'])
+  await reach(...Array(5).fill('completed'))
+  model.script({ lead: [command(answer('That is work 1.'))] })
+  await send('Where is the poem?')
+  await host.rest(groupId)
+  const { latest } = model.of('lead').at(-1)
+  expect(latest).toContain('has yet to review:\nWork 1:\n> Poem\n')
+  expect(latest).not.toContain('Essay')
+})
+
+test('a request for changes to a stopped work does not approve the plan that it was stopped over', async () => {
+  const { host, model, add, reach, needs } = await crew({ planApproval: true })
+  const [workId] = await add(['A'])
+  await reach('waiting')
+  await host.call('work.stop', { workId })
+  await host.call('work.requestChanges', { workId, text: 'Not like that.' })
+  expect(await needs()).toMatchObject([{ kind: 'plan' }])
+  expect(model.of('dev')).toHaveLength(0)
+  await host.call('work.approvePlan', { workId })
+  await reach('completed')
+})
+
 test('every turn is told the local time, after all that it was told before', async () => {
   const host = await simulatedHost()
   const { groupId, ids } = await host.team(['dev'])
@@ -340,4 +377,11 @@ test('goals are refused whole, with the cause', async () => {
   const channel = { kind: 'plugin', name: 'bridge', channel: true }
   const withCheck = host.process.team.act(channel, 'work.create', { groupId, goal: 'Goal.', checks: ['true'] })
   await expect(withCheck).rejects.toMatchObject({ code: 'forbidden' })
+})
+
+test('a captain that drops an assignment of a work without a plan is told that there is none', async () => {
+  const { model, add, reach } = await crew({}, { 'lead A': [command({ op: 'drop', key: 'extra' })] })
+  await add(['A'])
+  expect((await model.asked('lead', 2)).latest).toContain('There is no assignment "extra". This work has none yet.')
+  await reach('completed')
 })

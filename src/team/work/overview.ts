@@ -1,5 +1,5 @@
 // How a group's works are described to a captain that is not in them.
-import { clip } from '../../text/clip.ts'
+import { clip, headline } from '../../text/clip.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { mentionOf } from '../agents/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -8,6 +8,7 @@ import { describeWork, listPaths } from './prompts.ts'
 import { standingPaths } from './rules/evidence.ts'
 import { judge } from './rules/verdict-words.ts'
 import { isClosed, isPlanned } from './rules/work.ts'
+import { standingOf } from './standings.ts'
 import {
   assignmentsOf,
   closedWorks,
@@ -21,14 +22,18 @@ import {
 import { workState } from './view.ts'
 
 const ENDED_SHOWN = 3
+const EARLIER_SHOWN = 20
 const QUEUED_SHOWN = 30
 const HITS_SHOWN = 20
 
 /** What is open, what is queued and what ended last, but for the scope's own work. Empty if there is none. */
 export function describeOtherWorks(team: Team, { groupId, workId }: Scope, room: number): string {
   const [open, queued] = [openWorks(team, groupId).filter(({ id }) => id !== workId), queuedWorks(team, groupId)]
-  const ended = closedWorks(team, groupId, ENDED_SHOWN).filter(({ id }) => id !== workId)
-  const share = Math.min(3000, Math.floor((room * 0.7) / (open.length + ended.length)))
+  const closed = closedWorks(team, groupId, ENDED_SHOWN + EARLIER_SHOWN).filter(({ id }) => id !== workId)
+  const ended = closed.slice(0, ENDED_SHOWN)
+  // After a night of many works, the human may mean any that is still to be reviewed.
+  const earlier = closed.slice(ENDED_SHOWN).filter((row) => standingOf(team, row).readyToReview)
+  const share = Math.min(3000, Math.floor((room * 0.6) / (open.length + ended.length)))
   const section = (title: string, entries: string[], length: number): string =>
     entries.length > 0 ? `${title}\n${clip(entries.join('\n'), Math.floor(length))}` : ''
   const summaries = (rows: WorkRow[]): string[] => rows.map((row) => summarise(team, row, share))
@@ -41,9 +46,14 @@ export function describeOtherWorks(team: Team, { groupId, workId }: Scope, room:
     section(
       `The queue of ${queued.length}, which Cohort starts by itself in this order:`,
       queued.slice(0, QUEUED_SHOWN).map((row) => heading(team, row, 200)),
-      room * 0.25,
+      room * 0.2,
     ),
     section('Works that ended last, newest first:', summaries(ended), ended.length * share),
+    section(
+      'Earlier works that the human has yet to review:',
+      earlier.map(({ number, goal }) => `Work ${number}:\n${quote(headline(goal, 120))}`),
+      room * 0.15,
+    ),
   ])
 }
 

@@ -158,5 +158,6 @@ function requireCaptainsSay({ inbox }: Work, assignment: Assignment): void {
 }
 
 function keysOf({ assignments }: Work): string {
+  if (assignments.length === 0) return 'This work has none yet.'
   return `The keys are: ${assignments.map(({ key }) => key).join(', ')}.`
 }
