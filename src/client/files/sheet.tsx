@@ -26,9 +26,11 @@ export function Sheets(): ReactNode {
   useEffect(close, [page])
   if (sheets.length === 0) return null
   return createPortal(
-    <FocusScope trapped loop className="co co-sheets" onKeyDown={({ key }) => key === 'Escape' && close()}>
-      <div className="co-backdrop" onClick={({ detail }) => detail <= 1 && close()} />
-      <Boundary key={sheets.length}>{sheets.at(-1)}</Boundary>
+    <FocusScope asChild trapped loop>
+      <div className="co co-sheets" onKeyDown={({ key }) => key === 'Escape' && close()}>
+        <div className="co-backdrop" onClick={({ detail }) => detail <= 1 && close()} />
+        <Boundary key={sheets.length}>{sheets.at(-1)}</Boundary>
+      </div>
     </FocusScope>,
     document.body,
   )
