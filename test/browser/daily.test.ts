@@ -247,3 +247,10 @@ test("in Chinese: the chat shows a work's brief, a long delegation can be declin
   await row(tab, '远方').click()
   await shown(tab, /^此 DSH 没有模型 elsewhere\/big/)
 })
+
+test('Escape that ends an input method leaves a dialog open', async () => {
+  const tab = await open({ name: 'notifiers' })
+  await button(tab, 'New notifier').click()
+  await tab.getByRole('dialog').getByLabel('Name').dispatchEvent('keydown', { key: 'Escape', isComposing: true })
+  expect(await tab.getByRole('dialog').count()).toBe(1)
+})

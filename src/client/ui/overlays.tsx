@@ -85,31 +85,31 @@ export function Dialog({ title, action, run, ready = true, children }: DialogPro
 
   return (
     <Modal open headless title={title} onClose={dismiss}>
-      <FocusScope
-        trapped={isInFront}
-        loop
-        className="co co-dialog"
-        onChange={() => setEdits('made')}
-        onKeyDown={(event) => isComposing(event) && event.stopPropagation()}
-      >
-        <Form onSubmit={() => ready && !task.isPending && task.mutate(undefined)}>
-          <h2>{title}</h2>
-          {children}
-          <Problem error={task.error} />
-          <div className="co-line co-end">
-            {edits === 'defended' && (
-              <span className="co-grow co-muted" role="status">
-                {t('Not saved. Cancel discards it.', '尚未保存，点“取消”可放弃。')}
-              </span>
-            )}
-            <Button large onClick={closeDialog}>
-              {t('Cancel', '取消')}
-            </Button>
-            <Button large primary type="submit" disabled={!ready || task.isPending}>
-              {action}
-            </Button>
-          </div>
-        </Form>
+      <FocusScope asChild trapped={isInFront} loop>
+        <div
+          className="co co-dialog"
+          onChange={() => setEdits('made')}
+          onKeyDown={(event) => isComposing(event) && event.stopPropagation()}
+        >
+          <Form onSubmit={() => ready && !task.isPending && task.mutate(undefined)}>
+            <h2>{title}</h2>
+            {children}
+            <Problem error={task.error} />
+            <div className="co-line co-end">
+              {edits === 'defended' && (
+                <span className="co-grow co-muted" role="status">
+                  {t('Not saved. Cancel discards it.', '尚未保存，点“取消”可放弃。')}
+                </span>
+              )}
+              <Button large onClick={closeDialog}>
+                {t('Cancel', '取消')}
+              </Button>
+              <Button large primary type="submit" disabled={!ready || task.isPending}>
+                {action}
+              </Button>
+            </div>
+          </Form>
+        </div>
       </FocusScope>
     </Modal>
   )

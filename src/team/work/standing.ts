@@ -35,7 +35,7 @@ export async function readStandings(team: Team, rows: WorkRow[]): Promise<void> 
   await Promise.all(reads)
 }
 
-export function sizeOf(files: FileDiff[]): ChangeSize | null {
+function sizeOf(files: FileDiff[]): ChangeSize | null {
   const sum = (count: 'added' | 'removed'): number => files.reduce((total, file) => total + file[count], 0)
   return files.length === 0 ? null : { files: files.length, added: sum('added'), removed: sum('removed') }
 }
