@@ -18,11 +18,11 @@ for (const language of ['en', 'zh'] as const) {
     const { works } = await host.call('work.list', { groupId })
     const workId = works.find(({ goal }) => goal === shop.scenes.rounding.goal)?.id ?? ''
     for (const [name, page, ready, height] of [
-      ['morning', { name: 'home' }, '#co-review', 1100],
-      ['changes', { name: 'work', groupId, workId, tab: 'changes' }, '.co-lines', 800],
+      ['morning', { name: 'home' }, ['#co-needs', '#co-review', '#co-queued'], 1100],
+      ['changes', { name: 'work', groupId, workId, tab: 'changes' }, ['.co-lines .token'], 800],
     ] as const) {
       const tab = await openTab(await newContext(browser, { locale: language, height }), host.entryUrl, page)
-      await tab.locator(ready).first().waitFor()
+      for (const selector of ready) await tab.locator(selector).first().waitFor()
       await tab.screenshot({ path: join(ROOT, 'docs/images', `${name}-${language}.png`) })
     }
   } finally {
