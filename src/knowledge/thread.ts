@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { createBirpc, type BirpcReturn } from 'birpc'
+import { CohortError, type ErrorBody } from '../contract/errors.ts'
 import { INDEX_FILE, type KnowledgeIndex } from './protocol.ts'
 
 /** The index, in a thread that starts on first use. If a file kills the thread, that call fails and the next gets a new one. */
@@ -21,6 +22,8 @@ export function createKnowledgeThread(script: URL, folder: string): KnowledgeInd
       {
         post: (data: unknown) => worker.postMessage(data, []),
         on: (listener) => worker.on('message', listener),
+        deserialize: (data: { refusal?: ErrorBody }) =>
+          data.refusal ? { ...data, e: CohortError.fromJSON(data.refusal) } : data,
         timeout: -1,
       },
     )

@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url'
 import { parentPort, workerData } from 'node:worker_threads'
 import { createBirpc } from 'birpc'
+import { CohortError } from '../contract/errors.ts'
 import { createReaders } from '../documents/readers.ts'
 import { Documents, openIndex } from './documents.ts'
 import { createKnowledgeIndex } from './index.ts'
@@ -14,4 +15,6 @@ const readers = createReaders(
 createBirpc(createKnowledgeIndex(new Documents(openIndex(workerData as string), readers)), {
   post: (data: unknown) => parentPort?.postMessage(data, []),
   on: (listener) => parentPort?.on('message', listener),
+  // A cloned error keeps only its message.
+  serialize: (data: { e?: unknown }) => (data.e instanceof CohortError ? { ...data, refusal: data.e.toJSON() } : data),
 })

@@ -51,8 +51,13 @@ test('the research team turns a folder into a saved report, whose citations open
     await button(viewer, 'Back').click()
   }
   await button(viewer, 'Open ../terms.docx#L9').click()
-  await shown(viewer, 'The file has no lines 9-9.')
+  await shown(viewer, 'The file has no line 9.')
   await shown(viewer, '违约条款')
+
+  const page = await open({ name: 'work', groupId, workId: work.id })
+  await button(page.getByRole('region', { name: 'Progress and next step' }), 'Open out/report.md').click()
+  await button(page.getByRole('dialog'), 'Open ../terms.docx#L9').click()
+  await shown(page.getByRole('dialog'), '违约条款')
 })
 
 test('the composer offers turns once two members are named, and follows the words until the human chooses', async () => {

@@ -91,6 +91,30 @@ test('so do a chat, its helper and its delegate, and text is not written over a 
   expect(await readFile(join(workspace, 'a.docx'))).toEqual(bytes)
 })
 
+test('a file that is not UTF-8 is read in the encoding that it names, or refused with what to do', async () => {
+  const gbk = Buffer.from([0xbb, 0xaa, 0xb6, 0xab])
+  const workspace = await host.folder({
+    'notice.html': Buffer.concat([Buffer.from('<meta charset="gb2312"><p>'), gbk]),
+    'bank.csv': gbk,
+    'old.doc': Buffer.from([0xd0, 0xcf, 0]),
+  })
+  const { groupId } = await host.team(['dev'], { workspace })
+  model.script({ dev: [read('notice.html'), read('bank.csv'), write('notice.html', '华东')] })
+  await host.say(groupId, '#dev Read these.')
+  expect(resultsOf('dev')).toEqual([
+    expect.stringContaining('1: 华东'),
+    expect.stringContaining('save it as UTF-8'),
+    expect.stringContaining('would destroy it'),
+  ])
+  const shown = (path) => host.call('file.read', { groupId, path })
+  expect((await shown('notice.html')).text).toContain('华东')
+  expect(await shown('bank.csv')).toMatchObject({
+    text: null,
+    warning: { zh: expect.stringContaining('另存为 UTF-8') },
+  })
+  expect(await shown('old.doc')).toMatchObject({ text: null, warning: { zh: expect.stringContaining('另存为 .docx') } })
+})
+
 test('a row names its unread pages, also where the file was published before that was known', async () => {
   const { id: libraryId } = await host.call('library.create', { name: 'Policies' })
   const warned = async () =>

@@ -28,7 +28,7 @@ interface LinesProps {
   before: string
   after: string
   /** Shows `after` as it is. The `marked` lines are scrolled to. */
-  whole?: { marked: { from: number; to: number } | null }
+  whole?: { marked: { from: number; to: number }[] }
   split?: boolean
   numbered?: boolean
   notes?: Note[]
@@ -41,8 +41,8 @@ export function Lines(props: LinesProps): ReactNode {
   const { path, before, after, whole, split, numbered = true, notes = [], onComment, fallback } = props
   const [unfolded, setUnfolded] = useState<Rows[]>([])
   const [rowsMax, setRowsMax] = useState(ROWS_AT_ONCE)
-  const { from = 0, to = 0 } = whole?.marked ?? {}
-  const { ready, error } = useLayout({ path, before, after, focus: whole && from, unfolded, rowsMax })
+  const spans = whole?.marked ?? []
+  const { ready, error } = useLayout({ path, before, after, focus: whole && (spans[0]?.from ?? 0), unfolded, rowsMax })
   const rows = useMemo(
     () => ready?.layout.pieces.flatMap((piece) => ('hunk' in piece ? piece.hunk.changes : [])) ?? [],
     [ready],
@@ -60,7 +60,9 @@ export function Lines(props: LinesProps): ReactNode {
   const widgets = Object.fromEntries(
     [...placed].flatMap(([row, here]) => (row ? [[getChangeKey(row), here.map((note) => note.draw(true))]] : [])),
   )
-  const marked = rows.filter((row) => lineOf(row).number >= from && lineOf(row).number <= to)
+  const marked = rows.filter((row) =>
+    spans.some(({ from, to }) => lineOf(row).number >= from && lineOf(row).number <= to),
+  )
   // With one side only, the library leaves out the other's column.
   const oneSide = whole || before === '' ? 'add' : after === '' ? 'delete' : null
   return (

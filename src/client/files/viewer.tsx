@@ -3,7 +3,7 @@ import { Download } from 'lucide-react'
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { imageTypeOf } from '../../contract/fields.ts'
 import { isMarkdown, type ProjectFile } from '../../contract/files.ts'
-import { linesAt } from '../../text/citations.ts'
+import { linesAt, placePhrase, type Place } from '../../text/citations.ts'
 import { routeUrl } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
 import { Aside } from '../changes/file-change.tsx'
@@ -15,8 +15,7 @@ import { saveAs } from '../ui/form.tsx'
 import { Document } from './document.tsx'
 import { Sheet, showSheet } from './sheet.tsx'
 
-/** `place` is as a citation names it, such as `lines 10-24` or `page 3`. */
-export type FileTarget = ProjectFile & { place?: string }
+export type FileTarget = ProjectFile & { place?: Place }
 
 export function openFile(target: FileTarget): void {
   showSheet(<FileViewer {...target} />)
@@ -27,7 +26,8 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
   const query = useRead('file.read', file)
   const [form, setForm] = useState<'rendered' | 'lines'>(isMarkdown(path) && !place ? 'rendered' : 'lines')
   const { text: read, warning } = query.data ?? {}
-  const marked = useMemo(() => (place && read ? linesAt(read, place) : null), [read, place])
+  const cited = useMemo(() => (place && read ? linesAt(read, place) : null), [read, place])
+  const missing = cited?.missing && placePhrase(cited.missing)
   const url = routeUrl('project-file', Object.fromEntries(Object.entries(file).filter(([, value]) => value)))
   return (
     <Sheet
@@ -52,9 +52,9 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
         )
       }
     >
-      {place && read && !marked && (
+      {missing && (
         <p className="co-banner" data-tone="warn" role="status">
-          {t(`The file has no ${place}.`, `文件中没有所引用的位置（${place}）。`)}
+          {t(`The file has no ${missing.en}.`, `文件中没有${missing.zh}。`)}
         </p>
       )}
       {warning && (
@@ -73,13 +73,15 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
               )
             if (text === null)
               return (
-                <Aside>{t("It isn't text, or is too large to show here.", '它不是文本，或太大无法在此显示。')}</Aside>
+                !warning && (
+                  <Aside>{t("It isn't text, or is too large to show here.", '它不是文本，或太大无法在此显示。')}</Aside>
+                )
               )
             if (text === '') return <Aside>{t('An empty file.', '空文件。')}</Aside>
             return form === 'rendered' ? (
               <Document scope={scope} path={path} text={text} />
             ) : (
-              <Lines path={path} before={text} after={text} whole={{ marked }} />
+              <Lines path={path} before={text} after={text} whole={{ marked: cited?.marked ?? [] }} />
             )
           }}
         </Loaded>

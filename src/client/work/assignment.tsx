@@ -91,7 +91,7 @@ export function AssignmentCard({
               </>
             }
           >
-            {review && <Markdown text={review.reasons} />}
+            {review && <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={review.reasons} />}
           </Part>
         )}
         {result && (

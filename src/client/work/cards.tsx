@@ -12,16 +12,17 @@ import { EvidenceTags } from './labels.tsx'
 
 export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): ReactNode {
   const { goal, changes, missing, brief, reports, assignments } = work
+  const scope = { groupId: work.groupId, workId: work.id }
   const results = assignments.filter(({ evidence }) => evidence.length > 0)
   const waiting = isLive(work) ? needs : []
   const obstacles = brief?.outdated ? '' : brief?.obstacles
   const progress = brief && (
     <>
-      <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={brief.progress} />
+      <LinkedMarkdown scope={scope} text={brief.progress} />
       {brief.next && (
         <>
           <b>{t('Next', '下一步')}</b>
-          <Markdown text={brief.next} />
+          <LinkedMarkdown scope={scope} text={brief.next} />
         </>
       )}
     </>
@@ -68,7 +69,7 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
         ))}
         {reports.map(({ text, sources }, index) => (
           <div key={index}>
-            <LinkedMarkdown scope={{ groupId: work.groupId, workId: work.id }} text={text} />
+            <LinkedMarkdown scope={scope} text={text} />
             <p className="co-muted">{sources.join(', ')}</p>
           </div>
         ))}
@@ -83,7 +84,7 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
             {missing}
           </p>
         )}
-        {obstacles && <Markdown text={obstacles} />}
+        {obstacles && <LinkedMarkdown scope={scope} text={obstacles} />}
         {waiting.map((need) => (
           <NeedCard key={need.id} need={need} />
         ))}

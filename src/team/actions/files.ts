@@ -3,7 +3,8 @@ import { openAsBlob } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { basename, isAbsolute, relative, sep } from 'node:path'
 import { DIFF_TEXT_BYTES_MAX } from '../../contract/changes.ts'
-import { CohortError } from '../../contract/errors.ts'
+import { CohortError, phraseOf } from '../../contract/errors.ts'
+import { imageTypeOf } from '../../contract/fields.ts'
 import type { FileScope, ProjectFile } from '../../contract/files.ts'
 import { isBinaryDocument } from '../../contract/formats.ts'
 import { confine, isInside } from '../../paths/confine.ts'
@@ -33,12 +34,21 @@ export const fileHandlers = {
   },
   async 'file.read'({ team }, wanted) {
     const content = await contentOfFile(team, wanted)
-    if (isBinaryDocument(wanted.path)) {
-      const { text, warning } = await readDocumentBlob(team, content, basename(wanted.path))
-      return { text: text.length > DIFF_TEXT_BYTES_MAX ? null : text, bytes: content.size, warning }
+    const { path } = wanted
+    const bytes = content.size
+    if (!isBinaryDocument(path)) {
+      if (bytes > DIFF_TEXT_BYTES_MAX || imageTypeOf(path)) return { text: null, bytes, warning: null }
+      const text = textOf(await content.bytes(), path)
+      if (text !== null) return { text, bytes, warning: null }
     }
-    const text = content.size > DIFF_TEXT_BYTES_MAX ? null : textOf(await content.bytes(), wanted.path)
-    return { text, bytes: content.size, warning: null }
+    try {
+      const { text, warning } = await readDocumentBlob(team, content, basename(path))
+      return { text: text.length > DIFF_TEXT_BYTES_MAX ? null : text, bytes, warning }
+    } catch (error) {
+      // It can still be downloaded.
+      if (error instanceof CohortError) return { text: null, bytes, warning: phraseOf(error) }
+      throw error
+    }
   },
 } satisfies Partial<Handlers>
 
