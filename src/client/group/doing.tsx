@@ -2,8 +2,12 @@
 import { CircleHelp, Dot, Ellipsis, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { LiveCall, LiveRun } from '../../contract/events.ts'
+import { needsHuman } from '../../contract/faults.ts'
 import { isJob, type Dispatch } from '../../contract/groups.ts'
+import { call } from '../api/call.ts'
 import { inLanguage, t } from '../language.ts'
+import { Button } from '../ui/basics.tsx'
+import { attempt } from '../ui/overlays.tsx'
 import { causeOf, waitText } from '../words.ts'
 
 export function doingOf(
@@ -13,6 +17,12 @@ export function doingOf(
 ): string {
   if (state === 'queued' || wait) return waitText(wait, nameOf)
   return isJob(kind) ? causeOf(kind) : phaseText(run)
+}
+
+export function TryNow({ run: { id: dispatchId, wait } }: { run: Dispatch }): ReactNode {
+  // A fault that only the human can mend has a card with this button.
+  if (wait?.for !== 'provider' || wait.nextTryAt === null || needsHuman(wait.fault)) return null
+  return <Button onClick={() => attempt(call('dispatch.retry', { dispatchId }))}>{t('Try now', '立即重试')}</Button>
 }
 
 export function LiveCalls({ calls }: { calls: LiveCall[] }): ReactNode {

@@ -1,7 +1,6 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PASS } from '../../contract/events.ts'
-import { needsHuman } from '../../contract/faults.ts'
 import { type Dispatch, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { listed } from '../../text/clip.ts'
 import { call } from '../api/call.ts'
@@ -13,7 +12,7 @@ import { ActivityMark, Button, IconButton, Tag } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
 import { workName } from '../work/name.ts'
-import { doingOf, LiveCalls } from './doing.tsx'
+import { doingOf, LiveCalls, TryNow } from './doing.tsx'
 import { Face, Name } from './face.tsx'
 
 const CALLS_SHOWN = 3
@@ -42,8 +41,6 @@ export function LiveRow({
     state === 'queued' &&
     wait?.for === 'agent' &&
     status.dispatches.some((other) => other.agentId === agentId && other.state === 'running')
-  // A fault that only the human can mend has a card with this button.
-  const canTryNow = wait?.for === 'provider' && wait.nextTryAt !== null && !needsHuman(wait.fault)
   const doing = prompts.length > 0 && !wait ? t('Waiting for you', '等待你处理') : doingOf(dispatch, run, nameOf)
   return (
     <article className="co-message" data-author="agent" data-live={state}>
@@ -61,9 +58,7 @@ export function LiveRow({
               {t('Send now', '立即发送')}
             </Button>
           )}
-          {canTryNow && (
-            <Button onClick={() => attempt(call('dispatch.retry', { dispatchId }))}>{t('Try now', '立即重试')}</Button>
-          )}
+          <TryNow run={dispatch} />
           <IconButton
             className="co-on-hover"
             icon={X}

@@ -5,7 +5,7 @@ import type { Work } from '../../contract/work.ts'
 import { useLive } from '../api/live.ts'
 import { useAgents, useRead } from '../api/queries.ts'
 import { ChangeMark } from '../changes/marks.tsx'
-import { doingOf, LiveCalls } from '../group/doing.tsx'
+import { doingOf, LiveCalls, TryNow } from '../group/doing.tsx'
 import { Elapsed } from '../home/elapsed.tsx'
 import { t } from '../language.ts'
 import { openWork } from '../navigation.ts'
@@ -81,16 +81,23 @@ function OpenRun({ group, run, subject }: { group: Group; run: Dispatch; subject
   const live = useLive((runs) => runs[run.id])
   const { nameOf } = useAgents()
   const [cause, doing] = [causeOf(run.kind), doingOf(run, live, nameOf)]
+  const isOutage = run.wait?.for === 'provider'
   return (
     <div className="co-stack co-tight">
-      <div className="co-line">
+      <div className="co-line co-open-run">
         <Who agentId={run.agentId} group={group} />
         <Tag>{subject ? `${cause} · ${subject}` : cause}</Tag>
-        <span className="co-grow co-muted">{doing !== cause && doing}</span>
-        <span className="co-muted">
+        {!isOutage && doing !== cause && <span className="co-grow co-muted">{doing}</span>}
+        <span className="co-muted co-run-time">
           <Elapsed work={run} />
         </span>
       </div>
+      {isOutage && (
+        <div className="co-banner co-heading" data-tone="warn">
+          <span className="co-grow">{doing}</span>
+          <TryNow run={run} />
+        </div>
+      )}
       {live && <LiveCalls calls={live.calls} />}
     </div>
   )

@@ -9,6 +9,7 @@ export type ShownAssignment = Work['assignments'][number]
 export function assignmentLabel({ id, state, held, handedIn, result }: ShownAssignment, work: Work): Label {
   const run = work.runs.findLast(({ assignmentId, endedAt }) => assignmentId === id && endedAt === null)
   if (handedIn) return ['info', t('Handed in, still running', '已提交，仍在运行')]
+  if (run?.wait?.for === 'provider') return ['warn', t('Waiting for the provider', '等待服务商')]
   if (run?.state === 'queued') return dispatchLabel('queued')
   if (work.state === 'stopped' && !['done', 'undone', 'dropped'].includes(state))
     return ['plain', t('Stopped', '已停止')]
