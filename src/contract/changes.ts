@@ -50,6 +50,8 @@ export interface Standing {
   discarded: boolean
   /** It has finished with changes, and is neither committed nor discarded. */
   readyToReview: boolean
+  /** It is ready to review in a folder that is no repository, so it is accepted and not committed. */
+  isOutsideGit: boolean
 }
 
 /** What stopped a commit, and the team can mend. */

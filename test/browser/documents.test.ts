@@ -58,6 +58,10 @@ test('the research team turns a folder into a saved report, whose citations open
   await button(page.getByRole('region', { name: 'Progress and next step' }), 'Open out/report.md').click()
   await button(page.getByRole('dialog'), 'Open ../terms.docx#L9').click()
   await shown(page.getByRole('dialog'), '违约条款')
+  await button(page.getByRole('dialog'), 'Close').click()
+  // The folder is no repository, so there is nothing to commit.
+  await button(page, 'Accept').click()
+  await shown(page, 'Nothing waits for you.')
 })
 
 test('the composer offers turns once two members are named, and follows the words until the human chooses', async () => {

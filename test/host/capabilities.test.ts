@@ -126,6 +126,23 @@ test("skills come from the agent's folders, and a selection narrows them", async
   ])
 })
 
+test('skills are loaded as people write them: with no name, a Chinese one, or front matter that is not YAML', async () => {
+  const folder = await host.folder({
+    'Release_Notes/SKILL.md': '---\ndescription: Use when: a release is cut\n---\nList the changes.',
+    '合同审查/SKILL.md': '\uFEFF---\r\nname: 合同审查\r\ndescription: 找风险\r\n---\r\n逐条核对。',
+    'deploy/SKILL.md': '---\ndescription: Ship to production\ndisable-model-invocation: true\n---\nDeploy.',
+  })
+  const agent = await host.agent('loose', { skillFolders: [folder] })
+  const { preset, workspace, storage, skillFolders } = agent
+  const { skills } = await host.call('agent.capabilities', { preset, workspace, storage, skillFolders })
+  const { name: chinese } = skills.find(({ description }) => description === '合同审查: 找风险')
+  model.script({ loose: [{ calls: ['release-notes', chinese].map((name) => ['skill', { name }]) }] })
+  await host.ask(await chatWith(agent), 'go')
+  const { text } = model.of('loose')[1]
+  for (const words of ['Use when: a release is cut', 'List the changes.', '逐条核对。']) expect(text).toContain(words)
+  expect(text).not.toContain('Ship to production')
+})
+
 test('notes are shared by all sessions, and no path or link leads outside', async () => {
   const agent = await host.agent('dev', { permission: 'read-only' })
   const outside = await host.folder({ secret: 'the secret' })

@@ -79,6 +79,7 @@ test('a folder offers its agents and skills, which join a group once and get no 
     '.claude/agents/a.md': Buffer.from(`\uFEFF${file('tools: Read', '审计').replaceAll('\n', '\r\n')}`, 'utf16le'),
     '.claude/agents/team/b.md': `\uFEFF${file('permissionMode: bypassPermissions\nmcpServers: [github]', 'dev')}`,
     '.claude/skills/release/SKILL.md': SKILL,
+    '.claude/skills/bare/SKILL.md': 'Do it.',
     'docs/post.md': file('', 'no-agent'),
   })
   expect(await host.call('folder.offer', { folder })).toMatchObject({
@@ -90,6 +91,7 @@ test('a folder offers its agents and skills, which join a group once and get no 
     skipped: [
       { en: expect.stringMatching(/gbk.md.*UTF-8/) },
       { en: expect.stringMatching(/no agent in \S+notes.md\./) },
+      { en: expect.stringContaining('bare/SKILL.md has no description') },
     ],
   })
   expect(await host.call('folder.import', { folder })).toMatchObject({ agents: 2 })

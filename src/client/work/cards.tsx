@@ -90,7 +90,14 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
         ))}
         {work.readyToReview && (
           <>
-            <p>{t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}</p>
+            <p>
+              {work.isOutsideGit
+                ? t(
+                    'Its changes are in your folder, and wait for your review.',
+                    '它的改动已在你的文件夹中，正等你审阅。',
+                  )
+                : t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}
+            </p>
             <div>
               <Button onClick={() => openWork(work, 'changes')}>{t('Review the changes', '审阅改动')}</Button>
             </div>

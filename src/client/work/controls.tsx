@@ -23,6 +23,7 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
   const accept = (): void => task.mutate(() => call('work.accept', { workId, revision }))
   const hasComments = written(commentsOn(workId).useValue()).length > 0
   const next = ((): [label: string, run: () => void, isUrgent: boolean] | null => {
+    if (work.isOutsideGit) return state === 'completed' ? [t('Accept', '验收'), accept, !hasComments] : null
     if (canCommit(work)) return [t('Commit…', '提交…'), () => askToCommit(work), state === 'completed' && !hasComments]
     // On Overview, what waits has its own buttons.
     if (isOpen && needs.length > 0 && tab !== 'overview')

@@ -1,9 +1,6 @@
 import type { Attachment } from '../port.ts'
+import { candidatesOf, withLooseSkills, type FolderProvider } from './loose-skills.ts'
 import type { Agent, Context, Dispose, Skill, SkillControl } from './types.ts'
-
-interface FolderProvider {
-  list(options: object): Promise<Skill[] | { candidates: Skill[] }>
-}
 
 /** Named through a variable, so that the host's own copy is loaded at run time. */
 const PROVIDER_PACKAGE = '@deepseek-ai/dsh-skill-filesystem'
@@ -13,14 +10,14 @@ async function providerFor(ctx: Context, folders: string[]): Promise<(control: S
     FileSystemSkillProvider: new (ctx: Context, control: SkillControl, config: object) => FolderProvider
   }
   const config = { providerName: 'cohort', includeDefaultRoots: false, customSkillDirs: folders, watch: false }
-  return (control) => new FileSystemSkillProvider(ctx, control, config)
+  return (control) => withLooseSkills(new FileSystemSkillProvider(ctx, control, config), folders)
 }
 
 export async function skillsInFolders(ctx: Context, folders: string[]): Promise<Skill[]> {
   const found = await (
     await providerFor(ctx, folders)
   )({ signal: new AbortController().signal, invalidate() {} }).list({})
-  return Array.isArray(found) ? found : found.candidates
+  return candidatesOf(found)
 }
 
 /**

@@ -107,15 +107,20 @@ async function look(team: Team, { folder: typed, anywhere }: Parsed<'folder.offe
     }
   }
   if (others.length > 0) skip(noAgentIn(listed(others)))
-  if (skills) found.skills = (await skillsIn(team, folder, skills).catch(skip)) ?? null
+  if (skills) found.skills = (await skillsIn(team, folder, skills, skip).catch(skip)) ?? null
   return found
 }
 
 /** An agent may read its skill folders, so a link must not make one of a folder that the human didn't choose. */
-async function skillsIn(team: Team, root: string, path: string): Promise<Found['skills']> {
+async function skillsIn(
+  team: Team,
+  root: string,
+  path: string,
+  skip: (error: unknown) => void,
+): Promise<Found['skills']> {
   const folder = await confine(root, path)
   requireWorkspace(team, folder)
-  const names = await skillNames(folder)
+  const names = await skillNames(folder, skip)
   return names.length > 0 ? { folder, names } : null
 }
 

@@ -6,6 +6,7 @@ import { invalid } from '../../contract/errors.ts'
 import { MIB } from '../../contract/fields.ts'
 import { AGENT_FILE, AGENT_FILES_MAX } from '../../contract/imports.ts'
 import { decodeText } from '../../text/decode.ts'
+import { readSkillFile } from '../../text/skill-file.ts'
 
 const FOLDERS_MAX = 2000
 /** These hold Markdown with front matter too, but no agents. */
@@ -44,7 +45,18 @@ export async function readMarkdown(folder: string, file: string): Promise<string
   return decodeText(await readFile(path), file)
 }
 
-/** By the names of their folders. DSH reads the skills themselves. */
-export async function skillNames(folder: string): Promise<string[]> {
-  return (await readdir(folder)).filter((name) => existsSync(join(folder, name, 'SKILL.md'))).toSorted()
+/** By the names of their folders. `skip` is told of each that can't be used. */
+export async function skillNames(folder: string, skip: (error: unknown) => void): Promise<string[]> {
+  const names: string[] = []
+  for (const name of (await readdir(folder)).toSorted()) {
+    const file = `${name}/SKILL.md`
+    if (!existsSync(join(folder, file))) continue
+    try {
+      if (readSkillFile(await readMarkdown(folder, file), name)) names.push(name)
+      else skip(invalid(`${file} has no description in its front matter.`, `${file} 的开头没有写明 description。`))
+    } catch (error) {
+      skip(error)
+    }
+  }
+  return names
 }

@@ -37,5 +37,6 @@ export function standingOf(team: Team, work: WorkRow): Standing {
   const [applied, { discarded }] = [commitHolding(team, work) !== null, work]
   // Files that are in no repository can't be committed, so accepting them is the last word.
   const isSettled = applied || discarded || (gitState === null && work.acceptedAt !== null)
-  return { changed, applied, discarded, readyToReview: isClosed(work) && changed !== null && !isSettled }
+  const readyToReview = isClosed(work) && changed !== null && !isSettled
+  return { changed, applied, discarded, readyToReview, isOutsideGit: readyToReview && gitState === null }
 }
