@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { CheckRun, NamedRun } from '../../contract/checks.ts'
+import { firstFailureIn } from '../../text/command-output.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -8,6 +9,7 @@ import { saveAs } from '../ui/form.tsx'
 
 /** A longer text would stall the page, and is saved as a file. */
 const SHOWN_CHARACTERS_MAX = 500_000
+const LINE_ABOVE_PX = 24
 
 export function endOf({ exitCode, hung }: CheckRun): [Tone, string] {
   if (exitCode === 0) return ['good', t('Passed', '通过')]
@@ -15,8 +17,8 @@ export function endOf({ exitCode, hung }: CheckRun): [Tone, string] {
   return ['bad', t(`Exit status ${exitCode ?? 'none'}`, `退出码 ${exitCode ?? '无'}`)]
 }
 
-export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'output' | 'logId'> }): ReactNode {
-  const { command, output, logId } = run
+export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'exitCode' | 'output' | 'logId'> }): ReactNode {
+  const { command, exitCode, output, logId } = run
   const reading = useTask(async (id: string) => {
     const { text } = await call('check.output', { logId: id })
     if (text.length <= SHOWN_CHARACTERS_MAX) return text
@@ -24,10 +26,13 @@ export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'output' 
     return null
   })
   const whole = reading.variables === logId ? reading.data : null
+  const text = `$ ${command}\n${whole ?? output}`.trim()
+  const failure = exitCode === 0 ? -1 : firstFailureIn(text)
   return (
     <>
       <pre className="co-code" tabIndex={0}>
-        {`$ ${command}\n${whole ?? output}`.trim()}
+        {failure < 0 ? text : text.slice(0, failure)}
+        {failure >= 0 && <span key={failure} ref={scrollBoxTo}>{text.slice(failure)}</span>}
       </pre>
       {logId !== undefined && !whole && (
         <div>
@@ -39,4 +44,11 @@ export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'output' 
       <Problem error={reading.error} />
     </>
   )
+}
+
+/** Scrolls the output's own box and not the page, leaving the line above in view. */
+function scrollBoxTo(failure: HTMLElement | null): void {
+  const box = failure?.parentElement
+  if (!box) return
+  box.scrollTop += failure.getBoundingClientRect().top - box.getBoundingClientRect().top - LINE_ABOVE_PX
 }

@@ -3,7 +3,7 @@ import { invalid } from '../../contract/errors.ts'
 import type { Ground, Need, PromptAnswer, Question } from '../../contract/groups.ts'
 import type { CallAction } from '../../contract/index.ts'
 import type { Move } from '../../contract/work.ts'
-import { clipMiddle } from '../../text/clip.ts'
+import { clipOutput } from '../../text/command-output.ts'
 import type { NameOf } from './naming.ts'
 import { hanging, spelledOut, styled, type Line } from './output.ts'
 
@@ -191,7 +191,7 @@ function questionLines({ question, detail, options = [], consent }: Question): L
 function groundLines(ground: Ground, nameOf: NameOf): Line[] {
   switch (ground.kind) {
     case 'output':
-      return [quoted(`$ ${ground.run.command}\n${clipMiddle(ground.run.output.trim(), OUTPUT_SHOWN)}`)]
+      return [quoted(`$ ${ground.run.command}\n${clipOutput(ground.run.output.trim(), OUTPUT_SHOWN)}`)]
     case 'files':
       return [quoted(ground.paths.join('\n'))]
     case 'words':

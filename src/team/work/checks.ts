@@ -3,7 +3,7 @@ import { AGENT_DEFAULTS, type Agent } from '../../contract/agents.ts'
 import { refused } from '../../contract/errors.ts'
 import type { NamedRun } from '../../contract/checks.ts'
 import type { Check, CheckEnd } from '../../host/port.ts'
-import { clipMiddle } from '../../text/clip.ts'
+import { clipOutput } from '../../text/command-output.ts'
 import { agentOf } from '../agents/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { requireWorkspace } from '../files/workspace.ts'
@@ -74,7 +74,7 @@ export async function runCheck(team: Team, place: Place, command: string, signal
 
 async function keepOutput(team: Team, { stdout, stderr }: CheckEnd): Promise<Pick<NamedRun, 'output' | 'logId'>> {
   const streams = [stdout, stderr].filter(Boolean)
-  const output = streams.map((text) => clipMiddle(text, STREAM_CHARACTERS_MAX)).join('\n')
+  const output = streams.map((text) => clipOutput(text, STREAM_CHARACTERS_MAX)).join('\n')
   if (streams.every(({ length }) => length <= STREAM_CHARACTERS_MAX)) return { output }
   return { output, logId: await saveLog(team, streams.join('\n')) }
 }

@@ -4,7 +4,8 @@ import { refused } from '../../contract/errors.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { failuresOf } from '../../contract/proof.ts'
 import type { HandIn } from '../../contract/work.ts'
-import { clipMiddle, headline, listed } from '../../text/clip.ts'
+import { headline, listed } from '../../text/clip.ts'
+import { clipOutput } from '../../text/command-output.ts'
 import type { Changeset } from '../../workspace/commits/port.ts'
 import type { FileSet } from '../../workspace/file-sets/port.ts'
 import { artifacts } from '../dispatch/artifacts.ts'
@@ -67,7 +68,7 @@ export async function commitWork(team: Team, { workId }: DispatchRow, signal: Ab
   const committed = await team.commits.commit(found, order, signal)
   if (!('failure' in committed) || committed.failure.kind !== 'hook') return { committed }
   return {
-    committed: { failure: { kind: 'hook', output: clipMiddle(committed.failure.output, OUTPUT_CHARACTERS_MAX) } },
+    committed: { failure: { kind: 'hook', output: clipOutput(committed.failure.output, OUTPUT_CHARACTERS_MAX) } },
   }
 }
 

@@ -1,5 +1,5 @@
 // What has happened to an assignment before its present result, read from its runs.
-import { clipMiddle } from '../../text/clip.ts'
+import { clipOutput } from '../../text/command-output.ts'
 import { mentionOf } from '../agents/store.ts'
 import { changedRuns } from '../dispatch/changed-runs.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
@@ -25,7 +25,7 @@ export function describeEarlierFailures(team: Team, assignment: Assignment): str
     if (assessment?.verdict === 'reject')
       return `${mentionOf(team, agentId)} rejected an earlier result:\n${quote(assessment.reasons)}`
     if (!checkRun || checkRun.exitCode === 0) return []
-    const output = clipMiddle(checkRun.output.trim() || '(no output)', OUTPUT_SHOWN)
+    const output = clipOutput(checkRun.output.trim() || '(no output)', OUTPUT_SHOWN)
     return `An earlier result failed the check ${JSON.stringify(checkRun.command)}:\n${quote(output)}`
   })
   return failures.slice(-FAILURES_SHOWN).join('\n')

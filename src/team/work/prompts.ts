@@ -1,7 +1,8 @@
 // How a work is described to its captain, its owners and its reviewers.
 import type { NamedRun } from '../../contract/checks.ts'
 import type { Kept } from '../../contract/work.ts'
-import { clip, clipMiddle } from '../../text/clip.ts'
+import { clip } from '../../text/clip.ts'
+import { clipOutput } from '../../text/command-output.ts'
 import { fit } from '../../text/fit.ts'
 import { paragraphs } from '../../text/paragraphs.ts'
 import { mentionOf } from '../agents/store.ts'
@@ -156,7 +157,7 @@ export function describeObjections(objections: string[], room: number): string {
 
 export function describeFailure({ command, exitCode, hung, output }: NamedRun, room: number): string {
   const end = hung ? 'hung, and was ended' : `ended with exit status ${exitCode ?? 'none'}`
-  const shown = clipMiddle(output.trim() || '(no output)', Math.min(room, CHECK_OUTPUT_SHOWN))
+  const shown = clipOutput(output.trim() || '(no output)', Math.min(room, CHECK_OUTPUT_SHOWN))
   return `${JSON.stringify(clip(command, 300))} ${end}:\n${quote(shown)}`
 }
 
