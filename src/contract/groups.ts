@@ -222,7 +222,7 @@ export type NeedKind =
 
 /** What a decision rests on. */
 export type Ground =
-  | { kind: 'output'; run: NamedRun }
+  | { kind: 'output'; run: NamedRun; caption?: Phrase }
   | { kind: 'files'; paths: string[] }
   /** A member's own. */
   | { kind: 'words'; markdown: string }

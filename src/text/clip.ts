@@ -16,8 +16,13 @@ export function clipStart(text: string, length: number): string {
 export function clipMiddle(text: string, length: number): string {
   if (text.length <= length) return text
   const half = Math.floor(length / 2)
-  const [start, end] = [text.slice(0, half), text.slice(-half)].map((part) => part.toWellFormed())
-  return `${start}\n… [cut: ${text.length - 2 * half} characters] …\n${end}`
+  const start = text.slice(0, half).toWellFormed()
+  // The rest of a short line would read as a line of its own.
+  const end = text
+    .slice(-half - 1)
+    .replace(/^(?:[^\n]{0,120}\n(?=.)|.)/s, '')
+    .toWellFormed()
+  return `${start}\n… [cut: ${text.length - half - end.length} characters] …\n${end}`
 }
 
 /** The first of `names`, with a count of the rest that reads the same in every language. */

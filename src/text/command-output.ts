@@ -2,7 +2,8 @@
 import { clipMiddle } from './clip.ts'
 
 /** How test runners and compilers start the line of a failure. A test that passes may have any words in its name. */
-const FAILURE = /^[ \t]*(?:not ok\b(?!.*# TODO)|(?:--- )?FAIL(?:ED)?\b|[✖✗✕×] |AssertionError\b|Traceback \(|error(?:\[\w+\])?: )/m
+const FAILURE =
+  /^[ \t]*(?:not ok\b(?!.*# TODO)|(?:--- )?FAIL(?:ED)?\b|[✖✗✕×] |AssertionError\b|Traceback \(|error(?:\[\w+\])?: )/m
 /** Room for the mark of one more cut. */
 const MARK_LENGTH = 40
 

@@ -28,6 +28,20 @@ test('a bent test is shown first, with the output of the test as it was', async 
   await card.getByText('No test shows this change.').waitFor()
 })
 
+test('a failure among many tests that pass is what the output opens at', async () => {
+  const check = 'seq 3000; test -s test/add.test.js && echo "not ok 1 adds"; seq 3000; test ! -s test/add.test.js'
+  const tab = await open({ name: 'group', groupId: await workThat(': > test/add.test.js', [check]) })
+  await tab.getByRole('button', { name: 'Tests changed' }).click()
+  const failure = tab
+    .getByRole('region', { name: 'Verdict' })
+    .getByText(/^not ok 1 adds/)
+    .first()
+  const [line, box] = [await failure.boundingBox(), await failure.locator('..').boundingBox()]
+  expect(line.y - box.y).toBeGreaterThan(0)
+  expect(line.y - box.y).toBeLessThan(box.height / 2)
+  await shown(tab, 'With the tests as they were:')
+})
+
 test('a work with no check completes without green', async () => {
   const tab = await open({ name: 'group', groupId: await workThat('true', []) })
   await shown(tab, 'The project has no check.')

@@ -65,9 +65,6 @@ export function NeedCard({
           {isBrief && buttons}
         </div>
       )}
-      {kind === 'acceptance' && work?.verdict === 'tests-changed' && grounds.length > 0 && (
-        <p className="co-muted">{t('With the tests as they were:', '换回原有的测试后：')}</p>
-      )}
       <Grounds grounds={grounds} />
       {!isBrief && buttons}
       {prompt && <PromptForm prompt={prompt} />}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Ground } from '../../contract/groups.ts'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { Who } from '../ui/avatar.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { CheckOutput } from '../work/check-output.tsx'
@@ -14,6 +14,7 @@ function Shown({ ground }: { ground: Ground }): ReactNode {
     case 'output':
       return (
         <div className="co-need-output co-stack co-tight">
+          {ground.caption && <p className="co-muted">{inLanguage(ground.caption)}</p>}
           <CheckOutput run={ground.run} />
         </div>
       )

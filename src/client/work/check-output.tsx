@@ -17,7 +17,11 @@ export function endOf({ exitCode, hung }: CheckRun): [Tone, string] {
   return ['bad', t(`Exit status ${exitCode ?? 'none'}`, `退出码 ${exitCode ?? '无'}`)]
 }
 
-export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'exitCode' | 'output' | 'logId'> }): ReactNode {
+export function CheckOutput({
+  run,
+}: {
+  run: Pick<NamedRun, 'command' | 'output' | 'logId'> & Partial<CheckRun>
+}): ReactNode {
   const { command, exitCode, output, logId } = run
   const reading = useTask(async (id: string) => {
     const { text } = await call('check.output', { logId: id })
@@ -32,7 +36,11 @@ export function CheckOutput({ run }: { run: Pick<NamedRun, 'command' | 'exitCode
     <>
       <pre className="co-code" tabIndex={0}>
         {failure < 0 ? text : text.slice(0, failure)}
-        {failure >= 0 && <span key={failure} ref={scrollBoxTo}>{text.slice(failure)}</span>}
+        {failure >= 0 && (
+          <span key={failure} ref={scrollBoxTo}>
+            {text.slice(failure)}
+          </span>
+        )}
       </pre>
       {logId !== undefined && !whole && (
         <div>

@@ -54,7 +54,10 @@ function Evidence({ work, proof }: { work: Work; proof: NonNullable<Work['proof'
   const outcome = (copy: CopyChecks): Label =>
     passes(copy) ? [outdated ? 'plain' : 'good', t('Passed', '通过')] : ['bad', t('Failed', '未通过')]
   // The old code is meant to fail, so neither outcome is a fault.
-  const before = (copy: CopyChecks): Label => ['plain', result && passes(result) && !passes(copy) ? t('Fails without the change', '没有此改动则不通过') : outcome(copy)[1]]
+  const before = (copy: CopyChecks): Label => [
+    'plain',
+    result && passes(result) && !passes(copy) ? t('Fails without the change', '没有此改动则不通过') : outcome(copy)[1],
+  ]
   const runs = [
     { name: t('The result', '结果'), copy: result, labelOf: outcome },
     {

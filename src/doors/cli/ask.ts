@@ -79,5 +79,6 @@ export function needWithReplies(need: Need, name: string, nameOf: NameOf): Line[
   const answers = questionsOf(need).map(() => '"<answer>"')
   const replies = choicesOf(need).map((choice): [string, string] => [`answer ${name} ${usageOf(choice)}`, choice.does])
   if (answers.length > 0) replies.push([`answer ${name} ${answers.join(' ')}`, ''])
+  if (need.kind === 'acceptance') replies.unshift([`diff ${name === need.id ? need.workId : name}`, 'read the changes'])
   return [...needLines(need, nameOf), ...nextSteps(replies)]
 }

@@ -191,7 +191,10 @@ function questionLines({ question, detail, options = [], consent }: Question): L
 function groundLines(ground: Ground, nameOf: NameOf): Line[] {
   switch (ground.kind) {
     case 'output':
-      return [quoted(`$ ${ground.run.command}\n${clipOutput(ground.run.output.trim(), OUTPUT_SHOWN)}`)]
+      return [
+        ...(ground.caption ? [`  ${ground.caption.en}`] : []),
+        quoted(`$ ${ground.run.command}\n${clipOutput(ground.run.output.trim(), OUTPUT_SHOWN)}`),
+      ]
     case 'files':
       return [quoted(ground.paths.join('\n'))]
     case 'words':

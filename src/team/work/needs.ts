@@ -80,8 +80,9 @@ function toNeed(team: Team, work: Work, waiting: Waiting): GroupNeed {
 /** The checks that fail on the result, or else those that fail with the tests as the human knew them. */
 function doubtsAbout({ proof, round }: Work): Ground[] {
   if (proof?.round !== round || !proof.result) return []
-  const copy = passes(proof.result) ? proof.knownTests : proof.result
-  return copy ? failuresOf(copy).map((run) => ({ kind: 'output', run })) : []
+  if (!passes(proof.result)) return failuresOf(proof.result).map((run) => ({ kind: 'output', run }))
+  const caption = say('With the tests as they were:', '换回原有的测试后：')
+  return proof.knownTests ? failuresOf(proof.knownTests).map((run) => ({ kind: 'output', run, caption })) : []
 }
 
 function need(kind: Need['kind'], id: string, text: Phrase, agentIds: string[]): GroupNeed {
