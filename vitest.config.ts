@@ -9,6 +9,7 @@ export default defineConfig({
           name: 'unit',
           include: ['src/**/*.test.ts', 'test/{simulator,unit}/*.test.ts'],
           testTimeout: 300_000,
+          hookTimeout: 120_000,
           maxConcurrency: 2,
         },
       },

@@ -16,7 +16,8 @@ const CONTROL = [
   'work.get',
   'notification.list',
 ]
-const READS = Object.keys(actions).filter((name) => 'watches' in actions[name] && name !== 'notifier.list')
+const HUMANS_READS = ['notifier.list', 'file.find', 'file.read', 'folder.offer']
+const READS = Object.keys(actions).filter((name) => 'watches' in actions[name] && !HUMANS_READS.includes(name))
 const OF_MEMBERS = ['command', 'post', 'addTask', 'conclude', 'proposeMemory'].map((name) => `member.${name}`)
 const PLUGIN = [...CONTROL, ...READS, 'group.conversation', 'work.pause', 'work.stop']
 
