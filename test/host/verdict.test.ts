@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { command } from '../support/model.ts'
+import { command, gate } from '../support/model.ts'
 import { makeProject, NPM_PROJECT } from '../support/projects.ts'
 import { serveRegistry } from '../support/registry.ts'
 import { assign, bash, complete, plan, result, useHost } from '../support/suite.ts'
@@ -54,6 +54,34 @@ test.for([
   const work = await go(groupId)
   expect(work).toMatchObject({ state: 'awaiting-acceptance', verdict: 'tests-changed' })
   expect(work.proof.protectedEdits).toEqual([{ path: 'test/add.test.js', change: 'changed' }])
+})
+
+test("a work in a member's own folder is unverified, and says that the group needs a workspace", async () => {
+  const dev = { workspace: makeProject(await host.folder(), NPM_PROJECT) }
+  const { groupId } = await host.team({ lead: {}, dev }, { mode: 'command', workspace: '', checks: [CHECK] })
+  model.script({
+    lead: [plan(assign('a', 'dev'), assign('b', 'dev', { after: ['a'] })), complete()],
+    dev: [bash(': > test/add.test.js'), result(), bash('echo note > NOTES'), result()],
+  })
+  const { verdict, verdictNote } = await go(groupId)
+  expect([verdict, verdictNote.en]).toEqual([
+    'unverified',
+    expect.stringContaining('one workspace for the whole group'),
+  ])
+})
+
+test('a test that was emptied before its folder became the workspace is not verified', async () => {
+  const dev = { workspace: makeProject(await host.folder(), NPM_PROJECT) }
+  const { groupId } = await host.team({ lead: {}, dev }, { mode: 'command', workspace: '', checks: [CHECK] })
+  const last = gate(result())
+  model.script({
+    lead: [plan(assign('a', 'dev'), assign('b', 'dev', { after: ['a'] })), complete(), complete()],
+    dev: [bash(': > test/add.test.js'), result(), bash('echo note > NOTES'), last],
+  })
+  await host.call('group.send', { groupId, text: 'go' })
+  await model.asked('dev', 4)
+  await host.call('group.update', { groupId, ...dev })
+  expect(await workAfter(groupId, last.open())).toMatchObject({ verdict: 'tests-changed' })
 })
 
 test('an edited dependency in a shared folder fails, and stays red when it is accepted', async () => {

@@ -18,9 +18,10 @@ export async function beginWork(team: Team, work: WorkRow): Promise<void> {
   const [branch, folder] = [branchOf(work), folderOf(team, work)]
   if (work.repository !== null && branch !== null)
     return team.fileSets.beginBranch(work.repository, branch, await startingPoint(team, work))
+  // A folder that is known only by the work's having written there no longer holds the start.
+  if (folder === null || !team.config.workspaceSnapshots || writingRuns(team, work).length > 0) return
   // A folder that can't be listed has no snapshots either, and the run says why.
-  if (folder !== null && team.config.workspaceSnapshots)
-    await team.fileSets.beginFolder(startKeyOf(work), folder, checksOf(work).length > 0).catch(() => {})
+  await team.fileSets.beginFolder(startKeyOf(work), folder, checksOf(work).length > 0).catch(() => {})
 }
 
 /** What a shared folder's start is kept under. A work that goes on after a commit starts anew. */

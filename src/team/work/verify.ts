@@ -8,7 +8,7 @@ import type { Guard } from '../../workspace/protection/mixtures.ts'
 import { prove } from '../../workspace/protection/prove.ts'
 import type { JobKind } from '../dispatch/kinds.ts'
 import type { Team } from '../dispatch/team.ts'
-import { checkFreshCopy } from './copies.ts'
+import { checkFreshCopy, purposeOf } from './copies.ts'
 import { filesOfWork, startKeyOf } from './files.ts'
 import { reportToWork } from './report.ts'
 import { checksOf } from './rules/verdict.ts'
@@ -39,7 +39,7 @@ export function guardOf(work: WorkRow): Guard {
 }
 
 async function proveWork(team: Team, work: WorkRow, signal: AbortSignal): Promise<Proof> {
-  const sides = await sidesOf(team, work)
+  const sides = purposeOf(team, work).folder === '' ? null : await sidesOf(team, work)
   if (!sides)
     return work.repository === null ? withoutCopy(FILES_UNKNOWN) : { ...NO_RUNS, obstacle: { kind: 'no-change' } }
   const subject = createHash('sha256')
