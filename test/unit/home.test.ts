@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { amountPhrase } from '../../src/contract/cost.ts'
+import { standingOf } from '../../src/team/work/standings.ts'
+import { works } from '../../src/team/work/store.ts'
 import { createFiles } from '../simulator/files.ts'
 import { commitAll } from '../support/git.ts'
 import { command } from '../support/model.ts'
@@ -89,6 +91,23 @@ test("a conflict's need names the files, and doesn't offer to accept what can't 
   expect(await needsOf(host)).toMatchObject([
     { grounds: [{ kind: 'files', paths: [expect.any(String)] }], assignment: { moves: ['send-back'] } },
   ])
+})
+
+test('a work is not offered for review while it is being discarded', async () => {
+  const files = createFiles({ withSnapshots: false, conflicts: () => false })
+  const host = await simulatedHost(files)
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', worktrees: true })
+  host.model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [write('a.txt', 'a'), result()] })
+  await host.say(groupId, 'go')
+  const [{ id: workId }] = (await host.call('work.toReview', {})).works
+  const { team } = host.process
+  const seen = []
+  team.db.onCommit(() => {
+    const work = works.get(team, workId)
+    if (work.chores.includes('discard')) seen.push(standingOf(team, work).readyToReview)
+  })
+  await host.call('work.discard', { workId })
+  expect(new Set(seen)).toEqual(new Set([false]))
 })
 
 test('a routine that turned itself off is a need, and can be left off although its agent is deleted', async () => {

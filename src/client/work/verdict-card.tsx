@@ -79,9 +79,11 @@ function Evidence({ work, proof }: { work: Work; proof: NonNullable<Work['proof'
                 <span className="co-grow">{name}</span>
                 <StateTag label={labelOf(copy)} />
               </summary>
-              {[copy.setup ?? [], copy.checks].flat().map((run, index) => (
-                <CheckOutput key={index} run={run} />
-              ))}
+              <div className="co-stack co-tight">
+                {[copy.setup ?? [], copy.checks].flat().map((run, index) => (
+                  <CheckOutput key={index} run={run} />
+                ))}
+              </div>
             </details>
           ),
       )}

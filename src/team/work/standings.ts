@@ -36,7 +36,8 @@ export function standingOf(team: Team, work: WorkRow): Standing {
   const { changed = null, gitState = null } = standings.find(team, work.id) ?? {}
   const [applied, { discarded }] = [commitHolding(team, work) !== null, work]
   // Files that are in no repository can't be committed, so accepting them is the last word.
-  const isSettled = applied || discarded || (gitState === null && work.acceptedAt !== null)
+  const isDropped = discarded || work.chores.includes('discard')
+  const isSettled = applied || isDropped || (gitState === null && work.acceptedAt !== null)
   const readyToReview = isClosed(work) && changed !== null && !isSettled
   return { changed, applied, discarded, readyToReview, isOutsideGit: readyToReview && gitState === null }
 }
