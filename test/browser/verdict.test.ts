@@ -42,6 +42,13 @@ test('a failure among many tests that pass is what the output opens at', async (
   await shown(tab, 'With the tests as they were:')
 })
 
+test('that the old code fails reads as evidence for a verified result', async () => {
+  const tab = await open({ name: 'group', groupId: await workThat('touch made', ['test -f made']) })
+  await tab.getByRole('button', { name: 'Verified' }).first().click()
+  const card = tab.getByRole('region', { name: 'Verdict' })
+  expect(await card.innerText()).toMatch(/The old code.*\s+Fails without the change/)
+})
+
 test('a work with no check completes without green', async () => {
   const tab = await open({ name: 'group', groupId: await workThat('true', []) })
   await shown(tab, 'The project has no check.')
