@@ -5,6 +5,7 @@ import type { CopyChecks } from './checks.ts'
 import { filledText, id } from './fields.ts'
 import type { Phrase } from './phrase.ts'
 import { projectSettings, type ProjectSettings } from './proof.ts'
+import type { StarterKind } from './starter-teams.ts'
 
 export interface Proposal {
   /** To be given to `group.create` or `group.update`. `worktrees` is true in a repository that can have them. */
@@ -13,6 +14,8 @@ export interface Proposal {
   carried: string[]
   /** Why it can't have worktrees. */
   obstacle: Phrase | null
+  /** The starter team that suits it. */
+  kind: StarterKind
 }
 
 const folder = z.strictObject({ workspace: filledText })

@@ -10,7 +10,7 @@ import { assign, complete, plan, result, useHost } from '../support/suite.ts'
 const host = useHost()
 const { model } = host
 const open = useBrowser(host)
-const PICTURE = await readFile(join(ROOT, 'docs/images/chat-en.png'), 'base64')
+const PICTURE = await readFile(join(ROOT, 'docs/images/changes-en.png'), 'base64')
 const option = (tab, name) => tab.getByRole('option', { name }).first()
 const offered = async (groupId, agentId, trigger, query) =>
   (await host.call('group.references', { groupId, agentId, trigger, query })).references

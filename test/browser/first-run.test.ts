@@ -39,6 +39,12 @@ test('from an empty home to a running goal in a repository takes five clicks, tr
   expect(group.memberIds).toHaveLength(5)
 })
 
+test('a folder of documents is offered the team for research and writing', async () => {
+  const tab = await open({ name: 'start' })
+  await field(tab, 'Folder').fill(await host.folder({ '合同/供货.docx': '' }))
+  await expect.poll(() => tab.getByRole('radio', { name: 'Research and writing' }).isChecked()).toBe(true)
+})
+
 test('New Session leaves a page of Cohort while DSH has no workspace', async () => {
   const tab = await open({ name: 'desk' })
   await tab

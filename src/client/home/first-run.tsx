@@ -17,11 +17,12 @@ import { TeamChoice } from './team-choice.tsx'
 
 interface Choices extends Project {
   workspace: string
-  kind: StarterKind
+  /** Null until the human picks one. */
+  kind: StarterKind | null
   unattended: boolean
 }
 
-const FIRST_CHOICES: Choices = { ...NO_PROJECT, workspace: '', kind: 'code', unattended: true }
+const FIRST_CHOICES: Choices = { ...NO_PROJECT, workspace: '', kind: null, unattended: true }
 
 export function FirstRun(): ReactNode {
   const draft = useKeptDraft('start', FIRST_CHOICES)
@@ -30,9 +31,10 @@ export function FirstRun(): ReactNode {
   const { proposal, error } = useProposal(draft)
   const offer = useOffer(proposal ? value.workspace : '')
   const known = useRead('catalog.get', {}).data?.folders
-  const starters = startersAmong(useAgents().all, value.kind).map((agent) => agent?.id)
+  const kind = value.kind ?? proposal?.kind ?? 'code'
+  const starters = startersAmong(useAgents().all, kind).map((agent) => agent?.id)
   const memberIds = starters.every((id) => id !== undefined) ? starters : []
-  const starting = useTask(() => start(value, offer, goal), draft.reset)
+  const starting = useTask(() => start({ ...value, kind }, offer, goal), draft.reset)
   // What the folder proposes and offers is on show before it can be agreed to.
   const isSeen = proposal !== undefined && (offer.found !== undefined || offer.error !== null)
   const isReady = (value.workspace.trim() === '' || isSeen) && !starting.isPending
@@ -87,7 +89,7 @@ export function FirstRun(): ReactNode {
         )}
       </Step>
       <Step title={t('Meet the team', '认识团队')}>
-        <TeamChoice {...bind('kind')} />
+        <TeamChoice {...bind('kind')} value={kind} />
         <FolderOffer offer={offer} />
       </Step>
       <Step title={t('Give it a goal', '给出目标')}>
@@ -95,7 +97,7 @@ export function FirstRun(): ReactNode {
           <GoalInput
             rows={3}
             placeholder={
-              value.kind === 'code'
+              kind === 'code'
                 ? t('Such as: Round prices to the cent, and add a test', '例如：把价格四舍五入到分，并补上测试')
                 : t('Such as: Compare the three offers in a table', '例如：用表格对比这三份报价')
             }
@@ -124,7 +126,7 @@ export function FirstRun(): ReactNode {
   )
 }
 
-async function start(choices: Choices, offer: OfferChoice, goal: string): Promise<void> {
+async function start(choices: Choices & { kind: StarterKind }, offer: OfferChoice, goal: string): Promise<void> {
   const { workspace, kind, unattended, ...project } = choices
   const settings = { ...(workspace.trim() && project), unattended }
   const { group } = await call('project.open', { workspace, kind, language: language(), settings })

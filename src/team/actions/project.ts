@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs'
-import { readdir, readFile } from 'node:fs/promises'
+import { glob, readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { CopyChecks } from '../../contract/checks.ts'
 import { invalid, refused } from '../../contract/errors.ts'
+import { isBinaryDocument } from '../../contract/formats.ts'
 import type { GroupSettings } from '../../contract/groups.ts'
 import type { Parsed } from '../../contract/index.ts'
 import type { projectActions, Proposal } from '../../contract/project.ts'
@@ -52,7 +53,13 @@ export async function propose(team: Team, folder: string): Promise<Proposal> {
   // Windows PowerShell has no `&&`.
   const inTurn = setup.join(process.platform === 'win32' ? '; ' : ' && ')
   const protect = await scriptsOf(folder, checks)
-  return { settings: { checks, setup: inTurn, protect, worktrees: obstacle === null }, carried: paths, obstacle }
+  const kind = checks.length === 0 && (await holdsDocuments(folder)) ? 'research' : 'code'
+  return { settings: { checks, setup: inTurn, protect, worktrees: obstacle === null }, carried: paths, obstacle, kind }
+}
+
+async function holdsDocuments(folder: string): Promise<boolean> {
+  for await (const path of glob(['*', '*/*'], { cwd: folder })) if (isBinaryDocument(path)) return true
+  return false
 }
 
 /** As patterns. Those that their names already protect are left out. */
