@@ -19,7 +19,7 @@ async function pasteScreenshot(target) {
       clipboardData.items.add(new File([bytes], '截图.png', { type: 'image/png' }))
       element.dispatchEvent(new ClipboardEvent('paste', { bubbles: true, cancelable: true, clipboardData }))
     },
-    await readFile(join(ROOT, 'docs/images/chat-en.png'), 'base64'),
+    await readFile(join(ROOT, 'docs/images/changes-en.png'), 'base64'),
   )
 }
 

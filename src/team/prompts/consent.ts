@@ -3,6 +3,7 @@ import type { Group, Question } from '../../contract/groups.ts'
 import { permissionPhrase } from '../../contract/permissions.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
+import { paragraphs } from '../../text/paragraphs.ts'
 
 const APPROVE = 'Approve 批准'
 
@@ -55,9 +56,9 @@ function questionFor(order: Order, group: string): Phrase {
 }
 
 /** A paragraph that is a string is the same in every language. */
-function card(id: string, question: Phrase, paragraphs: (Phrase | string | false)[]): Question {
+function card(id: string, question: Phrase, parts: (Phrase | string | false)[]): Question {
   const detail = (word: (phrase: Phrase) => string): string =>
-    paragraphs.flatMap((part) => (typeof part === 'object' ? word(part) : part || [])).join('\n\n')
+    paragraphs(parts.map((part) => (typeof part === 'object' ? word(part) : part)))
   return {
     id,
     question: inBoth(question),
