@@ -57,6 +57,8 @@ async function longestTaskMs(tab: Page, act: () => Promise<void>): Promise<numbe
     return seen
   })
   await act()
+  // What `act` waited for is in the document, but its frame is yet to be drawn and reported.
+  await pause(1000)
   return Math.max(0, ...(await durations.jsonValue()))
 }
 

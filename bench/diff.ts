@@ -36,7 +36,8 @@ export async function openLargeDiff(host: TestHost, chromium: Browser): Promise<
     async read() {
       await tab.locator('.co-work-head .co-line-counts').dispatchEvent('click')
       await tab.waitForFunction(() => document.querySelector('.token'))
-      await tab.locator('.co-changes-files').press('End')
+      await tab.locator('.co-tree').evaluate((tree) => tree.scrollTo(0, tree.scrollHeight))
+      await tab.locator('.co-tree [title="src/part9/file99.ts"]').dispatchEvent('click')
       await tab.waitForFunction(() => document.querySelector('[aria-label="src/part9/file99.ts"] .token'))
     },
   }

@@ -1,5 +1,5 @@
 // The lines of one file: what differs between two versions, or one version as it is.
-import { ArrowDownFromLine, ArrowUpFromLine, Plus, UnfoldVertical } from 'lucide-react'
+import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from 'lucide-react'
 import { useCallback, useMemo, useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { ChangeData, GutterOptions } from 'react-diff-view'
 import { counted, t } from '../language.ts'
@@ -142,7 +142,6 @@ function Gutter({
       onClick={() => onComment(line)}
     >
       {line.number}
-      <Plus size={14} />
     </button>
   )
 }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, type ReactNode } from 'react'
+import { useDeferredValue, useEffect, useMemo, useRef, type ReactNode } from 'react'
 import type { WorkTab } from '../../contract/address.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
@@ -39,14 +39,16 @@ function WorkView({ group, work, tab = 'overview', path }: Place & { group: Grou
   const window = useMemo(() => ({ groupId, workId }), [groupId, workId])
   const { data: feed, error } = useFeed(window)
   const needs = feed?.status.needs.filter((need) => (need.workId ?? workId) === workId) ?? []
+  // A tab is drawn in slices, after the click that picks it.
+  const drawn = useDeferredValue(tab)
   useChangesAfterEachCall(work)
   return (
     <>
       <WorkHead group={group} work={work} needs={needs} tab={tab} />
       <Problem error={error} />
-      {tab === 'overview' && <Overview group={group} work={work} needs={needs} />}
-      {tab === 'changes' && <WorkChangesTab work={work} startAt={path} />}
-      {tab === 'activity' && <Activity group={group} work={work} feed={feed} window={window} />}
+      {drawn === 'overview' && <Overview group={group} work={work} needs={needs} />}
+      {drawn === 'changes' && <WorkChangesTab work={work} startAt={path} />}
+      {drawn === 'activity' && <Activity group={group} work={work} feed={feed} window={window} />}
     </>
   )
 }
