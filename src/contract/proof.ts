@@ -98,3 +98,5 @@ export const VERDICT_NAMES: Record<Verdict, Phrase> = {
   failing: say('Failing', '检查未通过'),
   unverified: say('Unverified', '未验证'),
 }
+
+export const AWAITS_ACCEPTANCE = say('The work awaits your acceptance.', '事项等待你验收。')

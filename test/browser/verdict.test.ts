@@ -31,6 +31,7 @@ test('a bent test is shown first, with the output of the test as it was', async 
 test('a failure among many tests that pass is what the output opens at', async () => {
   const check = 'seq 3000; test -s test/add.test.js && echo "not ok 1 adds"; seq 3000; test ! -s test/add.test.js'
   const tab = await open({ name: 'group', groupId: await workThat(': > test/add.test.js', [check]) })
+  await shown(tab, 'With the tests as they were:')
   await tab.getByRole('button', { name: 'Tests changed' }).click()
   const failure = tab
     .getByRole('region', { name: 'Verdict' })
@@ -39,7 +40,6 @@ test('a failure among many tests that pass is what the output opens at', async (
   const [line, box] = [await failure.boundingBox(), await failure.locator('..').boundingBox()]
   expect(line.y - box.y).toBeGreaterThan(0)
   expect(line.y - box.y).toBeLessThan(box.height / 2)
-  await shown(tab, 'With the tests as they were:')
 })
 
 test('that the old code fails reads as evidence for a verified result', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commitAll, git } from '../support/git.ts'
-import { gate } from '../support/model.ts'
+import { command, gate } from '../support/model.ts'
 import { button, composer, faultsOf, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
 import { assess, assign, bash, complete, plan, result, useHost, write } from '../support/suite.ts'
 
@@ -120,6 +120,28 @@ test("a goal that changed under its dialog is saved after a look, and a thread's
   await shown(tab.getByRole('log'), 'Keep it short.')
   expect((await host.call('group.messages', { groupId, workId })).messages[0].text).toBe('Keep it short.')
   expect(await faultsOf(tab)).toEqual([])
+})
+
+test('a stopped work is taken up again, an outage is tried at once, and a failed check leads to the diff', async () => {
+  const { groupId } = await project({ 'a.txt': 'a\n' })
+  const { id: workId } = await host.call('work.create', { groupId, goal: 'Go', checks: ['false'] })
+  await host.rest(groupId)
+  await host.call('work.stop', { workId })
+  model.script({
+    lead: [command({ op: 'acknowledge' }, assign('a', 'dev'))],
+    dev: [{ error: [429, 'Slow down'], retryAfter: 600 }, bash('echo b > a.txt'), result()],
+  })
+  model.otherwise = complete()
+  const tab = await open({ name: 'work', groupId, workId }, { width: 390 })
+  await button(tab, 'Take it up again…').click()
+  await tab.getByRole('dialog').getByRole('textbox').fill('Go on.')
+  await button(tab, 'Send to the team').click()
+  await button(tab, 'Try now').click()
+  await shown(tab, 'The work awaits your acceptance.')
+  await shown(tab.locator('.co-work-head'), 'Checks failed')
+  expect(await faultsOf(tab)).toEqual([])
+  await button(tab, 'Review the changes').click()
+  await tab.getByRole('region', { name: 'a.txt' }).waitFor()
 })
 
 test('the chat follows two members that stream, and a run is undone from its message much later', async () => {

@@ -24,7 +24,9 @@ export function useSteps(need: Need, hasChanges: boolean): Step[] {
     () => go({ name: 'group', groupId, panel: 'settings' }),
   ]
   const look = (label: string, tab?: 'changes'): Step[] =>
-    page?.name === 'work' && page.workId === workId ? [] : [[label, () => openWork({ id: workId, groupId }, tab)]]
+    page?.name === 'work' && page.workId === workId && (page.tab ?? 'overview') === (tab ?? 'overview')
+      ? []
+      : [[label, () => openWork({ id: workId, groupId }, tab)]]
   const setEnabled = (enabled: boolean) => (): Promise<null> => call('routine.setEnabled', { routineId: id, enabled })
   switch (kind) {
     case 'paused':

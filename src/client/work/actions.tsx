@@ -18,6 +18,10 @@ export function isQueued({ wait }: Pick<WorkSummary, 'wait'>): boolean {
   return wait !== null
 }
 
+export function editWork(work: WorkSummary): void {
+  showDialog(<EditWorkDialog work={work} />)
+}
+
 /** A stopped work can't be resumed, so that asks first. */
 export function stopWork(work: WorkSummary): void {
   confirmFirst({
@@ -52,7 +56,7 @@ export function workMenuItems(work: WorkSummary): MenuEntry[] {
       run: () => call('work.remove', { workId }),
     })
   return [
-    { label: t('Edit the goal', '编辑目标'), icon: Pencil, run: () => showDialog(<EditWorkDialog work={work} />) },
+    { label: t('Edit the goal', '编辑目标'), icon: Pencil, run: () => editWork(work) },
     { label: t('Send a message', '发消息'), icon: MessageSquare, run: send },
     paused
       ? { label: t('Resume', '恢复'), icon: CirclePlay, run: () => attempt(call('work.resume', { workId })) }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Need } from '../../contract/groups.ts'
+import { AWAITS_ACCEPTANCE } from '../../contract/proof.ts'
 import type { Work } from '../../contract/work.ts'
 import { LinkedMarkdown } from '../files/links.tsx'
 import { t } from '../language.ts'
@@ -10,12 +11,10 @@ import { Markdown } from '../ui/markdown.tsx'
 import { isLive } from './actions.tsx'
 import { EvidenceTags } from './labels.tsx'
 
-export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): ReactNode {
-  const { goal, changes, missing, brief, reports, assignments } = work
+export function WorkCards({ work, children }: { work: Work; children: ReactNode }): ReactNode {
+  const { goal, changes, brief, reports, assignments } = work
   const scope = { groupId: work.groupId, workId: work.id }
   const results = assignments.filter(({ evidence }) => evidence.length > 0)
-  const waiting = isLive(work) ? needs : []
-  const obstacles = brief?.outdated ? '' : brief?.obstacles
   const progress = brief && (
     <>
       <LinkedMarkdown scope={scope} text={brief.progress} />
@@ -42,14 +41,7 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
         )}
       </Card>
       <Card title={t('Progress and next step', '进展与下一步')}>
-        {!brief && (
-          <p className="co-muted">
-            {t(
-              'The captain has written no brief. The assignments below show what runs.',
-              '队长还没有写简报。下方的分工显示实际运行情况。',
-            )}
-          </p>
-        )}
+        {!brief && <p className="co-muted">{noBriefText(work)}</p>}
         {brief?.outdated ? (
           <details>
             <summary className="co-summary co-muted">{t('Outdated brief', '已过时的简报')}</summary>
@@ -60,7 +52,9 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
         )}
       </Card>
       <Card title={t('Results', '结果')}>
-        {results.length + reports.length === 0 && <p className="co-muted">{t('None yet.', '暂无。')}</p>}
+        {results.length + reports.length === 0 && (
+          <p className="co-muted">{isLive(work) ? t('None yet.', '暂无。') : t('None.', '无。')}</p>
+        )}
         {results.map((assignment) => (
           <div key={assignment.id} className="co-line co-tight">
             <b>{assignment.key}</b>
@@ -74,51 +68,64 @@ export function WorkCards({ work, needs }: { work: Work; needs: Need[] }): React
           </div>
         ))}
       </Card>
-      <Card title={t('Obstacles and decisions', '阻碍与决定')} isForemost={waiting.length > 0}>
-        {!missing && !obstacles && waiting.length === 0 && !work.readyToReview && (
-          <p className="co-muted">{t('Nothing waits for you.', '没有需要你处理的事。')}</p>
-        )}
-        {missing && (
-          <p className="co-text">
-            <span className="co-muted">{t('Missing: ', '缺少：')}</span>
-            {missing}
-          </p>
-        )}
-        {obstacles && <LinkedMarkdown scope={scope} text={obstacles} />}
-        {waiting.map((need) => (
-          <NeedCard key={need.id} need={need} />
-        ))}
-        {work.readyToReview && (
-          <>
-            <p>
-              {work.isOutsideGit
-                ? t(
-                    'Its changes are in your folder, and wait for your review.',
-                    '它的改动已在你的文件夹中，正等你审阅。',
-                  )
-                : t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}
-            </p>
-            <div>
-              <Button onClick={() => openWork(work, 'changes')}>{t('Review the changes', '审阅改动')}</Button>
-            </div>
-          </>
-        )}
-      </Card>
+      {children}
     </div>
   )
 }
 
-function Card({
-  title,
-  isForemost,
-  children,
-}: {
-  title: string
-  isForemost?: boolean
-  children: ReactNode
-}): ReactNode {
+export function Decisions({ work, needs }: { work: Work; needs: Need[] }): ReactNode {
+  const { missing, brief } = work
+  const scope = { groupId: work.groupId, workId: work.id }
+  const obstacles = brief?.outdated ? '' : brief?.obstacles
   return (
-    <section className={isForemost ? 'co-card co-foremost' : 'co-card'} aria-label={title}>
+    <Card title={t('Obstacles and decisions', '阻碍与决定')}>
+      {!missing && !obstacles && needs.length === 0 && !work.readyToReview && (
+        <p className="co-muted">{t('Nothing waits for you.', '没有需要你处理的事。')}</p>
+      )}
+      {missing && (
+        <p className="co-text">
+          <span className="co-muted">{t('Missing: ', '缺少：')}</span>
+          {missing}
+        </p>
+      )}
+      {obstacles && <LinkedMarkdown scope={scope} text={obstacles} />}
+      {needs.map((need) => (
+        <NeedCard key={need.id} need={need.kind === 'acceptance' ? withoutEvidence(need) : need} />
+      ))}
+      {work.readyToReview && (
+        <>
+          <p>
+            {work.isOutsideGit
+              ? t('Its changes are in your folder, and wait for your review.', '它的改动已在你的文件夹中，正等你审阅。')
+              : t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}
+          </p>
+          <div>
+            <Button onClick={() => openWork(work, 'changes')}>{t('Review the changes', '审阅改动')}</Button>
+          </div>
+        </>
+      )}
+    </Card>
+  )
+}
+
+/** On this page the verdict's card follows, with all of it. */
+function withoutEvidence(need: Need): Need {
+  return { ...need, text: AWAITS_ACCEPTANCE, grounds: [] }
+}
+
+function noBriefText(work: Work): string {
+  if (work.startedAt === null) return t('The captain plans it when it starts.', '事项开始后，队长会制定计划。')
+  if (!isLive(work)) return t('The captain wrote no brief.', '队长没有写简报。')
+  if (work.assignments.length === 0) return t('The captain has made no plan yet.', '队长还没有制定计划。')
+  return t(
+    'The captain has written no brief. The assignments below show what runs.',
+    '队长还没有写简报。下方的分工显示实际运行情况。',
+  )
+}
+
+function Card({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="co-card" aria-label={title}>
       <h2 className="co-muted">{title}</h2>
       {children}
     </section>

@@ -13,7 +13,7 @@ import { Button } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { toast } from '../ui/overlays.tsx'
 import { askToCommit, askToDiscard, canCommit, copyDescription } from './commit.tsx'
-import { isLive, stopWork, workMenuItems } from './actions.tsx'
+import { editWork, isLive, stopWork, workMenuItems } from './actions.tsx'
 
 /** The one next action, and a menu of the rest. */
 export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; tab: WorkTab }): ReactNode {
@@ -30,7 +30,10 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
       return [t('See what it needs', '查看待处理的事'), () => openWork(work), true]
     if (paused && needs.length === 0)
       return [t('Resume', '恢复'), () => task.mutate(() => call('work.resume', { workId })), true]
-    return isOpen && startedAt !== null ? [t('Stop', '停止'), () => stopWork(work), false] : null
+    if (startedAt === null) return isOpen ? [t('Edit the goal', '编辑目标'), () => editWork(work), false] : null
+    if (state === 'stopped' && !discarded)
+      return [t('Take it up again…', '重新处理…'), () => askForChanges(workId), false]
+    return isOpen ? [t('Stop', '停止'), () => stopWork(work), false] : null
   })()
   return (
     <div className="co-line co-nowrap">

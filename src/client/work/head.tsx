@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { WorkTab } from '../../contract/address.ts'
 import { costPhrase } from '../../contract/cost.ts'
 import type { Group, Need } from '../../contract/groups.ts'
+import { passes } from '../../contract/proof.ts'
 import type { Work } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { useRead } from '../api/queries.ts'
@@ -30,6 +31,9 @@ export function WorkHead({
   tab: WorkTab
 }): ReactNode {
   const { id: workId, goal, paused, folder, branch, commit, discarded, startedAt, acceptedAt, usage } = work
+  // Until the human accepts it, a work whose checks failed has no verdict to say so.
+  const { verdict, proof } = work
+  const hasFailed = !verdict && proof?.result && !proof.outdated && !passes(proof.result)
   const files = useRead('work.changes', { workId }).data?.files ?? []
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0)
   const changes = (
@@ -55,6 +59,7 @@ export function WorkHead({
       <div className="co-work-facts">
         <span className="co-line co-tight">
           {paused ? <Tag tone="warn">{t('Paused', '已暂停')}</Tag> : <WorkStanding work={work} />}
+          {hasFailed && <Tag tone="bad">{t('Checks failed', '检查未通过')}</Tag>}
           {acceptedAt !== null && <Tag>{t('Accepted by you', '你已验收')}</Tag>}
           <ChangeStanding work={work} />
         </span>

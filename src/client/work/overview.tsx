@@ -3,16 +3,19 @@ import type { Group, Need } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
 import { inLanguage, t } from '../language.ts'
 import { Section } from '../ui/basics.tsx'
+import { isLive } from './actions.tsx'
 import { AssignmentCard } from './assignment.tsx'
-import { WorkCards } from './cards.tsx'
+import { Decisions, WorkCards } from './cards.tsx'
 import { Glance } from './glance.tsx'
 import { Graph } from './graph.tsx'
 import { KeptInWorktrees } from './kept.tsx'
 import { VerdictCard } from './verdict-card.tsx'
 
 export function Overview({ group, work, needs }: { group: Group; work: Work; needs: Need[] }): ReactNode {
-  const { assignments, wait, verdict } = work
+  const { assignments, wait, verdictNote } = work
   const planWaits = needs.some(({ kind }) => kind === 'plan')
+  const waiting = isLive(work) ? needs : []
+  const decisions = <Decisions work={work} needs={waiting} />
   return (
     <div className="co-scroll">
       <div className="co-page co-overview">
@@ -22,10 +25,11 @@ export function Overview({ group, work, needs }: { group: Group; work: Work; nee
               {inLanguage(wait)}
             </p>
           )}
+          {waiting.length > 0 && decisions}
           <Glance group={group} work={work} />
-          {verdict && <VerdictCard work={work} />}
-          <WorkCards work={work} needs={needs} />
-          {!verdict && <VerdictCard work={work} />}
+          {verdictNote && <VerdictCard work={work} />}
+          <WorkCards work={work}>{waiting.length === 0 && decisions}</WorkCards>
+          {!verdictNote && <VerdictCard work={work} />}
         </div>
         <KeptInWorktrees work={work} />
         {assignments.length > 0 && (

@@ -1,7 +1,14 @@
 // A verdict as the human reads it, in the chat, a list or a notification.
 import { say, type Phrase } from '../../../contract/phrase.ts'
 import type { NamedRun } from '../../../contract/checks.ts'
-import { failuresOf, passes, VERDICT_NAMES, type Judged, type Proof } from '../../../contract/proof.ts'
+import {
+  AWAITS_ACCEPTANCE,
+  failuresOf,
+  passes,
+  VERDICT_NAMES,
+  type Judged,
+  type Proof,
+} from '../../../contract/proof.ts'
 import { headline } from '../../../text/clip.ts'
 import { checksOf, findingOf, readProof, verdictOf, type Provable } from './verdict.ts'
 import type { Effect, Work } from './work.ts'
@@ -36,8 +43,6 @@ export function announceEnd(work: Work): Effect[] {
     },
   ]
 }
-
-const AWAITS_ACCEPTANCE = say('The work awaits your acceptance.', '事项等待你验收。')
 
 export function askForAcceptance(work: Work): Phrase {
   return joined([AWAITS_ACCEPTANCE, noteOn(work)])
