@@ -61,7 +61,7 @@ export type CommitFailure =
   | { kind: 'hook'; output: string }
 
 /** `commit` is null if the checked-out one had the changes already. */
-export type Committed = { commit: string | null; files: string[] } | { failure: CommitFailure }
+export type Committed = { commit: string | null; branch?: string | null; files: string[] } | { failure: CommitFailure }
 
 export interface CommitPreview {
   /** The top of the repository. Null if the work's files aren't in one. */

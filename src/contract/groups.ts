@@ -85,6 +85,10 @@ export type About =
   | { kind: 'outcome'; result: { key: string; status: Result['status'] } | null; paths: string[]; fileCount: number }
   /** A run's remarks between its tool calls. The page folds them, and other members are not sent them. */
   | { kind: 'narration' }
+  /** What the human sent a work back with. */
+  | { kind: 'comments' }
+  /** The files that a work's start lacks. A repeat of the last such list shows only in the work's thread. */
+  | { kind: 'uncommitted'; isRepeat: boolean }
 
 export interface Message {
   id: number

@@ -159,6 +159,8 @@ export interface Work extends WorkSummary {
   branch: string | null
   /** The commit that holds its changes, once it is `applied`. */
   commit: string | null
+  /** The branch that Cohort made that commit on. Null if it was made or rewritten by hand. */
+  committedTo: string | null
   assignments: (Assignment & { evidence: Evidence[]; handedIn: boolean; worktree: string | null })[]
   runs: Dispatch[]
 }

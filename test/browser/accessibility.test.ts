@@ -57,7 +57,7 @@ test.for([
     [{ name: 'group', groupId, panel: 'settings' }, 'form'],
     [{ name: 'group', groupId: workGroupId, panel: 'usage' }, '.co-chart'],
     [{ name: 'group', groupId: workGroupId, panel: 'progress' }, '.co-works', '.co-page .co-tabs button:nth-child(3)'],
-    [work, '.co-node'],
+    [work, 'details.co-card'],
     [{ ...work, tab: 'changes' }, '.diff-code'],
     [{ ...work, tab: 'activity' }, '.co-message'],
   ]

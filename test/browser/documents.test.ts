@@ -55,7 +55,7 @@ test('the research team turns a folder into a saved report, whose citations open
   await shown(viewer, '违约条款')
 
   const page = await open({ name: 'work', groupId, workId: work.id })
-  await button(page.getByRole('region', { name: 'Progress and next step' }), 'Open out/report.md').click()
+  await button(page.getByRole('region', { name: 'Final report' }), 'Open out/report.md').click()
   await button(page.getByRole('dialog'), 'Open ../terms.docx#L9').click()
   await shown(page.getByRole('dialog'), '违约条款')
   await button(page.getByRole('dialog'), 'Close').click()

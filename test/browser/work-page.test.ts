@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { commitAll, git } from '../support/git.ts'
-import { command, gate } from '../support/model.ts'
+import { call, command, gate } from '../support/model.ts'
 import { button, composer, faultsOf, field, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
 import { assess, assign, bash, complete, plan, result, useHost, write } from '../support/suite.ts'
 
@@ -57,14 +57,22 @@ test('a line comment, written by keyboard and kept over a reload, is sent and an
   await button(tab, 'Send to the team').click()
   expect(JSON.stringify(await model.asked('dev', 3))).toMatch(/src\/sum\.js:61 .*a \* b.*It should add/)
   await shown(file, 'a + b')
+  const sent = tab.getByRole('region', { name: 'Your last comments' })
+  for (const text of ['It should add.', 'It adds now.']) await shown(sent, text)
+  expect(await sent.locator('code').innerText()).toBe('export const sum = (a, b) => a * b')
+  expect(await faultsOf(tab)).toEqual([])
 
   await button(tab, 'Commit…').click()
   await button(tab.getByRole('dialog'), 'Commit').click()
   await shown(tab, 'Committed as')
   expect(git(workspace, 'show', 'HEAD:src/sum.js')).toContain('a + b')
+  const facts = tab.locator('.co-work-facts')
+  await shown(facts, git(workspace, 'rev-parse', 'HEAD').slice(0, 10))
+  await facts.getByTitle(git(workspace, 'branch', '--show-current'), { exact: true }).waitFor()
 
   await tab.goBack()
-  await tab.getByRole('region', { name: 'Results' }).waitFor()
+  await shown(tab.getByRole('region', { name: 'Final report' }), 'All done.')
+  expect(await tab.locator('.co-node').count()).toBe(0)
   await tab.goForward()
   await file.waitFor()
 })
@@ -144,6 +152,18 @@ test('a stopped work is taken up again, an outage is tried at once, and a failed
   await tab.getByRole('region', { name: 'a.txt' }).waitFor()
 })
 
+test("a halted work's head offers to go on", async () => {
+  const { groupId } = await project({ 'a.txt': 'a\n' })
+  model.otherwise = call('cohort_command', '{"ops":[{"op":"cut')
+  const { id: workId } = await host.call('work.create', { groupId, goal: 'Go' })
+  await host.until('group.status', { groupId }, ({ needs }) => needs.some(({ kind }) => kind === 'halted'))
+  await host.rest(groupId)
+  model.script({ lead: [command({ op: 'acknowledge' }, assign('a', 'dev')), complete()], dev: [result()] })
+  const tab = await open({ name: 'work', groupId, workId })
+  await button(tab.locator('.co-work-head'), 'Continue').click()
+  expect(await tab.getByRole('region', { name: 'Final report' }).innerText()).toContain('All done.')
+})
+
 test('the chat follows two members that stream, and a run is undone from its message much later', async () => {
   const { groupId, workspace } = await host.team(['dev', 'qa'])
   model.script({ dev: [write('made.txt', 'x'), 'Made it.'] })
@@ -171,4 +191,28 @@ test('the chat follows two members that stream, and a run is undone from its mes
   await button(tab, 'Undo').click()
   await button(tab, 'Redo').waitFor()
   expect(() => readFileSync(join(workspace, 'made.txt'))).toThrow('ENOENT')
+})
+
+test('files that several works leave out are named in each thread, and once in the chat', async () => {
+  const { groupId, workspace } = await project({ 'a.txt': 'a\n' })
+  writeFileSync(join(workspace, 'a.txt'), 'mine\n')
+  let workId
+  for (const key of ['one', 'two']) {
+    model.script({
+      lead: [command({ op: 'acknowledge' }, assign(key, 'dev')), complete()],
+      dev: [bash(`touch ${key}.txt`), result()],
+    })
+    workId = (
+      await host.call('work.create', { groupId, goal: key, checks: [`test -f ${key}.txt -a ! -f ${'n'.repeat(80)}`] })
+    ).id
+    await host.until('work.get', { workId }, ({ state }) => state === 'completed')
+  }
+  const tab = await open({ name: 'work', groupId, workId }, { height: 2000 })
+  await shown(tab.getByRole('region', { name: 'Results' }), 'In the verified result')
+  await shown(tab.getByRole('region', { name: 'Verdict' }), /Passed: .*n…(?!\.)/)
+  await button(tab, 'Activity').click()
+  await shown(tab, 'your uncommitted changes to: a.txt')
+  await button(tab, "Ask in the group's chat").click()
+  await shown(tab.getByRole('log'), 'Do one.')
+  expect(await tab.getByText('your uncommitted changes to: a.txt').count()).toBe(1)
 })

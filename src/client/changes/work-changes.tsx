@@ -16,6 +16,7 @@ import { Aside, ImageChange, TextChange } from './file-change.tsx'
 import { FileList } from './file-list.tsx'
 import type { Line, Note } from './lines.tsx'
 import { askForChanges } from './review-dialog.tsx'
+import { SentComments } from './sent-comments.tsx'
 
 export function WorkChangesTab({ work, startAt }: { work: Work; startAt?: string }): ReactNode {
   const { id: workId, groupId, discarded } = work
@@ -31,6 +32,7 @@ export function WorkChangesTab({ work, startAt }: { work: Work; startAt?: string
           {inLanguage(gap)}
         </p>
       )}
+      <SentComments work={work} />
       {files.length === 0 ? (
         <div className="co-page">
           <Empty>{whyEmpty(work)}</Empty>

@@ -15,6 +15,8 @@ export function AboutTag({ group, about }: { group: Group; about: About }): Reac
     case 'narration':
     case 'plan':
     case 'check':
+    case 'comments':
+    case 'uncommitted':
       return null
     case 'review':
       return about.approved ? (

@@ -1,6 +1,7 @@
 import { File, MessageSquare } from 'lucide-react'
 import { useRef, useState, type ReactNode } from 'react'
 import { piecesOf } from '../../text/references.ts'
+import { QuotedLines } from '../changes/quoted-lines.tsx'
 import { counted, t } from '../language.ts'
 
 /** A message of more than about a screen is folded to its start. */
@@ -8,7 +9,7 @@ const WHOLE = { lines: 40, characters: 3000 }
 const START = { lines: 12, characters: 800 }
 
 /** What the human wrote. */
-export function Bubble({ text }: { text: string }): ReactNode {
+export function Bubble({ text, quotesLines }: { text: string; quotesLines: boolean }): ReactNode {
   const [isOpen, setOpen] = useState(false)
   const toggle = useRef<HTMLButtonElement>(null)
   const lines = text.trimEnd().split('\n')
@@ -25,6 +26,8 @@ export function Bubble({ text }: { text: string }): ReactNode {
               {refersTo.kind === 'file' ? <File size={14} /> : <MessageSquare size={14} />}
               {words}
             </span>
+          ) : quotesLines ? (
+            <QuotedLines key={index} text={words} />
           ) : (
             words
           ),

@@ -150,7 +150,7 @@ export const MessageRow = memo(function MessageRow({
                 <QuoteLine quote={replyTo} />
               </button>
             )}
-            {text && <Bubble text={text} />}
+            {text && <Bubble text={text} quotesLines={about?.kind === 'comments'} />}
           </>
         )}
         {attachments.length > 0 && (

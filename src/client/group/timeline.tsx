@@ -22,7 +22,7 @@ export function Timeline({ group, feed, window }: { group: Group; feed: Feed; wi
   const scroller = useRef<HTMLDivElement>(null)
   const rows = useMemo(
     () => [
-      ...messages,
+      ...messages.filter(({ about }) => window.workId || about?.kind !== 'uncommitted' || !about.isRepeat),
       ...status.dispatches.filter(
         ({ state, workId }) => !hasNewer && isOpen(state) && (window.workId ?? workId) === workId,
       ),

@@ -96,7 +96,7 @@ export function AssignmentCard({
         )}
         {result && (
           <div className="co-line co-tight">
-            <EvidenceTags assignment={assignment} />
+            <EvidenceTags assignment={assignment} work={work} />
           </div>
         )}
         {isLive(work) && <Overrides group={group} work={work} assignment={assignment} />}

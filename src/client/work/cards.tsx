@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { Need } from '../../contract/groups.ts'
 import { AWAITS_ACCEPTANCE } from '../../contract/proof.ts'
 import type { Work } from '../../contract/work.ts'
+import { QuotedLines } from '../changes/quoted-lines.tsx'
 import { LinkedMarkdown } from '../files/links.tsx'
 import { t } from '../language.ts'
 import { openWork } from '../navigation.ts'
@@ -15,6 +16,7 @@ export function WorkCards({ work, children }: { work: Work; children: ReactNode 
   const { goal, changes, brief, reports, assignments } = work
   const scope = { groupId: work.groupId, workId: work.id }
   const results = assignments.filter(({ evidence }) => evidence.length > 0)
+  const isReported = ['completed', 'awaiting-acceptance'].includes(work.state) && brief?.outdated === false
   const progress = brief && (
     <>
       <LinkedMarkdown scope={scope} text={brief.progress} />
@@ -33,14 +35,14 @@ export function WorkCards({ work, children }: { work: Work; children: ReactNode 
         {changes.map((change, index) => (
           <p key={index} className="co-text">
             <span className="co-muted">{t('You added: ', '你补充：')}</span>
-            {change}
+            <QuotedLines text={change} />
           </p>
         ))}
         {work.needsAcceptance && (
           <p className="co-muted">{t('It ends only with your acceptance.', '需经你验收才算结束。')}</p>
         )}
       </Card>
-      <Card title={t('Progress and next step', '进展与下一步')}>
+      <Card title={isReported ? t('Final report', '最终报告') : t('Progress and next step', '进展与下一步')}>
         {!brief && <p className="co-muted">{noBriefText(work)}</p>}
         {brief?.outdated ? (
           <details>
@@ -58,7 +60,7 @@ export function WorkCards({ work, children }: { work: Work; children: ReactNode 
         {results.map((assignment) => (
           <div key={assignment.id} className="co-line co-tight">
             <b>{assignment.key}</b>
-            <EvidenceTags assignment={assignment} />
+            <EvidenceTags assignment={assignment} work={work} />
           </div>
         ))}
         {reports.map(({ text, sources }, index) => (

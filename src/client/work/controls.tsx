@@ -9,11 +9,15 @@ import { commentsOn, written } from '../changes/comments.ts'
 import { askForChanges } from '../changes/review-dialog.tsx'
 import { errorText, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
+import { useSteps } from '../needs/steps.ts'
 import { Button } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
-import { toast } from '../ui/overlays.tsx'
+import { attempt, toast } from '../ui/overlays.tsx'
 import { askToCommit, askToDiscard, canCommit, copyDescription } from './commit.tsx'
 import { editWork, isLive, stopWork, workMenuItems } from './actions.tsx'
+
+/** What the human ends with one click, having nothing to read or choose first. */
+const HALTS: Need['kind'][] = ['halted', 'paused', 'interrupted', 'allowance', 'budget', 'provider']
 
 /** The one next action, and a menu of the rest. */
 export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; tab: WorkTab }): ReactNode {
@@ -22,14 +26,14 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
   const isOpen = isLive(work)
   const accept = (): void => task.mutate(() => call('work.accept', { workId, revision }))
   const hasComments = written(commentsOn(workId).useValue()).length > 0
+  const halt = isOpen && !canCommit(work) && needs.find(({ kind }) => HALTS.includes(kind))
   const next = ((): [label: string, run: () => void, isUrgent: boolean] | null => {
     if (work.isOutsideGit) return state === 'completed' ? [t('Accept', '验收'), accept, !hasComments] : null
     if (canCommit(work)) return [t('Commit…', '提交…'), () => askToCommit(work), state === 'completed' && !hasComments]
     // On Overview, what waits has its own buttons.
-    if (isOpen && needs.length > 0 && tab !== 'overview')
-      return [t('See what it needs', '查看待处理的事'), () => openWork(work), true]
-    if (paused && needs.length === 0)
-      return [t('Resume', '恢复'), () => task.mutate(() => call('work.resume', { workId })), true]
+    if (isOpen && needs.length > 0)
+      return tab === 'overview' ? null : [t('See what it needs', '查看待处理的事'), () => openWork(work), true]
+    if (paused) return [t('Resume', '恢复'), () => task.mutate(() => call('work.resume', { workId })), true]
     if (startedAt === null) return isOpen ? [t('Edit the goal', '编辑目标'), () => editWork(work), false] : null
     if (state === 'stopped' && !discarded)
       return [t('Take it up again…', '重新处理…'), () => askForChanges(workId), false]
@@ -37,10 +41,14 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
   })()
   return (
     <div className="co-line co-nowrap">
-      {next && (
-        <Button primary={next[2]} onClick={next[1]}>
-          {next[0]}
-        </Button>
+      {halt ? (
+        <GoOn need={halt} />
+      ) : (
+        next && (
+          <Button primary={next[2]} onClick={next[1]}>
+            {next[0]}
+          </Button>
+        )
       )}
       <Menu
         label={t('Actions for this work', '此事项的操作')}
@@ -79,5 +87,16 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
         ]}
       />
     </div>
+  )
+}
+
+function GoOn({ need }: { need: Need }): ReactNode {
+  const [step] = useSteps(need, false)
+  return (
+    step && (
+      <Button primary onClick={() => attempt(Promise.resolve(step[1]()))}>
+        {step[0]}
+      </Button>
+    )
   )
 }

@@ -30,10 +30,11 @@ export function WorkHead({
   needs: Need[]
   tab: WorkTab
 }): ReactNode {
-  const { id: workId, goal, paused, folder, branch, commit, discarded, startedAt, acceptedAt, usage } = work
+  const { id: workId, goal, paused, folder, commit, discarded, startedAt, acceptedAt, usage } = work
   // Until the human accepts it, a work whose checks failed has no verdict to say so.
   const { verdict, proof } = work
   const hasFailed = !verdict && proof?.result && !proof.outdated && !passes(proof.result)
+  const branch = commit ? work.committedTo : !discarded && work.branch
   const files = useRead('work.changes', { workId }).data?.files ?? []
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0)
   const changes = (
@@ -68,7 +69,7 @@ export function WorkHead({
             {folder.split(/[\\/]/).findLast(Boolean)}
           </Fact>
         )}
-        {branch && !discarded && (
+        {branch && (
           <Fact icon={GitBranch} title={branch}>
             {branch}
           </Fact>

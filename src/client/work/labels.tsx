@@ -39,13 +39,17 @@ export function assignmentLabel({ id, state, held, handedIn, result }: ShownAssi
 
 export function EvidenceTags({
   assignment: { evidence, checkRun, review },
+  work,
 }: {
   assignment: ShownAssignment
+  work: Work
 }): ReactNode {
+  // The verdict speaks only for files, so a result in words stays a claim.
+  const isVerified = work.verdict === 'verified' && evidence.includes('changed-files')
   const proof = (name: string, outdated?: boolean): Label =>
     outdated ? ['warn', name + t(' (outdated)', '（已过时）')] : ['good', name]
   const labels: Record<Evidence, Label> = {
-    claimed: ['plain', t('Claimed', '自述')],
+    claimed: isVerified ? ['good', t('In the verified result', '已随结果验证')] : ['plain', t('Claimed', '自述')],
     'changed-files': ['info', t('Changed files', '有文件改动')],
     reviewed: proof(t('Reviewed', '已审查'), review?.outdated),
     'check-passed': proof(t('Check passed', '检查通过'), checkRun?.outdated),

@@ -34,7 +34,7 @@ export function Overview({ group, work, needs }: { group: Group; work: Work; nee
         <KeptInWorktrees work={work} />
         {assignments.length > 0 && (
           <Section title={t('Assignments', '分工')}>
-            <Graph group={group} work={work} />
+            {assignments.length > 1 && <Graph group={group} work={work} />}
             {assignments.map((assignment) => (
               <AssignmentCard
                 key={assignment.id}

@@ -146,7 +146,7 @@ async function prepareSendBack(
     if (work.startedAt === null)
       throw refused('The work has not started. Edit its goal instead.', '事项尚未开始，请直接编辑目标。')
     const text = remarks.map((remark) => remark.text).join('\n\n')
-    if (text) postMessage(team, { groupId, workId, author: authorFor(actor), text })
+    if (text) postMessage(team, { groupId, workId, author: authorFor(actor), text, about: { kind: 'comments' } })
     const isCommitted = commitHolding(team, work) !== null
     const newBase = moves === 'always' || isCommitted ? { isCommitted, at: team.clock.now() } : null
     changeWork(team, workId, { type: 'changes-requested', remarks, newBase })

@@ -5,7 +5,7 @@ import { clip } from '../../text/clip.ts'
 import type { Worktree } from '../../workspace/ports.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { postNotice } from '../groups/messages.ts'
+import { messages, postNotice } from '../groups/messages.ts'
 import { oneLine } from '../prompts/quote.ts'
 import { checkerAmong, runCheck } from './checks.ts'
 import { purposeOf, takeCarried } from './copies.ts'
@@ -59,5 +59,7 @@ async function nameWhatIsLeftOut(
     `The work starts from a commit, and so leaves out your uncommitted changes to: ${list}`,
     `此事项从提交开始，因此不包含你对以下文件尚未提交的改动：${list}`,
   )
-  team.db.transact(() => postNotice(team, { groupId, workId }, notice))
+  const last = messages.first(team, "groupId = ? AND about ->> 'kind' = 'uncommitted' ORDER BY id DESC", groupId)
+  const about = { kind: 'uncommitted', isRepeat: last?.text === notice.en } as const
+  team.db.transact(() => postNotice(team, { groupId, workId }, notice, undefined, about))
 }

@@ -77,6 +77,7 @@ export function toWork(team: Team, row: WorkRow): Work {
     needsAcceptance,
     acceptedAt,
     commit: commitHolding(team, row),
+    committedTo: (commitHolding(team, row) === row.landing.commit && row.landing.branch) || null,
     folder: folderOf(team, row),
     branch: branchOf(row),
     assignments: assignmentsOf(team, row.id).map((assignment) => ({

@@ -70,7 +70,11 @@ export async function land(
   const index = await mergeTrees(run, tree, staged, madeTree)
   if (index.conflicts.length === 0) await moveIndex(checkout, [staged, index.tree])
   await run(['update-index', '-q', '--refresh'], { accept: [1, FATAL] })
-  return { commit: made, files: (await changesBetween(run, headTree, madeTree)).map(({ path }) => shown(path)) }
+  return {
+    commit: made,
+    branch: order.branch ?? checkout.branch,
+    files: (await changesBetween(run, headTree, madeTree)).map(({ path }) => shown(path)),
+  }
 }
 
 /** As `git commit --only` does, it gives the hooks an index of its own. Resolves to what a hook said if it refused. */

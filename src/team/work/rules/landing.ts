@@ -88,6 +88,7 @@ export function endChore(decision: Decision, chore: Chore, { state, committed, c
   if ('failure' in committed) return void (work.landing.failure = committed.failure)
   if (committed.files.length === 0) return
   work.landing.commit = committed.commit
+  work.landing.branch = committed.branch ?? null
   const short = committed.commit?.slice(0, 10)
   effects.push({ type: 'notice', text: say(`Committed as ${short}.`, `已提交为 ${short}。`) })
 }

@@ -93,10 +93,9 @@ function listed(label: string, labelZh: string, names: string[], count = names.l
   if (names.length === 0) return null
   const shown = names.slice(0, NAMES_SHOWN)
   const more = count - shown.length
-  return say(
-    `${label}: ${shown.join(', ')}${more > 0 ? ` and ${more} more` : ''}.`,
-    `${labelZh}：${shown.join('、')}${more > 0 ? ` 等 ${count} 项` : ''}。`,
-  )
+  const [en, zh] =
+    more > 0 ? [` and ${more} more.`, ` 等 ${count} 项。`] : shown.at(-1)?.endsWith('…') ? ['', '。'] : ['.', '。']
+  return say(`${label}: ${shown.join(', ')}${en}`, `${labelZh}：${shown.join('、')}${zh}`)
 }
 
 function joined(sentences: (Phrase | null | false)[]): Phrase {

@@ -20,6 +20,7 @@ export interface Work extends Omit<
   | 'state'
   | 'folder'
   | 'branch'
+  | 'committedTo'
   | 'assignments'
   | 'runs'
   | 'usage'
@@ -65,8 +66,9 @@ export interface Landing {
   draft: string | null
   /** What the human last asked for. */
   order: { message: string; branch: string | null } | null
-  /** The commit that Cohort made. */
+  /** The commit that Cohort made, and the branch that it made it on. */
   commit: string | null
+  branch?: string | null
   failure: CommitFailure | null
   /** What goes to the team once the work is on its new base. */
   remarks: Remark[]
