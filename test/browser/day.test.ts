@@ -128,8 +128,10 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
 
   // Its acceptance, which is the task's too.
   await progress('事项 1')
+  await tab.getByRole('region', { name: '历史' }).getByText('写出周报模板').click()
   await button(tab, '验收').click()
   await shown(tab, '你已验收')
+  await tab.goBack()
   await button(tab, '任务 0').waitFor()
 
   // The desk tells the day's sessions apart.

@@ -63,10 +63,8 @@ test("three members stream while the human reads older messages, and the view do
 
   // Far enough up to need older pages.
   const note = tab.getByText('#human note 30', { exact: true })
-  const log = tab.getByRole('log')
-  await expect
-    .poll(() => log.evaluate((box) => box.scrollBy(0, -500)).then(() => note.count()), { interval: 20 })
-    .toBe(1)
+  await tab.getByRole('log').hover()
+  await expect.poll(() => tab.mouse.wheel(0, -500).then(() => note.count()), { interval: 20 }).toBe(1)
   await note.scrollIntoViewIfNeeded()
   await note.hover()
   const before = await note.boundingBox()

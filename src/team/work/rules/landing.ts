@@ -146,7 +146,11 @@ function sendBack({ work }: Decision, remarks: Remark[]): void {
     if (!assignment) {
       work.changes.push(text)
       work.inbox.mandate = true
-      tell(work.inbox, 'The human has asked for changes: see the last addition to the goal. "assign" them.', 'change')
+      tell(
+        work.inbox,
+        'The human has asked for changes: see the last addition to the goal. In one call, "acknowledge" and "assign" them.',
+        'change',
+      )
       continue
     }
     restart(assignment, `The human sent it back:\n${text}`)
