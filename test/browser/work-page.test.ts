@@ -165,7 +165,7 @@ test("a halted work's head offers to go on", async () => {
 })
 
 test('the chat follows two members that stream, and a run is undone from its message much later', async () => {
-  const { groupId, workspace } = await host.team(['dev', 'qa'])
+  const { groupId, workspace, ids } = await host.team(['dev', 'qa'])
   model.script({ dev: [write('made.txt', 'x'), 'Made it.'] })
   for (let turn = 0; turn < 6; turn++) await host.say(groupId, `message ${turn}`)
   const tab = await open({ name: 'group', groupId })
@@ -176,10 +176,7 @@ test('the chat follows two members that stream, and a run is undone from its mes
     }
   }
   model.script({ dev: [{ text: stream('dev') }], qa: [{ text: stream('qa') }] })
-  await host.call('agent.update', {
-    agentId: (await host.call('agent.list', {})).agents[1].id,
-    permission: 'read-only',
-  })
+  await host.call('agent.update', { agentId: ids.qa, permission: 'read-only' })
   await host.say(groupId, '#all go')
   await tab.locator('[data-live]').first().waitFor({ state: 'detached' })
   const log = tab.getByRole('log')

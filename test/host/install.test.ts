@@ -34,6 +34,8 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
     'lib/cli.js',
     'lib/client.js',
     'lib/cmaps',
+    'lib/diff-view.js',
+    'lib/diff-worker.js',
     'lib/document-worker.js',
     'lib/index.js',
     'lib/knowledge-worker.js',

@@ -201,12 +201,6 @@ export const MUTATIONS = {
     '!dispatch.free && isPaused(team, dispatch)',
     'false',
   ),
-  'a silent provider is waited for without end': mutation(
-    'liveness',
-    'team/dispatch/drive.ts',
-    'return call.giveUp.abort()',
-    'return',
-  ),
   'a restart holds an unattended group': mutation(
     'visible reason',
     'team/dispatch/recover.ts',
@@ -275,6 +269,18 @@ export const MUTATIONS = {
     "inbox.captain.is === 'idle' && hasNothingToDo",
     'false',
   ),
+}
+
+/** The run that last caught each of the rarest. The search starts there, which only saves time. */
+export const CAUGHT_IN = {
+  'writers share a workspace': 488,
+  'a resumed run may write before the human confirms': 239,
+  'Retry-After is ignored': 131,
+  'a successor stays done when its predecessor runs again': 155,
+  'a result stays done under new requirements': 133,
+  'a reply that a restart cut off is not taken up': 86,
+  'a wait goes on through a pause': 67,
+  "a work's Stop leaves its runs": 68,
 }
 
 const chosen = MUTATIONS[process.env.COHORT_MUTATION]

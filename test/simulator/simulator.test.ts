@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
-import { MUTATIONS } from './mutations.ts'
+import { CAUGHT_IN, MUTATIONS } from './mutations.ts'
 import { simulate } from './run.ts'
 
 test('300 runs break no rule, and between them reach every kind of dispatch and every end', async () => {
@@ -62,6 +62,8 @@ test.concurrent.for(Object.keys(MUTATIONS))('the simulator notices when %s', asy
     join(import.meta.dirname, 'mutations.ts'),
     join(import.meta.dirname, 'main.ts'),
     '3000',
+    '--from',
+    String(CAUGHT_IN[name] ?? 1),
     '--until',
     MUTATIONS[name].rule,
   ]

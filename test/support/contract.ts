@@ -85,7 +85,7 @@ export function hostContract(getHost) {
     await host.call('dispatch.sendNow', { dispatchId: (await host.call('group.status', { groupId })).dispatches[1].id })
     first.open()
     expect(statesOf(await host.rest(groupId))).toEqual(['completed', 'completed'])
-    expect(await host.texts(groupId)).toEqual(['one', 'two', 'Second.'])
+    expect(await host.texts(groupId)).toEqual(['one', 'two', 'First.', 'Second.'])
   })
 
   test('an approval shows its command, and its answer reaches the call', async () => {

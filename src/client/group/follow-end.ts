@@ -1,6 +1,7 @@
 import { useEffect, type RefObject } from 'react'
 
 export const AT_END_PX = 48
+const UPWARD_KEYS = new Set(['Home', 'PageUp', 'ArrowUp'])
 
 /**
  * Keeps a reader at the end until they scroll up. The list's own following goes by the distance to the end,
@@ -24,22 +25,29 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>, enabled: b
       else if (now.end === last.end && last.top - now.top > (isSteered ? 0 : box.clientHeight)) follows = false
       last = now
     }
-    const onWheel = ({ deltaY }: WheelEvent): void => {
-      if (deltaY < 0 && box.scrollTop > 0) follows = false
+    const onUpward = (): void => {
+      if (box.scrollTop > 0) follows = false
     }
-    const sizes = new ResizeObserver(() => {
+    const onResize = (): void => {
       if (follows) box.scrollTop = box.scrollHeight
       last = measure()
-    })
-    for (const element of [box, ...box.children]) sizes.observe(element)
+    }
+    const sizes = new ResizeObserver(onResize)
+    sizes.observe(box)
+    // When a live row becomes a message, the list shrinks and grows back within a frame, which no ResizeObserver sees.
+    const heights = new MutationObserver(onResize)
+    for (const list of box.children) heights.observe(list, { attributeFilter: ['style'] })
     const listening = new AbortController()
-    const options = { passive: true, signal: listening.signal }
+    // Capturing, so as to see a scroll before the list has changed its rows for it.
+    const options = { capture: true, passive: true, signal: listening.signal }
     box.addEventListener('scroll', onScroll, options)
-    box.addEventListener('wheel', onWheel, options)
+    box.addEventListener('wheel', ({ deltaY }) => deltaY < 0 && onUpward(), options)
+    box.addEventListener('keydown', ({ key }) => UPWARD_KEYS.has(key) && onUpward(), options)
     for (const type of ['pointerdown', 'keydown', 'focusin'])
       document.addEventListener(type, ({ target }) => (isSteered = box.contains(target as Node)), options)
     return () => {
       sizes.disconnect()
+      heights.disconnect()
       listening.abort()
     }
   }, [scroller, enabled])
