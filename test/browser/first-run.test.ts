@@ -62,7 +62,8 @@ test('with no key, it says so before the goal is sent, and the keyboard alone ma
   const tab = await open({ name: 'home' }, { width: 390 })
   await shown(tab, 'No model is set up')
   // DSH asks for a key too, above everything.
-  await tab.addLocatorHandler(button(tab, 'Configure later'), (later) => later.click())
+  await button(tab, 'Configure later').click()
+  await button(tab, 'Configure later').waitFor({ state: 'detached' })
   await tab.getByRole('radio', { name: 'Code' }).press('ArrowRight')
   await field(tab, 'Goal').press('Enter')
   await shown(tab.getByRole('region', { name: 'Groups' }), 'Research and writing')
