@@ -4,6 +4,7 @@ import { silence } from '../support/model.ts'
 import { button, faultsOf, field, shown, useBrowser } from '../support/pages.ts'
 import { makeProject, NPM_PROJECT } from '../support/projects.ts'
 import { useHost } from '../support/suite.ts'
+import { IS_DSH_0_2 } from '../support/template.ts'
 
 const host = useHost()
 const open = useBrowser(host)
@@ -61,9 +62,11 @@ test('with no key, it says so before the goal is sent, and the keyboard alone ma
   await host.start()
   const tab = await open({ name: 'home' }, { width: 390 })
   await shown(tab, 'No model is set up')
-  // DSH asks for a key too, above everything.
-  await button(tab, 'Configure later').click()
-  await button(tab, 'Configure later').waitFor({ state: 'detached' })
+  // DSH 0.1 asks for a key too, above everything.
+  if (!IS_DSH_0_2) {
+    await button(tab, 'Configure later').click()
+    await button(tab, 'Configure later').waitFor({ state: 'detached' })
+  }
   await tab.getByRole('radio', { name: 'Code' }).press('ArrowRight')
   await field(tab, 'Goal').press('Enter')
   await shown(tab.getByRole('region', { name: 'Groups' }), 'Research and writing')
