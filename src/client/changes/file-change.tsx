@@ -2,8 +2,8 @@
 import { useState, type ComponentProps, type ReactNode } from 'react'
 import { isMarkdown, type FileScope } from '../../contract/files.ts'
 import { Document } from '../files/document.tsx'
+import { FormTabs, type MarkdownForm } from '../files/form-tabs.tsx'
 import { t } from '../language.ts'
-import { Tabs } from '../ui/basics.tsx'
 import { prefersSplit } from './file-list.tsx'
 import { Lines } from './lines.tsx'
 
@@ -16,7 +16,7 @@ type TextChangeProps = Omit<ComponentProps<typeof Lines>, 'split' | 'whole'> & {
 export function TextChange({ scope, startsRendered, ...lines }: TextChangeProps): ReactNode {
   const { path, before, after, notes = [], numbered = true } = lines
   const split = prefersSplit.useValue()
-  const [form, setForm] = useState<'rendered' | 'lines'>(startsRendered && notes.length === 0 ? 'rendered' : 'lines')
+  const [form, setForm] = useState<MarkdownForm>(startsRendered && notes.length === 0 ? 'rendered' : 'lines')
   const canRender = isMarkdown(path) && after !== '' && numbered
   const unplaced = notes.map((note) => note.draw(false))
   if (before === after)
@@ -28,16 +28,7 @@ export function TextChange({ scope, startsRendered, ...lines }: TextChangeProps)
     )
   return (
     <>
-      {canRender && (
-        <Tabs
-          tabs={[
-            ['rendered', t('Rendered', '预览')],
-            ['lines', t('Lines', '逐行')],
-          ]}
-          current={form}
-          onPick={setForm}
-        />
-      )}
+      {canRender && <FormTabs form={form} onPick={setForm} />}
       {canRender && form === 'rendered' ? (
         <>
           {unplaced}

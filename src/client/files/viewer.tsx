@@ -10,9 +10,10 @@ import { Aside } from '../changes/file-change.tsx'
 import { Lines } from '../changes/lines.tsx'
 import { PathName } from '../changes/marks.tsx'
 import { inLanguage, t } from '../language.ts'
-import { Button, Loaded, Tabs } from '../ui/basics.tsx'
+import { Button, Loaded } from '../ui/basics.tsx'
 import { saveAs } from '../ui/form.tsx'
 import { Document } from './document.tsx'
+import { FormTabs, type MarkdownForm } from './form-tabs.tsx'
 import { Sheet, showSheet } from './sheet.tsx'
 
 export type FileTarget = ProjectFile & { place?: Place }
@@ -24,7 +25,7 @@ export function openFile(target: FileTarget): void {
 function FileViewer({ place, ...file }: FileTarget): ReactNode {
   const { path, ...scope } = file
   const query = useRead('file.read', file)
-  const [form, setForm] = useState<'rendered' | 'lines'>(isMarkdown(path) && !place ? 'rendered' : 'lines')
+  const [form, setForm] = useState<MarkdownForm>(isMarkdown(path) && !place ? 'rendered' : 'lines')
   const { text: read, warning } = query.data ?? {}
   const cited = useMemo(() => (place && read ? linesAt(read, place) : null), [read, place])
   const missing = cited?.missing && placePhrase(cited.missing)
@@ -35,16 +36,7 @@ function FileViewer({ place, ...file }: FileTarget): ReactNode {
       actions={
         query.data && (
           <>
-            {isMarkdown(path) && (
-              <Tabs
-                tabs={[
-                  ['rendered', t('Rendered', '预览')],
-                  ['lines', t('Lines', '逐行')],
-                ]}
-                current={form}
-                onPick={setForm}
-              />
-            )}
+            {isMarkdown(path) && <FormTabs form={form} onPick={setForm} />}
             <Button icon={Download} onClick={() => saveAs(url)}>
               {t('Download', '下载')}
             </Button>
