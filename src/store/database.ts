@@ -1,6 +1,7 @@
-import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite'
+import type { DatabaseSync, SQLInputValue } from 'node:sqlite'
 import { isStorageFull } from '../contract/errors.ts'
 import type { Change, Topic } from '../contract/events.ts'
+import { Statement } from './statement.ts'
 
 export interface Commit {
   cursor: number
@@ -9,15 +10,15 @@ export interface Commit {
 
 /** How many commits a disconnected client may miss before it has to read everything again. */
 const EVENTS_KEPT = 4096
+const KEPT_ROWS_MAX = 2000
 const KEPT_ROWS_AT_REST = 100
 
 /** One connection, with transactions that store what they changed and tell listeners afterwards. */
 export class Database {
   readonly connection: DatabaseSync
-  /** Decoded rows that their tables keep, by table and id. None outlives a rollback. */
-  readonly keptRows = new Map<object, Map<unknown, unknown>>()
+  private readonly keptRows = new Map<object, Map<unknown, unknown>>()
   private seen: Map<object, Map<unknown, unknown>> | null = null
-  private readonly statements = new Map<string, StatementSync>()
+  private readonly statements = new Map<string, Statement>()
   private readonly deferred: (() => void)[] = []
   private readonly listeners = new Set<(commit: Commit) => void>()
   private manner = 'synced'
@@ -28,7 +29,7 @@ export class Database {
   }
 
   all<Row>(sql: string, ...parameters: SQLInputValue[]): Row[] {
-    return this.statement(sql).all(...parameters) as Row[]
+    return this.statement(sql).all(parameters) as Row[]
   }
 
   get<Row>(sql: string, ...parameters: SQLInputValue[]): Row | undefined {
@@ -36,7 +37,7 @@ export class Database {
   }
 
   run(sql: string, ...parameters: SQLInputValue[]): void {
-    this.statement(sql).run(...parameters)
+    this.statement(sql).run(parameters)
   }
 
   /** Runs a synchronous `body` that asks the same of many records. Within it, `once` remembers. */
@@ -91,6 +92,13 @@ export class Database {
       if (this.connection.isTransaction) for (const sql of ['ROLLBACK TO part', 'RELEASE part']) this.run(sql)
       throw error
     }
+  }
+
+  /** The decoded rows that a table keeps. None outlives a rollback. */
+  keptBy<Value>(owner: object): Map<unknown, Value> {
+    let kept = this.keptRows.get(owner)
+    if (!kept || kept.size > KEPT_ROWS_MAX) this.keptRows.set(owner, (kept = new Map()))
+    return kept as Map<unknown, Value>
   }
 
   /** For a quiet moment: the rows of finished runs and works would otherwise stay until their table's limit. */
@@ -176,10 +184,10 @@ export class Database {
     return { cursor, changes }
   }
 
-  private statement(sql: string): StatementSync {
+  private statement(sql: string): Statement {
     if (this.seen && !sql.startsWith('SELECT')) this.seen.clear()
     let statement = this.statements.get(sql)
-    if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)))
+    if (!statement) this.statements.set(sql, (statement = new Statement(this.connection, sql)))
     return statement
   }
 }

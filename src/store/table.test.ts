@@ -27,6 +27,9 @@ test('rows that are read often follow every write, and every write that is taken
     expect(() => team.db.revocably(failing('y'))).toThrow('taken back')
   })
   expect(texts()).toEqual(['1', '3'])
+  rows.insert(team, { id: 'c', text: '4' })
+  rows.remove(team, 'id = ?', 'a')
+  expect(texts()).toEqual(['3', '4'])
 })
 
 test('within one look a row is read once, until something is written', () => {

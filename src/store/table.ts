@@ -24,11 +24,11 @@ interface Shape<Row> {
 
 type RawRow = Record<string, unknown>
 
-const KEPT_ROWS_MAX = 2000
-
 /** Typed rows of one table. Clauses are SQL written in the source; values only ever travel as parameters. */
 export class Table<Row extends { id: string | number }> {
   private readonly shape: Shape<Row>
+  /** Stands for the lists of `often` among the kept rows. */
+  private readonly lists = {}
 
   constructor(shape: Shape<Row>) {
     this.shape = shape
@@ -40,10 +40,18 @@ export class Table<Row extends { id: string | number }> {
       .map((row) => this.decode(row))
   }
 
-  /** As `where`, for a long list that is read at every event. Its rows are `kept`. */
+  /** As `where`, for a list that is read at every event. It is `kept` until this table is written, and may name no other. */
   often(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
-    const ids = stored.db.all<Pick<Row, 'id'>>(`SELECT id FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
-    return ids.map(({ id }) => this.kept(stored, id))
+    const { db } = stored
+    const lists = db.keptBy<Row[]>(this.lists)
+    const key = clause + JSON.stringify(parameters)
+    const list =
+      lists.get(key) ??
+      db
+        .all<Pick<Row, 'id'>>(`SELECT id FROM ${this.shape.name} WHERE ${clause}`, ...parameters)
+        .map(({ id }) => this.kept(stored, id))
+    lists.set(key, list)
+    return [...list]
   }
 
   /** As `get`, but decoded once until it is next written, so callers must not change it. */
@@ -92,7 +100,13 @@ export class Table<Row extends { id: string | number }> {
     const entries = this.encode(patch)
     if (entries.length === 0) return this.get(stored, id)
     const sql = `UPDATE ${this.shape.name} SET ${entries.map(([column]) => `"${column}" = ?`).join()} WHERE id = ?`
-    return this.write(stored, sql, [...entries.map(([, value]) => value), id])[0] ?? this.get(stored, id)
+    const { db } = stored
+    return db.transact(() => {
+      // Reading the row back costs half as much as `RETURNING`, and a hot one is then kept.
+      db.run(sql, ...entries.map(([, value]) => value), id)
+      this.forget(db, id)
+      return this.announce(db, this.get(stored, id))
+    })
   }
 
   remove(stored: Stored, clause: string, ...parameters: SQLInputValue[]): Row[] {
@@ -100,23 +114,32 @@ export class Table<Row extends { id: string | number }> {
   }
 
   private findKept(stored: Stored, id: Row['id']): Row | undefined {
-    const { keptRows } = stored.db
-    const kept = (keptRows.get(this) ?? new Map()) as Map<Row['id'], Row>
+    const kept = stored.db.keptBy<Row>(this)
     if (kept.has(id)) return kept.get(id)
-    if (kept.size > KEPT_ROWS_MAX) kept.clear()
     const [row] = this.where(stored, 'id = ?', id)
-    if (row) keptRows.set(this, kept.set(id, Object.freeze(row)))
+    if (row) kept.set(id, Object.freeze(row))
     return row
   }
 
   private write({ db }: Stored, sql: string, parameters: SQLInputValue[]): Row[] {
-    return db.transact(() => {
-      const rows = db.all<RawRow>(`${sql} RETURNING *`, ...parameters)
-      for (const { id } of rows) db.keptRows.get(this)?.delete(id)
-      const { topic, work = 'workId' } = this.shape
-      if (topic) for (const row of rows) db.changed(topic, row.groupId as string | null, row[work] as string | null)
-      return rows.map((row) => this.decode(row))
-    })
+    return db.transact(() =>
+      db.all<RawRow>(`${sql} RETURNING *`, ...parameters).map((row) => {
+        this.forget(db, row.id)
+        return this.announce(db, this.decode(row))
+      }),
+    )
+  }
+
+  private forget(db: Database, id: unknown): void {
+    db.keptBy(this).delete(id)
+    db.keptBy(this.lists).clear()
+  }
+
+  private announce(db: Database, row: Row): Row {
+    const { topic, work = 'workId' } = this.shape
+    const { groupId, [work]: workId } = row as RawRow
+    if (topic) db.changed(topic, groupId as string | null, workId as string | null)
+    return row
   }
 
   private encode(row: object): [string, SQLInputValue][] {
@@ -127,8 +150,7 @@ export class Table<Row extends { id: string | number }> {
     })
   }
 
-  private decode(stored: RawRow): Row {
-    const row = { ...stored }
+  private decode(row: RawRow): Row {
     for (const column of this.shape.json ?? [])
       if (typeof row[column] === 'string') row[column] = JSON.parse(row[column])
     for (const column of this.shape.flags ?? []) row[column] = row[column] === 1
