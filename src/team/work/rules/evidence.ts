@@ -84,6 +84,12 @@ export function outdateByLook(work: Work, look: Look): void {
     if (checkRun && look.trees[workspace ?? ''] !== checkedTree) checkRun.outdated = true
 }
 
+/** A closed work hears of no change to its folder. Only a look can make up for that, and it takes a snapshot to compare with. */
+export function outdateUnwatched({ repository, assignments }: Work): void {
+  if (repository !== null) return
+  for (const { checkRun, checkedTree } of assignments) if (checkRun && checkedTree === null) checkRun.outdated = true
+}
+
 export function outdateReviews({ assignments }: Work, { covered = {} }: Look): void {
   for (const { id, review, reviewedFiles } of assignments)
     if (review && reviewedFiles !== null && (covered[id] ?? reviewedFiles) !== reviewedFiles) review.outdated = true

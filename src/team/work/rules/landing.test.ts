@@ -66,6 +66,17 @@ test.for([
   expect(play).toThrow(message)
 })
 
+test.for([
+  ['is not repeated if a snapshot shows the same files', 'tree', []],
+  ['is repeated if no snapshot can tell what happened there meanwhile', null, ['check a']],
+])('the check of a reopened work in a shared folder %s', ([, tree, wanted]) => {
+  const look = { trees: { '/project': tree } }
+  const complete = (table) => table.captain([{ op: 'complete' }], { report: 'All done.', ...look })
+  const table = complete(new WorkTable([order('a', { check: 'npm test' })]).run('assignment a').run('check a', look))
+  expect(table.work.status).toBe('completed')
+  expect(complete(table.send(REOPEN).send(ADMIT)).wanted).toEqual(wanted)
+})
+
 test('a discarded work abandons those that come after it, unless it was committed', () => {
   const after = (commit) =>
     asPredecessor(

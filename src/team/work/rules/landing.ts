@@ -6,7 +6,7 @@ import { listed } from '../../../text/clip.ts'
 import { restart } from './attempts.ts'
 import { reopen } from './completion.ts'
 import type { Ending, LandingEvent } from './events.ts'
-import { standingPaths } from './evidence.ts'
+import { outdateUnwatched, standingPaths } from './evidence.ts'
 import { tell } from './inbox.ts'
 import {
   isClosed,
@@ -129,7 +129,10 @@ function sendBack({ work }: Decision, remarks: Remark[]): void {
     planned.find((each) => each.id === assignmentId || planned.length === 1)
   const wasClosed = isClosed(work)
   if (work.status !== 'queued') reopen(work)
-  if (wasClosed) work.status = 'queued'
+  if (wasClosed) {
+    work.status = 'queued'
+    outdateUnwatched(work)
+  }
   work.chores = work.chores.filter((chore) => chore !== 'cleanup')
   work.landing = { ...NOT_LANDED, draft: work.landing.commit ? null : work.landing.draft, since: work.landing.since }
   work.failedProofs = 0
