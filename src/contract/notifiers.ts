@@ -6,7 +6,7 @@ import type { Phrase } from './phrase.ts'
 export const NOTIFIER_KINDS = ['webhook', 'ntfy', 'slack', 'feishu'] as const
 export type NotifierKind = (typeof NOTIFIER_KINDS)[number]
 
-/** `needs` is everything that waits for the human. */
+/** `needs` is whatever stands still until the human acts, so some failures are that too. */
 export const NOTIFIER_EVENTS = ['needs', 'completed', 'failure'] as const
 export type NotifierEvent = (typeof NOTIFIER_EVENTS)[number]
 

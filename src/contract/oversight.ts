@@ -9,7 +9,8 @@ export interface Notification {
   id: number
   groupId: string | null
   workId: string | null
-  kind: 'question' | 'approval' | 'acceptance' | 'allowance' | 'budget' | 'failure' | 'interruption' | 'completed'
+  /** `attention` is a failure that lasts until the human acts. */
+  kind: 'question' | 'approval' | 'acceptance' | 'allowance' | 'budget' | 'failure' | 'attention' | 'interruption' | 'completed'
   text: Phrase
   createdAt: number
 }

@@ -3,7 +3,12 @@ import { withTitles } from './references.ts'
 /** At most `length` characters of `text`, saying how much was left out. */
 export function clip(text: string, length: number): string {
   if (text.length <= length) return text
-  return `${text.slice(0, length).toWellFormed()}… [cut: ${text.length - length} more characters]`
+  return `${shortened(text, length)} [cut: ${text.length - length} more characters]`
+}
+
+/** As `clip`, for people, who need no count. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text
 }
 
 /** The end of `text`, where a command's verdict usually is. */

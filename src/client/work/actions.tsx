@@ -1,6 +1,7 @@
 // What the human can do to a work as a whole, wherever it is shown.
 import { CirclePause, CirclePlay, CircleStop, MessageSquare, Pencil, Trash2 } from 'lucide-react'
 import type { WorkSummary } from '../../contract/work.ts'
+import { shortened } from '../../text/clip.ts'
 import { call } from '../api/call.ts'
 import { sayIfUnsaved } from '../group/actions.ts'
 import { t } from '../language.ts'
@@ -51,7 +52,7 @@ export function workMenuItems(work: WorkSummary): MenuEntry[] {
   const remove = (): void =>
     confirmFirst({
       title: t('Remove this goal from the queue?', '从队列中移除此目标？'),
-      text: goal.length > 300 ? `${goal.slice(0, 300)}…` : goal,
+      text: shortened(goal, 300),
       action: t('Remove', '移除'),
       run: () => call('work.remove', { workId }),
     })

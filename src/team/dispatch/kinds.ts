@@ -39,6 +39,8 @@ export interface RunKind extends Lifecycle {
   mustInspectFirst?(team: Team, dispatch: DispatchRow): boolean
   /** Whether what a failed run served still waits for it. Without this, it does. */
   canRetry?(team: Team, dispatch: DispatchRow): boolean
+  /** Whether what a failed run served now stands still until the human acts. */
+  isLeftToHuman?(team: Team, dispatch: DispatchRow): boolean
   /** Has a failed run taken up again. */
   retry(team: Team, dispatch: DispatchRow): void
   /** Readies its folder. What it resolves to writes the delivery, at the last moment. */

@@ -1,11 +1,10 @@
 import { isStorageFull, messageOf } from '../../contract/errors.ts'
-import { isJob, type EndState } from '../../contract/groups.ts'
-import { say, type Phrase } from '../../contract/phrase.ts'
+import { isJob } from '../../contract/groups.ts'
+import { say } from '../../contract/phrase.ts'
 import type { HandIn } from '../../contract/work.ts'
-import { agentOf } from '../agents/store.ts'
 import { notify } from '../base/notifications.ts'
-import { postMessage } from '../groups/messages.ts'
 import { addUsage } from '../usage/ledger.ts'
+import { notifyOfBadEnd, postBadEnd } from './announce.ts'
 import { recordArtifacts } from './artifacts.ts'
 import { postAtEnd, postFailedEdits } from './posts.ts'
 import type { TurnRecord } from './record.ts'
@@ -17,7 +16,6 @@ import {
   moveDispatch,
   spendReply,
   usesReply,
-  type DispatchRow,
   type Outcome,
 } from './store.ts'
 import type { Team } from './team.ts'
@@ -31,15 +29,6 @@ export interface Findings {
   changes?: Changes
   /** Added to what its turn handed in. */
   handIn?: HandIn
-}
-
-const ENDINGS: Record<Exclude<EndState, 'completed'>, Phrase> = {
-  failed: say('failed', '运行失败'),
-  'timed-out': say('timed out', '运行超时'),
-  'output-limit': say('did not finish', '未完成'),
-  blocked: say('was blocked', '被阻止'),
-  cancelled: say('was cancelled', '已取消'),
-  interrupted: say('was interrupted', '被中断'),
 }
 
 /** Stores a dispatch's end with everything that follows from it. Called inside a transaction, once per dispatch. */
@@ -69,12 +58,13 @@ export function settleDispatch(team: Team, dispatchId: string, findings: Finding
   if (sequel === 'carry-on' && (!isInterrupted || open.fault) && usesReply(dispatch))
     spendReply(team, dispatch.discussionId, -1)
   const isQuiet = outcome.quiet || (isInterrupted && !needsResume && sequel !== 'park')
-  if (outcome.state !== 'completed' && !isQuiet) announce(team, dispatch, outcome.state, outcome.reason)
+  const said = outcome.state === 'completed' || isQuiet ? null : postBadEnd(team, dispatch, outcome.state)
   team.kinds[dispatch.kind].ended(team, dispatch, {
     text: record?.answer ?? '',
     paths: changes?.wrote ? paths : null,
     sequel,
   })
+  notifyOfBadEnd(team, dispatch, said)
 }
 
 /** Stores a dispatch's end. If a fault in Cohort prevents that, the dispatch fails and says so, and the rest goes on. */
@@ -92,7 +82,11 @@ export function commitEnd(team: Team, dispatchId: string, settle: () => void): v
     } catch (again) {
       // The fault lies with the dispatch's feature, and must not keep the dispatch open.
       if (isStorageFull(again)) throw again
-      team.db.transact(() => announce(team, moveDispatch(team, dispatchId, 'failed', { reason }), 'failed', reason))
+      team.db.transact(() => {
+        const dispatch = moveDispatch(team, dispatchId, 'failed', { reason })
+        const said = postBadEnd(team, dispatch, 'failed')
+        if (said) notify(team, dispatch.groupId, 'attention', said, dispatch.workId)
+      })
     }
   }
 }
@@ -106,19 +100,4 @@ export function requeue(team: Team, dispatchId: string): void {
   })
   if (usesReply(dispatch)) spendReply(team, dispatch.discussionId, -1)
   team.kinds[dispatch.kind].returned?.(team, dispatch)
-}
-
-function announce(
-  team: Team,
-  { id: dispatchId, groupId, workId, agentId, kind }: DispatchRow,
-  state: keyof typeof ENDINGS,
-  reason: Phrase | null,
-): void {
-  const { name } = agentOf(team, agentId)
-  const who = isJob(kind) ? team.kinds[kind].title : say(name, `${name} `)
-  if (!who) return
-  const text = say(`${who.en} ${ENDINGS[state].en}: ${reason?.en}`, `${who.zh}${ENDINGS[state].zh}：${reason?.zh}`)
-  const author = { kind: 'system', ...(state !== 'cancelled' && { error: true }) } as const
-  postMessage(team, { groupId, workId, author, text: text.en, textZh: text.zh, dispatchId })
-  if (state !== 'cancelled') notify(team, groupId, state === 'interrupted' ? 'interruption' : 'failure', text, workId)
 }

@@ -14,6 +14,18 @@ const FIRST_DELAY_MS = 5000
 const LONGEST_DELAY_MS = 15 * 60_000
 const KEPT_MS = 3 * 24 * 3_600_000
 
+const EVENTS: Record<Notification['kind'], NotifierEvent[]> = {
+  question: ['needs'],
+  approval: ['needs'],
+  acceptance: ['needs'],
+  allowance: ['needs'],
+  budget: ['needs'],
+  interruption: ['needs'],
+  attention: ['needs', 'failure'],
+  failure: ['failure'],
+  completed: ['completed'],
+}
+
 export function startCourier(team: Team): void {
   const posting = new Set<string>()
   let cancelTimer: (() => void) | undefined
@@ -63,7 +75,7 @@ async function collect(team: Team, { id, cursor }: NotifierRow): Promise<void> {
   const fresh = listed.filter((notification) => notifier && notification.id > notifier.cursor)
   if (!notifier || fresh.length === 0) return
   team.db.transact(() => {
-    for (const notification of fresh.filter(({ kind }) => notifier.events.includes(eventOf(kind)))) {
+    for (const notification of fresh.filter(({ kind }) => wants(notifier, kind))) {
       outbox.insert(team, {
         id: `${id}-${notification.id}`,
         notifierId: id,
@@ -76,8 +88,8 @@ async function collect(team: Team, { id, cursor }: NotifierRow): Promise<void> {
   })
 }
 
-function eventOf(kind: Notification['kind']): NotifierEvent {
-  return kind === 'completed' || kind === 'failure' ? kind : 'needs'
+function wants({ events }: NotifierRow, kind: Notification['kind']): boolean {
+  return EVENTS[kind].some((event) => events.includes(event))
 }
 
 /** Each letter has its own delay, so one that the service won't take holds up no other. */

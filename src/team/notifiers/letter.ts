@@ -4,7 +4,7 @@ import { costPhrase } from '../../contract/cost.ts'
 import type { Notification } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { WorkSummary } from '../../contract/work.ts'
-import { headline } from '../../text/clip.ts'
+import { headline, shortened } from '../../text/clip.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, toGroup } from '../groups/store.ts'
 import { works } from '../work/store.ts'
@@ -52,7 +52,7 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
     createdAt,
     title: about.filter(Boolean).join(' · ') || 'Cohort',
     lines: [text, ...(work && hasResult(kind) ? [figuresOf(work)] : [])].map((line) =>
-      shortened(line[reader.language]),
+      shortened(line[reader.language], TEXT_CHARACTERS),
     ),
     link: linkFor(team, reader, notification),
     group,
@@ -91,8 +91,4 @@ function figuresOf({ changed, usage }: NonNullable<Letter['work']>): Phrase {
     `${files} ${files === 1 ? 'file' : 'files'} changed, +${added} −${removed} · ${cost.en}`,
     `改动 ${files} 个文件，+${added} −${removed} · ${cost.zh}`,
   )
-}
-
-function shortened(text: string): string {
-  return text.length > TEXT_CHARACTERS ? `${text.slice(0, TEXT_CHARACTERS).toWellFormed()}…` : text
 }

@@ -11,6 +11,7 @@ import { chats } from '../sessions/chats.ts'
 import { noteLastTurn } from '../sessions/failures.ts'
 import { onPermissionSet, override } from '../sessions/overrides.ts'
 import { sessions } from '../sessions/store.ts'
+import { describePrompt } from './prompt-words.ts'
 import { showRetry } from './provider.ts'
 
 /** Follows what happens in a session. Most events only matter while one of Cohort's turns runs there. */
@@ -133,7 +134,6 @@ function onPromptsChanged(team: Team, sessionId: string, openedId: string | null
   team.db.transact(() => {
     team.db.changed('activity')
     const need = promptNeeds(team).find(({ id }) => id === openedId)
-    if (need)
-      notify(team, need.groupId, need.prompt?.kind === 'approval' ? 'approval' : 'question', need.text, need.workId)
+    if (need?.prompt) notify(team, need.groupId, need.prompt.kind, describePrompt(team, need, need.prompt), need.workId)
   })
 }

@@ -5,6 +5,7 @@ import type { Move } from '../../contract/work.ts'
 import { agentOf } from '../agents/store.ts'
 import { dispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
+import { awaitsCheck } from './rules/attempts.ts'
 import type { Assignment } from './rules/work.ts'
 
 type Cause = Pick<Need, 'text' | 'grounds'>
@@ -25,11 +26,7 @@ export function explainDecision(team: Team, assignment: Assignment): Cause & { m
   const canRun = !dispatches.first(team, `${ofAssignment} AND unknownCalls <> '[]'`, workId, id)
   const moves = [canRun && ('send-back' as const), canAccept && ('accept' as const)].filter((move) => move !== false)
   if (escalation !== 'unknown-effects') return { ...failureOf(team, assignment, last), moves }
-  const text = say(
-    `"${key}" was cut off in a call that may have taken effect. It goes on once you have checked that call.`,
-    `“${key}”在一次调用中途被中断，该调用可能已生效。你核实该调用后它将继续。`,
-  )
-  return { text, grounds: result ? [{ kind: 'words', markdown: result.summary }] : [], moves }
+  return { text: awaitsCheck(assignment), grounds: result ? [{ kind: 'words', markdown: result.summary }] : [], moves }
 }
 
 /** Its last run or job is the one that used up its repeats. */

@@ -25,10 +25,8 @@ import { findKept, worktreeOfRun } from './worktrees.ts'
 const captain: RunKind = {
   ...reportToWork,
   seat: captainSeat,
-  canRetry(team, dispatch) {
-    const { captain: state } = loadInbox(team, dispatch)
-    return state.is === 'halted' && state.cause === 'failed'
-  },
+  canRetry: isHaltedByFailure,
+  isLeftToHuman: isHaltedByFailure,
   retry: (team, dispatch) => changeScope(team, dispatch, { type: 'continued' }),
   // The turn that opens a work began as the group's, and shares only its discussion with those that follow.
   needs: (_team, { groupId, workId, discussionId }) => ({
@@ -55,6 +53,7 @@ const review: RunKind = {
     const served = assignments.find(team, assignmentId)
     return served !== undefined && awaitsRetry(served, attempt) && !isClosed(works.get(team, workId))
   },
+  isLeftToHuman: (team, { assignmentId }) => assignments.find(team, assignmentId)?.state === 'needs-human',
   retry(team, { assignmentId }) {
     const { id, workId } = assignments.get(team, assignmentId)
     changeWork(team, workId, { type: 'retried', assignmentId: id })
@@ -116,6 +115,11 @@ export function workerSeat(
     kind: 'worker',
     cwd: worktree?.path ?? seat.cwd,
   }
+}
+
+function isHaltedByFailure(team: Team, dispatch: DispatchRow): boolean {
+  const { captain: state } = loadInbox(team, dispatch)
+  return state.is === 'halted' && state.cause === 'failed'
 }
 
 /** Opens the sessions that come next, so that the hand-off needn't. */

@@ -8,8 +8,8 @@ import { captainTurn, isAtRest, stepOf } from './wanted.ts'
 import { isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
 
 const NOTHING_TO_DO = say(
-  'The captain ended its turn with nothing running and nothing asked, even after a reminder.',
-  '提醒之后，队长仍然既没有安排运行，也没有提问。',
+  'The captain ended its turn with nothing running and nothing asked, even after a reminder. Tell it what to do, or continue.',
+  '提醒之后，队长仍然既没有安排运行，也没有提问。请告诉它该做什么，或选择继续。',
 )
 
 const REMINDER =

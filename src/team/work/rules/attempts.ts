@@ -1,5 +1,5 @@
 // The ways in which an assignment goes back: to its owner, to the captain, or to the human.
-import { say } from '../../../contract/phrase.ts'
+import { say, type Phrase } from '../../../contract/phrase.ts'
 import { tell } from './inbox.ts'
 import type { Assignment, Decision } from './work.ts'
 
@@ -43,15 +43,22 @@ export function repeat({ work, effects }: Decision, assignment: Assignment, feed
   escalate(assignment, 'repeats-spent')
   assignment.feedback = feedback
   const text = say(
-    `"${key}" has not passed after ${repeats + 1} attempts, and waits for you.`,
+    `"${key}" has not passed after ${repeats + 1} ${repeats === 0 ? 'attempt' : 'attempts'}, and waits for you.`,
     `“${key}”尝试 ${repeats + 1} 次后仍未通过，等待你处理。`,
   )
-  effects.push({ type: 'notice', text, tone: 'error' }, { type: 'notification', kind: 'failure', text })
+  effects.push({ type: 'notice', text, tone: 'error' }, { type: 'notification', kind: 'attention', text })
   tell(work.inbox, `${key} has used up its repeats and waits for the human.`)
 }
 
 export function escalate(assignment: Assignment, escalation: NonNullable<Assignment['escalation']>): void {
   Object.assign(assignment, { state: 'needs-human', escalation, accepted: false } satisfies Partial<Assignment>)
+}
+
+export function awaitsCheck({ key }: Assignment): Phrase {
+  return say(
+    `"${key}" was cut off in a call that may have taken effect. It goes on once you have checked that call.`,
+    `“${key}”在一次调用中途被中断，该调用可能已生效。你核实该调用后它将继续。`,
+  )
 }
 
 export function askCaptain({ work }: Decision, assignment: Assignment, problem: string): void {

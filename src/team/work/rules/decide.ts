@@ -77,7 +77,7 @@ function apply(decision: Decision, event: WorkEvent): void {
       return handle(inbox, effects, meantBy(inbox, event.messageId), 'taken')
     case 'abandoned':
       if (isClosed(work)) return
-      return void effects.push({ type: 'notification', kind: 'failure', text: predecessorLost(work) })
+      return void effects.push({ type: 'notification', kind: 'attention', text: predecessorLost(work) })
     case 'message':
       if (work.brief) work.brief.outdated = true
       return applyToInbox(inbox, effects, event, canChange)

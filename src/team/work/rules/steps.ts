@@ -2,7 +2,7 @@
 import type { NamedRun } from '../../../contract/checks.ts'
 import { say } from '../../../contract/phrase.ts'
 import { clip, headline } from '../../../text/clip.ts'
-import { askCaptain, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
+import { askCaptain, awaitsCheck, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
 import { reopen, takeProof } from './completion.ts'
 import type { Ending, WorkEvent } from './events.ts'
 import { basisOf, outdateByFiles, outdateByLook, outdateByMerge, outdateReviews, standingPaths } from './evidence.ts'
@@ -147,7 +147,10 @@ function takeResult(decision: Decision, { agentId }: Step, assignment: Assignmen
   const result = { status: inspection ? 'partial' : status, summary, agentId } as const
   Object.assign(assignment, { result, checkRun: null, review: null, workspace } satisfies Partial<Assignment>)
   Object.assign(assignment, { paths: standingPaths(assignment), undonePaths: [] } satisfies Partial<Assignment>)
-  if (inspection === 'unconfirmed') return escalate(assignment, 'unknown-effects')
+  if (inspection === 'unconfirmed') {
+    decision.effects.push({ type: 'notification', kind: 'attention', text: awaitsCheck(assignment) })
+    return escalate(assignment, 'unknown-effects')
+  }
   if (inspection === 'confirmed') return restart(assignment, assignment.feedback)
   assignment.feedback = null
   if (status === 'done') verify(assignment)
