@@ -10,7 +10,16 @@ export interface Notification {
   groupId: string | null
   workId: string | null
   /** `attention` is a failure that lasts until the human acts. */
-  kind: 'question' | 'approval' | 'acceptance' | 'allowance' | 'budget' | 'failure' | 'attention' | 'interruption' | 'completed'
+  kind:
+    | 'question'
+    | 'approval'
+    | 'acceptance'
+    | 'allowance'
+    | 'budget'
+    | 'failure'
+    | 'attention'
+    | 'interruption'
+    | 'completed'
   text: Phrase
   createdAt: number
 }

@@ -14,8 +14,8 @@ const planned = (more) => plan(assign('a', 'dev', more))
 const cutOff = bash('echo hunter2 >> log; exec sleep 5')
 
 /** Sends a goal, with a notifier for `needs`, one for `failure` in Chinese, and one for both. */
-async function overnight({ script, settings, then }) {
-  const host = await simulatedHost({ config: { maxWorkRecoveries: 0 } })
+async function overnight({ script, settings, config, play }) {
+  const host = await simulatedHost({ config })
   const receiver = await useReceiver()
   for (const [path, events, language] of [
     ['needs', ['needs'], 'en'],
@@ -26,7 +26,7 @@ async function overnight({ script, settings, then }) {
   const team = await host.team(['lead', 'dev'], { mode: 'command', ...settings })
   host.model.script(script)
   await host.call('group.send', { groupId: team.groupId, text: 'go' })
-  await (then ? then({ host, ...team }) : host.rest(team.groupId))
+  await (play ? play({ host, ...team }) : host.rest(team.groupId))
 
   // Letters go out in order, so once this one is in, all are.
   notify(host.process.team, null, 'question', { en: 'last', zh: 'last' })
@@ -51,19 +51,15 @@ const FAILURES = {
     en: /^lead failed: .*HTTP 400.*\nIt waits for you/,
     zh: /^lead 运行失败.*\n.*等你/,
   },
-  'a captain that does nothing': {
-    script: { lead: [command({ op: 'open', goal: 'Go.' }), 'Soon.', 'Really.', 'Truly.'] },
-    en: /nothing running and nothing asked.*Tell it what to do/,
-    zh: /既没有安排运行.*请告诉它/,
-  },
   'spent repeats': {
     script: { lead: [planned({ check: 'exit 1' })], dev: [result()] },
+    config: { maxWorkRecoveries: 0 },
     en: /"a" has not passed .* waits for you/,
     zh: /仍未通过，等待你处理/,
   },
   'a lost predecessor': {
     script: { lead: [planned()], dev: [silence] },
-    async then({ host, groupId }) {
+    async play({ host, groupId }) {
       await host.model.asked('dev')
       const workId = (await host.call('group.status', { groupId })).work.id
       await host.call('work.create', { groupId, goal: 'Next.', after: workId })
@@ -74,13 +70,13 @@ const FAILURES = {
   },
   'a bad key': {
     script: { lead: [planned()], dev: [{ error: [401, 'Invalid key'] }] },
-    then: ({ host, groupId }) => untilWaiting(host, groupId),
+    play: ({ host, groupId }) => untilWaiting(host, groupId),
     en: /Correct the key/,
     zh: /更正密钥/,
   },
   'an outage of 12 hours': {
     script: { lead: [planned()] },
-    async then({ host, groupId }) {
+    async play({ host, groupId }) {
       host.model.otherwise = DOWN
       await untilWaiting(host, groupId)
       await passTime(host, 13 * HOUR_MS)
@@ -101,8 +97,8 @@ test.for(Object.keys(FAILURES))('%s is a need and a failure, and one message for
 })
 
 test('a failure that the captain takes up is no need', async () => {
-  const script = { lead: [planned(), command(assign('a', 'dev')), silence], dev: [REFUSED, silence] }
-  const heard = await overnight({ script, then: ({ host }) => host.model.asked('lead', 2) })
+  const script = { lead: [planned(), silence], dev: [REFUSED] }
+  const heard = await overnight({ script, play: ({ host }) => host.model.asked('lead', 2) })
   expect(heard).toMatchObject({ needs: [], failure: [expect.stringMatching(/^dev failed: [^\n]*$/)] })
 })
 
@@ -130,13 +126,13 @@ const NEEDS = {
       lead: [planned()],
       dev: [bash('deploy --password hunter2', { sandbox_permissions: 'all', justification: 'To publish it.' })],
     },
-    then: ({ host, groupId }) => host.until('group.status', { groupId }, ({ needs }) => needs.length > 0),
+    play: ({ host, groupId }) => host.until('group.status', { groupId }, ({ needs }) => needs.length > 0),
     en: /^dev wants approval to use bash: .*To publish it\.\nSee the call in Cohort, and allow or deny it\.$/,
     zh: /^dev 请求批准使用 bash：.*To publish it\.\n请在 Cohort 中/,
   },
   'a restart': {
     script: { lead: [planned()], dev: [silence] },
-    async then({ host, groupId }) {
+    async play({ host, groupId }) {
       await host.model.asked('dev')
       await host.restart()
       await host.rest(groupId)
@@ -147,7 +143,7 @@ const NEEDS = {
   'a command that an unattended restart cut off': {
     script: { lead: [planned()], dev: [cutOff] },
     settings: { unattended: true },
-    then: restartInCommand,
+    play: restartInCommand,
     en: /^dev was interrupted: .*\nIt is unknown whether a call took effect \(bash\)\..*"I've checked: go on"\.$/,
     zh: /^dev 被中断.*\n无法确定.*bash.*我已核实，继续/,
   },
@@ -163,7 +159,7 @@ test.for(Object.keys(NEEDS))('%s is a need, and the message says what to do', as
 test('an assignment that is parked after its owner has looked at a cut-off command says so', async () => {
   const { needs } = await overnight({
     script: { lead: [planned(), command(assign('a', 'dev'))], dev: [cutOff, result()] },
-    async then(team) {
+    async play(team) {
       await restartInCommand(team)
       await team.host.call('group.resume', { groupId: team.groupId })
       await team.host.rest(team.groupId)

@@ -52,7 +52,9 @@ function useBrowserNotifications(): void {
     const fresh = data.notifications.filter(({ id }) => id > (seen.current ?? Infinity))
     seen.current = data.cursor
     // A group shows its own failures in its chat. Others have no such place.
-    const failure = fresh.findLast(({ kind, groupId }) => (kind === 'failure' || kind === 'attention') && groupId === null)
+    const failure = fresh.findLast(
+      ({ kind, groupId }) => (kind === 'failure' || kind === 'attention') && groupId === null,
+    )
     if (failure) toast(inLanguage(failure.text))
     if (document.hasFocus() || !('Notification' in window) || Notification.permission !== 'granted') return
     for (const notification of fresh) {

@@ -50,7 +50,10 @@ export function isPaused(team: Team, { groupId, discussionId }: DispatchRow): bo
 
 export const HOLD_TEXT: Record<Hold, Phrase> = {
   paused: say('The group is paused.', '群已暂停。'),
-  allowance: say('The allowance of automatic replies is spent. Continue to refill it.', '自动回复额度已用完。继续将补充额度。'),
+  allowance: say(
+    'The allowance of automatic replies is spent. Continue to refill it.',
+    '自动回复额度已用完。继续将补充额度。',
+  ),
   budget: say('The token budget is spent. Raise it to go on.', 'Token 预算已用完，提高预算后才能继续。'),
   interrupted: say(
     'DSH stopped while this was under way. Nothing runs until you resume.',

@@ -10,14 +10,7 @@ import { postAtEnd, postFailedEdits } from './posts.ts'
 import type { TurnRecord } from './record.ts'
 import { isUnattended, sequelOf } from './retry.ts'
 import type { Changes } from './snapshots.ts'
-import {
-  discussions,
-  dispatches,
-  moveDispatch,
-  spendReply,
-  usesReply,
-  type Outcome,
-} from './store.ts'
+import { discussions, dispatches, moveDispatch, spendReply, usesReply, type Outcome } from './store.ts'
 import type { Team } from './team.ts'
 
 /** All that was found out about a run, to be stored at once. */

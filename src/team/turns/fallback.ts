@@ -58,7 +58,7 @@ export function fallBack(team: Team, turn: Turn, fault: Fault): boolean {
   const workId = dispatchOf(team, turn)?.workId ?? null
   team.db.transact(() => {
     if (groupId) postNotice(team, { groupId, workId }, text)
-    if (!groupId || needsHuman(fault)) notify(team, groupId, 'failure', text, workId)
+    if (!groupId || needsHuman(fault)) notify(team, groupId, needsHuman(fault) ? 'attention' : 'failure', text, workId)
   })
   return true
 }

@@ -98,7 +98,7 @@ export function onProviderDown(team: Team, sessionId: string, failure: ProviderF
   }
   turn.record.fault = fault
   // A dispatch's failure is announced with its end.
-  if (needsHuman(fault) && runOf(turn).dispatchId === null) notify(team, turn.groupId, 'failure', explainFault(fault))
+  if (needsHuman(fault) && runOf(turn).dispatchId === null) notify(team, turn.groupId, 'attention', explainFault(fault))
   return false
 }
 
@@ -119,7 +119,7 @@ function noteWait(team: Team, turn: Turn, fault: Fault | undefined): void {
     other?.provider === fault.provider && other.kind === fault.kind
   team.db.transact(() => {
     if (needsHuman(fault) && !openDispatches(team, groupId).some(isTold))
-      notify(team, groupId, 'failure', explainFault(fault), workId)
+      notify(team, groupId, 'attention', explainFault(fault), workId)
     dispatches.update(team, id, { fault })
   })
 }

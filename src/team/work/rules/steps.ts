@@ -2,7 +2,17 @@
 import type { NamedRun } from '../../../contract/checks.ts'
 import { say } from '../../../contract/phrase.ts'
 import { clip, headline } from '../../../text/clip.ts'
-import { askCaptain, awaitsCheck, endAttempt, escalate, isStuck, isVerifying, repeat, restart, verify } from './attempts.ts'
+import {
+  askCaptain,
+  awaitsCheck,
+  endAttempt,
+  escalate,
+  isStuck,
+  isVerifying,
+  repeat,
+  restart,
+  verify,
+} from './attempts.ts'
 import { reopen, takeProof } from './completion.ts'
 import type { Ending, WorkEvent } from './events.ts'
 import { basisOf, outdateByFiles, outdateByLook, outdateByMerge, outdateReviews, standingPaths } from './evidence.ts'
