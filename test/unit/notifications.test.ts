@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { notify } from '../../src/team/base/notifications.ts'
+import { retryCard } from '../../src/team/prompts/consent.ts'
 import { command, silence } from '../support/model.ts'
 import { DOWN, HOUR_MS, passTime, untilWaiting } from '../support/outage.ts'
 import { useReceiver } from '../support/receiver.ts'
@@ -79,8 +80,9 @@ const FAILURES = {
     async play({ host, groupId }) {
       host.model.otherwise = DOWN
       await untilWaiting(host, groupId)
-      await passTime(host, 13 * HOUR_MS)
-      await host.rest(groupId)
+      await passTime(host, 11.8 * HOUR_MS)
+      // In steps shorter than a letter's time limit, which is on the same clock.
+      while ((await host.call('group.status', { groupId })).needs.length === 0) await passTime(host, 5000)
     },
     en: /12 hours\. Retry when it is back/,
     zh: /12 小时/,
@@ -154,6 +156,25 @@ test.for(Object.keys(NEEDS))('%s is a need, and the message says what to do', as
   const heard = await overnight(NEEDS[name])
   expect(heard).toEqual({ needs: [expect.stringMatching(en)], failure: [], both: [expect.stringMatching(zh)] })
   expect(JSON.stringify(heard)).not.toContain('hunter2')
+})
+
+test("a member's question is quoted with room for the step, but not from a private chat", async () => {
+  const host = await simulatedHost()
+  const { groupId, ids } = await host.team(['lead', 'dev'])
+  host.model.script({ dev: [silence] })
+  await host.call('group.send', { groupId, text: '#dev go' })
+  const { sessionId } = await host.model.asked('dev')
+  const chat = await host.call('chat.create', { agentId: ids.lead })
+  const ask = (id, ...questions) =>
+    void host.process.host.prompt({ sessionId: id, kind: 'question', questions }, new AbortController().signal)
+  ask(sessionId, { question: 'Which colour?' }, { question: 'x'.repeat(1000) })
+  ask(sessionId, retryCard({ en: 'Down.', zh: '故障。' }))
+  ask(chat.sessionId, { question: 'Is it your birthday?' })
+  expect((await host.call('notification.list', {})).notifications.map(({ text }) => text)).toMatchObject([
+    { en: expect.stringMatching(/^dev has a question: Which colour\?\nx{486}…\nAnswer it in Cohort\.$/) },
+    { zh: 'dev 有问题要问你：是否重试委派的任务？\n请在 Cohort 中回答。' },
+    { en: 'lead has a question.\nAnswer it in Cohort.' },
+  ])
 })
 
 test('an assignment that is parked after its owner has looked at a cut-off command says so', async () => {

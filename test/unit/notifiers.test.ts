@@ -1,10 +1,12 @@
 import { createHmac } from 'node:crypto'
 import { Webhook } from 'standardwebhooks'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { notify } from '../../src/team/base/notifications.ts'
-import { call } from '../support/model.ts'
+import { call, command } from '../support/model.ts'
+import { passTime } from '../support/outage.ts'
 import { useReceiver } from '../support/receiver.ts'
 import { simulatedHost } from '../support/simulated.ts'
+import { assign, bash, complete, plan, result } from '../support/suite.ts'
 
 const SECRET = 'whsec_c2VjcmV0LXRoYXQtbm9ib2R5LW1heS1zZWU='
 const OK = { webhook: [204], ntfy: [200, '{"id":"x"}'], slack: [200, 'ok'], feishu: [200, '{"code":0}'] }
@@ -62,6 +64,32 @@ test("a captain's question and a work's end arrive signed, with the group, the g
   })
 })
 
+test.for([
+  ['en', /\n1 file changed, \+1 −0 · .*tokens$/],
+  ['zh', /\n改动 1 个文件，\+1 −0 · /],
+])("a work's end says in %s how much it changed", async ([language, figures]) => {
+  const { host, receiver } = await setUp({ language })
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', worktrees: true })
+  host.model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [bash('echo a > a.txt'), result()] })
+  await host.say(groupId, 'go')
+  expect(JSON.parse((await receiver.request(1)).body).data.text).toMatch(figures)
+})
+
+test('a credential in a goal or a question does not leave the machine', async () => {
+  const { host, receiver } = await setUp()
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', name: 'Shop' })
+  const goal = 'Move postgres://app:hunter2@db/app'
+  const question = 'May I run API_TOKEN=hunter2 npm publish?'
+  host.model.script({ lead: [command({ op: 'open', goal }, { op: 'ask', question })] })
+  await host.say(groupId, 'go')
+  const { body } = await receiver.request(1)
+  expect(body).not.toContain('hunter2')
+  expect(JSON.parse(body).data).toMatchObject({
+    title: 'Shop · Move •••',
+    text: 'May I run API_TOKEN=••• npm publish?',
+  })
+})
+
 test('a message outlasts failures and a restart with the same id, and three failures are a need', async () => {
   const { host, receiver, tell, until } = await setUp({ secret: SECRET })
   receiver.answers.push([500, `Cannot POST /hidden-topic`], [502], [302, '', { location: '/elsewhere' }])
@@ -110,6 +138,31 @@ test('Retry-After holds back every message, and one that is refused holds up no 
   ])
 })
 
+test('a receiver that never answers holds up no run, and is given 20 seconds', async () => {
+  const { host, receiver, tell, until } = await setUp()
+  receiver.answers.push([])
+  tell('one')
+  await receiver.request(1)
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  host.model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [result()] })
+  expect((await host.say(groupId, 'go')).work.state).toBe('completed')
+  await passTime(host, 19_999)
+  expect(await until(({ waiting }) => waiting === 2)).toMatchObject({ failure: null })
+  receiver.answers.push([])
+  host.clock.advance(1)
+  expect((await until(({ failure }) => failure)).failure.en).toContain('did not answer in time')
+})
+
+test.for(['notifier.update', 'notifier.test'])('%s tries what waits, in spite of Retry-After', async (action) => {
+  const { host, receiver, notifierId, tell, until } = await setUp()
+  receiver.answers.push([429, '', { 'retry-after': '3600' }])
+  tell('one')
+  await until(({ failure }) => failure)
+  await host.call(action, { notifierId })
+  await until(({ waiting }) => waiting === 0)
+  expect(JSON.parse(receiver.requests.at(-1).body).data.text).toBe('one')
+})
+
 test('a message is given up after three days, and 410 turns the notifier off', async () => {
   const { host, receiver, tell, until } = await setUp()
   receiver.answers.push([500], [503], [410])
@@ -141,8 +194,14 @@ test.for(['slack', 'feishu'])("%s: a model's text mentions nobody, fits, and kee
   expect(body).toContain('https://dsh.example/#cohort/home')
   expect(body.length).toBeLessThan(3000)
   await until(({ waiting }) => waiting === 1)
-  host.clock.advance(1000)
-  await until(({ waiting }) => waiting === 0)
+  const gapMs = kind === 'slack' ? 1000 : 600
+  const left = vi.spyOn(globalThis, 'fetch')
+  onTestFinished(() => left.mockRestore())
+  await passTime(host, gapMs - 1)
+  expect(left).not.toHaveBeenCalled()
+  await passTime(host, 1)
+  expect(left).toHaveBeenCalledOnce()
+  expect((await receiver.request(2)).body).toContain('two')
   expect(JSON.parse(body)).toMatchObject(kind === 'slack' ? { mrkdwn: false } : { msg_type: 'interactive' })
 })
 

@@ -78,7 +78,8 @@ function latestNotification(team: Team): number {
 
 function startOver(team: Team, notifierId: string): void {
   team.db.run('UPDATE outbox SET attempts = 0, dueAt = 0 WHERE notifierId = ?', notifierId)
-  notifiers.update(team, notifierId, { failures: 0, failure: null })
+  const restsUntil = team.clock.now() + SERVICES[notifiers.get(team, notifierId).kind].gapMs
+  notifiers.update(team, notifierId, { failures: 0, failure: null, restsUntil })
 }
 
 /** No refusal repeats the address or the secret. */

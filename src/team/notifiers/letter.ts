@@ -5,6 +5,7 @@ import type { Notification } from '../../contract/oversight.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline, shortened } from '../../text/clip.ts'
+import { maskCredentials } from '../../text/credentials.ts'
 import type { Team } from '../dispatch/team.ts'
 import { groups, toGroup } from '../groups/store.ts'
 import { works } from '../work/store.ts'
@@ -39,7 +40,7 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
   const work = summary
     ? {
         id: summary.id,
-        goal: headline(summary.goal, TEXT_CHARACTERS),
+        goal: headline(maskCredentials(summary.goal), TEXT_CHARACTERS),
         state: summary.state,
         verdict: summary.verdict,
         changed: summary.changed,
@@ -52,7 +53,7 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
     createdAt,
     title: about.filter(Boolean).join(' · ') || 'Cohort',
     lines: [text, ...(work && hasResult(kind) ? [figuresOf(work)] : [])].map((line) =>
-      shortened(line[reader.language], TEXT_CHARACTERS),
+      shortened(maskCredentials(line[reader.language]), TEXT_CHARACTERS),
     ),
     link: linkFor(team, reader, notification),
     group,

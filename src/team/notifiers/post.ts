@@ -25,14 +25,15 @@ export async function post(team: Context, notifier: NotifierRow, id: string, let
   const url = new URL(notifier.url)
   for (const [key, value] of Object.entries(query)) url.searchParams.set(key, value)
   const { host } = url
-  const timeout = AbortSignal.timeout(TIMEOUT_MS)
+  const timeout = new AbortController()
+  const cancelTimeout = team.clock.after(TIMEOUT_MS, () => timeout.abort())
   try {
     const response = await fetch(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...headers },
       body,
       redirect: 'manual',
-      signal: AbortSignal.any([team.closing, timeout]),
+      signal: AbortSignal.any([team.closing, timeout.signal]),
     })
     const said = complaint(await response.text())
     if (response.ok && said === null) return null
@@ -44,13 +45,15 @@ export async function post(team: Context, notifier: NotifierRow, id: string, let
     }
   } catch {
     return {
-      reason: timeout.aborted
+      reason: timeout.signal.aborted
         ? say(`${host} did not answer in time.`, `${host} 没有及时响应。`)
         : say(
             `${host} could not be reached. Check the address, its certificate and the network.`,
             `无法连接到 ${host}。请检查地址、证书和网络。`,
           ),
     }
+  } finally {
+    cancelTimeout()
   }
 }
 

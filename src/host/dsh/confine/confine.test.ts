@@ -5,60 +5,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { spellsOutHost } from './callers.ts'
-import { holdsCredential } from './environment.ts'
 import { BY_VARIABLE, newMark, startReaper } from './processes.ts'
 import { sandboxOf, tighten } from './sandboxes.ts'
 import { pathsIn } from './tools.ts'
-
-test.for([
-  'GH_PAT=x',
-  'smtp_pass=x',
-  'MYSQL_PWD=x',
-  'PGPASSWORD=x',
-  'PGPASS=x',
-  'MYSQLPWD=x',
-  'DBPASS=x',
-  'DBPASS2_PROD=x',
-  'ROOTPW=x',
-  'BYPASS_DBPASS=x',
-  'npm_config__auth=x',
-  'SSH_AUTH_SOCK=/tmp/agent',
-  'GIT_ASKPASS=/bin/helper',
-  'SLACK_WEBHOOK_URL=https://hooks.invalid/x',
-  'DATABASE_URL=postgres://app:p@ss@db/app',
-  'REDIS_URL=redis://:pw@cache:6379',
-  'REMOTE=https://0123456789abcdef0123456789@git.invalid/a.git',
-  'CONNECTION=Server=db;User Id=sa;Password=pw',
-  'JDBC=jdbc:mysql://db/app?user=a&password=pw',
-  'JAVA_OPTS=-Xmx1g -Ddb.password=pw',
-  'ACCOUNT={"password": "pw"}',
-  'SIGNING=-----BEGIN OPENSSH PRIVATE KEY-----',
-  `FORGE=ghp_${'a'.repeat(36)}`,
-])('%s is a credential', (line) => {
-  expect(holdsCredential(...line.split(/=(.*)/, 2))).toBe(true)
-})
-
-test.for([
-  'PATH=/usr/bin:/opt/key/bin',
-  'PWD=/home/a',
-  'OLDPWD=/home/a',
-  'GOPATH=/home/a/go',
-  'GIT_AUTHOR_NAME=A',
-  'COMPASS_HOME=/opt/compass',
-  'COMPASS=1',
-  'BYPASS=1',
-  'PROXY_BYPASS=localhost',
-  'OVERPASS_URL=https://maps.invalid',
-  'PASSENGER_APP_ENV=test',
-  'XDG_SESSION_TYPE=tty',
-  'HTTPS_PROXY=http://proxy.invalid:8080',
-  'DATABASE_URL=postgres://app@localhost:5432/app',
-  'REMOTE=ssh://git@git.invalid/a.git',
-  'REGISTRY=https://registry.invalid:8443/@scope',
-  'NODE_OPTIONS=--max-old-space-size=4096',
-])('%s is none', (line) => {
-  expect(holdsCredential(...line.split(/=(.*)/, 2))).toBe(false)
-})
 
 test("a command spells out the host's address by its variable or its port, in any shell", () => {
   const calls = [

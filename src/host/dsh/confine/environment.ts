@@ -2,23 +2,7 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-
-const CREDENTIAL_NAMES = [
-  /KEY|PASS(?:WORD|WD|PHRASE)|SECRET|TOKEN|CREDENTIAL|WEBHOOK/i,
-  /(?:^|_)(?:PAT|PSK|AUTH|AUTHORIZATION|BEARER|JWT|COOKIE|CREDS|DSN)(?:_|$)/i,
-  // Any word may come before these, as in PGPASS, so it is the harmless ones that are listed.
-  /(?:(?<!BY|COM|SUR|TRES|OVER|UNDER|MULTI|SINGLE|LOW|HIGH|BAND|RENDER)PASS|(?<!^|^OLD)PWD|PW)\d*(?:_|$)/i,
-  // Agents, keyrings and password managers, which hand out credentials or act with them.
-  /ASKPASS|^(?:SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_SESSION_BUS_ADDRESS|KRB5CCNAME|BW_SESSION|OP_SESSION.*)$/i,
-]
-
-const CREDENTIAL_VALUES = [
-  // A URL with a password, or with a token for a user.
-  /:\/\/(?:[^\s/:@]*:[^\s/]+|[\w-]{20,})@/,
-  /(?:^|[\s;&?,{"'.]|-D)(?:password|passwd|pwd|secret|(?:access_|api_?)?(?:token|key))["']?\s*(?:=|"?:\s*")\S/i,
-  /-----BEGIN [A-Z ]*PRIVATE KEY/,
-  /^(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|npm_|hf_|pypi-|eyJ)[\w.-]{20,}$/,
-]
+import { holdsCredential } from '../../../text/credentials.ts'
 
 /** `XDG_CACHE_HOME` is left alone: builds find browsers and models there that the person has downloaded. */
 const CACHES = {
@@ -45,12 +29,6 @@ const CACHES = {
 const SETTINGS_BESIDE_CACHE = {
   CARGO_HOME: ['config.toml', 'config', 'bin'],
   GRADLE_USER_HOME: ['gradle.properties', 'init.gradle', 'init.d'],
-}
-
-export function holdsCredential(name: string, value: string): boolean {
-  return (
-    CREDENTIAL_NAMES.some((pattern) => pattern.test(name)) || CREDENTIAL_VALUES.some((pattern) => pattern.test(value))
-  )
 }
 
 /** To be laid over the host's environment. DSH drops some credentials itself, so one that is passed is given again. */
