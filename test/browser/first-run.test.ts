@@ -23,6 +23,9 @@ test('from an empty home to a running goal in a repository takes five clicks, tr
   await tab.keyboard.insertText(workspace)
   await shown(tab, 'The team works in worktrees')
   await shown(tab, 'Looks after the schema.')
+  const unattended =
+    /^Carry on unattended.*After DSH restarts, the team goes on without you\. .* still waits for you\.$/
+  expect(await tab.getByRole('checkbox', { name: unattended }).isChecked()).toBe(true)
   await button(tab, 'Try it').click()
   await shown(tab, 'AssertionError')
   expect((await host.call('agent.list', {})).agents).toEqual([])

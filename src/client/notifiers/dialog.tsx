@@ -13,7 +13,7 @@ export function eventNames(): Record<NotifierEvent, string> {
   }
 }
 
-function services(): Record<NotifierKind, { name: string; example: string; secret?: string }> {
+export function services(): Record<NotifierKind, { name: string; example: string; secret?: string }> {
   return {
     ntfy: {
       name: 'ntfy',
@@ -38,7 +38,7 @@ function services(): Record<NotifierKind, { name: string; example: string; secre
 }
 
 export function NotifierDialog({ notifier }: { notifier?: Notifier }): ReactNode {
-  const { value, bind } = useDraft({
+  const { value, set, bind } = useDraft({
     kind: notifier?.kind ?? ((language() === 'zh' ? 'feishu' : 'ntfy') as NotifierKind),
     url: '',
     secret: '',
@@ -57,10 +57,8 @@ export function NotifierDialog({ notifier }: { notifier?: Notifier }): ReactNode
     secret: secret || undefined,
   }
   const unchanged = t('Unchanged', '保持不变')
-  const choose = (chosen: NotifierKind): void => {
-    bind('kind').onChange(chosen)
-    bind('secret').onChange(chosen === 'webhook' ? newWebhookSecret() : '')
-  }
+  const choose = (chosen: NotifierKind): void =>
+    set({ kind: chosen, secret: chosen === 'webhook' ? newWebhookSecret() : '' })
   return (
     <Dialog
       title={notifier ? t('Edit the notifier', '编辑通知渠道') : t('New notifier', '新建通知渠道')}
@@ -111,11 +109,11 @@ export function NotifierDialog({ notifier }: { notifier?: Notifier }): ReactNode
       <Field
         label={t('Links lead to', '链接指向')}
         hint={t(
-          'The address at which you open DSH where you read the message.',
+          'The address that opens DSH on the device that gets the message.',
           '你在阅读消息的设备上打开 DSH 所用的地址。',
         )}
       >
-        <TextInput spellCheck={false} {...bind('pageUrl')} />
+        <TextInput spellCheck={false} placeholder={t("DSH's own address", 'DSH 自身的地址')} {...bind('pageUrl')} />
       </Field>
       {notifier && <Check {...bind('enabled')}>{t('On', '启用')}</Check>}
     </Dialog>

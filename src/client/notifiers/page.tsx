@@ -6,7 +6,7 @@ import { useRead, useTask } from '../api/queries.ts'
 import { counted, inLanguage, t } from '../language.ts'
 import { Button, Empty, IconButton, Loaded, PageFrame, Problem, Tag } from '../ui/basics.tsx'
 import { confirmFirst, showDialog, toast } from '../ui/overlays.tsx'
-import { eventNames, NotifierDialog } from './dialog.tsx'
+import { eventNames, NotifierDialog, services } from './dialog.tsx'
 
 export function NotifiersPage(): ReactNode {
   return (
@@ -41,7 +41,7 @@ export function NotifiersPage(): ReactNode {
 }
 
 function NotifierCard({ notifier }: { notifier: Notifier }): ReactNode {
-  const { id: notifierId, name, host, events, enabled, waiting, failure } = notifier
+  const { id: notifierId, kind, name, host, events, enabled, waiting, failure } = notifier
   const testing = useTask(
     () => call('notifier.test', { notifierId }),
     () => toast(t(`${host} took the test message.`, `${host} 已收下测试消息。`)),
@@ -69,11 +69,14 @@ function NotifierCard({ notifier }: { notifier: Notifier }): ReactNode {
         />
         <IconButton icon={Trash2} label={t(`Delete ${name}`, `删除 ${name}`)} onClick={remove} />
       </div>
-      <p className="co-muted">{[host, ...events.map((event) => eventNames()[event])].join(' · ')}</p>
+      <p className="co-muted">
+        {services()[kind].name} · {host}
+        <span className="co-block">{events.map((event) => eventNames()[event]).join(' · ')}</span>
+      </p>
       {failure && !testing.error && (
         <p className="co-banner" data-tone="warn" role="status">
-          {inLanguage(failure)}{' '}
-          {waiting > 0 && t(`${counted(waiting, 'message', '')} still to deliver.`, `还有 ${waiting} 条消息待发送。`)}
+          {inLanguage(failure)}
+          {waiting > 0 && t(` ${counted(waiting, 'message', '')} still to deliver.`, `还有 ${waiting} 条消息待发送。`)}
         </p>
       )}
       <Problem error={testing.error} />

@@ -117,7 +117,10 @@ function draftOf<Value>(
     value,
     changes,
     isDirty: JSON.stringify(value) !== JSON.stringify(saved),
-    bind: (key) => ({ value: value[key], onChange: (field) => edit.set({ ...changes, [key]: field }) }),
+    bind: (key) => ({
+      value: value[key],
+      onChange: (field) => edit.set({ [key]: field } as Pick<Value, typeof key> & Partial<Value>),
+    }),
   }
 }
 
