@@ -14,6 +14,13 @@ export interface Worktree {
 /** A command of Cohort's own. */
 export type Errand = 'check' | 'setup'
 
+export interface CaughtUp {
+  /** Each file has markers, a binary or deleted one too, and stands until they are gone. */
+  conflicts: string[]
+  /** False if there was nothing to bring in, so that no file has changed. */
+  hasMerged: boolean
+}
+
 export interface Worktrees {
   /** Why the folder can't have worktrees, if it can't. */
   obstacleIn(folder: string): Promise<Phrase | null>
@@ -28,11 +35,8 @@ export interface Worktrees {
   isInstalled(worktree: Worktree): Promise<boolean>
   /** Nothing that is written in the worktree during `task` becomes part of its result. */
   apart<Value>(worktree: Worktree, errand: Errand, task: () => Promise<Value>): Promise<Value>
-  /**
-   * Commits the worktree's changes and merges the work's branch into it. Gives the files that conflict.
-   * Each has markers, a binary or deleted one too, and stands until they are gone.
-   */
-  catchUp(worktree: Worktree): Promise<string[]>
+  /** Commits the worktree's changes and merges the work's branch into it. */
+  catchUp(worktree: Worktree): Promise<CaughtUp>
   /** What the worktree holds that `catchUp` would not commit. */
   unrecorded(worktree: Worktree): Promise<Kept[]>
   /** Moves the work's branch up to the worktree's, in one step. */

@@ -59,6 +59,7 @@ export async function dependenciesIn(run: Git, root: string): Promise<string[]> 
 /** Stages every change, but no furnishing, ignored or not, and no pointer to a commit that only this worktree has. */
 export async function stageChanges(run: Git, furnishings: Furnishings, status: Status): Promise<void> {
   if (status.length === 0) return
+  // Every submodule is left out, changed or not: git would run in it, with a configuration that a member can write.
   const index = await indexOf(run, '--stage')
   const furnished = status.flatMap(({ code, path }) => (code === '??' && furnishings.around(path)) || [])
   const excluded = [...nestedRepositories(status), ...submodules(index, status), ...new Set(furnished)]

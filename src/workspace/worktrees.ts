@@ -10,7 +10,7 @@ import type { Carrying } from './copies-port.ts'
 import { Furnishings } from './furnishings.ts'
 import { createQueues } from './git.ts'
 import { explainFailure, obstacleIn } from './obstacles.ts'
-import type { Worktree, Worktrees } from './ports.ts'
+import type { CaughtUp, Worktree, Worktrees } from './ports.ts'
 import { gitIn, holds, idsOf, isAncestor, resolves, statusOf, type Git, type Status } from './repository.ts'
 import { noteFiles, putFilesBack } from './side-effects.ts'
 import { makeWayFor, stageChanges, unrecordedIn, type Entered } from './unrecorded.ts'
@@ -127,7 +127,7 @@ async function fill({ repository, path }: Worktree, carry: () => Promise<Carryin
   await writeFileAtomic(recordOf(path), gitDir)
 }
 
-async function catchUp(worktree: Worktree): Promise<string[]> {
+async function catchUp(worktree: Worktree): Promise<CaughtUp> {
   const { path, branch, workBranch } = worktree
   const { run, gitDir, furnishings } = await enter(worktree)
   // It outlasts a kill between a merge and the marking, after which a file with no markers would pass for resolved.
@@ -140,7 +140,8 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
   }
 
   const { changes, conflicts } = await look()
-  if (conflicts.length > 0) return conflicts
+  let hasMerged = false
+  if (conflicts.length > 0) return { conflicts, hasMerged }
   await removeVersions(path)
   const isDetached = await leaveOtherBranch(run, gitDir, branch)
   await stageChanges(run, furnishings, changes)
@@ -152,19 +153,20 @@ async function catchUp(worktree: Worktree): Promise<string[]> {
     await run(['commit', '--quiet', '--message', `Changes of ${branch}`])
   for (const other of isDetached ? [branch, workBranch] : [workBranch]) {
     if (await isAncestor(run, other, 'HEAD')) continue
+    hasMerged = true
     await makeWayFor(run, path, other)
     await writeFile(unmarked, '')
     const merge = ['merge', '--ff', '--no-edit', '--no-stat', '--no-rerere-autoupdate', '--allow-unrelated-histories']
     const { status, text } = await run([...merge, other], { accept: [1] })
     const { conflicts: files } = await look()
-    if (files.length > 0) return files
+    if (files.length > 0) return { conflicts: files, hasMerged }
     if (status !== 0) throw new Error(`git merge failed: ${text}`)
   }
   if (isDetached) {
     await run(['update-ref', `refs/heads/${branch}`, 'HEAD'])
     await run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
   }
-  return []
+  return { conflicts: [], hasMerged }
 }
 
 /** The branch that an owner has switched to may be the person's, so nothing is committed to it. True if HEAD is now on none. */

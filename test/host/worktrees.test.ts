@@ -92,7 +92,10 @@ test('what git does not record is kept, and named to the owner, the captain and 
   expect(merged(workspace, work)).toEqual(['.gitignore', '.gitmodules', 'code.txt', 'docs/a.md', 'vendor'])
   expect(model.of('lead')[1].latest).toMatch(/Not merged.*site\/.*out\/report\.csv/)
   expect(model.of('a')).toHaveLength(2)
-  expect(await host.ask(model.of('a')[0].sessionId, 'And?')).toMatch(/Recorded\. Not merged.*?out\/report\.csv/)
+  model.script({ a: [result()], lead: [complete()] })
+  await host.call('work.requestChanges', { workId: work.id, text: 'Once more.' })
+  expect((await model.asked('a', 3)).latest).toMatch(/Not merged.*?out\/report\.csv/)
+  await completed(work.groupId)
 })
 
 test("an owner's own branch is merged, and then its worktree is removed", async () => {

@@ -130,7 +130,7 @@ export function createFiles({ withSnapshots, conflicts }) {
       return value
     },
     open: (host, { path }, { begin }) => begin().then(() => void mkdirSync(path, { recursive: true })),
-    catchUp: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
+    catchUp: (host) => host.pause().then(() => ({ conflicts: conflicts() ? ['shared.txt'] : [], hasMerged: true })),
     async publish(host, { path, workBranch }) {
       await host.pause()
       merges.set(workBranch, (merges.get(workBranch) ?? 0) + 1)

@@ -1,5 +1,6 @@
 // What a verdict must rest on, by the checker's own account of the copies that were checked.
 import { dispatches } from '../../src/team/dispatch/store.ts'
+import { startKeyOf } from '../../src/team/work/files.ts'
 import { judge } from '../../src/team/work/rules/verdict-words.ts'
 import { works } from '../../src/team/work/store.ts'
 import { branchOf } from '../../src/team/work/worktrees.ts'
@@ -12,7 +13,7 @@ export const lastJobOf = (team, workId) =>
 export class Verdicts {
   /** By path: the files of each fresh copy, and whether each command passed in it. */
   copies = new Map()
-  /** By work: what its members last wrote to each file of a shared folder. */
+  /** By work: what its members last wrote to each file of a shared folder, since it was last committed. */
   written = new Map()
   /** By work and the human's last word to its group: the jobs that have checked it since. */
   jobs = new Map()
@@ -38,7 +39,9 @@ export class Verdicts {
   }
 
   onWrite(workId, folder, path, text) {
-    this.written.set(workId, { ...this.written.get(workId), [path]: { folder, text } })
+    if (!workId) return
+    const key = startKeyOf(works.get(this.checker.run.team, workId))
+    this.written.set(key, { ...this.written.get(key), [path]: { folder, text } })
   }
 
   onCompleted(workId) {
@@ -73,7 +76,7 @@ export class Verdicts {
   resultOf(work) {
     const { filesIn, merges } = this.checker.run.files
     if (work.repository) return { 'merged.txt': `${merges.get(branchOf(work))}` }
-    const written = Object.entries(this.written.get(work.id) ?? {})
+    const written = Object.entries(this.written.get(startKeyOf(work)) ?? {})
     return Object.fromEntries(
       written.flatMap(([path, { folder, text }]) => (filesIn(folder)[path] === text ? [[path, text]] : [])),
     )

@@ -56,7 +56,7 @@ async function place(files = PROJECT) {
     },
     /** What the work's branch gains from the worktree. */
     async result() {
-      expect(await worktrees.catchUp(worktree)).toEqual([])
+      expect((await worktrees.catchUp(worktree)).conflicts).toEqual([])
       await worktrees.publish(worktree)
       return git(repository, 'diff', '--name-only', 'HEAD', worktree.workBranch).split('\n').filter(Boolean)
     },

@@ -10,10 +10,9 @@ import type { Team } from '../dispatch/team.ts'
 import { CAPTAIN_OPS, endsTurn } from '../work/operations.ts'
 import { ordersInFull } from '../work/orders.ts'
 import { describeInFull, describeOtherWorks, searchWorks } from '../work/overview.ts'
-import { describeKept, readOn, workStatus } from '../work/prompts.ts'
+import { readOn, workStatus } from '../work/prompts.ts'
 import { inState } from '../work/rules/inbox.ts'
 import { loadInbox, workByNumber } from '../work/store.ts'
-import { findKept } from '../work/worktrees.ts'
 import { defineTool, statusReply, type ToolCall } from './define.ts'
 
 const input = z.object({ ops: operations, operationId: z.string().max(200).optional() })
@@ -95,7 +94,6 @@ read: the state of the work.`,
 
 async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>): Promise<ToolReply> {
   const { team, sessionId } = call
-  const dispatch = callingDispatch(call)
   const status = (): Promise<string> => answerReads(team, callingDispatch(call), ops)
   if (ops.every(({ op }) => op === 'read')) return statusReply(call, await status())
 
@@ -110,8 +108,7 @@ async function run(call: ToolCall, { ops, operationId }: z.output<typeof input>)
       ]),
     }
   }
-  const { kept = {} } = dispatch.kind === 'assignment' ? await findKept(team, dispatch) : {}
-  return { text: `Recorded. ${describeKept(Object.values(kept).flat())}`.trim(), endsTurn: true }
+  return { text: 'Recorded.', endsTurn: true }
 }
 
 /** Only a captain looks beyond its own work. */

@@ -69,7 +69,8 @@ export const workJobs: Record<JobName, JobKind> = {
   cleanup: {
     ...reportToWork,
     title: say('Removing merged worktrees', '移除已合并的工作树'),
-    needs: (_team, job) => branchAnd(job, null),
+    // One at a time, since nothing waits for them and the next works are starting.
+    needs: (_team, job) => branchAnd(job, null, 'cleanup'),
     async perform(team, { workId }) {
       const work = works.get(team, workId)
       const kept: HandIn['kept'] = {}
@@ -87,8 +88,8 @@ function itsFolder(team: Team, job: DispatchRow): Needs {
 }
 
 /** One job at a time has the work's branch. */
-function branchAnd({ workId }: DispatchRow, folder: string | null | undefined): Needs {
-  return { exclusive: [`branch:${workId}`], slot: false, workspace: folder ? realFolder(folder) : null }
+function branchAnd({ workId }: DispatchRow, folder: string | null | undefined, ...others: string[]): Needs {
+  return { exclusive: [`branch:${workId}`, ...others], slot: false, workspace: folder ? realFolder(folder) : null }
 }
 
 /** Brings the worktree and the work's branch level, unless they conflict or `findFailure` finds one. */
@@ -99,11 +100,12 @@ async function publish(
   findFailure: (worktree: Worktree) => Promise<HandIn['checkRun']>,
 ): Promise<HandIn> {
   const worktree = (await openFolder(team, job, signal)) as Worktree
-  const conflicts = await team.worktrees.catchUp(worktree)
+  const { conflicts, hasMerged } = await team.worktrees.catchUp(worktree)
   const checkRun = conflicts.length === 0 ? await findFailure(worktree) : undefined
   signal.throwIfAborted()
   if (conflicts.length === 0 && !checkRun) await team.worktrees.publish(worktree)
-  return { conflicts, ...(checkRun && { checkRun }), ...(await findKept(team, job)) }
+  // A merge moves ignored files out of its way.
+  return { conflicts, ...(checkRun && { checkRun }), ...(hasMerged && (await findKept(team, job))) }
 }
 
 /** The worktree now holds exactly what the work's branch is about to, so every merged check runs in it. */

@@ -66,7 +66,7 @@ const review: RunKind = {
   async prepare(team, dispatch, signal) {
     const worktree = await openFolder(team, dispatch, signal)
     const catchesUp = worktree && dispatch.kind === 'assignment' && !dispatch.inspectOnly
-    const conflicts = catchesUp && !worktree.isNew ? await team.worktrees.catchUp(worktree) : []
+    const conflicts = catchesUp && !worktree.isNew ? (await team.worktrees.catchUp(worktree)).conflicts : []
     // The `setup` job came before its first run, and what was merged since may have added a dependency.
     if (catchesUp && conflicts.length === 0) await setUp(team, dispatch, worktree, signal)
     const diff = await describeDiff(team, dispatch)
