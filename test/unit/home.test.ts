@@ -4,6 +4,7 @@ import { amountPhrase } from '../../src/contract/cost.ts'
 import { standingOf } from '../../src/team/work/standings.ts'
 import { works } from '../../src/team/work/store.ts'
 import { createFiles } from '../simulator/files.ts'
+import { unlessAborted } from '../simulator/host.ts'
 import { commitAll } from '../support/git.ts'
 import { command } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
@@ -108,6 +109,24 @@ test('a work is not offered for review while it is being discarded', async () =>
   })
   await host.call('work.discard', { workId })
   expect(new Set(seen)).toEqual(new Set([false]))
+})
+
+test.for([true, false])('Discard ends a commit that is still being checked (worktrees: %s)', async (worktrees) => {
+  const files = createFiles({ withSnapshots: true, conflicts: () => false })
+  const checking = Promise.withResolvers()
+  files.commits.commit = (_host, _changes, _order, signal) => (checking.resolve(), unlessAborted(new Promise(() => {}), signal))
+  files.fileSets.ofEdits = () => files.fileSets.ofBranch(null, '', 'changed')
+  files.merges.set('changed', 1)
+  const host = await simulatedHost(files)
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', worktrees })
+  host.model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [write('a.txt', 'a'), result()] })
+  await host.say(groupId, 'go')
+  const [{ id: workId }] = (await host.call('work.list', { groupId })).works
+  const committing = host.call('work.apply', { workId }).catch((error) => error.message)
+  await checking.promise
+  await host.call('work.discard', { workId })
+  expect(await committing).toBe('The work was discarded before it was committed.')
+  expect(await host.call('work.get', { workId })).toMatchObject({ discarded: true, applied: false })
 })
 
 test('a routine that turned itself off is a need, and can be left off although its agent is deleted', async () => {

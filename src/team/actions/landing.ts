@@ -1,11 +1,11 @@
 // What the human does with a work's changes: read them, comment on them, commit them or discard them.
 import { invalid, refused } from '../../contract/errors.ts'
 import type { JobKind } from '../../contract/groups.ts'
-import type { Phrase } from '../../contract/phrase.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import type { Look } from '../../contract/work.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { listed } from '../../text/clip.ts'
-import { untilEnded } from '../dispatch/cancel.ts'
+import { cancelDispatches, untilEnded } from '../dispatch/cancel.ts'
 import { requireNoWriter } from '../dispatch/snapshots.ts'
 import { clearInterruption, openDispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Call, Handlers, Team } from '../dispatch/team.ts'
@@ -28,6 +28,7 @@ import { continueWork, stopWork } from './work-controls.ts'
 /** For this long, a list notices that a work's commit has been dropped. The work's own page always does. */
 const COMMITS_WATCHED_MS = 7 * 86_400_000
 const REVIEWS_LISTED = 200
+const DISCARDED = say('The work was discarded before it was committed.', '事项在提交之前已被丢弃。')
 
 export const landingHandlers = {
   'work.changes': ({ team }, { workId }) => changesOfWork(team, workId),
@@ -105,6 +106,7 @@ export const landingHandlers = {
       await readStandings(team, [works.get(team, workId)])
       return () => {
         stopWork(call, workId)
+        cancelDispatches(call, jobsOf(team, workId, 'apply'), DISCARDED, { quiet: true })
         changeWork(team, workId, { type: 'discard-asked', commit: commitHolding(team, works.get(team, workId)) })
         jobFor(team, workId, 'discard')
         return workId
