@@ -114,7 +114,10 @@ test('a work is not offered for review while it is being discarded', async () =>
 test.for([true, false])('Discard ends a commit that is still being checked (worktrees: %s)', async (worktrees) => {
   const files = createFiles({ withSnapshots: true, conflicts: () => false })
   const checking = Promise.withResolvers()
-  files.commits.commit = (_host, _changes, _order, signal) => (checking.resolve(), unlessAborted(new Promise(() => {}), signal))
+  files.commits.commit = (_host, _changes, _order, signal) => (
+    checking.resolve(),
+    unlessAborted(new Promise(() => {}), signal)
+  )
   files.fileSets.ofEdits = () => files.fileSets.ofBranch(null, '', 'changed')
   files.merges.set('changed', 1)
   const host = await simulatedHost(files)

@@ -84,10 +84,16 @@ export function outdateByLook(work: Work, look: Look): void {
     if (checkRun && look.trees[workspace ?? ''] !== checkedTree) checkRun.outdated = true
 }
 
-/** A closed work hears of no change to its folder. Only a look can make up for that, and it takes a snapshot to compare with. */
-export function outdateUnwatched({ repository, assignments }: Work): void {
-  if (repository !== null) return
-  for (const { checkRun, checkedTree } of assignments) if (checkRun && checkedTree === null) checkRun.outdated = true
+/** For a closed work that goes on. What passed before may not on what comes next, so its checks have to be able to run again. */
+export function reviveChecks(work: Work): void {
+  for (const assignment of work.assignments) {
+    const { checkRun, checkedTree } = assignment
+    if (!checkRun || !checkPassed(assignment)) continue
+    // The acceptance was of the work as it stood. It stays where it stands in for a review.
+    if (stageOf(work, { ...assignment, accepted: false }) === 'done') assignment.accepted = false
+    // While closed, it heard of no change to a shared folder, and only a snapshot can make up for that.
+    if (work.repository === null && checkedTree === null) checkRun.outdated = true
+  }
 }
 
 export function outdateReviews({ assignments }: Work, { covered = {} }: Look): void {

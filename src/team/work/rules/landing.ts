@@ -6,7 +6,7 @@ import { listed } from '../../../text/clip.ts'
 import { restart } from './attempts.ts'
 import { reopen } from './completion.ts'
 import type { Ending, LandingEvent } from './events.ts'
-import { outdateUnwatched, standingPaths } from './evidence.ts'
+import { reviveChecks, standingPaths } from './evidence.ts'
 import { tell } from './inbox.ts'
 import {
   isClosed,
@@ -131,7 +131,7 @@ function sendBack({ work }: Decision, remarks: Remark[]): void {
   if (work.status !== 'queued') reopen(work)
   if (wasClosed) {
     work.status = 'queued'
-    outdateUnwatched(work)
+    reviveChecks(work)
   }
   work.chores = work.chores.filter((chore) => chore !== 'cleanup')
   work.landing = { ...NOT_LANDED, draft: work.landing.commit ? null : work.landing.draft, since: work.landing.since }
