@@ -139,6 +139,7 @@ export class Checker {
     if (!group) return
     const { tokenBudget, concurrency, replyAllowance } = group.settings
     this.require(tokenBudget === 0 || (this.tokens.get(group.id) ?? 0) < tokenBudget, 'budget')
+    this.queues.requireBudget(this.payerOf(session))
     const dispatch = this.run.dispatchOf(session)
     if (!dispatch) return
 
@@ -184,7 +185,12 @@ export class Checker {
   onUsage(session, usage) {
     const { groupId, chatId } = sessions.get(this.run.team, session.id)
     if (!chatId && usage?.input) this.tokens.set(groupId, (this.tokens.get(groupId) ?? 0) + usage.input + usage.output)
-    if (usage?.input) this.queues.onUsage(this.run.dispatchOf(session), usage)
+    if (usage?.input) this.queues.onUsage(this.payerOf(session), usage)
+  }
+
+  /** The run that a session is, or is a helper or delegate of. */
+  payerOf(session) {
+    return this.run.dispatchOf(this.run.host.sessions.get(session.stored.spec.parentId) ?? session)
   }
 
   requireSoleWriter(folder, session) {
@@ -228,7 +234,12 @@ export class Checker {
     if (calls[0]?.[0] === 'read' && calls === turn.loop?.calls) turn.rounds = (turn.rounds ?? 0) + 1
     this.require((turn.rounds ?? 0) <= 5 * turn.inputs.length, 'no loop', session.id)
     turn.answer = text?.startsWith('answer') ? text : undefined
-    const { kind, assignmentId, discussionId } = this.run.dispatchOf(session) ?? {}
+    const { id, kind, assignmentId, discussionId } = this.run.dispatchOf(session) ?? {}
+    if (kind === 'captain')
+      this.queues.onOrders(
+        id,
+        calls.flatMap(([, input]) => input.ops ?? []),
+      )
     if (calls.some(([name]) => name === 'cohort_helper')) this.starts.helped.push(discussionId)
     if (kind === 'review' && calls.some(([, input]) => input.ops?.[0].verdict === 'approve'))
       this.approved.add(assignmentId)

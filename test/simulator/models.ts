@@ -116,8 +116,9 @@ function captain(run, session, dispatch) {
   const waiting = requests.filter(({ state }) => state === 'unclassified').map(({ messageId }) => messageId)
   const wholePlan = () => ['a', 'b', 'c'].slice(0, 1 + random.below(current ? 2 : 3)).map((key) => soundOrder(run, key))
   if (!current) {
-    if (healing) return {}
-    const opens = session.turn.steps === 1 && (liveWorks(team, dispatch.groupId).length === 0 || random.chance(0.3))
+    if (waiting.length === 1 ? healing : !healing && random.chance(0.3)) return {}
+    const opens =
+      !healing && session.turn.steps === 1 && (liveWorks(team, dispatch.groupId).length === 0 || random.chance(0.3))
     const ops = waiting.slice(opens ? 1 : 0).map((message) => passOver(run, dispatch, message))
     if (opens) return command({ op: 'open', goal: 'goal', message: waiting[0] }, ...ops, ...wholePlan())
     return ops.length > 0 ? command(...ops) : {}

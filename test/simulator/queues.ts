@@ -13,6 +13,8 @@ export class Queues {
   tokens = new Map()
   /** By session: the work, and with worktrees the assignment, that it serves. */
   served = new Map()
+  /** By turn of a captain: the answers that its model has sent. */
+  answers = new Map()
   /** What the run has been through, for a test to see that runs get there. */
   reached = new Set()
   checker
@@ -79,16 +81,36 @@ export class Queues {
     return isNew || own.some(({ state, fault }) => state === 'running' && fault === null)
   }
 
-  onModelCall(session, { id, groupId, workId, assignmentId, free }, isInWorktree) {
+  onModelCall(session, { id, workId, assignmentId }, isInWorktree) {
     if (workId === null) return
-    const { run, require } = this.checker
+    const { require } = this.checker
     require(this.statuses.get(workId) !== 'queued', 'no call in the queue', id)
     require(!this.stopped.has(workId), 'one stop', id)
     const place = isInWorktree ? assignmentId : workId
     require((this.served.get(session.id) ?? place) === place, 'own session', session.id)
     this.served.set(session.id, place)
+  }
+
+  requireBudget({ id, groupId, workId, free } = {}) {
+    if (!workId) return
+    const { run, require } = this.checker
     const { workBudget } = run.settingsOf(groupId)
     require(free || workBudget === 0 || (this.tokens.get(workId) ?? 0) < workBudget, 'work budget', id)
+  }
+
+  onOrders(dispatchId, ops) {
+    const answers = ops.filter(({ op, as }) => op === 'answer' || as === 'question').length
+    this.answers.set(dispatchId, (this.answers.get(dispatchId) ?? 0) + answers)
+  }
+
+  /** A turn answers as many messages as it has given answers, or one with its text. */
+  requireEachAnswered(groupId) {
+    const byTurn = Map.groupBy(
+      this.rows('requests', "groupId = ? AND state = 'answered'", groupId),
+      (row) => row.dispatchId,
+    )
+    for (const [id, { length }] of byTurn)
+      this.checker.require(length <= (this.answers.get(id) || 1), 'each message', id)
   }
 
   onUsage(dispatch, { input, output }) {
@@ -98,6 +120,7 @@ export class Queues {
   /** At rest every open work is parked, so only a shared folder, or what holds the whole group, keeps the next from starting. */
   atRest(groupId, { works, needs }) {
     const { run, require } = this.checker
+    this.requireEachAnswered(groupId)
     const isFolderTaken = !run.settingsOf(groupId).worktrees && works.some(({ wait }) => wait === null)
     const isHeld = needs.some(
       ({ kind, workId }) => !workId && ['paused', 'budget', 'interrupted', 'queue'].includes(kind),

@@ -1,40 +1,10 @@
 // The queue, on the simulated host.
 import { expect, test } from 'vitest'
+import { answer, ask, crew, later, PARALLEL } from '../support/crew.ts'
 import { goalOf } from '../support/goals.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { simulatedHost } from '../support/simulated.ts'
-import { assign, bash, complete, plan, result } from '../support/suite.ts'
-
-const PARALLEL = { worktrees: true, parallelWorks: 3 }
-const ask = command({ op: 'ask', question: 'Which colour?' })
-const answer = (text, more) => ({ op: 'answer', text, ...more })
-const later = (goal, more) => ({ op: 'open', later: true, goal, ...more })
-
-/** Unless `replies` has one for that goal, the captain assigns once and completes, and the builder hands in. */
-async function crew(settings = {}, replies = {}) {
-  const host = await simulatedHost({ config: { maxConcurrentMembers: 4 } })
-  const { groupId, ids } = await host.team(['lead', 'dev'], { mode: 'command', ...settings })
-  host.model.otherwise = (request) => {
-    const own = replies[`${request.who} ${goalOf(request)}`]?.shift()
-    if (own) return own
-    if (request.who === 'dev') return result(`${goalOf(request)} is built.`)
-    return request.latest.includes('is done') ? complete(`Report on ${goalOf(request)}.`) : command(assign('it', 'dev'))
-  }
-  const list = async () => (await host.call('work.list', { groupId })).works.toReversed()
-  const states = async () => (await list()).map(({ state }) => state)
-  return {
-    host,
-    model: host.model,
-    groupId,
-    ids,
-    list,
-    states,
-    add: async (goals, more) => (await host.call('work.create', { groupId, goals, ...more })).ids,
-    reach: (...wanted) => host.eventually(states, (seen) => seen.join() === wanted.join()),
-    send: async (text, more) => (await host.call('group.send', { groupId, text, ...more })).messageId,
-    needs: async () => (await host.rest(groupId)).needs,
-  }
-}
+import { assign, bash, plan, result, write } from '../support/suite.ts'
 
 test('queued goals cost no call, can be edited, moved and removed, and run in order, each in its own sessions', async () => {
   const first = gate(result())
@@ -114,6 +84,39 @@ test('a work waits for the one that it comes after, and is parked if that is sto
   await reach('stopped', 'completed', 'completed')
 })
 
+test('a work whose predecessor is discarded while it runs starts nothing more, until the human decides', async () => {
+  const building = gate(result())
+  const { host, model, groupId, add, reach, needs } = await crew(PARALLEL, {
+    'dev A': [write('a.txt', 'A')],
+    'lead B': [command(assign('it', 'dev'), assign('next', 'dev', { after: ['it'] }))],
+    'dev B': [building],
+  })
+  const [a, b] = await add(['A', 'B'], { chained: true })
+  await model.asked('dev', 3)
+  await host.call('work.discard', { workId: a })
+  building.open()
+  expect(await needs()).toMatchObject([{ kind: 'predecessor', workId: b }])
+  expect(model.of('dev')).toHaveLength(3)
+  expect((await host.call('notification.list', { groupId })).notifications.at(-1).workId).toBe(b)
+  await host.call('work.update', { workId: b, after: null })
+  await reach('completed', 'completed')
+})
+
+test('a captain is told that Cohort reruns an outdated check, and Cohort does', async () => {
+  const { host, model, add, reach } = await crew(
+    {},
+    {
+      'lead A': [command(assign('it', 'dev', { check: 'true' }), assign('next', 'dev', { after: ['it'] }))],
+      'dev A': [result(), write('later.txt', 'Later.')],
+    },
+  )
+  const [workId] = await add(['A'])
+  await reach('completed')
+  expect(model.of('lead')[1].latest).toContain('the check is outdated, and Cohort reruns it before the work ends')
+  const { runs } = await host.call('work.get', { workId })
+  expect(runs.map(({ kind }) => kind).join(' ')).toBe('captain assignment check assignment captain check')
+})
+
 test('Pause and Stop of one work leave the others alone', async () => {
   const planning = gate(command(assign('it', 'dev')))
   const { host, model, add, reach, needs } = await crew(PARALLEL, { 'lead A': [planning], 'dev B': [silence] })
@@ -170,6 +173,26 @@ test('a work stops at its budget in mid-run, says so once, and goes on from ther
   await host.call('group.continue', { groupId, needId: need.id })
   await reach('completed', 'completed')
   expect((await host.call('work.get', { workId: a })).assignments[0].repeats).toBe(0)
+})
+
+test('a helper stops at the budget of the work that it serves', async () => {
+  const replies = { 'dev A': [call('cohort_helper', { task: 'Look.' })] }
+  const { host, model, groupId, ids, add, reach, needs } = await crew({ workBudget: 400 }, replies)
+  await host.call('agent.update', { agentId: ids.dev, helper: true })
+  model.script({ helper: [...Array.from('abcd', (name) => call('read', { file_path: name })), 'Nothing there.'] })
+  await add(['A'])
+  const [need] = await reach('waiting').then(needs)
+  expect([need.kind, model.requests.map(({ who }) => who)]).toEqual(['budget', ['lead', 'dev', 'helper', 'helper']])
+  await host.call('group.continue', { groupId, needId: need.id })
+  await reach('completed')
+})
+
+test('by default a work waits for the human after 20 million tokens', async () => {
+  const spend = (input) => ({ ...bash(`echo ${input}`), usage: { input, cached: 0, output: 0 } })
+  const { model, add, reach, needs } = await crew({}, { 'dev A': [spend(19_999_000), spend(1000)] })
+  await add(['A'])
+  expect(await reach('waiting').then(needs)).toMatchObject([{ kind: 'budget' }])
+  expect(model.of('dev')).toHaveLength(2)
 })
 
 test('a captain that leaves nothing running is reminded once, and then its work is parked', async () => {
@@ -270,8 +293,10 @@ test('a message to a queued work waits for it, at no cost', async () => {
 })
 
 test('a follow-up reaches a captain that knows the last works, can look up older ones, and starts from that work', async () => {
-  const write = call('write', { file_path: 'essay.md', content: 'Short.' })
-  const { host, model, groupId, add, send, reach, list } = await crew({}, { 'dev Essay': [write] })
+  const { host, model, groupId, add, send, reach, list } = await crew(
+    {},
+    { 'dev Essay': [write('essay.md', 'Short.')] },
+  )
   const ids = await add(['Old poem', 'B', 'C', 'Essay'])
   await reach('completed', 'completed', 'completed', 'completed')
   const calls = model.of('lead').length
@@ -291,10 +316,9 @@ test('a follow-up reaches a captain that knows the last works, can look up older
 })
 
 test('a captain is told the goal of each earlier work that is still to be reviewed', async () => {
-  const write = (name) => [call('write', { file_path: name, content: 'Short.' })]
   const { host, model, groupId, add, send, reach } = await crew(PARALLEL, {
-    'dev Poem': write('poem.md'),
-    'dev Essay': write('essay.md'),
+    'dev Poem': [write('poem.md', 'Short.')],
+    'dev Essay': [write('essay.md', 'Short.')],
   })
   const [, essay] = await add(['Poem', 'Essay'])
   await reach('completed', 'completed')

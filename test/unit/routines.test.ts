@@ -1,8 +1,12 @@
 import { expect, test } from 'vitest'
-import { gate } from '../support/model.ts'
+import { ask, crew } from '../support/crew.ts'
+import { gate, silence } from '../support/model.ts'
+import { DOWN, HOUR_MS, passTime } from '../support/outage.ts'
 import { simulatedHost } from '../support/simulated.ts'
+import { bash } from '../support/suite.ts'
 
-const HOUR_MS = 3_600_000
+const BAD_KEY = { error: [401, 'Invalid key'] }
+const APPROVAL = bash('deploy', { sandbox_permissions: 'all', justification: 'Needed.' })
 
 async function withRoutine(now, schedule) {
   const host = await simulatedHost({ config: { memberTimeoutMs: HOUR_MS } })
@@ -66,6 +70,41 @@ test('a routine never overlaps itself', async () => {
   slow.open()
   await host.rest(groupId)
   expect(await runs()).toEqual(['01-01T00:10 completed', '01-01T00:20 skipped'])
+})
+
+const OPEN = { settings: { mode: 'open' }, text: '#dev go' }
+const GOAL = { asGoal: true }
+const BEHIND = { asGoal: true, ahead: true }
+
+test.for([
+  ['a message whose captain thinks', false, { lead: [silence] }],
+  ['a message to a paused group', true, {}, { paused: true }],
+  ['a message whose captain has a bad key', true, { lead: [BAD_KEY] }],
+  ['a discussion whose member thinks', false, { dev: [silence] }, OPEN],
+  ['a discussion that waits for an approval', true, { dev: [APPROVAL] }, OPEN],
+  ['a chat whose agent thinks', false, { dev: [silence] }, { inChat: true }],
+  ['a chat that waits for an approval', true, { dev: [APPROVAL] }, { inChat: true }],
+  ['a work whose provider is down', false, { dev: [DOWN] }, GOAL],
+  ['a work behind a bad key', true, { dev: [BAD_KEY] }, GOAL],
+  ['a goal in a paused queue', true, {}, { ...GOAL, paused: true }],
+  ['a goal queued behind a work that runs', false, { dev: [silence] }, BEHIND],
+  ['a goal queued behind a question in its folder', true, { lead: [ask] }, BEHIND],
+  ['a goal queued behind a bad key', true, { dev: [BAD_KEY] }, BEHIND],
+])('a skip for %s counts as a failure: %s', async ([, isStuck, replies, how = {}]) => {
+  const { settings, text = 'Go.', asGoal, inChat, paused, ahead } = how
+  const { host, model, groupId, ids, add } = await crew(settings)
+  model.script(replies)
+  if (paused) await host.call('group.pause', { groupId })
+  if (ahead) await add(['Ahead.'])
+  const target = inChat ? { kind: 'agent', id: ids.dev } : { kind: 'group', id: groupId }
+  host.clock.time = Date.parse('2027-01-01T00:00:58Z')
+  await host.call('routine.create', { name: 'Often', cron: '* * * * *', timeZone: 'UTC', text, asGoal, target })
+  await passTime(host, 2000)
+  for (const who of Object.keys(replies)) await model.asked(who)
+  model.otherwise = DOWN
+  await passTime(host, 60_000)
+  const [{ state, reason }] = (await host.call('routine.list', {})).routines[0].runs
+  expect([state, reason.en.includes('counts as a failure')]).toEqual(['skipped', isStuck])
 })
 
 test('three failures in a row turn it off, with a notification', async () => {

@@ -2,6 +2,8 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { crew, PARALLEL } from '../support/crew.ts'
+import { goalOf } from '../support/goals.ts'
 import { silence } from '../support/model.ts'
 import { HOUR_MS, passTime } from '../support/outage.ts'
 import { simulatedHost } from '../support/simulated.ts'
@@ -63,4 +65,19 @@ test.for(['group.pause', 'group.stop'])('%s wins over a restart', async (action)
   await passTime(host, HOUR_MS)
   await host.rest(groupId)
   expect(host.model.requests).toHaveLength(2)
+})
+
+test.for([
+  ['work.pause', 'waiting'],
+  ['work.stop', 'stopped'],
+])('%s wins over a restart, and the other work goes on', async ([action, state]) => {
+  const replies = { 'dev A': [silence], 'dev B': [silence] }
+  const { host, model, add, reach } = await crew({ ...PARALLEL, unattended: true }, replies)
+  const [workId] = await add(['A', 'B'])
+  await model.asked('dev', 2)
+  await host.call(action, { workId })
+  await host.restart()
+  await passTime(host, HOUR_MS)
+  await reach(state, 'completed')
+  expect(model.requests.map(goalOf).filter((goal) => goal === 'A')).toHaveLength(2)
 })

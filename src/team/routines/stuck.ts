@@ -1,8 +1,9 @@
 // Whether a routine's run waits for the human, and so won't end by itself.
-import { openDispatches } from '../dispatch/store.ts'
+import { needsHuman } from '../../contract/faults.ts'
+import { openDispatches, type DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
-import { admissionsOf, areParked, isParked, queueHold } from '../work/admission.ts'
-import { openSteps, requests, works, type WorkRow } from '../work/store.ts'
+import { admissionsOf, areParked, queueHold } from '../work/admission.ts'
+import { openSteps, openWorks, requests, works, type WorkRow } from '../work/store.ts'
 
 /** What a run follows. In a group, that is its discussion, its message to a captain, or the work that it queued. */
 export interface Followed {
@@ -16,9 +17,9 @@ export function isStuck(team: Team, { id, discussionId, requestId, workId }: Fol
   const request = requests.find(team, requestId)
   const work = works.find(team, workId ?? request?.workId ?? null)
   if (work) return waitsForHuman(team, work)
-  if (request) return areParked(team, openSteps(team, request))
+  if (request) return areStuck(team, openSteps(team, request))
   if (discussionId !== null)
-    return areParked(
+    return areStuck(
       team,
       openDispatches(team).filter((each) => each.discussionId === discussionId),
     )
@@ -27,8 +28,17 @@ export function isStuck(team: Team, { id, discussionId, requestId, workId }: Fol
 }
 
 function waitsForHuman(team: Team, work: WorkRow): boolean {
-  if (work.status !== 'queued') return isParked(team, work)
-  const admission = admissionsOf(team, work.groupId).get(work.id)
+  const { id: workId, groupId, status } = work
+  if (status !== 'queued') return areStuck(team, openSteps(team, { groupId, workId }))
+  const admission = admissionsOf(team, groupId).get(workId)
   if (admission === 'predecessor') return waitsForHuman(team, works.get(team, work.after))
-  return queueHold(team, work.groupId) !== null || (admission !== 'starts' && admission !== 'turn')
+  if (queueHold(team, groupId)) return true
+  if (admission !== 'turn') return admission !== 'starts'
+  const ahead = openWorks(team, groupId)
+  return ahead.length > 0 && ahead.every((other) => waitsForHuman(team, other))
+}
+
+/** A wait for a key or a balance parks nothing, since the next work would only meet the same fault. It is stuck all the same. */
+function areStuck(team: Team, open: DispatchRow[]): boolean {
+  return areParked(team, open) || open.some(({ fault }) => fault !== null && needsHuman(fault))
 }

@@ -112,7 +112,8 @@ export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefin
     if (!turn) throw refused(HOLD_TEXT.budget.en, HOLD_TEXT.budget.zh)
     endTurn(team, turn, { state: 'blocked', reason: HOLD_TEXT.budget, sequel: 'carry-on' })
   }
-  const dispatch = dispatches.find(team, turn?.dispatchId ?? null)
+  // A helper or delegate spends the budget of the run that called it.
+  const dispatch = dispatches.find(team, team.turns.get(session.parentId ?? session.id)?.dispatchId ?? null)
   if (turn && dispatch && isOverWorkBudget(team, dispatch))
     endTurn(team, turn, { state: 'blocked', reason: WORK_HOLD_TEXT.budget, quiet: true, sequel: 'carry-on' })
   if (turn?.forcedOutcome) throw refused(turn.forcedOutcome.reason?.en ?? `The turn of ${session.id} was ended.`)

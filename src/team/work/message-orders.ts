@@ -2,7 +2,7 @@
 import { inState } from './rules/inbox.ts'
 import type { Inbox } from './rules/work.ts'
 
-const ONE_BY_ONE = 'Handle each by itself, with an op that names it in "message".'
+const ONE_BY_ONE = 'Handle each by itself, with an op that names it in "message". Text alone handles none.'
 const FOLLOW_UP =
   'If it corrects, extends or builds on a work\'s result, add "follows" with that work\'s number, so that it starts from that result.'
 
@@ -29,6 +29,7 @@ export function ordersInWork(inbox: Inbox, hasOthers: boolean): string {
 export function ordersOutsideWork(inbox: Inbox, others: 'none' | 'ended' | 'live', hasRoom: boolean): string {
   const count = inState(inbox, 'unclassified').length
   return lines([
+    ...inbox.notes.map(({ text }) => text),
     others === 'live' ? 'None of these works is yours.' : 'No work is open.',
     others !== 'none' && 'Make one cohort_command call, by what the new message is:',
     others !== 'none' &&

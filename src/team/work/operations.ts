@@ -54,8 +54,8 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   for (const each of operations) if (each.op === 'result' || each.op === 'assess') requireOwn(team, dispatch, each.key)
 
   let orders: Order[] = []
-  const give = (): void => {
-    changeScope(team, dispatches.get(team, dispatchId), { type: 'commanded', orders }, dispatchId)
+  const give = (opensNext: boolean): void => {
+    changeScope(team, dispatches.get(team, dispatchId), { type: 'commanded', orders, opensNext }, dispatchId)
     const keys = orders.flatMap((order) => (order.op === 'assign' ? order.key : []))
     announcePlan(team, dispatches.get(team, dispatchId), keys)
     orders = []
@@ -63,7 +63,7 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
   for (const each of operations) {
     if (each.op === 'open' && !each.later) {
       if (awaitsFirstPlan(team, dispatch)) continue
-      if (orders.length > 0) give()
+      if (orders.length > 0) give(true)
       const messageId = each.message ?? inState(loadInbox(team, dispatch), 'unclassified')[0]?.messageId ?? null
       const after = followedWork(team, dispatch.groupId, each.follows, messageId)
       const wanted = { goal: each.goal, missing: each.missing, after }
@@ -72,7 +72,7 @@ export function applyOperations(team: Team, dispatch: DispatchRow, operations: O
       orders.push({ op: 'classify', as: 'question', message: each.message }, each)
     else orders.push(...toOrders(team, dispatch, each, withShell))
   }
-  if (orders.length > 0) give()
+  if (orders.length > 0) give(false)
   const handIn = operations.map(toHandIn).findLast(Boolean)
   if (handIn) amendDispatch(team, dispatchId, { handIn })
 }

@@ -13,9 +13,13 @@ type Of<Op extends Order['op']> = Extract<Order, { op: Op }>
 export const TURN_ENDING_ORDERS: ReadonlySet<string> = new Set(['assign', 'answer', 'place', 'ask', 'complete'])
 
 export function obeyCaptain(decision: Decision, orders: Order[]): void {
+  const { work } = decision
+  const waiting = work.inbox.requests.length
   for (const order of orders) obey(decision, order)
-  checkDependencies(decision.work)
-  if (orders.some(({ op }) => TURN_ENDING_ORDERS.has(op))) requireAllHandled(decision.work)
+  checkDependencies(work)
+  if (orders.some(({ op }) => TURN_ENDING_ORDERS.has(op))) requireAllHandled(work)
+  else if (work.status === 'awaiting-acceptance' && work.inbox.requests.length < waiting)
+    requireAllClassified(work.inbox)
 }
 
 function obey(decision: Decision, order: Order): void {

@@ -14,7 +14,8 @@ export type InboxEvent =
   /** A step that no model saw is queued again. */
   | { type: 'returned'; step: Step }
   | { type: 'ended'; step: Step; ending: Ending }
-  | { type: 'commanded'; orders: Order[] }
+  /** With `opensNext`, these are the orders that stand before an `open` in the same call. */
+  | { type: 'commanded'; orders: Order[]; opensNext?: boolean }
   | { type: 'continued' }
   | { type: 'stopped' }
   | { type: 'restarted' }

@@ -6,6 +6,9 @@ import type { Effect, Handling, Inbox, Note, Request, Settings, Step } from './w
 
 type Halt = Extract<Inbox['captain'], { is: 'halted' }>
 
+const REMINDER =
+  'Your reply in text handled none of the messages, though the human has seen it. Call cohort_command now, with an op for each.'
+
 export function emptyInbox(): Inbox {
   return { captain: { is: 'idle' }, requests: [], notes: [], mandate: false, reminded: false }
 }
@@ -23,7 +26,7 @@ export function decideInbox(before: Inbox, event: InboxEvent, settings: Settings
         )
       }
     }
-    if (event.orders.some(({ op }) => op === 'answer' || op === 'place')) requireAllClassified(inbox)
+    if (!event.opensNext) requireAllClassified(inbox)
   }
   if (inbox.captain.is === 'called') haltIfUnavailable(inbox, effects, settings)
   return { inbox, effects }
@@ -96,7 +99,10 @@ export function meantBy(inbox: Inbox, messageId: number | undefined): Request[] 
   return meant
 }
 
-/** A call that ends the turn must leave no message of the human's lying. */
+/**
+ * A call that ends the turn must leave no message of the human's lying. Nor may one that handles a message where text
+ * can answer, since the text would then be taken for the answer to the one that is left.
+ */
 export function requireAllClassified(inbox: Inbox): void {
   const [{ messageId } = {}] = inState(inbox, 'unclassified')
   if (messageId === undefined) return
@@ -160,15 +166,33 @@ function endTurn(inbox: Inbox, effects: Effect[], step: Step, ending: Ending, ca
   // A turn that was cancelled before it started takes its call with it.
   const isCalledAgain = inbox.captain.is === 'called' && hasStarted
   if (state === 'completed') {
+    const wasReminded = inbox.notes.some(({ text, read }) => read && text === REMINDER)
     inbox.notes = inbox.notes.filter(({ read, weight }) => !read || weight === 'change')
     inbox.mandate &&= isCalledAgain
-    if (!canChange) handle(inbox, effects, inState(inbox, 'unclassified'), 'answered')
+    if (!canChange) takeTextAsAnswer(inbox, effects, step, wasReminded)
   } else if (state === 'interrupted' || ending.sequel === 'carry-on') call(inbox, step.sourceMessageId, false)
   else if (!isCalledAgain) {
     // The run's own end has been announced, so this needs no notice.
     const text = say(`The captain's turn did not end well. ${reason?.en}`, `队长的这一轮未正常结束。${reason?.zh}`)
     inbox.captain = { is: 'halted', cause: 'failed', reason: text }
   }
+}
+
+/** Text answers a single message. Of several it can't say which it meant, so they all go on waiting. */
+function takeTextAsAnswer(inbox: Inbox, effects: Effect[], { sourceMessageId }: Step, wasReminded: boolean): void {
+  const waiting = inState(inbox, 'unclassified')
+  const count = waiting.length
+  if (count <= 1) return handle(inbox, effects, waiting, 'answered')
+  const isCalled = inbox.captain.is === 'called'
+  if (wasReminded && !isCalled) {
+    const reason = say(
+      `The captain only replied in text to your ${count} messages, even after a reminder, and acted on none. They are kept: continue to have it try again.`,
+      `提醒之后，队长对你的 ${count} 条消息仍然只作了文字回复，一条也没有处理。消息已保留，继续即可让它再试。`,
+    )
+    return halt(inbox, effects, 'unhandled', reason)
+  }
+  tell(inbox, REMINDER, 'decision')
+  if (!isCalled) call(inbox, sourceMessageId, false)
 }
 
 function idsOf(requests: Request[]): string {

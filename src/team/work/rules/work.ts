@@ -135,7 +135,7 @@ export interface Inbox {
     /** A `free` turn is for the human's own words: it uses no reply, and ignores a pause. */
     | { is: 'called'; messageId: number | null; free: boolean }
     /** It is not woken until the human says so. One that had `nothing-to-do` is, as soon as there is something. */
-    | { is: 'halted'; cause: 'failed' | 'unavailable' | 'nothing-to-do'; reason: Phrase }
+    | { is: 'halted'; cause: 'failed' | 'unavailable' | 'unhandled' | 'nothing-to-do'; reason: Phrase }
   requests: Request[]
   notes: Note[]
   /** The captain is acting on the human's own words, and so may touch what otherwise waits for the human. */
