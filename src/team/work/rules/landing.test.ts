@@ -78,14 +78,10 @@ test.for([
 })
 
 test('the checks of an accepted work count again once changes to it are asked for', () => {
-  const table = new WorkTable([order('a', { check: 'npm test' }), order('b')])
-  table.work.needsAcceptance = true
-  table.runAll().complete().send({ type: 'accepted', at: 1, look: {} })
-  expect(table.get('a').accepted).toBe(true)
+  const table = new WorkTable([order('a', { check: 'npm test' }), order('b')]).runAll().complete().runAll()
+  expect(table.send({ type: 'accepted', at: 1, look: {} }).get('a').accepted).toBe(true)
   table.send(ask([on(table, 'b')])).send(ADMIT)
-  expect(
-    table.runAll().captain([{ op: 'complete' }], { report: 'Again.', trees: { '/project': 'changed' } }).wanted,
-  ).toEqual(['check a'])
+  expect(table.runAll().complete().wanted).toEqual(['check a'])
 })
 
 test('a discarded work abandons those that come after it, unless it was committed', () => {
