@@ -52,6 +52,11 @@ const FAILURES = {
     en: /^lead failed: .*HTTP 400.*\nIt waits for you/,
     zh: /^lead 运行失败.*\n.*等你/,
   },
+  'a captain that does nothing': {
+    script: { lead: [command({ op: 'open', goal: 'Go.' }), 'Soon.', 'Really.', 'Truly.'] },
+    en: /nothing running and nothing asked.*Tell it what to do/,
+    zh: /既没有安排运行.*请告诉它/,
+  },
   'spent repeats': {
     script: { lead: [planned({ check: 'exit 1' })], dev: [result()] },
     config: { maxWorkRecoveries: 0 },

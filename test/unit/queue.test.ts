@@ -380,10 +380,10 @@ test('a routine adds a goal to the queue, and each skip for a stuck run is a fai
   ])
   expect(routine.runs[0].reason.en).toContain('counts as a failure')
   const { notifications } = await host.call('notification.list', { groupId })
-  expect(notifications.filter(({ kind }) => kind === 'failure').map(({ text }) => text.en)).toEqual([
-    expect.stringContaining('"Hourly" was skipped'),
-    expect.stringContaining('"Hourly" was skipped'),
-    expect.stringContaining('is turned off'),
+  expect(notifications.slice(-3).map(({ kind, text }) => [kind, text.en])).toEqual([
+    ['failure', expect.stringContaining('"Hourly" was skipped')],
+    ['failure', expect.stringContaining('"Hourly" was skipped')],
+    ['attention', expect.stringContaining('is turned off')],
   ])
 })
 

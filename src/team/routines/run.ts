@@ -131,7 +131,7 @@ export function runRoutine(team: Team, routine: RoutineRow, manner?: 'retry'): v
     if (!stuck || turnsOffBy(team, routine.id, STUCK)) return
     const { name } = routine.settings
     const text = say(`The routine "${name}" was skipped. ${STUCK.en}`, `例行任务“${name}”已跳过。${STUCK.zh}`)
-    return notifyOfFailure(team, routine.settings, text)
+    return notifyAbout(team, routine.settings, 'failure', text)
   }
   routineRuns.insert(team, { ...run, state: 'running' })
   alone(
@@ -215,7 +215,7 @@ function turnsOffBy(team: Team, routineId: string, failure: Phrase): boolean {
   })
   if (failures < FAILURES_MAX || !settings.enabled) return false
   routines.update(team, routineId, { settings: { ...settings, enabled: false }, dueAt: null })
-  notifyOfFailure(team, settings, turnedOff({ settings, failures }, failure))
+  notifyAbout(team, settings, 'attention', turnedOff({ settings, failures }, failure))
   return true
 }
 
@@ -229,6 +229,6 @@ export function turnedOff(
   )
 }
 
-function notifyOfFailure(team: Team, { target }: RoutineSettings, text: Phrase): void {
-  notify(team, target.kind === 'group' ? target.id : null, 'failure', text)
+function notifyAbout(team: Team, { target }: RoutineSettings, kind: 'failure' | 'attention', text: Phrase): void {
+  notify(team, target.kind === 'group' ? target.id : null, kind, text)
 }

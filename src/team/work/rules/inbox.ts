@@ -158,7 +158,7 @@ export function haltIfUnavailable(inbox: Inbox, effects: Effect[], { available, 
 
 export function halt(inbox: Inbox, effects: Effect[], cause: Halt['cause'], reason: Phrase): void {
   inbox.captain = { is: 'halted', cause, reason }
-  effects.push({ type: 'notice', text: reason }, { type: 'notification', kind: 'failure', text: reason })
+  effects.push({ type: 'notice', text: reason }, { type: 'notification', kind: 'attention', text: reason })
 }
 
 function endTurn(inbox: Inbox, effects: Effect[], step: Step, ending: Ending, canChange: boolean): void {
