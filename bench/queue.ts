@@ -43,10 +43,12 @@ async function finishMs(host: TestHost, groupId: string, count: number): Promise
   const lastReport = host.model.of('lead').length + 2 * count
   const ms = await timed(async () => {
     await host.call('work.create', { groupId, goals })
-    // Reading the list at every event would be load of its own.
+    // Reading at every event would be load of its own, and so would the list, which asks git about each work.
     await host.model.asked('lead', lastReport)
-    await host.until('work.list', { groupId }, ({ works }) => works.every(({ state }) => state === 'completed'))
+    await host.until('group.status', { groupId }, ({ works }) => works.length === 0)
   })
+  const { works } = await host.call('work.list', { groupId })
+  if (works.filter(({ state }) => state === 'completed').length !== count) throw new Error('A work did not complete.')
   await host.rest(groupId)
   return ms
 }

@@ -5,7 +5,7 @@ import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Source } from './copies-port.ts'
 import { git } from './git.ts'
-import { gitIn, indexOf, resolves, type Git } from './repository.ts'
+import { commitOf, gitIn, indexOf, resolves, type Git } from './repository.ts'
 
 const WHOLE_INDEX = ['core.sparseCheckout', 'core.splitIndex', 'index.sparse'].flatMap((key) => ['-c', `${key}=false`])
 
@@ -31,7 +31,7 @@ export async function checkOut({ repository, tree: name }: Source, path: string)
   const into = await gitIn(path, { GIT_DIR: gitDir, GIT_WORK_TREE: path, GIT_INDEX_FILE: join(own, 'index') })
   await into([...WHOLE_INDEX, 'read-tree', '--reset', '-u', tree])
   const copy = await gitIn(path)
-  await writeFile(join(own, 'HEAD'), `${await commitOf(source, copy, tree)}\n`)
+  await writeFile(join(own, 'HEAD'), `${await headFor(source, copy, tree)}\n`)
   // Cohort's own store has no files checked out, and is closed to the commands that run here.
   if (!existsSync(join(repository, '.git'))) await copy(['repack', '-a', '-q', '--window=0']).then(() => rm(alternates))
   await fillSubmodules(copy, repository, path)
@@ -49,8 +49,8 @@ export async function fillSubmodules(run: Git, repository: string, root: string)
   return filled
 }
 
-async function commitOf(source: Git, copy: Git, tree: string): Promise<string> {
+async function headFor(source: Git, copy: Git, tree: string): Promise<string> {
   if ((await source(['cat-file', '-t', tree])).text === 'commit') return tree
   const head = (await source(['rev-parse', '--quiet', '--verify', 'HEAD'], { accept: [1] })).text
-  return (await copy(['commit-tree', tree, ...(head ? ['-p', head] : []), '-m', 'The files to check'])).text
+  return commitOf(copy, tree, head ? [head] : [], 'The files to check')
 }

@@ -66,6 +66,10 @@ export async function idsOf(run: Git, ...names: string[]): Promise<(string | nul
   return text.split('\n').map((line) => (/^[0-9a-f]+$/.test(line) ? line : null))
 }
 
+export async function commitOf(run: Git, tree: string, parents: string[], message: string): Promise<string> {
+  return (await run(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message])).text
+}
+
 export type Status = { code: string; path: string }[]
 
 /** Never looks into a submodule, whose configuration is its own. A nested repository ends in a slash. */

@@ -4,7 +4,7 @@ import { SNAPSHOTS_KEPT_MS, type ChangedRun, type UndoReport } from '../../contr
 import { requireFolder } from '../../paths/folders.ts'
 import { agentOf } from '../agents/store.ts'
 import { changedRuns, seatOfSession, undoStateOf, type ChangedRunRow } from '../dispatch/changed-runs.ts'
-import { whileHolding } from '../dispatch/snapshots.ts'
+import { whileHolding } from '../dispatch/writers.ts'
 import type { Handlers, Team } from '../dispatch/team.ts'
 import { postNotice } from '../groups/messages.ts'
 import { groups } from '../groups/store.ts'

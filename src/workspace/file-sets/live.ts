@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Furnishings } from '../furnishings.ts'
-import { gitIn, statusOf, type Git } from '../repository.ts'
+import { commitOf, gitIn, statusOf, type Git } from '../repository.ts'
 import { stageChanges } from '../unrecorded.ts'
 import { recordOf } from '../worktrees.ts'
-import { commitOf, copyIndex, mergeCommits, withScratch } from './trees.ts'
+import { copyIndex, mergeCommits, withScratch } from './trees.ts'
 
 /** `commit` as it would be with each of the worktrees merged now. */
 export async function withWorktrees(run: Git, commit: string, paths: string[]): Promise<string> {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { cp, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { gitIn, type Git } from '../repository.ts'
+import { commitOf, gitIn, type Git } from '../repository.ts'
 
 export interface Blob {
   mode: string
@@ -108,10 +108,6 @@ export async function mergeCommits(run: Git, ours: string, theirs: string): Prom
   const [tree = '', ...conflicts] = fields
   // A folder that one side split in two conflicts with no file to name.
   return { tree, conflicts: status !== 0 && conflicts.length === 0 ? ['.'] : conflicts }
-}
-
-export async function commitOf(run: Git, tree: string, parents: string[], message: string): Promise<string> {
-  return (await run(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), '-m', message])).text
 }
 
 export async function withScratch<Value>(task: (folder: string) => Promise<Value>): Promise<Value> {
