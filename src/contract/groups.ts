@@ -143,7 +143,8 @@ export type DispatchKind =
 
 export type Hold = 'paused' | 'allowance' | 'budget' | 'interrupted'
 export type Wait =
-  | { for: Hold | 'slot' }
+  /** A `place` is one among the `parallelWorks` works that run at once. */
+  | { for: Hold | 'slot' | 'place' }
   | { for: 'agent' | 'workspace'; agentId: string | null }
   /** `nextTryAt` is null while another run is trying. */
   | { for: 'provider'; fault: Fault; nextTryAt: number | null }

@@ -91,6 +91,13 @@ export class Queues {
     this.served.set(session.id, place)
   }
 
+  /** However they came to be open, the works whose members call a model at one time are within the limit. */
+  requirePlaces(groupId, calling) {
+    const { run, require } = this.checker
+    const workIds = new Set(calling.flatMap((each) => (each.groupId === groupId && each.workId) || []))
+    require(workIds.size <= run.settingsOf(groupId).parallelWorks, 'own place', [...workIds].join())
+  }
+
   requireBudget({ id, groupId, workId, free } = {}) {
     if (!workId) return
     const { run, require } = this.checker

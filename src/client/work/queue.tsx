@@ -3,12 +3,12 @@ import { ArrowDown, ArrowUp, ArrowUpToLine, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
-import { useRead } from '../api/queries.ts'
+import { useAgents, useRead } from '../api/queries.ts'
 import { formatTime, inLanguage, t } from '../language.ts'
 import { Button, Tag } from '../ui/basics.tsx'
 import { Menu, type MenuEntry } from '../ui/menu.tsx'
 import { attempt, showDialog } from '../ui/overlays.tsx'
-import { outageText } from '../words.ts'
+import { waitText } from '../words.ts'
 import { workName } from './name.ts'
 import { isLive, isQueued, workMenuItems } from './actions.tsx'
 import { AddGoalsDialog } from './goal-dialogs.tsx'
@@ -50,7 +50,7 @@ function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[
           {goal}
         </button>
         {wait && !paused && <p className="co-muted">{inLanguage(wait)}</p>}
-        {work.state === 'running' && <Outage work={work} />}
+        {work.state === 'running' && <Standstill work={work} />}
       </div>
       {paused ? <Tag tone="warn">{t('Paused', '已暂停')}</Tag> : <WorkStanding work={work} />}
       {isLive(work) ? (
@@ -65,11 +65,12 @@ function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[
   )
 }
 
-/** A work that waits for its provider is in progress by its state, and yet nothing of it moves. */
-function Outage({ work: { id, groupId } }: { work: WorkSummary }): ReactNode {
+/** A work that waits for its provider or its place is in progress by its state, and yet nothing of it moves. */
+function Standstill({ work: { id, groupId } }: { work: WorkSummary }): ReactNode {
   const runs = useRead('group.status', { groupId }).data?.dispatches
-  const wait = runs?.find((run) => run.workId === id && run.wait?.for === 'provider')?.wait
-  return wait?.for === 'provider' && <p className="co-muted">{outageText(wait.fault, wait.nextTryAt)}</p>
+  const { nameOf } = useAgents()
+  const wait = runs?.find((run) => run.workId === id && ['provider', 'place'].includes(run.wait?.for ?? ''))?.wait
+  return wait && <p className="co-muted">{waitText(wait, nameOf)}</p>
 }
 
 function movesOf(work: WorkSummary, queue: WorkSummary[]): MenuEntry[] {

@@ -52,6 +52,7 @@ export function isMoving(dispatches: Dispatch[], status: GroupStatus): boolean {
   const asking = new Set(status.needs.flatMap((need) => (need.kind === 'prompt' ? [need.dispatchId] : [])))
   const goes = ({ id, state, wait }: Dispatch): boolean =>
     isOpen(state) && !asking.has(id) && (wait === null || (wait.for === 'provider' && !needsHuman(wait.fault)))
-  const waitsItsTurn = ({ wait }: Dispatch): boolean => ['slot', 'agent', 'workspace'].includes(wait?.for ?? '')
+  const waitsItsTurn = ({ wait }: Dispatch): boolean =>
+    ['slot', 'place', 'agent', 'workspace'].includes(wait?.for ?? '')
   return dispatches.some(goes) || (dispatches.some(waitsItsTurn) && (asking.size === 0 || status.dispatches.some(goes)))
 }

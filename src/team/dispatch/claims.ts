@@ -34,10 +34,13 @@ export function isWriter(team: Team, session: Session): boolean {
 }
 
 export function claimFor(team: Team, dispatch: DispatchRow): Claim {
-  const { id, agentId, groupId, kind } = dispatch
-  const needs = team.kinds[kind].needs(team, dispatch)
+  const { id, agentId, groupId, workId, kind, free } = dispatch
+  const { concurrency, parallelWorks: limit } = groups.get(team, groupId).settings
+  // A captain is always there to answer, and a job that the human asks for, such as a commit, waits for no work.
+  const place = workId === null || kind === 'captain' || free ? undefined : { groupId, workId, limit }
+  const needs = { ...team.kinds[kind].needs(team, dispatch), place }
   if (!callsModel(dispatch)) return { id, agentId: null, group: null, ...needs }
-  const group = { id: groupId, concurrency: groups.get(team, groupId).settings.concurrency }
+  const group = { id: groupId, concurrency }
   const { used, allowance: granted } = discussions.get(team, dispatch.discussionId)
   const allowance = usesReply(dispatch) ? { id: dispatch.discussionId, left: granted - used } : undefined
   return { id, agentId, group, allowance, ...needs }

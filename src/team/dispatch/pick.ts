@@ -9,7 +9,9 @@ export interface Claim {
   /** Things that one turn has at a time: above all, its agent. */
   exclusive: string[]
   slot: boolean
-  /** It gave its slot back while it waited for the human. */
+  /** Its work's, among the `limit` works of the group that may run at once. */
+  place?: { groupId: string; workId: string; limit: number } | undefined
+  /** It gave back its slot and its place while it waited for the human or its provider. */
   lent?: boolean
   group: { id: string; concurrency: number | null } | null
   /** A writer's real path. */
@@ -70,10 +72,20 @@ function waitFor(claim: Claim, held: readonly Claim[], started: readonly Claim[]
   }
   const [blocker] = blockersOf(claim, held)
   if (blocker) return { for: sharesExclusive(claim, blocker) ? 'agent' : 'workspace', agentId: blocker.agentId }
+  if (lacksPlace(claim, held)) return { for: 'place' }
   if (!claim.slot) return null
   const taken = held.filter((other) => other.slot)
   const takenByGroup = taken.filter((other) => other.group?.id === group?.id)
   return taken.length >= slots || takenByGroup.length >= (group?.concurrency ?? slots) ? { for: 'slot' } : null
+}
+
+/** A work has a place for as long as a run or job of it is under way. */
+function lacksPlace({ place }: Claim, held: readonly Claim[]): boolean {
+  if (!place) return false
+  const running = new Set(
+    held.flatMap((other) => (other.place?.groupId === place.groupId && !other.lent ? other.place.workId : [])),
+  )
+  return !running.has(place.workId) && running.size >= place.limit
 }
 
 function sharesExclusive(claim: Claim, other: Claim): boolean {

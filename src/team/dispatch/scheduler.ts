@@ -99,10 +99,8 @@ export class Scheduler {
   async regainSlot(id: string, signal: AbortSignal): Promise<void> {
     const claim = this.holding.get(id)
     if (!claim || !this.lacksSlot(id)) return
-    await this.acquire(
-      { id: `${id}:slot`, agentId: claim.agentId, group: claim.group, exclusive: [], slot: true, workspace: null },
-      signal,
-    )
+    const { agentId, group, place } = claim
+    await this.acquire({ id: `${id}:slot`, agentId, group, place, exclusive: [], slot: true, workspace: null }, signal)
   }
 
   wake(): void {

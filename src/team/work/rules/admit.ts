@@ -18,7 +18,7 @@ export interface Queued {
 /** `folder` is a turn that won't come until the human has dealt with a parked work in the same folder. */
 export type Admission = 'starts' | 'paused' | 'predecessor' | 'abandoned' | 'turn' | 'folder'
 
-/** A work that has started is never sent back, so one that the human has unparked goes on beside the others. */
+/** A work that has started is never sent back, so one that the human has unparked is ahead of the whole queue. */
 export function admit(started: readonly Started[], queue: readonly Queued[], limit: number): Map<string, Admission> {
   const inTheWay = started.filter(({ isolated, parked }) => !isolated || !parked)
   const isStuck = inTheWay.length >= limit && inTheWay.every(({ parked }) => parked)
