@@ -1,5 +1,6 @@
 // Workspaces in memory, behind the ports for snapshots and worktrees. Each method is first given the process's host.
 import { mkdirSync } from 'node:fs'
+import { overlaps } from '../../src/paths/folders.ts'
 import { previewOf } from '../../src/text/preview.ts'
 import { createCommits } from './commits.ts'
 
@@ -37,7 +38,9 @@ export function createFiles({ withSnapshots, conflicts }) {
     },
     async fingerprint(host, folder, parts) {
       const files = await take(host, folder)
-      return { tree: JSON.stringify(files), parts: parts.map((paths) => JSON.stringify(files, paths)) }
+      // A folder inside another is kept by itself here, but on a disk they share files.
+      const shared = [...folders].filter(([other, own]) => overlaps(folder, other) && Object.keys(own).length > 0)
+      return { tree: JSON.stringify(shared), parts: parts.map((paths) => JSON.stringify(files, paths)) }
     },
     async editsOf(host, { id, workspace }) {
       if (!runs.has(id)) return null
