@@ -134,6 +134,8 @@ function takeUpTheRest(team: Team): void {
     advanceQueues(team)
     for (const groupId of new Set(openDispatches(team).map((dispatch) => dispatch.groupId)))
       alone(team, () => changeGroup(team, groupId, { type: 'restarted' }))
+    // A work whose captain has just lost its free turn may be parked by that.
+    advanceQueues(team)
     holdQueue(team)
   })
   startRoutines(team)

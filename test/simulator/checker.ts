@@ -156,10 +156,7 @@ export class Checker {
         inSlots.filter((each) => each.record.groupId === group.id).length <= (concurrency ?? Infinity),
       'slots',
     )
-    this.queues.requirePlaces(
-      group.id,
-      inSlots.map((each) => this.run.dispatchOf(each.session)),
-    )
+    this.queues.requirePlace(dispatch)
 
     for (const input of session.turn.inputs.filter(({ id, counted }) => id && !counted)) {
       input.counted = true

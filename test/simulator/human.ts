@@ -19,6 +19,17 @@ export function sendBackAFoundation(run) {
   return () => run.act(groupId, 'assignment.move', { assignmentId: foundation.id, move: 'send-back' })
 }
 
+/** Nearly as rare: a work that is parked until the next has its place, and is then let go on. */
+export function crowdThePlaces(run) {
+  const { random, team } = run
+  const [groupId] = run.groupIds
+  const { worktrees, parallelWorks } = run.settingsOf(groupId)
+  if (!worktrees || liveWorks(team, groupId).length <= parallelWorks || !random.chance(0.2)) return null
+  const open = openWorks(team, groupId)
+  const action = open.length > parallelWorks ? 'work.resume' : 'work.pause'
+  return open.length > 0 ? () => run.act(groupId, action, { workId: open[0].id }) : null
+}
+
 export function actAtRandom(run) {
   const { random, team, handles } = run
   const groupId = random.pick(run.groupIds)

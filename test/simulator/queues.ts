@@ -91,11 +91,23 @@ export class Queues {
     this.served.set(session.id, place)
   }
 
-  /** However they came to be open, the works whose members call a model at one time are within the limit. */
-  requirePlaces(groupId, calling) {
+  /** Called as a step starts or calls a model. However its work came to be open, fewer others than the limit are under way. */
+  requirePlace({ id, groupId, workId, kind, free }) {
+    if (workId === null || kind === 'captain' || free) return
     const { run, require } = this.checker
-    const workIds = new Set(calling.flatMap((each) => (each.groupId === groupId && each.workId) || []))
-    require(workIds.size <= run.settingsOf(groupId).parallelWorks, 'own place', [...workIds].join())
+    const calling = this.checker
+      .running()
+      .flatMap(({ session }) => (session.turn.calling && run.dispatchOf(session)?.id) || [])
+    const others = this.rows(
+      'dispatches',
+      "endedAt IS NULL AND groupId = ? AND workId <> ? AND state <> 'queued'",
+      groupId,
+      workId,
+    )
+      .filter((other) => other.kind !== 'captain' && !other.free)
+      // A run that has begun and calls no model may be waiting for the human.
+      .filter((other) => other.sessionId === null || other.state === 'delivered' || calling.includes(other.id))
+    require(new Set(others.map((other) => other.workId)).size < run.settingsOf(groupId).parallelWorks, 'own place', id)
   }
 
   requireBudget({ id, groupId, workId, free } = {}) {

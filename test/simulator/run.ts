@@ -14,7 +14,15 @@ import { Checker } from './checker.ts'
 import { FakeClock } from './clock.ts'
 import { createFiles } from './files.ts'
 import { Crash, unlessAborted } from './host.ts'
-import { actAtRandom, addGoals, attend, disturbChecks, restoreTeam, sendBackAFoundation } from './human.ts'
+import {
+  actAtRandom,
+  addGoals,
+  attend,
+  crowdThePlaces,
+  disturbChecks,
+  restoreTeam,
+  sendBackAFoundation,
+} from './human.ts'
 import { Landings } from './landing.ts'
 import { requireLiveness } from './liveness.ts'
 import { replyOf } from './models.ts'
@@ -384,7 +392,7 @@ class Run {
         }
       } else {
         const next = this.pending.length > 0 && random.chance(0.75) ? this.proceed : () => actAtRandom(this)
-        await this.step(sendBackAFoundation(this) ?? next)
+        await this.step(sendBackAFoundation(this) ?? crowdThePlaces(this) ?? next)
       }
     }
   }

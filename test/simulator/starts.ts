@@ -78,6 +78,7 @@ export class Starts {
       if (earlier?.startedAt === dispatch.startedAt) continue
       this.started.set(dispatch.id, dispatch)
       this.onStart(dispatch, earlier)
+      this.checker.queues.requirePlace(dispatch)
       if (dispatch.kind === 'message') this.requireItsTurn(dispatch)
     }
   }

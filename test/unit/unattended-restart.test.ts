@@ -81,3 +81,14 @@ test.for([
   await reach(state, 'completed')
   expect(model.requests.map(goalOf).filter((goal) => goal === 'A')).toHaveLength(2)
 })
+
+test('a work that the restart itself parks gives up its place', async () => {
+  const { host, model, add, send } = await crew({ worktrees: true, unattended: true }, { 'lead A': [silence] })
+  const [workId] = await add(['A', 'B'])
+  await model.asked('lead')
+  await host.call('work.pause', { workId })
+  // Until the restart, the turn for the human's own words is exempt from the pause.
+  await send('How is it going?', { workId })
+  await host.restart()
+  expect(goalOf(await model.asked('lead', 2))).toBe('B')
+})
