@@ -66,7 +66,9 @@ export class Checker {
       SENDS_BACK.includes(action)
     ) {
       // Runs that have started still belong to the allowance before this one.
-      const started = openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
+      // Continue may leave that one standing, with the replies that such runs gave back.
+      const earlier = (action === 'group.continue' && this.repliesSinceResume.get(groupId)?.started) || 0
+      const started = earlier + openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
       this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
     }
     if (action === 'dispatch.retry') this.outages.onTryNow()
@@ -112,6 +114,8 @@ export class Checker {
     const attended = this.run.groupIds.filter((groupId) => !this.run.settingsOf(groupId).unattended)
     for (const groupId of attended) this.quiet.add(groupId)
     this.starts.onStartUp(attended)
+    // A crash can fall between a commit and the news of it.
+    this.queues.look()
     this.outages.onStartUp()
   }
 
@@ -197,7 +201,7 @@ export class Checker {
   requireSoleWriter(folder, session) {
     const parentId = session?.stored.spec.parentId
     const rivals = this.running().filter(
-      (other) => other.session !== session && other.session.id !== parentId && !other.record.profile.readOnly,
+      ({ session: other }) => other !== session && other.id !== parentId && !other.attachment.refusal('write'),
     )
     this.require(!rivals.some(({ record }) => overlaps(record.profile.cwd, folder)), 'one writer', folder)
   }

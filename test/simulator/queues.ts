@@ -51,7 +51,10 @@ export class Queues {
   }
 
   onCommit({ changes }) {
-    if (!changes.some(({ topic }) => topic === 'work')) return
+    if (changes.some(({ topic }) => topic === 'work')) this.look()
+  }
+
+  look() {
     const all = this.checker.run.team.db.all('SELECT id, groupId, status, "after", repository FROM works')
     for (const work of all) {
       const before = this.statuses.get(work.id) ?? 'queued'
