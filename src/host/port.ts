@@ -185,8 +185,8 @@ export interface Hooks {
   /** What a request that is about to be repeated must hold, if the history was compacted to make it fit. */
   beforeRetry(sessionId: string): string[]
   planRequest(sessionId: string): RequestPlan
-  /** Waits until the turn may call a model. A rejection fails the turn with its message. */
-  beforeRequest(sessionId: string, signal: AbortSignal): Promise<void>
+  /** Waits until the turn may call a model. False has the request planned anew, unsent. A rejection fails the turn with its message. */
+  beforeRequest(sessionId: string, signal: AbortSignal): Promise<boolean>
   /** For the history in one request. The session's log stays as it is. */
   reviser(sessionId: string, isReply: boolean): Reviser
   /** Throws to refuse the call. */

@@ -51,7 +51,7 @@ export function createHooks(team: Team, upgraded: () => Promise<void>): Hooks {
       const parent = team.turns.get(session.parentId ?? sessionId)
       const onEnd = meterCall(team, session, model, parent?.dispatchId ?? null)
       const onDelta = isReply && turn ? followReply(team, session, turn) : undefined
-      const watch = isReply && turn ? watchRequest(team, turn, model.provider) : undefined
+      const watch = isReply && turn ? watchRequest(team, turn, model) : undefined
       return {
         giveUp: watch?.giveUp,
         delta(kind, text) {

@@ -179,6 +179,17 @@ test('the fallback model takes over after the retries, and repeats no tool', asy
     expect.stringContaining('goes on with deepseek-v4-pro'),
     'Rescued.',
   ])
+
+  // A captain's next turn goes straight to the fallback, and the model hears nothing of the request that never left.
+  const led = await host.team({ lead: { fallbackModel: modelRef('deepseek-v4-pro') }, mate: {} }, { mode: 'command' })
+  model.script({ lead: [{ error: [402, 'Insufficient Balance'] }, 'One.', 'Two.'] })
+  await host.say(led.groupId, 'first')
+  expect(statesOf(await host.say(led.groupId, 'second'))).toEqual(['completed', 'completed'])
+  expect(model.of('lead').map(({ body }) => body.model === 'deepseek-v4-pro')).toEqual([false, true, true])
+  expect(model.of('lead')[2].text).not.toContain('another model')
+  // An answer ends the outage, which would hold up the tests that follow.
+  model.reset()
+  await host.say(groupId, 'again')
 })
 
 test('a background job is stopped with its run, and starts no turn of its own', async () => {

@@ -186,20 +186,26 @@ export const MUTATIONS = {
   'Retry-After is ignored': mutation(
     'retry-after',
     'team/turns/provider.ts',
-    'noteFailure(turn, fault, retryAfterMs)',
-    'noteFailure(turn, fault, 0)',
+    'noteFailure(turn, model, fault, retryAfterMs)',
+    'noteFailure(turn, model, fault, 0)',
   ),
   'every run that waits probes for itself': mutation(
     'one probe',
     'team/dispatch/outages.ts',
-    'this.probes.set(provider, turn)',
+    'this.probes.set(chosen.model.provider, turn)',
     ';',
   ),
   'a wait goes on through a pause': mutation(
     'pause',
     'team/dispatch/outages.ts',
-    '!dispatch.free && isPaused(team, dispatch)',
+    'dispatch !== undefined && isPaused(this.team, dispatch)',
     'false',
+  ),
+  'a probe that is paused stays the probe': mutation(
+    'probe is out',
+    'team/dispatch/outages.ts',
+    'this.endProbe(turn)\n    const routes',
+    'if (!this.isHeld(turn)) this.endProbe(turn)\n    const routes',
   ),
   'a restart holds an unattended group': mutation(
     'visible reason',

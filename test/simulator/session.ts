@@ -100,11 +100,11 @@ export class Session {
     const { hooks, world } = this.host
     for (;;) {
       const { model } = hooks.planRequest(this.id)
-      await hooks.beforeRequest(this.id, signal)
+      if (!(await hooks.beforeRequest(this.id, signal))) continue
       this.checkpoint()
       signal.throwIfAborted()
       const observer = hooks.onModelCall(this.id, model, true)
-      Object.assign(turn, { admitted: true, calling: true })
+      Object.assign(turn, { admitted: true, calling: true, model })
       let usage = null
       let failure = null
       let answer
@@ -118,7 +118,8 @@ export class Session {
           for (const text of hooks.beforeRetry(this.id)) this.log({ type: 'input', text })
           continue
         }
-        if (answer.text && !answer.error) observer.delta('text', answer.text)
+        if (answer.text?.[Symbol.asyncIterator]) answer = { ...answer, text: await streamed(answer.text, observer) }
+        else if (answer.text && !answer.error) observer.delta('text', answer.text)
         usage = answer.error ? 'declined' : failure ? null : answer.usage === undefined ? USAGE : answer.usage
       } catch (error) {
         if (signal.aborted || !observer.giveUp?.aborted) throw error
@@ -131,6 +132,8 @@ export class Session {
       if (!failure) return { text: '', ...answer }
       const fault = faultOf(model.provider, failure, answer?.finish === 'cut')
       if (fault) this.emit({ type: 'request-failed', fault })
+      // DSH's own retry is a request like any other, and passes the gate again.
+      if (answer?.isRetried) continue
       if (!fault || !hooks.onProviderDown(this.id, fault, true)) return { error: [failure.status, failure.message] }
     }
   }
@@ -179,7 +182,16 @@ export class Session {
   }
 }
 
-/** As DSH's adapter for DeepSeek reports a failed answer, once its own retries are spent. */
+async function streamed(pieces, observer) {
+  let text = ''
+  for await (const piece of pieces) {
+    observer.delta('text', piece)
+    text += piece
+  }
+  return text
+}
+
+/** As DSH's adapter for DeepSeek reports a failed answer. */
 function failureOf({ error, finish, retryAfter = 0 }) {
   if (!error) return finish === 'cut' ? { code: 'TRANSPORT', message: 'The stream failed' } : null
   const [status, message] = error

@@ -5,6 +5,14 @@ import { command } from './model.ts'
 export const MINUTE_MS = 60_000
 export const HOUR_MS = 60 * MINUTE_MS
 export const DOWN = { error: [503, 'Overloaded'] }
+export const BAD_KEY = { error: [401, 'Invalid key sk-123'] }
+export const LIMITED = { error: [429, 'Slow down'] }
+
+/** A failure after which DSH tries again by itself. */
+export const retried = (fault) => ({ ...fault, isRetried: true })
+
+export const notified = async (host) =>
+  (await host.call('notification.list', {})).notifications.map(({ text }) => text.en)
 
 /** Moves the clock on from timer to timer, letting each have its consequences. */
 export async function passTime({ clock }, ms) {
@@ -25,9 +33,11 @@ export function untilWaiting(host, groupId, count = 1) {
 }
 
 /** A work whose `runs` members all need a provider that is down for an hour. Gives the requests made in it, and the end. */
-export async function anHourDown(host, runs) {
+export async function anHourDown(host, runs, settings = {}) {
   const handles = Array.from({ length: runs }, (_, index) => `member${index}`)
-  const members = Object.fromEntries(['lead', ...handles].map((handle) => [handle, { permission: 'read-only' }]))
+  const members = Object.fromEntries(
+    ['lead', ...handles].map((handle) => [handle, { permission: 'read-only', ...settings }]),
+  )
   const { groupId } = await host.team(members, { mode: 'command', replyAllowance: runs + 2 })
   const orders = handles.map((owner) => ({ op: 'assign', key: owner, owner, requirements: 'Look.' }))
   host.model.script({

@@ -4,12 +4,22 @@ import { join } from 'node:path'
 import { setImmediate as settle } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { call, gate, silence } from '../support/model.ts'
-import { anHourDown, DOWN, HOUR_MS, MINUTE_MS, passTime, untilWaiting } from '../support/outage.ts'
+import {
+  anHourDown,
+  BAD_KEY,
+  DOWN,
+  HOUR_MS,
+  LIMITED,
+  MINUTE_MS,
+  notified,
+  passTime,
+  retried,
+  untilWaiting,
+} from '../support/outage.ts'
 import { simulatedHost } from '../support/simulated.ts'
 import { assess, assign, bash, complete, plan, result, statesOf } from '../support/suite.ts'
 
 const OTHER = { provider: 'other', model: 'other' }
-const BAD_KEY = { error: [401, 'Invalid key sk-123'] }
 
 /** A work whose owner has run a command, and then gets `fault` until the test says otherwise. */
 async function inTrouble(fault, { dev = {}, config, settings } = {}) {
@@ -32,11 +42,10 @@ async function expectFinished({ host, groupId, workspace }) {
 }
 
 const runOf = async ({ host, groupId }) => (await host.call('group.status', { groupId })).dispatches.at(-1)
-const notified = async (host) => (await host.call('notification.list', {})).notifications.map(({ text }) => text.en)
 
 test.for([
   ['down', DOWN],
-  ['rate-limited', { error: [429, 'Slow down'] }],
+  ['rate-limited', LIMITED],
   ['cut', { text: 'Half', finish: 'cut' }],
   ['silent', silence],
 ])('a provider that is %s for hours costs no repeat, reply, run time or turn of the captain', async ([kind, fault]) => {
@@ -71,7 +80,7 @@ test("an hour's outage costs at most 20 probes, however many runs wait, and none
 })
 
 test('Retry-After holds every run on that provider, also across a restart', async () => {
-  const work = await inTrouble({ error: [429, 'Slow down'], retryAfter: 900 })
+  const work = await inTrouble({ ...LIMITED, retryAfter: 900 })
   const { host, model, groupId } = work
   model.otherwise = result()
   await host.restart()
@@ -134,8 +143,11 @@ test.for([
   const work = await inTrouble(BAD_KEY)
   work.model.otherwise = result()
   await mend(work, (await runOf(work)).id)
+  await work.model.asked('dev', 3)
+  // The captain may still have the old model.
+  await passTime(work.host, 5 * MINUTE_MS)
   await expectFinished(work)
-  expect(work.model.of('dev').length).toBeLessThanOrEqual(4)
+  expect(work.model.of('dev')).toHaveLength(3)
 })
 
 test('with the fallback down as well, a run waits for the model that can come back', async () => {
@@ -256,4 +268,140 @@ test('when the probe is cancelled, another run takes its place', async () => {
   host.model.otherwise = ({ who }) => (who === 'lead' ? 'I see.' : result())
   await host.call('dispatch.cancel', { dispatchId: probe.id })
   expect((await host.rest(groupId)).dispatches.find(({ id }) => id === other.id).state).toBe('completed')
+})
+
+/** A group for each handle, whose captain has met `fault` and waits. */
+async function captainsWaiting(fault, handles) {
+  const host = await simulatedHost()
+  host.model.otherwise = fault
+  const groupIds = []
+  for (const handle of handles) {
+    const { groupId } = await host.team([handle, `${handle}-mate`], { mode: 'command' })
+    await host.call('group.send', { groupId, text: 'go' })
+    await untilWaiting(host, groupId)
+    groupIds.push(groupId)
+  }
+  return { host, model: host.model, groupIds }
+}
+
+test("a probe that is paused between DSH's own retries gives way to another", async () => {
+  const work = await inTrouble(DOWN)
+  const { host, model } = work
+  const other = await host.team(['other', 'mate'], { mode: 'command' })
+  await host.call('group.send', { groupId: other.groupId, text: 'go' })
+  await untilWaiting(host, other.groupId)
+  const probe = gate(retried(DOWN))
+  model.script({ dev: [probe], other: ['Here.'] })
+  await passTime(host, 2000)
+  await host.call('group.pause', { groupId: work.groupId })
+  probe.open()
+  await passTime(host, MINUTE_MS)
+  expect(await host.texts(other.groupId)).toContain('Here.')
+  expect(model.of('dev')).toHaveLength(3)
+})
+
+test.for([true, false])('a probe that gets no slot gives way to another (paused: %s)', async (isPaused) => {
+  const work = await inTrouble(DOWN, { config: { maxConcurrentMembers: 1 } })
+  const { host, model } = work
+  model.script({ busy: [silence], other: ['Here.'] })
+  const busy = await host.team({ busy: { model: OTHER } })
+  const other = await host.team(['other', 'mate'], { mode: 'command' })
+  for (const { groupId } of [busy, other]) await host.call('group.send', { groupId, text: 'go' })
+  await untilWaiting(host, other.groupId)
+  await passTime(host, 2000)
+  if (isPaused) await host.call('group.pause', { groupId: work.groupId })
+  await passTime(host, MINUTE_MS)
+  expect(await host.texts(other.groupId)).toContain('Here.')
+})
+
+test("Pause holds the wait of a captain's turn for the human's own words", async () => {
+  const { host, model, groupIds } = await captainsWaiting(DOWN, ['failed', 'behind'])
+  for (const groupId of groupIds) await host.call('group.pause', { groupId })
+  await passTime(host, HOUR_MS)
+  expect(model.requests).toHaveLength(1)
+  model.otherwise = 'Here.'
+  for (const groupId of groupIds) {
+    expect((await host.rest(groupId)).needs).toMatchObject([{ kind: 'paused' }])
+    await host.call('group.resume', { groupId })
+    await passTime(host, 0)
+    expect(await host.texts(groupId)).toContain('Here.')
+  }
+})
+
+test('what the human writes during a pause gets one try', async () => {
+  const { host, model, groupId } = await inTrouble(DOWN)
+  await host.call('group.pause', { groupId })
+  model.reset()
+  model.otherwise = DOWN
+  await host.call('group.send', { groupId, text: 'How far are you?' })
+  await passTime(host, HOUR_MS)
+  expect(model.requests.map(({ who }) => who)).toEqual(['lead'])
+})
+
+test('every run that waits shows the latest fault, from the first answer to a probe', async () => {
+  const { host, model, groupIds } = await captainsWaiting(BAD_KEY, ['one', 'two'])
+  const shown = async () => {
+    await settle()
+    const statuses = await Promise.all(groupIds.map((groupId) => host.call('group.status', { groupId })))
+    return statuses.map(({ dispatches: [{ fault, wait }], needs }) => [fault.status, wait?.fault.status, needs.length])
+  }
+  const last = gate(DOWN)
+  model.script({ one: [retried(LIMITED), last] })
+  await host.call('dispatch.retry', { dispatchId: (await runOf({ host, groupId: groupIds[0] })).id })
+  expect(await shown()).toEqual([
+    [429, undefined, 0],
+    [429, 429, 0],
+  ])
+  last.open()
+  expect(await shown()).toEqual([
+    [503, 503, 0],
+    [503, 503, 0],
+  ])
+})
+
+test('after 12 hours every captain that waits gives up, the human hears of each, and Retry takes it up', async () => {
+  const { host, model, groupIds } = await captainsWaiting(DOWN, ['one', 'two', 'three'])
+  const runs = () => Promise.all(groupIds.map((groupId) => runOf({ host, groupId })))
+  await passTime(host, 11.8 * HOUR_MS)
+  expect((await runs()).map(({ state }) => state)).toEqual(Array(3).fill('running'))
+  await passTime(host, 0.2 * HOUR_MS)
+  const failed = await runs()
+  expect(failed.map(({ state }) => state)).toEqual(Array(3).fill('failed'))
+  expect((await notified(host)).filter((text) => text.includes('12 hours'))).toHaveLength(3)
+  model.reset()
+  await passTime(host, HOUR_MS)
+  expect(model.requests).toEqual([])
+  await host.call('dispatch.retry', { dispatchId: failed[0].id })
+  expect(statesOf(await host.rest(groupIds[0]))).toEqual(['failed', 'completed'])
+})
+
+test('after 12 hours every assignment that waits is parked, and no captain is woken', async () => {
+  const host = await simulatedHost()
+  const reader = { permission: 'read-only' }
+  const { groupId } = await host.team({ lead: {}, dev: reader, qa: reader }, { mode: 'command' })
+  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))] })
+  host.model.otherwise = DOWN
+  await host.call('group.send', { groupId, text: 'go' })
+  await untilWaiting(host, groupId, 2)
+  await passTime(host, 12 * HOUR_MS)
+  const status = await host.call('group.status', { groupId })
+  expect(statesOf(status)).toEqual(['completed', 'failed', 'failed'])
+  expect(status.needs).toMatchObject([{ kind: 'assignment' }, { kind: 'assignment' }])
+})
+
+test('a reply may stream for longer than memberTimeoutMs', async () => {
+  const host = await simulatedHost({ config: { memberTimeoutMs: MINUTE_MS } })
+  const { groupId } = await host.team(['dev'])
+  async function* slowly() {
+    for (const word of ['Slow ', 'but ', 'never ', 'still.']) {
+      await new Promise((resolve) => host.clock.after(50_000, resolve))
+      yield word
+    }
+  }
+  host.model.script({ dev: [{ text: slowly() }] })
+  await host.call('group.send', { groupId, text: 'go' })
+  await host.model.asked('dev')
+  await passTime(host, 200_000)
+  expect(statesOf(await host.rest(groupId))).toEqual(['completed'])
+  expect(await host.texts(groupId)).toContain('Slow but never still.')
 })

@@ -83,9 +83,12 @@ export class Connection {
     if (this.readers.delete(sessionId)) this.emit(sessionId, { type: 'turn-ended', end: { kind: 'aborted' } })
   }
 
-  private async admit(sessionId: string, { provider, model, purpose, signal }: ModelCall): Promise<CallObserver> {
+  private async admit(
+    sessionId: string,
+    { provider, model, purpose, signal }: ModelCall,
+  ): Promise<CallObserver | null> {
     if (this.broken.has(sessionId)) throw new Error(this.broken.get(sessionId))
-    if (!purpose) await this.hooks.beforeRequest(sessionId, signal)
+    if (!purpose && !(await this.hooks.beforeRequest(sessionId, signal))) return null
     return this.hooks.onModelCall(sessionId, { provider, model }, !purpose)
   }
 

@@ -7,6 +7,9 @@ import type { Failure } from './types.ts'
 /** Stands for the reply to a request that the rules gave up on. */
 export const GIVEN_UP: Failure = { code: 'COHORT_GAVE_UP', message: 'The provider sent nothing for too long.' }
 
+/** Stands for the reply to a request that never left. DSH picks a request's model anew only after a failure. */
+export const WITHDRAWN: Failure = { code: 'COHORT_WITHDRAWN', message: 'The request goes to another model.' }
+
 const KIND_BY_CODE: Record<string, Fault['kind']> = {
   SERVER: 'down',
   TRANSPORT: 'down',

@@ -1,6 +1,6 @@
 // The points in a turn at which DSH asks the rules.
 import type { CallObserver, Hooks, Usage } from '../port.ts'
-import { faultOf, GIVEN_UP } from './faults.ts'
+import { faultOf, GIVEN_UP, WITHDRAWN } from './faults.ts'
 import { textOf } from './log.ts'
 import { cohortMessage, isFromCohort, withoutZoneQuestion } from './messages.ts'
 import type { Models } from './model.ts'
@@ -61,6 +61,7 @@ export function gateTurns(
     ctx.on(
       'agent/request-error',
       async ({ provider, failure, signal }, next) => {
+        if (failure.code === WITHDRAWN.code) return { kind: 'retry' }
         const fault = faultOf(provider, failure, brokenOff.delete(id))
         if (fault) hooks.onEvent(id, { type: 'request-failed', fault })
         const decision = failure.code === GIVEN_UP.code ? undefined : await next()
@@ -105,14 +106,15 @@ function passOn(claimed: Message[], from: Agent, to: Agent): void {
   for (const message of typed) to.followup(message)
 }
 
-/** Passes a model's stream on once `start` lets it, telling the observer what it holds. */
+/** Passes a model's stream on once `start` lets it, telling the observer what it holds. With no observer, nothing is sent. */
 export async function* observeCall(
   { sessionId = '', purpose, signal }: StreamedCall,
-  start: () => Promise<CallObserver>,
+  start: () => Promise<CallObserver | null>,
   stream: (signal?: AbortSignal) => AsyncIterable<Chunk>,
   report: (error: unknown) => void,
 ): AsyncIterable<Chunk> {
   const observer = await start()
+  if (!observer) return yield { type: 'finish', reason: { kind: 'error', failure: WITHDRAWN } }
   let usage: Usage | 'declined' | null = null
   const { giveUp } = observer
   let produced = false

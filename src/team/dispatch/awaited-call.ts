@@ -1,8 +1,9 @@
 // The reply that a turn waits for, from its first request through DSH's own retries.
+import type { ModelRef } from '../../contract/fields.ts'
 import type { Turn } from './turn.ts'
 
 interface AwaitedCall {
-  provider: string
+  model: ModelRef
   /** Set where silence ends the request and not the turn. */
   giveUp: AbortController | null
 }

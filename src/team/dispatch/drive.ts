@@ -90,7 +90,12 @@ export function startTimeLimit(team: Team, turn: Turn): void {
   turn.timeLimit.start(clock, config.memberTimeoutMs, () => {
     const call = awaitedCalls.get(turn)
     if (call?.giveUp) return call.giveUp.abort()
-    const fault: Fault | undefined = call && { kind: 'silent', provider: call.provider, status: null, message: '' }
+    const fault: Fault | undefined = call && {
+      kind: 'silent',
+      provider: call.model.provider,
+      status: null,
+      message: '',
+    }
     const cause = fault ? explainFault(fault) : say('', '')
     const reason = say(
       `It made no progress for ${seconds} s (memberTimeoutMs). ${cause.en}`.trim(),

@@ -1,43 +1,28 @@
-// Providers that fail, and the turns that wait for them. A turn waits in its session with its request unsent, so it goes on
-// from exactly where it was. One at a time is let through, as the probe for all.
+// The turns that wait for a provider. A turn waits in its session with its request unsent, so it goes on from exactly
+// where it was, with whichever of its models is back first. One at a time is let through to a provider, as the probe for all.
 import { describeFault, needsHuman, type Fault } from '../../contract/faults.ts'
+import type { ModelRef } from '../../contract/fields.ts'
 import type { Wait } from '../../contract/groups.ts'
 import { say } from '../../contract/phrase.ts'
-import { Table } from '../../store/table.ts'
 import { endTurn } from './cancel.ts'
 import { isPaused } from './holds.ts'
+import { HOUR_MS, PATIENCE_HOURS, Setbacks, type Setback } from './setbacks.ts'
 import { dispatches, type DispatchRow } from './store.ts'
 import type { Team } from './team.ts'
 import type { Turn } from './turn.ts'
 
-const HOUR_MS = 3_600_000
-const FIRST_DELAY_MS = 2000
-const DELAY_MS_MAX = 300_000
-const PATIENCE_HOURS = 12
-/** Longer than any probe can take. An outage that nobody has probed for this long may have ended unseen. */
-const FORGOTTEN_AFTER_MS = 2 * HOUR_MS
-
-/** Failures in a row. */
-interface Setback {
-  fault: Fault
-  since: number
-  failures: number
-  nextTryAt: number
-}
+/** A probe of a silent model costs its turn the whole time limit, so one with a sound model leaves it this much longer. */
+const SILENT_REST_MS = HOUR_MS
 
 interface Waiter {
-  provider: string
-  /** Whether it has a model left to try, and so needn't wait. */
-  hasWayRound(): boolean
+  /** Those that it may use, the one that it prefers first. */
+  models(): ModelRef[]
   release(): void
 }
 
-/** By provider. Stored, so that a restart neither hurries the next try nor starts the hours anew. */
-const outages = new Table<Setback & { id: string }>({ name: 'outages', noun: 'outage', json: ['fault'] })
-
-/** A restart is how a key in the environment is changed, so what was known of keys and balances no longer holds. */
-export function forgetMendableOutages(team: Team): void {
-  for (const { id, fault } of outages.where(team, 'true')) if (needsHuman(fault)) outages.remove(team, 'id = ?', id)
+interface Route {
+  model: ModelRef
+  setback: Setback | undefined
 }
 
 /** The turn that Cohort dispatched, which `turn` is or works for. */
@@ -52,82 +37,62 @@ export function ridesOutFaults(team: Team, turn: Turn): boolean {
 }
 
 export class Outages {
+  readonly setbacks: Setbacks
   private readonly team: Team
   /** A probe that fails goes to the back, so a request that can never succeed doesn't stand in for the others. */
   private readonly waiters = new Map<Turn, Waiter>()
+  /** By provider. */
   private readonly probes = new Map<string, Turn>()
-  /** Each turn's own, which go on growing when the provider fails it alone. */
-  private readonly setbacks = new WeakMap<Turn, Setback>()
+  /** What the human writes during a pause gets one try. These turns have had it, or began before the pause. */
+  private readonly pausable = new WeakSet<Turn>()
   private cancelTimer: (() => void) | undefined
 
   constructor(team: Team) {
     this.team = team
+    this.setbacks = new Setbacks(team)
     team.db.onCommit(() => this.wake())
   }
 
-  /** Nothing, once a try is due: whoever asks may as well be the one to find out. */
-  faultAt(provider: string): Fault | undefined {
-    const outage = outages.find(this.team, provider)
-    return outage && (this.probes.has(provider) || outage.nextTryAt > this.team.clock.now()) ? outage.fault : undefined
-  }
-
-  /** Sets the time of the next try, or ends the runs that wait if that is too late. */
-  noteFailure(turn: Turn, fault: Fault, retryAfterMs: number): void {
-    const { team } = this
-    const { provider } = fault
-    const now = team.clock.now()
-    const stored = outages.find(team, provider)
-    const known = stored && now < stored.nextTryAt + FORGOTTEN_AFTER_MS ? stored : undefined
-    // Requests that were under way together are one failure.
-    const shared =
-      known && this.probes.get(provider) !== turn
-        ? { ...known, nextTryAt: Math.max(known.nextTryAt, now + retryAfterMs) }
-        : afterFailure(known, fault, now, retryAfterMs)
-    const own = afterFailure(this.setbacks.get(turn), fault, now, retryAfterMs)
-    this.setbacks.set(turn, own)
+  noteFailure(turn: Turn, model: ModelRef, fault: Fault, retryAfterMs: number): void {
+    this.setbacks.noteFailure(turn, model, fault, retryAfterMs, this.probes.get(model.provider) === turn)
+    this.pausable.add(turn)
     this.endProbe(turn)
-    if (!isHopeless(shared)) {
-      outages.save(team, { ...shared, id: provider })
-      if (isHopeless(own)) giveUp(team, turn, fault)
-      return
-    }
-    outages.remove(team, 'id = ?', provider)
-    giveUp(team, turn, fault)
-    for (const [other, waiter] of this.waiters) if (waiter.provider === provider) giveUp(team, other, fault)
   }
 
-  /** Called as a request leaves. The result is called if it is answered, which says nothing of a failure since. */
-  noteRequest(turn: Turn, provider: string): () => void {
-    const { team } = this
-    const known = outages.find(team, provider)
+  /** Called as a request leaves. The result is called if it is answered. */
+  noteRequest(turn: Turn, model: ModelRef): () => void {
+    const onAnswered = this.setbacks.noteRequest(turn, model)
     return () => {
-      this.setbacks.delete(turn)
       this.endProbe(turn)
-      if (known) outages.remove(team, 'id = ? AND since = ? AND failures = ?', provider, known.since, known.failures)
-      const dispatch = dispatchOf(team, turn)
-      if (dispatch?.fault) dispatches.update(team, dispatch.id, { fault: null })
+      onAnswered()
+      const dispatch = dispatchOf(this.team, turn)
+      if (dispatch?.fault) dispatches.update(this.team, dispatch.id, { fault: null })
     }
   }
 
-  /** Whether the turn may send a request now. If that makes it the probe, it stays so through DSH's own retries. */
-  admit(turn: Turn, { provider, hasWayRound }: Omit<Waiter, 'release'>): boolean {
-    if (!this.setbackOf(turn, provider)) return true
-    if (isHeld(this.team, turn)) return false
-    if (this.probes.get(provider) === turn || hasWayRound()) return true
-    if ((this.nextTryAt(turn, provider) ?? Infinity) > this.team.clock.now()) return false
-    if (!outages.find(this.team, provider)) return true
-    this.probes.set(provider, turn)
-    turn.over.addEventListener('abort', () => this.endProbe(turn), { once: true })
-    return true
+  /** The model that the turn may ask now, if any. Each of DSH's own retries comes here too, and is the probe only if let through. */
+  admit(turn: Turn, models: ModelRef[]): ModelRef | undefined {
+    const dispatch = dispatchOf(this.team, turn)
+    if (dispatch && !isPaused(this.team, dispatch)) this.pausable.add(turn)
+    this.endProbe(turn)
+    const routes = models.map((model) => ({ model, setback: this.setbacks.of(turn, model) }))
+    // A pause lets a run that is under way go on, but none that has waited, and no probe.
+    if (this.isHeld(turn)) return dispatch?.fault ? undefined : routes.find(({ setback }) => !setback)?.model
+    const chosen = this.choose(routes)
+    if (chosen?.setback?.isOutage) {
+      this.probes.set(chosen.model.provider, turn)
+      turn.over.addEventListener('abort', () => this.endProbe(turn), { once: true })
+    }
+    return chosen?.model
   }
 
   /** Resolves once the turn is admitted. */
-  wait(turn: Turn, wanted: Omit<Waiter, 'release'>, signal: AbortSignal): Promise<void> {
+  wait(turn: Turn, models: Waiter['models'], signal: AbortSignal): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>()
     const abort = (): void => reject(signal.reason)
     signal.throwIfAborted()
     signal.addEventListener('abort', abort)
-    this.waiters.set(turn, { ...wanted, release: resolve })
+    this.waiters.set(turn, { models, release: resolve })
     this.wake()
     return promise.finally(() => {
       signal.removeEventListener('abort', abort)
@@ -136,27 +101,47 @@ export class Outages {
     })
   }
 
+  waitingTurns(): Turn[] {
+    return [...this.waiters.keys()]
+  }
+
   waitOf(dispatchId: string): Wait | null {
     const [turn, waiter] = this.waiterOf(dispatchId) ?? []
     if (!turn || !waiter) return null
-    if (isHeld(this.team, turn)) return { for: 'paused' }
-    const fault = this.setbackOf(turn, waiter.provider)?.fault
-    return fault ? { for: 'provider', fault, nextTryAt: this.nextTryAt(turn, waiter.provider) } : null
+    if (this.isHeld(turn)) return { for: 'paused' }
+    const [best] = this.setbacksOf(turn, waiter.models())
+    return best ? { for: 'provider', fault: best.fault, nextTryAt: this.nextTryAt(best) } : null
   }
 
   /** The human thinks that it is mended. */
   tryNow(dispatchId: string): void {
-    const [turn, waiter] = this.waiterOf(dispatchId) ?? []
-    if (!turn || !waiter) return
-    const nextTryAt = this.team.clock.now()
-    if (outages.find(this.team, waiter.provider)) outages.update(this.team, waiter.provider, { nextTryAt })
-    for (const [other, { provider }] of this.waiters)
-      if (provider === waiter.provider) Object.assign(this.setbacks.get(other) ?? {}, { nextTryAt })
+    const [, waiter] = this.waiterOf(dispatchId) ?? []
+    for (const { provider } of waiter?.models() ?? []) this.setbacks.makeDue(provider, this.waiters.keys())
     this.wake()
   }
 
-  setbackOf(turn: Turn, provider: string): Setback | undefined {
-    return outages.find(this.team, provider) ?? this.setbacks.get(turn)
+  /** First the one that the turn is said to wait for: one that may pass by itself, or else one that the human can mend. */
+  setbacksOf(turn: Turn, models: ModelRef[]): Setback[] {
+    const rank = ({ fault, isHopeless }: Setback): number => (needsHuman(fault) ? 1 : isHopeless ? 2 : 0)
+    const sooner = (a: Setback, b: Setback): number => (needsHuman(a.fault) ? 0 : a.nextTryAt - b.nextTryAt)
+    return models
+      .flatMap((model) => this.setbacks.of(turn, model) ?? [])
+      .toSorted((a, b) => rank(a) - rank(b) || sooner(a, b) || a.id.localeCompare(b.id))
+  }
+
+  private choose(routes: Route[]): Route | undefined {
+    const now = this.team.clock.now()
+    const isDue = ({ setback }: Route, restMs = 0): boolean =>
+      !setback || (this.nextTryAt(setback) ?? Infinity) + restMs <= now
+    if (routes.some(({ setback }) => !setback))
+      return routes.find((route) => isDue(route, route.setback?.fault.kind === 'silent' ? SILENT_REST_MS : 0))
+    const lastTry = ({ setback }: Route): number => setback?.failures ?? 0
+    return routes.filter((route) => isDue(route)).toSorted((a, b) => lastTry(a) - lastTry(b))[0]
+  }
+
+  private isHeld(turn: Turn): boolean {
+    const dispatch = dispatchOf(this.team, turn)
+    return dispatch !== undefined && isPaused(this.team, dispatch) && (!dispatch.free || this.pausable.has(turn))
   }
 
   private waiterOf(dispatchId: string): [Turn, Waiter] | undefined {
@@ -164,13 +149,14 @@ export class Outages {
   }
 
   /** Null while a probe is out. */
-  private nextTryAt(turn: Turn, provider: string): number | null {
-    if (this.probes.has(provider)) return null
-    return Math.max(outages.find(this.team, provider)?.nextTryAt ?? 0, this.setbacks.get(turn)?.nextTryAt ?? 0)
+  private nextTryAt({ isOutage, fault, nextTryAt }: Setback): number | null {
+    return isOutage && this.probes.has(fault.provider) ? null : nextTryAt
   }
 
   private endProbe(turn: Turn): void {
-    for (const [provider, probe] of this.probes) if (probe === turn) this.probes.delete(provider)
+    const [provider] = this.probes.entries().find(([, probe]) => probe === turn) ?? []
+    if (provider === undefined) return
+    this.probes.delete(provider)
     this.wake()
     if (this.waiters.size > 0) this.team.announceActivity()
   }
@@ -183,37 +169,32 @@ export class Outages {
     const { team } = this
     this.cancelTimer?.()
     if (team.closing.aborted) return
+    // It may be long before one that has to queue for its slot can ask.
+    for (const probe of this.probes.values()) if (team.scheduler.waitOf(probe.id)) this.endProbe(probe)
     let soonest = Infinity
+    const abandoned: ModelRef[] = []
     for (const [turn, waiter] of this.waiters) {
-      if (runOf(turn).forcedOutcome || isHeld(team, turn)) continue
-      if (this.admit(turn, waiter)) {
+      if (runOf(turn).forcedOutcome || this.isHeld(turn)) continue
+      const models = waiter.models()
+      if (this.admit(turn, models)) {
         this.waiters.delete(turn)
         waiter.release()
-      } else soonest = Math.min(soonest, this.nextTryAt(turn, waiter.provider) ?? Infinity)
+        continue
+      }
+      const setbacks = this.setbacksOf(turn, models)
+      const nextTryAt = Math.min(...setbacks.map((setback) => this.nextTryAt(setback) ?? Infinity))
+      if (setbacks[0]?.isHopeless && nextTryAt < Infinity) {
+        giveUp(team, turn, setbacks[0].fault)
+        abandoned.push(...models)
+      } else soonest = Math.min(soonest, nextTryAt)
     }
+    for (const model of abandoned) this.setbacks.forgetIfHopeless(model)
     if (soonest < Infinity) this.cancelTimer = team.clock.after(soonest - team.clock.now(), () => this.wake())
   }
 }
 
 export function dispatchOf(team: Team, turn: Turn): DispatchRow | undefined {
   return dispatches.find(team, runOf(turn).dispatchId)
-}
-
-function isHeld(team: Team, turn: Turn): boolean {
-  const dispatch = dispatchOf(team, turn)
-  return dispatch !== undefined && !dispatch.free && isPaused(team, dispatch)
-}
-
-/** 2, 6, 18, 54 and 162 seconds, and then five minutes. The hours that the human takes to mend a fault don't count. */
-function afterFailure(earlier: Setback | undefined, fault: Fault, now: number, retryAfterMs: number): Setback {
-  const failures = earlier?.failures ?? 0
-  const delayMs = needsHuman(fault) ? DELAY_MS_MAX : Math.min(FIRST_DELAY_MS * 3 ** failures, DELAY_MS_MAX)
-  const since = earlier && !needsHuman(fault) ? earlier.since : now
-  return { fault, since, failures: failures + 1, nextTryAt: now + Math.max(delayMs, retryAfterMs) }
-}
-
-function isHopeless({ since, nextTryAt }: Setback): boolean {
-  return nextTryAt > since + PATIENCE_HOURS * HOUR_MS
 }
 
 function giveUp(team: Team, turn: Turn, fault: Fault): void {

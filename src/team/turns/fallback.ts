@@ -5,6 +5,7 @@ import { say } from '../../contract/phrase.ts'
 import { agentOf } from '../agents/store.ts'
 import { notify } from '../base/notifications.ts'
 import { dispatchOf } from '../dispatch/outages.ts'
+import { keyOf } from '../dispatch/setbacks.ts'
 import type { Team } from '../dispatch/team.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { postNotice } from '../groups/messages.ts'
@@ -13,8 +14,8 @@ import { sessions } from '../sessions/store.ts'
 
 interface Detour {
   model: ModelRef
-  /** The first is the session's own model. */
-  failed: Map<string, { model: ModelRef; fault: Fault }>
+  /** The keys of all that the turn has been on. */
+  used: Set<string>
 }
 
 const detours = new WeakMap<Turn, Detour>()
@@ -26,13 +27,14 @@ export function modelNow(team: Team, sessionId: string): ModelRef {
   return (turn && detours.get(turn)?.model) ?? modelOf(team, sessions.get(team, sessionId))
 }
 
-/** A model that the human has given the agent since the turn began, or else its fallback, unless it has failed too. */
-export function untriedModel(team: Team, turn: Turn): ModelRef | undefined {
-  if (turn.agentId === null || turn.sessionId === null || bound.has(turn)) return undefined
+/** The model that it is on, then its agent's, which the human may have changed since it began, then the fallback. */
+export function modelsOf(team: Team, turn: Turn): ModelRef[] {
+  const session = sessions.get(team, turn.sessionId)
+  const current = modelNow(team, session.id)
+  if (turn.agentId === null || bound.has(turn)) return [current]
   const { model, fallbackModel } = agentOf(team, turn.agentId)
-  const own = overridesOf(team, sessions.get(team, turn.sessionId)).model ?? model
-  const tried = new Set([keyOf(modelNow(team, turn.sessionId)), ...(detours.get(turn)?.failed.keys() ?? [])])
-  return [own ?? [], fallbackModel ?? []].flat().find((each) => !tried.has(keyOf(each)))
+  const all = [current, overridesOf(team, session).model ?? model ?? session.profile.model, fallbackModel ?? []].flat()
+  return all.filter((each, index) => all.findIndex((other) => keyOf(other) === keyOf(each)) === index)
 }
 
 /** For a host that can't send a step's request to another model. */
@@ -41,13 +43,21 @@ export function keepModel(turn: Turn): void {
   detours.delete(turn)
 }
 
-/** Moves the rest of the turn to a model that it hasn't tried. False if there is none. */
+/** Moves a turn that doesn't wait to a model that it hasn't tried. False if there is none. */
 export function fallBack(team: Team, turn: Turn, fault: Fault): boolean {
-  const model = modelNow(team, turn.sessionId ?? '')
-  const next = untriedModel(team, turn)
-  const failed: Detour['failed'] = detours.get(turn)?.failed ?? new Map()
-  detours.set(turn, { model: next ?? model, failed: failed.set(keyOf(model), { model, fault }) })
-  if (!next) return false
+  const [, ...others] = modelsOf(team, turn)
+  const next = others.find((model) => !detours.get(turn)?.used.has(keyOf(model)))
+  if (next) switchModel(team, turn, next, fault)
+  return next !== undefined
+}
+
+/** Moves the rest of the turn away from a model that has `fault`. That is said only the first time that it goes to `next`. */
+export function switchModel(team: Team, turn: Turn, next: ModelRef, fault: Fault | undefined): void {
+  const from = keyOf(modelNow(team, turn.sessionId ?? ''))
+  const used = detours.get(turn)?.used ?? new Set([from])
+  const isKnown = used.has(keyOf(next))
+  detours.set(turn, { model: next, used: used.add(keyOf(next)) })
+  if (isKnown || !fault) return
   const { name } = agentOf(team, turn.agentId ?? '')
   const { en, zh } = (needsHuman(fault) ? explainFault : describeFault)(fault)
   const text = say(
@@ -58,20 +68,7 @@ export function fallBack(team: Team, turn: Turn, fault: Fault): boolean {
   const workId = dispatchOf(team, turn)?.workId ?? null
   team.db.transact(() => {
     if (groupId) postNotice(team, { groupId, workId }, text)
-    if (!groupId || needsHuman(fault)) notify(team, groupId, needsHuman(fault) ? 'attention' : 'failure', text, workId)
+    if (needsHuman(fault) ? team.outages.setbacks.isNews(from, fault, groupId) : !groupId)
+      notify(team, groupId, needsHuman(fault) ? 'attention' : 'failure', text, workId)
   })
-  return true
-}
-
-/** With every model down, a turn waits for the first one that may come back by itself. Gives that one's fault. */
-export function chooseModelToAwait(turn: Turn): Fault | undefined {
-  const detour = detours.get(turn)
-  const all = [...(detour?.failed.values() ?? [])]
-  const chosen = all.find(({ fault }) => !needsHuman(fault)) ?? all[0]
-  if (detour && chosen) detour.model = chosen.model
-  return chosen?.fault
-}
-
-function keyOf({ provider, model }: ModelRef): string {
-  return `${provider}/${model}`
 }

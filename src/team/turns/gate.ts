@@ -27,7 +27,7 @@ import { isStoppedByBudget } from '../usage/totals.ts'
 import { judgeReply } from './conduct.ts'
 import { modelNow } from './fallback.ts'
 import { payingGroupId } from './meter.ts'
-import { avoidOutage, awaitProvider } from './provider.ts'
+import { awaitProvider } from './provider.ts'
 
 const CARRY_ON =
   'Your history was shortened, so this is again what the turn began with. Go on from where you are, and repeat nothing that is done.'
@@ -39,7 +39,6 @@ export function beforeStep(team: Team, sessionId: string, step: Step): string[] 
   // DSH would go on after a concluding tool if one of its own reminders is waiting.
   if (turn.concluded && !step.hasInput) return 'end'
   turn.reopen()
-  avoidOutage(team, sessionId, turn)
   return [...brief(team, sessionId, turn, step), ...(correction === null ? [] : [correction])]
 }
 
@@ -98,11 +97,11 @@ export function planRequest(team: Team, sessionId: string): RequestPlan {
   }
 }
 
-export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<void> {
+export async function beforeRequest(team: Team, sessionId: string, signal: AbortSignal): Promise<boolean> {
   const turn = team.turns.get(sessionId)
   if (!turn) throw refused('This turn began before Cohort was loaded. Send the message again.')
   if (turn.access === null) await admit(team, sessions.get(team, sessionId), turn, signal)
-  await awaitProvider(team, sessionId, turn, signal)
+  return awaitProvider(team, sessionId, turn, signal)
 }
 
 export function refuseIfEnded(team: Team, session: Session, turn: Turn | undefined): void {

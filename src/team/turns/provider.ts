@@ -1,55 +1,60 @@
 // What a turn does about its provider's faults: it says so, falls back, waits or fails.
+import { isDeepStrictEqual } from 'node:util'
 import { canPass, describeFault, explainFault, needsHuman, type Fault } from '../../contract/faults.ts'
+import type { ModelRef } from '../../contract/fields.ts'
 import { say } from '../../contract/phrase.ts'
 import type { CallObserver, ProviderFault } from '../../host/port.ts'
 import { notify } from '../base/notifications.ts'
 import { awaitedCalls } from '../dispatch/awaited-call.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { offTheClock } from '../dispatch/drive.ts'
-import { ridesOutFaults, runOf } from '../dispatch/outages.ts'
+import { dispatchOf, ridesOutFaults, runOf } from '../dispatch/outages.ts'
+import { keyOf, type Setback } from '../dispatch/setbacks.ts'
 import { dispatches, openDispatches } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { TimeLimit } from '../dispatch/time-limit.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { isApproved, retryCard } from '../prompts/consent.ts'
 import { sessions } from '../sessions/store.ts'
-import { chooseModelToAwait, fallBack, keepModel, modelNow, untriedModel } from './fallback.ts'
+import { fallBack, keepModel, modelNow, modelsOf, switchModel } from './fallback.ts'
 
 const SILENCE_SHOWN_AFTER_S = 30
 
 /** A delegate's session ends with its turn, so Retry is offered before that. */
 const failedDelegates = new WeakMap<Turn, Fault>()
 
-/** A provider that others wait for needn't fail this turn too before it tries its fallback. */
-export function avoidOutage(team: Team, sessionId: string, turn: Turn): void {
-  const fault = team.outages.faultAt(modelNow(team, sessionId).provider)
-  if (fault && ridesOutFaults(team, turn) && untriedModel(team, turn)) fallBack(team, turn, fault)
-}
-
-/** Holds a request while its provider is known to fail. Meanwhile the run's slot is free and its clock stands still. */
-export async function awaitProvider(team: Team, sessionId: string, turn: Turn, signal: AbortSignal): Promise<void> {
+/**
+ * Holds a request while all of its turn's models are known to fail. Meanwhile the run's slot is free and its clock stands
+ * still. False if it is to go to another model than it was planned for.
+ */
+export async function awaitProvider(team: Team, sessionId: string, turn: Turn, signal: AbortSignal): Promise<boolean> {
   const { outages, scheduler } = team
   const regainSlot = async (): Promise<void> => {
     if (scheduler.lacksSlot(turn.id)) await offTheClock(turn, scheduler.regainSlot(turn.id, signal))
   }
+  const planned = modelNow(team, sessionId)
   await regainSlot()
-  if (!ridesOutFaults(team, turn)) return offerRetry(team, sessionId, turn, signal)
-  const { provider } = modelNow(team, sessionId)
-  const wanted = { provider, hasWayRound: (): boolean => untriedModel(team, turn) !== undefined }
-  while (!outages.admit(turn, wanted)) {
+  if (!ridesOutFaults(team, turn)) return offerRetry(team, sessionId, turn, signal).then(() => true)
+  const models = (): ModelRef[] => modelsOf(team, turn)
+  let admitted: ModelRef | undefined
+  while (!(admitted = outages.admit(turn, models()))) {
     team.live.show(turn, { trouble: null, text: '' })
-    noteWait(team, turn, outages.setbackOf(turn, provider)?.fault)
+    noteWait(team, turn)
     scheduler.lendSlot(runOf(turn).id)
-    await offTheClock(turn, outages.wait(turn, wanted, signal))
+    await offTheClock(turn, outages.wait(turn, models, signal))
     await regainSlot()
   }
+  const current = modelNow(team, sessionId)
+  if (keyOf(admitted) !== keyOf(current)) switchModel(team, turn, admitted, outages.setbacks.of(turn, current)?.fault)
+  return keyOf(admitted) === keyOf(planned)
 }
 
 /** Follows one request for a reply, and shows a long silence. */
-export function watchRequest(team: Team, turn: Turn, provider: string): CallObserver {
+export function watchRequest(team: Team, turn: Turn, model: ModelRef): CallObserver {
+  const { provider } = model
   const giveUp = awaitedCalls.get(turn)?.giveUp ?? (ridesOutFaults(team, turn) ? new AbortController() : null)
-  awaitedCalls.set(turn, { provider, giveUp })
-  const onAnswered = team.outages.noteRequest(turn, provider)
+  awaitedCalls.set(turn, { model, giveUp })
+  const onAnswered = team.outages.noteRequest(turn, model)
   const silence = new TimeLimit()
   const trouble = say(
     `${provider} has sent nothing for over ${SILENCE_SHOWN_AFTER_S} seconds.`,
@@ -74,6 +79,10 @@ export function watchRequest(team: Team, turn: Turn, provider: string): CallObse
 export function showRetry(team: Team, turn: Turn, fault: Fault): void {
   const { en, zh } = describeFault(fault)
   team.live.showTrouble(turn, say(`${en} Trying again.`, `${zh}正在重试。`))
+  const call = awaitedCalls.get(turn)
+  if (!call || !canPass(fault)) return
+  team.outages.setbacks.noteFault(call.model, fault)
+  reviseWaits(team, turn)
 }
 
 /** True has the request made again: to another model, or after a wait. */
@@ -81,17 +90,17 @@ export function onProviderDown(team: Team, sessionId: string, failure: ProviderF
   const turn = team.turns.get(sessionId)
   if (!turn) return false
   const { retryAfterMs, ...fault } = failure
+  const model = awaitedCalls.get(turn)?.model ?? modelNow(team, sessionId)
   awaitedCalls.delete(turn)
   turn.timeLimit.renew()
   if (!canSwitch) keepModel(turn)
-  if (canPass(fault) && fallBack(team, turn, fault)) return true
   if (canPass(fault) && ridesOutFaults(team, turn)) {
-    const awaited = chooseModelToAwait(turn) ?? fault
-    team.outages.noteFailure(turn, fault, retryAfterMs)
-    if (awaited.provider !== fault.provider && !team.outages.faultAt(awaited.provider))
-      team.outages.noteFailure(turn, awaited, 0)
+    // The gate decides where the repeated request goes, and when.
+    team.outages.noteFailure(turn, model, fault, retryAfterMs)
+    reviseWaits(team, turn)
     return true
   }
+  if (canPass(fault) && fallBack(team, turn, fault)) return true
   if (canPass(fault) && sessions.get(team, sessionId).kind === 'delegate') {
     failedDelegates.set(turn, fault)
     return true
@@ -111,15 +120,28 @@ async function offerRetry(team: Team, sessionId: string, turn: Turn, signal: Abo
   if (!isApproved(await offTheClock(turn, asking))) endTurn(team, turn, { state: 'failed', reason, fault })
 }
 
+/** Brings what the page says of every wait up to date, the probe's own included. */
+function reviseWaits(team: Team, probe: Turn): void {
+  const turns = [...team.outages.waitingTurns(), ...(dispatchOf(team, probe)?.fault ? [probe] : [])]
+  for (const turn of turns) noteWait(team, turn)
+}
+
 /** Stored, so that start-up knows what the run was doing. Of a fault that only the human can mend, each group tells once. */
-function noteWait(team: Team, turn: Turn, fault: Fault | undefined): void {
-  const { id, groupId, workId } = dispatches.get(team, runOf(turn).dispatchId)
-  if (!fault) return
-  const isTold = ({ fault: other }: { fault: Fault | null }): boolean =>
-    other?.provider === fault.provider && other.kind === fault.kind
+function noteWait(team: Team, turn: Turn): void {
+  const { outages } = team
+  const { id, groupId, workId, fault: noted } = dispatches.get(team, runOf(turn).dispatchId)
+  const [awaited, ...others] = outages.setbacksOf(turn, modelsOf(team, turn))
+  if (!awaited) return
+  const isAwaited = ({ fault }: { fault: Fault | null }): boolean =>
+    fault?.provider === awaited.fault.provider && fault.kind === awaited.fault.kind
+  const isNews = (setback: Setback): boolean =>
+    setback === awaited
+      ? !openDispatches(team, groupId).some(isAwaited)
+      : !isAwaited(setback) && outages.setbacks.isNews(setback.id, setback.fault, groupId)
   team.db.transact(() => {
-    if (needsHuman(fault) && !openDispatches(team, groupId).some(isTold))
-      notify(team, groupId, 'attention', explainFault(fault), workId)
-    dispatches.update(team, id, { fault })
+    for (const setback of [awaited, ...others])
+      if (needsHuman(setback.fault) && isNews(setback))
+        notify(team, groupId, 'attention', explainFault(setback.fault), workId)
+    if (!isDeepStrictEqual(noted, awaited.fault)) dispatches.update(team, id, { fault: awaited.fault })
   })
 }
