@@ -20,7 +20,7 @@ const ONLY_THE_HUMAN = [
 
 /**
  * The ids of the runs that are held up. What waits for the human in mid-turn keeps its agent and folder, from whichever
- * group, and so does a run whose delegate waits for those. That one keeps its slot too.
+ * group, and so does a run whose delegate waits for those. That one keeps its slot and its work's place too.
  */
 function heldUpRuns({ team }, open) {
   const asking = [...team.prompts.values()]
@@ -34,7 +34,7 @@ function heldUpRuns({ team }, open) {
   )
   const keepers = new Set([...asking, ...held].map(({ agentId }) => agentId))
   let isSlotKept = false
-  const isBehind = ({ wait }) => (wait?.for === 'slot' ? isSlotKept : keepers.has(wait?.agentId))
+  const isBehind = ({ wait }) => (['slot', 'place'].includes(wait?.for) ? isSlotKept : keepers.has(wait?.agentId))
   for (let next; (next = open.find((each) => !held.has(each) && isBehind(each)));) {
     held.add(next)
     if (next.state === 'queued') continue

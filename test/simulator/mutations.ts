@@ -227,6 +227,24 @@ export const MUTATIONS = {
     '!parked',
   ),
   'a parked work keeps its place': mutation('queue moves', 'team/work/rules/admit.ts', '!isolated || !parked', 'true'),
+  'a parked work goes on without a place': mutation(
+    'own place',
+    'team/dispatch/pick.ts',
+    'if (lacksPlace(claim, held))',
+    'if (false)',
+  ),
+  'one reply in text answers several messages': mutation(
+    'each message',
+    'team/work/rules/inbox.ts',
+    'count <= 1',
+    'true',
+  ),
+  "a helper spends past its work's budget": mutation(
+    'work budget',
+    'team/turns/gate.ts',
+    'session.parentId ?? session.id',
+    'session.id',
+  ),
   'a work starts before the one that it comes after': mutation(
     'work order',
     'team/work/rules/admit.ts',
