@@ -77,7 +77,7 @@ export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => 
     agent: t(`Queued: ${name} is busy with another turn`, `排队中：${name} 正忙于另一轮`),
     workspace: t(`Queued: ${name} is writing in the workspace`, `排队中：${name} 正在写入工作区`),
     slot: t('Queued: waiting for a free slot', '排队中：等待空闲名额'),
-    place: t('Queued: waiting for another work to make room', '排队中：等待其他事项让出位置'),
+    place: t('Waiting for another work to make room', '等待其他事项让出位置'),
     paused: t('Paused until you resume', '已暂停：等待你恢复'),
     allowance: t('Held: the allowance is spent', '已搁置：自动回复额度已用完'),
     budget: t('Held: the budget is spent', '已搁置：预算已用完'),
