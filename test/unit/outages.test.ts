@@ -314,18 +314,22 @@ test.for([true, false])('a probe that gets no slot gives way to another (paused:
   expect(await host.texts(other.groupId)).toContain('Here.')
 })
 
-test("Pause holds the wait of a captain's turn for the human's own words", async () => {
-  const { host, model, groupIds } = await captainsWaiting(DOWN, ['failed', 'behind'])
-  for (const groupId of groupIds) await host.call('group.pause', { groupId })
+test.for([
+  ['has yet to be the probe', 0],
+  ['has been the probe', MINUTE_MS],
+])("Pause holds a captain's turn for the human's own words that %s", async ([, waitedMs]) => {
+  const { host, model, groupId } = await inTrouble(DOWN)
+  model.reset()
+  model.otherwise = DOWN
+  await host.call('group.send', { groupId, text: 'How far are you?' })
+  await untilWaiting(host, groupId, 2)
+  await passTime(host, waitedMs)
+  await host.call('group.pause', { groupId })
+  model.reset()
   await passTime(host, HOUR_MS)
-  expect(model.requests).toHaveLength(1)
-  model.otherwise = 'Here.'
-  for (const groupId of groupIds) {
-    expect((await host.rest(groupId)).needs).toMatchObject([{ kind: 'paused' }])
-    await host.call('group.resume', { groupId })
-    await passTime(host, 0)
-    expect(await host.texts(groupId)).toContain('Here.')
-  }
+  expect(model.requests).toEqual([])
+  await host.call('group.resume', { groupId })
+  await model.asked('lead')
 })
 
 test('what the human writes during a pause gets one try', async () => {
