@@ -297,14 +297,20 @@ export const MUTATIONS = {
 
 /** The run that last caught each of the rarest. The search starts there, which only saves time. */
 export const CAUGHT_IN = {
-  'writers share a workspace': 488,
-  'a resumed run may write before the human confirms': 239,
-  'Retry-After is ignored': 131,
+  "a helper spends past its work's budget": 414,
+  'a probe that is paused stays the probe': 278,
   'a successor stays done when its predecessor runs again': 155,
-  'a result stays done under new requirements': 133,
+  'Retry-After is ignored': 141,
+  'writers share a workspace': 140,
   'a reply that a restart cut off is not taken up': 86,
-  'a wait goes on through a pause': 67,
-  "a work's Stop leaves its runs": 68,
+  'changed tests complete unseen': 75,
+  'a verdict outlasts the settings that it was about': 74,
+  'an outdated check is not run again': 61,
+  'an agent can run twice': 43,
+  "the project's checks go back to the captain for ever": 34,
+  "a result that fails the project's checks is verified": 34,
+  "a work's budget is not checked in mid-turn": 33,
+  'a resumed run may write before the human confirms': 33,
 }
 
 const chosen = MUTATIONS[process.env.COHORT_MUTATION]

@@ -33,6 +33,18 @@ async function inTrouble(fault, { dev = {}, config, settings } = {}) {
   return { host, model: host.model, ...team }
 }
 
+/** A work whose two assignments both wait for a provider that is down. */
+async function twoWaiting() {
+  const host = await simulatedHost()
+  const reader = { permission: 'read-only' }
+  const { groupId } = await host.team({ lead: {}, dev: reader, qa: reader }, { mode: 'command' })
+  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))] })
+  host.model.otherwise = DOWN
+  await host.call('group.send', { groupId, text: 'go' })
+  await untilWaiting(host, groupId, 2)
+  return { host, groupId }
+}
+
 async function expectFinished({ host, groupId, workspace }) {
   const { work } = await host.rest(groupId)
   expect(work.state).toBe('completed')
@@ -253,13 +265,7 @@ test('a command that hangs times out, and the captain hears of it once', async (
 })
 
 test('when the probe is cancelled, another run takes its place', async () => {
-  const host = await simulatedHost()
-  const reader = { permission: 'read-only' }
-  const { groupId } = await host.team({ lead: {}, dev: reader, qa: reader }, { mode: 'command' })
-  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))] })
-  host.model.otherwise = DOWN
-  await host.call('group.send', { groupId, text: 'go' })
-  await untilWaiting(host, groupId, 2)
+  const { host, groupId } = await twoWaiting()
   host.model.otherwise = silence
   await passTime(host, 2000)
   const { dispatches } = await untilWaiting(host, groupId, 1)
@@ -380,13 +386,7 @@ test('after 12 hours every captain that waits gives up, the human hears of each,
 })
 
 test('after 12 hours every assignment that waits is parked, and no captain is woken', async () => {
-  const host = await simulatedHost()
-  const reader = { permission: 'read-only' }
-  const { groupId } = await host.team({ lead: {}, dev: reader, qa: reader }, { mode: 'command' })
-  host.model.script({ lead: [plan(assign('a', 'dev'), assign('b', 'qa'))] })
-  host.model.otherwise = DOWN
-  await host.call('group.send', { groupId, text: 'go' })
-  await untilWaiting(host, groupId, 2)
+  const { host, groupId } = await twoWaiting()
   await passTime(host, 12 * HOUR_MS)
   const status = await host.call('group.status', { groupId })
   expect(statesOf(status)).toEqual(['completed', 'failed', 'failed'])
