@@ -22,6 +22,8 @@ export class Checker {
   quiet = new Set()
   urges = new Map()
   repliesSinceResume = new Map()
+  /** Runs that were under way at a Resume, and so belong to the allowance before it. */
+  paidEarlier = new Set()
   tokens = new Map()
   checks = new Map()
   approved = new Set()
@@ -65,11 +67,9 @@ export class Checker {
       action === 'work.resume' ||
       SENDS_BACK.includes(action)
     ) {
-      // Runs that have started still belong to the allowance before this one.
-      // Continue may leave that one standing, with the replies that such runs gave back.
-      const earlier = (action === 'group.continue' && this.repliesSinceResume.get(groupId)?.started) || 0
-      const started = earlier + openDispatches(this.run.team, groupId).filter(({ state }) => state !== 'queued').length
-      this.repliesSinceResume.set(groupId, Object.assign(new Map(), { started }))
+      for (const { id, state } of openDispatches(this.run.team, groupId))
+        if (state !== 'queued') this.paidEarlier.add(id)
+      this.repliesSinceResume.set(groupId, new Map())
     }
     if (action === 'dispatch.retry') this.outages.onTryNow()
     this.hasLostMembers ||=
@@ -174,8 +174,10 @@ export class Checker {
       const used = (replies.get(dispatch.discussionId) ?? new Set()).add(dispatch.id)
       replies.set(dispatch.discussionId, used)
       // A run that the budget or a restart cut short may have its reply back.
-      const paid = [...used].filter((id) => !['blocked', 'interrupted'].includes(dispatches.get(team, id).state))
-      this.require(paid.length <= replyAllowance + (replies.started ?? 0), 'allowance', dispatch.discussionId)
+      const isRefunded = (id) => ['blocked', 'interrupted'].includes(dispatches.find(team, id)?.state)
+      const paid = [...used].filter((id) => !isRefunded(id) && !this.paidEarlier.has(id))
+      const carried = [...this.paidEarlier].filter(isRefunded)
+      this.require(paid.length <= replyAllowance + carried.length, 'allowance', dispatch.discussionId)
     }
   }
 
