@@ -3,13 +3,18 @@ import { say } from '../../../contract/phrase.ts'
 import { askCaptain, isVerifying, restart } from './attempts.ts'
 import { advanceCompletion } from './completion.ts'
 import { hasLostItsBasis, stageOf } from './evidence.ts'
-import { halt, haltIfUnavailable, tell } from './inbox.ts'
+import { halt, haltIfUnavailable, holdsPlan, tell } from './inbox.ts'
 import { captainTurn, isAtRest, stepOf } from './wanted.ts'
 import { isBusy, isClosed, type Assignment, type Decision, type Work } from './work.ts'
 
 const NOTHING_TO_DO = say(
   'The captain ended its turn with nothing running and nothing asked, even after a reminder. Tell it what to do, or continue.',
   '提醒之后，队长仍然既没有安排运行，也没有提问。请告诉它该做什么，或选择继续。',
+)
+
+const UNHANDLED = say(
+  'The captain has not acted on what you wrote, even after a reminder, and the plan waits for that. Continue to have it try again.',
+  '提醒之后，队长仍未处理你的消息，计划因此暂停。继续即可让它再试。',
 )
 
 const REMINDER =
@@ -60,7 +65,7 @@ function advanceCaptain({ work, effects }: Decision): void {
     inbox.captain = { is: 'idle' }
   if (captainTurn(work)) haltIfUnavailable(inbox, effects, work.settings)
   else if (inbox.captain.is === 'idle' && hasNothingToDo) {
-    if (inbox.reminded) return halt(inbox, effects, 'nothing-to-do', NOTHING_TO_DO)
+    if (inbox.reminded) return halt(inbox, effects, 'nothing-to-do', holdsPlan(inbox) ? UNHANDLED : NOTHING_TO_DO)
     inbox.reminded = true
     tell(inbox, REMINDER, 'decision')
     haltIfUnavailable(inbox, effects, work.settings)

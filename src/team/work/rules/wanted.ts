@@ -1,6 +1,6 @@
 // What should be queued for a work, and what it waits for. Both are functions of the work alone.
 import { hasOutdatedCheck } from './evidence.ts'
-import { calledTurn, holdsPlan } from './inbox.ts'
+import { calledTurn, holdsPlan, inState } from './inbox.ts'
 import { endsByAsking, needsProof } from './verdict.ts'
 import { byKey, isBusy, isClosed, isPlanned, type Assignment, type Step, type Work } from './work.ts'
 
@@ -33,9 +33,10 @@ export function waitsFor(work: Work): Waiting[] {
   return waits
 }
 
-/** Nothing runs, nothing could, and the human is not asked for anything. */
+/** Nothing runs, nothing could, and the human is not asked for anything. A message that is left lying may be their answer. */
 export function isAtRest(work: Work): boolean {
-  return work.active.length === 0 && assignmentSteps(work).length === 0 && waitsFor(work).length === 0
+  const isAsking = waitsFor(work).length > 0 && inState(work.inbox, 'unclassified').length === 0
+  return work.active.length === 0 && assignmentSteps(work).length === 0 && !isAsking
 }
 
 /** The captain is woken when it is called, for a decision, or when all has come to rest and it has something to hear. */
