@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { notify } from '../../src/team/base/notifications.ts'
 import { retryCard } from '../../src/team/prompts/consent.ts'
-import { command, silence } from '../support/model.ts'
+import { gate, command, silence } from '../support/model.ts'
 import { DOWN, HOUR_MS, passTime, untilWaiting } from '../support/outage.ts'
 import { useReceiver } from '../support/receiver.ts'
 import { simulatedHost } from '../support/simulated.ts'
@@ -46,6 +46,8 @@ async function restartInCommand({ host, groupId, workspace }) {
   await host.rest(groupId)
 }
 
+const building = gate(result())
+
 const FAILURES = {
   'a captain whose turn fails': {
     script: { lead: [planned(), REFUSED], dev: [result()] },
@@ -56,6 +58,17 @@ const FAILURES = {
     script: { lead: [command({ op: 'open', goal: 'Go.' }), 'Soon.', 'Really.', 'Truly.'] },
     en: /nothing running and nothing asked.*Tell it what to do/,
     zh: /既没有安排运行.*请告诉它/,
+  },
+  'a captain that leaves a message lying': {
+    script: { lead: [planned(), 'Soon.', 'Really.', 'Truly.', 'At once.', 'Now.'], dev: [building] },
+    async play({ host, groupId }) {
+      await host.model.asked('dev')
+      await host.call('group.send', { groupId, text: 'Make it blue.' })
+      building.open()
+      await host.rest(groupId)
+    },
+    en: /has not acted on what you wrote/,
+    zh: /仍未处理你的消息/,
   },
   'spent repeats': {
     script: { lead: [planned({ check: 'exit 1' })], dev: [result()] },
@@ -77,7 +90,7 @@ const FAILURES = {
   'a bad key': {
     script: { lead: [planned()], dev: [{ error: [401, 'Invalid key'] }] },
     play: ({ host, groupId }) => untilWaiting(host, groupId),
-    en: /Correct the key/,
+    en: /Correct the key.*works that need it stand still/,
     zh: /更正密钥/,
   },
   'an outage of 12 hours': {

@@ -52,7 +52,7 @@ test("a captain's question and a work's end arrive signed, with the group, the g
   expect(question).toMatchObject({
     type: 'cohort.question',
     data: {
-      title: 'Shop · Pick a database',
+      title: 'Shop · Work 1: Pick a database',
       text: 'SQLite or Postgres?',
       url: `https://dsh.example/#cohort/group/${groupId}/work/${workId}`,
     },
@@ -65,12 +65,15 @@ test("a captain's question and a work's end arrive signed, with the group, the g
 })
 
 test.for([
-  ['en', /\n1 file changed, \+1 −0 · .*tokens$/],
-  ['zh', /\n改动 1 个文件，\+1 −0 · /],
-])("a work's end says in %s how much it changed", async ([language, figures]) => {
+  ['en', /\nI added a\.txt\.\n1 file changed, \+1 −0 · .*tokens$/],
+  ['zh', /\nI added a\.txt\.\n改动 1 个文件，\+1 −0 · /],
+])("a work's end says in %s what came of it, and how much it changed", async ([language, figures]) => {
   const { host, receiver } = await setUp({ language })
   const { groupId } = await host.team(['lead', 'dev'], { mode: 'command', worktrees: true })
-  host.model.script({ lead: [plan(assign('a', 'dev')), complete()], dev: [bash('echo a > a.txt'), result()] })
+  host.model.script({
+    lead: [plan(assign('a', 'dev')), command({ op: 'complete', report: 'I added a.txt.' })],
+    dev: [bash('echo a > a.txt'), result()],
+  })
   await host.say(groupId, 'go')
   expect(JSON.parse((await receiver.request(1)).body).data.text).toMatch(figures)
 })
@@ -85,7 +88,7 @@ test('a credential in a goal or a question does not leave the machine', async ()
   const { body } = await receiver.request(1)
   expect(body).not.toContain('hunter2')
   expect(JSON.parse(body).data).toMatchObject({
-    title: 'Shop · Move •••',
+    title: 'Shop · Work 1: Move •••',
     text: 'May I run API_TOKEN=••• npm publish?',
   })
 })

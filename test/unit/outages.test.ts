@@ -70,7 +70,9 @@ test.for([
   await passTime(host, 15 * MINUTE_MS)
   await expectFinished(work)
   expect(model.of('dev').at(-1).raw).toBe(model.of('dev')[1].raw)
-  expect(await host.texts(groupId)).not.toContain('Half')
+  const texts = await host.texts(groupId)
+  expect(texts).not.toContain('Half')
+  expect(texts.filter((text) => /^dev waited [23]h \d+m for a model, and has gone on/.test(text))).toHaveLength(1)
 })
 
 test('the delays grow from seconds to five minutes, and the page is told each', async () => {

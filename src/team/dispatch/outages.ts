@@ -65,8 +65,6 @@ export class Outages {
     return () => {
       this.endProbe(turn)
       onAnswered()
-      const dispatch = dispatchOf(this.team, turn)
-      if (dispatch?.fault) dispatches.update(this.team, dispatch.id, { fault: null })
     }
   }
 

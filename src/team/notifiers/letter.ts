@@ -15,6 +15,7 @@ import { toWorkSummaries } from '../work/view.ts'
 const GROUP_CHARACTERS = 20
 const GOAL_CHARACTERS = 50
 const TEXT_CHARACTERS = 700
+const REPORT_CHARACTERS = 300
 
 export interface Letter {
   kind: Notification['kind'] | 'test'
@@ -23,7 +24,7 @@ export interface Letter {
   lines: string[]
   link: { url: string; label: string } | null
   group: { id: string; name: string } | null
-  work: Pick<WorkSummary, 'id' | 'goal' | 'state' | 'verdict' | 'changed' | 'usage'> | null
+  work: Pick<WorkSummary, 'id' | 'number' | 'goal' | 'state' | 'verdict' | 'changed' | 'usage'> | null
 }
 
 interface Reader {
@@ -40,6 +41,7 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
   const work = summary
     ? {
         id: summary.id,
+        number: summary.number,
         goal: headline(maskCredentials(summary.goal), TEXT_CHARACTERS),
         state: summary.state,
         verdict: summary.verdict,
@@ -47,14 +49,17 @@ export function letterFor(team: Team, reader: Reader, notification: Notification
         usage: summary.usage,
       }
     : null
-  const about = [group && headline(group.name, GROUP_CHARACTERS), work && headline(work.goal, GOAL_CHARACTERS)]
+  const about = [group && headline(group.name, GROUP_CHARACTERS), work && nameOf(work)[reader.language]]
+  const report = hasResult(kind) && workRow?.brief?.progress
   return {
     kind,
     createdAt,
     title: about.filter(Boolean).join(' · ') || 'Cohort',
-    lines: [text, ...(work && hasResult(kind) ? [figuresOf(work)] : [])].map((line) =>
-      shortened(maskCredentials(line[reader.language]), TEXT_CHARACTERS),
-    ),
+    lines: [
+      shortened(maskCredentials(text[reader.language]), TEXT_CHARACTERS),
+      report && shortened(maskCredentials(report), REPORT_CHARACTERS),
+      work && hasResult(kind) && figuresOf(work)[reader.language],
+    ].flatMap((line) => line || []),
     link: linkFor(team, reader, notification),
     group,
     work,
@@ -81,6 +86,11 @@ function linkFor(team: Team, reader: Reader, about: Pick<Notification, 'groupId'
   const pageUrl = reader.pageUrl || team.host.pageUrl()
   if (!pageUrl) return null
   return { url: linkTo(pageUrl, about), label: say('Open in Cohort', '在 Cohort 中打开')[reader.language] }
+}
+
+function nameOf({ number, goal }: NonNullable<Letter['work']>): Phrase {
+  const start = headline(goal, GOAL_CHARACTERS)
+  return say(`Work ${number}: ${start}`, `事项 ${number}：${start}`)
 }
 
 /** How much it changed, and what that cost. */

@@ -1,5 +1,4 @@
 // What a turn does about its provider's faults: it says so, falls back, waits or fails.
-import { isDeepStrictEqual } from 'node:util'
 import { canPass, describeFault, explainFault, needsHuman, type Fault } from '../../contract/faults.ts'
 import type { ModelRef } from '../../contract/fields.ts'
 import { say } from '../../contract/phrase.ts'
@@ -8,15 +7,15 @@ import { notify } from '../base/notifications.ts'
 import { awaitedCalls } from '../dispatch/awaited-call.ts'
 import { endTurn } from '../dispatch/cancel.ts'
 import { offTheClock } from '../dispatch/drive.ts'
-import { dispatchOf, ridesOutFaults, runOf } from '../dispatch/outages.ts'
-import { keyOf, type Setback } from '../dispatch/setbacks.ts'
-import { dispatches, openDispatches } from '../dispatch/store.ts'
+import { ridesOutFaults, runOf } from '../dispatch/outages.ts'
+import { keyOf } from '../dispatch/setbacks.ts'
 import type { Team } from '../dispatch/team.ts'
 import { TimeLimit } from '../dispatch/time-limit.ts'
 import type { Turn } from '../dispatch/turn.ts'
 import { isApproved, retryCard } from '../prompts/consent.ts'
 import { sessions } from '../sessions/store.ts'
 import { fallBack, keepModel, modelNow, modelsOf, switchModel } from './fallback.ts'
+import { endWait, noteWait, reviseWaits } from './waits.ts'
 
 const SILENCE_SHOWN_AFTER_S = 30
 
@@ -72,6 +71,7 @@ export function watchRequest(team: Team, turn: Turn, model: ModelRef): CallObser
       if (!isAnswered) return
       awaitedCalls.delete(turn)
       onAnswered()
+      endWait(team, turn)
     },
   }
 }
@@ -118,30 +118,4 @@ async function offerRetry(team: Team, sessionId: string, turn: Turn, signal: Abo
   const reason = explainFault(fault)
   const asking = team.host.ask(sessions.get(team, sessionId).parentId ?? '', retryCard(reason), signal)
   if (!isApproved(await offTheClock(turn, asking))) endTurn(team, turn, { state: 'failed', reason, fault })
-}
-
-/** Brings what the page says of every wait up to date, the probe's own included. */
-function reviseWaits(team: Team, probe: Turn): void {
-  const turns = [...team.outages.waitingTurns(), ...(dispatchOf(team, probe)?.fault ? [probe] : [])]
-  for (const turn of turns) noteWait(team, turn)
-}
-
-/** Stored, so that start-up knows what the run was doing. Of a fault that only the human can mend, each group tells once. */
-function noteWait(team: Team, turn: Turn): void {
-  const { outages } = team
-  const { id, groupId, workId, fault: noted } = dispatches.get(team, runOf(turn).dispatchId)
-  const [awaited, ...others] = outages.setbacksOf(turn, modelsOf(team, turn))
-  if (!awaited) return
-  const isAwaited = ({ fault }: { fault: Fault | null }): boolean =>
-    fault?.provider === awaited.fault.provider && fault.kind === awaited.fault.kind
-  const isNews = (setback: Setback): boolean =>
-    setback === awaited
-      ? !openDispatches(team, groupId).some(isAwaited)
-      : !isAwaited(setback) && outages.setbacks.isNews(setback.id, setback.fault, groupId)
-  team.db.transact(() => {
-    for (const setback of [awaited, ...others])
-      if (needsHuman(setback.fault) && isNews(setback))
-        notify(team, groupId, 'attention', explainFault(setback.fault), workId)
-    if (!isDeepStrictEqual(noted, awaited.fault)) dispatches.update(team, id, { fault: awaited.fault })
-  })
 }
