@@ -55,10 +55,22 @@ export interface Standing {
 }
 
 /** What stopped a commit, and the team can mend. */
-export type CommitFailure =
+export type CommitFailure = (
   | { kind: 'conflict'; files: string[] }
   | { kind: 'checks'; command: string; output: string }
   | { kind: 'hook'; output: string }
+) & {
+  /** The state of the repository's branches that the commit was tried at. */
+  gitState?: string | null
+}
+
+/** A conflict with the checked-out commit, or what stopped the last commit if no branch has moved since. */
+export interface Hindrance {
+  kind: CommitFailure['kind']
+  text: Phrase
+  /** Whether `work.reopen` has the team mend it. */
+  canReopen: boolean
+}
 
 /** `commit` is null if the checked-out one had the changes already. */
 export type Committed = { commit: string | null; branch?: string | null; files: string[] } | { failure: CommitFailure }

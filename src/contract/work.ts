@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { ANYONE, change, HUMAN_OR_CHANNEL, read } from './action.ts'
-import type { Committed, Standing } from './changes.ts'
+import type { Committed, Hindrance, Standing } from './changes.ts'
 import type { NamedRun } from './checks.ts'
 import { filledText, id, text } from './fields.ts'
 import type { Dispatch } from './groups.ts'
@@ -127,6 +127,10 @@ export interface WorkSummary extends Judged, Standing {
   paused: boolean
   /** Why it has not started, while it is in the queue. */
   wait: Phrase | null
+  /** The part of `verdictNote` that weakens a `verified`. */
+  caveat: Phrase | null
+  /** What is known to stop its commit, while it is ready to review. */
+  hindrance: Hindrance | null
   /** Changes with whatever a form on this work relies on. */
   revision: number
   createdAt: number

@@ -16,6 +16,7 @@ const subjects = (workspace) => git(workspace, 'log', '--format=%s').split('\n')
 const hook = (workspace, name, script) =>
   writeFile(join(workspace, '.git/hooks', name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
 const ready = async (groupId) => (await host.call('work.toReview', { groupId })).works.map(({ id }) => id)
+const hindranceOf = async (workId) => (await host.call('work.get', { workId })).hindrance
 
 async function teamIn(files, settings) {
   const workspace = commitAll(await host.folder(files))
@@ -58,6 +59,7 @@ test('three works from one base are committed in turn: one cleanly, one that con
   const failing = await work(groupId, 'Use old', 'echo old > uses')
   expect(await ready(groupId)).toEqual([failing.id, conflicting.id, clean.id])
   expect(clean).toMatchObject({ verdict: 'verified', changed: { files: 1, added: 1, removed: 1 }, applied: false })
+  expect([clean.caveat.en, conflicting.hindrance]).toEqual(['No test shows this change.', null])
   await writeFiles(workspace, { mine: 'uncommitted' })
 
   expect(await host.call('work.previewCommit', { workId: clean.id })).toMatchObject({
@@ -70,12 +72,20 @@ test('three works from one base are committed in turn: one cleanly, one that con
   expect(git(workspace, 'log', '-1', '--format=%H %an %s')).toBe(`${commit} Pat Person Rename old`)
   expect(await host.call('work.apply', { workId: clean.id })).toEqual({ files: [], commit })
 
+  const conflict = { kind: 'conflict', text: { en: 'It conflicts with your branch in names.' }, canReopen: true }
+  expect(await hindranceOf(conflicting.id)).toMatchObject(conflict)
   await expect(host.call('work.apply', { workId: conflicting.id })).rejects.toThrow(/conflicts with the work in: names/)
   expect((await host.call('work.previewCommit', { workId: failing.id })).checks).toEqual([check])
   await expect(host.call('work.apply', { workId: failing.id })).rejects.toThrow(
     /Nothing was committed[^]*old is not defined/,
   )
   expect([subjects(workspace), git(workspace, 'status', '--porcelain')]).toEqual([['Rename old', 'Start'], 'M mine'])
+
+  const hindrances = () => Promise.all([conflicting.id, failing.id].map(hindranceOf))
+  expect(await hindrances()).toMatchObject([conflict, { kind: 'checks' }])
+  git(workspace, 'switch', '--quiet', '--create', 'before', 'HEAD~')
+  expect(await hindrances()).toEqual([null, null])
+  git(workspace, 'switch', '--quiet', '-')
 
   expect(await mended(failing.id, 'grep -q new names && echo new > uses')).toContain('old is not defined')
   await host.call('work.apply', { workId: failing.id, message: 'Use new' })
@@ -95,7 +105,8 @@ test('three works from one base are committed in turn: one cleanly, one that con
 test('a work that comes after another is committed after it, and a kill in a commit makes no second one', async () => {
   const { groupId, workspace } = await teamIn({ base: '' }, { worktrees: true })
   const first = await work(groupId, 'First', 'echo 1 > one')
-  const { id: workId } = await work(groupId, 'Second', 'cp one two', { after: first.id })
+  const { id: workId } = await work(groupId, 'Second', 'cp one two; echo 2 > one', { after: first.id })
+  expect(await hindranceOf(workId)).toBeNull()
   await expect(host.call('work.apply', { workId })).rejects.toThrow('It comes after work 1')
 
   for (const [id, name] of [
@@ -111,7 +122,7 @@ test('a work that comes after another is committed after it, and a kill in a com
     expect((await host.call('work.apply', { workId: id })).commit).toBe(git(workspace, 'rev-parse', 'HEAD'))
   }
   expect([subjects(workspace), git(workspace, 'status', '--porcelain')]).toEqual([['Second', 'First', 'Start'], ''])
-  expect(git(workspace, 'show', '--format=', '--name-only')).toBe('two')
+  expect(git(workspace, 'show', '--format=', '--name-only')).toBe('one\ntwo')
 })
 
 test.for([[{ worktrees: true }], [{}]])(
@@ -184,6 +195,7 @@ test("in a shared folder a hook's refusal goes to the team, a planted hook needs
   await hook(workspace, 'pre-commit', 'git diff --cached | grep TODO && exit 1; true')
   const { id: workId } = await work(groupId, 'Do it', "sed -i 's/^line 15$/TODO/' a.txt")
   await expect(host.call('work.apply', { workId })).rejects.toThrow(/hook refused[^]*\+TODO/)
+  expect(await hindranceOf(workId)).toMatchObject({ kind: 'hook' })
   expect(await mended(workId, 'sed -i s/TODO/done/ a.txt')).toMatch(/git hook refused[^]*\+TODO/)
   await host.call('work.apply', { workId })
   expect(git(workspace, 'show', 'HEAD:a.txt')).toBe(lines(20).replace('line 15\n', 'done\n').trim())

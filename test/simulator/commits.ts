@@ -20,7 +20,7 @@ export function createCommits(conflicts) {
       return { commit, files: ['changed.txt'] }
     },
     stateOf: async () => String(made.size),
-    find: async (host, changes) => made.get(keyOf(changes)) ?? null,
+    find: async (host, changes) => ({ commit: made.get(keyOf(changes)) ?? null, conflicts: [] }),
     holds: async () => true,
     moveOntoHead: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     discard: (host, repository, branch) => host.pause().then(() => host.world.landings?.onDiscard(branch)),

@@ -64,7 +64,7 @@ test.for(MODES)(
     )
     sh(folder, edit(28, 'later'))
     const before = treeOf(folder)
-    expect(await commits.find(changes, NOTHING_KNOWN)).toBeNull()
+    expect(await commits.find(changes, NOTHING_KNOWN)).toEqual({ commit: null, conflicts: [] })
     const preview = await commits.preview(changes)
     expect(treeOf(folder)).toEqual(before)
 
@@ -221,7 +221,7 @@ test.for(MODES)('whether a work %s is committed is read from git', async ([, wor
   const folder = await repositoryWith()
   const changes = await work(folder, edit(20, 'work'))
   const { commit: made } = await commit(changes)
-  const find = (known = { made, seen: null }) => commits.find(changes, known)
+  const find = async (known = { made, seen: null }) => (await commits.find(changes, known)).commit
   expect([await find(), await find(NOTHING_KNOWN)]).toEqual([made, made])
   const state = await commits.stateOf(folder)
   sh(folder, 'sed -i s/work/amended/ a.txt; git commit -qa --amend --no-edit')
@@ -244,8 +244,8 @@ test('a branch with no recorded start is committed if it was merged, and can be 
   git(folder, 'merge', '--quiet', '--ff-only', (await applied()).branch)
   const waiting = await released(edit(20, 'waiting'))
   sh(folder, 'sed -i s/applied/edited/ a.txt; git commit -qam Later')
-  expect(await commits.find(await applied(), NOTHING_KNOWN)).toBe(git(folder, 'rev-parse', 'HEAD~'))
-  expect(await commits.find(await waiting(), NOTHING_KNOWN)).toBeNull()
+  expect((await commits.find(await applied(), NOTHING_KNOWN)).commit).toBe(git(folder, 'rev-parse', 'HEAD~'))
+  expect((await commits.find(await waiting(), NOTHING_KNOWN)).commit).toBeNull()
   await commit(await waiting())
   expect(changedLines(folder, 'diff', 'HEAD~', 'HEAD')).toEqual(['-line 20', '+waiting'])
 })

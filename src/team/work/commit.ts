@@ -16,7 +16,7 @@ import { changedFiles, changesetOf } from './files.ts'
 import { commitObstacle } from './rules/landing.ts'
 import { checksOf, findingOf } from './rules/verdict.ts'
 import { readStandings } from './standing.ts'
-import { commitHolding, standingOf } from './standings.ts'
+import { commitHolding, standingOf, standings } from './standings.ts'
 import { assignmentsOf, loadWork, works, type WorkRow } from './store.ts'
 import { branchOf, worktreeOf } from './worktrees.ts'
 
@@ -65,11 +65,12 @@ export async function commitWork(team: Team, { workId }: DispatchRow, signal: Ab
   const { message, branch } = work.landing.order ?? { message: draftOf(work), branch: null }
   const check = (files: FileSet): Promise<CommitFailure | null> => findFailure(team, work, files, signal)
   const order = { message, branch, timeoutMs: team.config.checkTimeoutMs, check }
+  const gitState = standings.find(team, work.id)?.gitState ?? null
   const committed = await team.commits.commit(found, order, signal)
-  if (!('failure' in committed) || committed.failure.kind !== 'hook') return { committed }
-  return {
-    committed: { failure: { kind: 'hook', output: clipOutput(committed.failure.output, OUTPUT_CHARACTERS_MAX) } },
-  }
+  if (!('failure' in committed)) return { committed }
+  const failure = { ...committed.failure, gitState }
+  if (failure.kind === 'hook') failure.output = clipOutput(failure.output, OUTPUT_CHARACTERS_MAX)
+  return { committed: { failure } }
 }
 
 export async function moveWork(team: Team, { workId }: DispatchRow): Promise<HandIn> {

@@ -62,7 +62,9 @@ async function readStanding(
     const changes = changesetOf(team, work, sides)
     found.changed = sides && sizeOf(await team.fileSets.diff(sides))
     const canBeCommitted = changes && found.changed && gitState !== null
-    found.heldBy = canBeCommitted ? await team.commits.find(changes, { made: landing.commit, seen }) : null
+    const finding = canBeCommitted ? await team.commits.find(changes, { made: landing.commit, seen }) : null
+    found.heldBy = finding?.commit ?? null
+    if (found.changed && finding?.conflicts.length) found.changed.conflicts = finding.conflicts
     // A shared folder's changes stand still while they are committed, so they are read once more.
     if (seen !== null && found.heldBy === null) found.workState = ''
   }

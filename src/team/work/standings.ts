@@ -13,7 +13,8 @@ export interface StandingRow {
   /** The state of the work, and that of the repository's branches, that this was read at. */
   workState: string
   gitState: string | null
-  changed: ChangeSize | null
+  /** With the files in which it conflicts with the checked-out commit, if there are any. */
+  changed: (ChangeSize & { conflicts?: string[] }) | null
   /** The commit that holds its changes. */
   heldBy: string | null
 }
@@ -33,7 +34,8 @@ export function commitHolding(team: Team, work: WorkRow): string | null {
 }
 
 export function standingOf(team: Team, work: WorkRow): Standing {
-  const { changed = null, gitState = null } = standings.find(team, work.id) ?? {}
+  const { changed: found = null, gitState = null } = standings.find(team, work.id) ?? {}
+  const changed = found && { files: found.files, added: found.added, removed: found.removed }
   const [applied, { discarded }] = [commitHolding(team, work) !== null, work]
   // Files that are in no repository can't be committed, so accepting them is the last word.
   const isDropped = discarded || work.chores.includes('discard')

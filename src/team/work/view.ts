@@ -9,8 +9,9 @@ import { groups } from '../groups/store.ts'
 import { workUsage } from '../usage/totals.ts'
 import { admissionsOf, describeWait, isParked } from './admission.ts'
 import { folderOf } from './files.ts'
+import { hindranceOf } from './hindrance.ts'
 import { evidenceOf } from './rules/evidence.ts'
-import { judge } from './rules/verdict-words.ts'
+import { caveatOf, judge } from './rules/verdict-words.ts'
 import { asPredecessor, isClosed, type Assignment } from './rules/work.ts'
 import { commitHolding, standingOf } from './standings.ts'
 import { assignmentsOf, works, type WorkRow } from './store.ts'
@@ -55,7 +56,9 @@ function toWorkSummary(
     touchedAt: row.touchedAt,
     usage: workUsage(team, row.id),
     ...judge(row),
+    caveat: caveatOf(row),
     ...standingOf(team, row),
+    hindrance: hindranceOf(team, row),
   }
 }
 

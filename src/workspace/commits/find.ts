@@ -1,8 +1,8 @@
 // Whether a work is committed, as git has it now.
 import type { Git } from '../repository.ts'
 import { FATAL, type Checkout } from './checkout.ts'
-import { addsNothing } from './plan.ts'
-import type { Changeset, Commits } from './port.ts'
+import { treeToCommit } from './plan.ts'
+import type { Changeset, Commits, Finding } from './port.ts'
 
 /** Cohort's own branches start from the person's commits, and keep holding those that the person has since dropped. */
 const PERSONS_BRANCHES = ['--exclude=cohort*work-*/*', '--branches', '--remotes']
@@ -11,14 +11,16 @@ export async function find(
   checkout: Checkout,
   changes: Changeset,
   { made, seen }: Parameters<Commits['find']>[1],
-): Promise<string | null> {
-  const { run, head } = checkout
+): Promise<Finding> {
+  const { run, head, headTree } = checkout
   const rewritten = made && (await presentFormOf(run, made))
-  if (rewritten) return rewritten
+  if (rewritten) return { commit: rewritten, conflicts: [] }
   for (const name of [seen, changes.branch && `refs/heads/${changes.branch}`]) {
-    if (name && (await isHeld(run, name, 'any-branch'))) return (await run(['rev-parse', name])).text
+    if (name && (await isHeld(run, name, 'any-branch')))
+      return { commit: (await run(['rev-parse', name])).text, conflicts: [] }
   }
-  return (await addsNothing(checkout, changes)) ? head : null
+  const { tree, conflicts } = await treeToCommit(checkout, changes)
+  return { commit: tree === headTree && conflicts.length === 0 ? head : null, conflicts }
 }
 
 export async function isHeld(run: Git, commit: string, where: Parameters<Commits['holds']>[2]): Promise<boolean> {

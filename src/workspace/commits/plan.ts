@@ -28,14 +28,6 @@ export async function treeToCommit(checkout: Checkout, changes: Changeset): Prom
   return { ...merged, conflicts: [...new Set([...merged.conflicts, ...(await stillMarked(run, start, result))])] }
 }
 
-/** Whether `treeToCommit` is the checked-out commit's own, with no conflict. */
-export async function addsNothing(checkout: Checkout, changes: Changeset): Promise<boolean> {
-  const { run, headTree } = checkout
-  const [start, result] = await moveOf(checkout, changes)
-  const { tree, conflicts } = await mergeTrees(run, start, headTree, result)
-  return tree === headTree && conflicts.length === 0 && (await stillMarked(run, start, result)).length === 0
-}
-
 async function moveOf(checkout: Checkout, changes: Changeset): Promise<Move> {
   return changes.branch === null ? bringIn(checkout, changes) : [changes.start.tree, changes.result.tree]
 }

@@ -23,6 +23,13 @@ export interface Prospect {
   obstacle: Phrase | null
 }
 
+export interface Finding {
+  /** A commit on one of the person's branches that holds the changes. */
+  commit: string | null
+  /** Where there is none, the files in which they and the checked-out commit disagree. */
+  conflicts: string[]
+}
+
 export interface CommitOrder {
   message: string
   /** A branch to make and switch to first. */
@@ -48,10 +55,10 @@ export interface Commits {
   /** Differs whenever a branch or `HEAD` has moved. Null if the folder is in no repository. */
   stateOf(folder: string): Promise<string | null>
   /**
-   * A commit on one of the person's branches that holds the changes. `made` is the one that Cohort made, which may have
-   * been amended or rebased since, and `seen` is what this gave last time.
+   * Null if the folder is in no repository. `made` is the commit that Cohort made, which may have been amended or
+   * rebased since, and `seen` is the one that this gave last time.
    */
-  find(changes: Changeset, known: { made: string | null; seen: string | null }): Promise<string | null>
+  find(changes: Changeset, known: { made: string | null; seen: string | null }): Promise<Finding | null>
   holds(folder: string, commit: string, where: 'checked-out' | 'any-branch'): Promise<boolean>
   /** Makes the checked-out commit the start of a work's branch. Gives the files that conflict, which keep their markers. */
   moveOntoHead(repository: string, branch: string, isCommitted: boolean): Promise<string[]>

@@ -14,10 +14,15 @@ import { checksOf, findingOf, readProof, verdictOf, type Provable } from './verd
 import type { Effect, Work } from './work.ts'
 
 const NAMES_SHOWN = 5
+const NOT_SHOWN = say('No test shows this change.', '没有测试能体现这项改动。')
 
 export function judge(work: Provable & Pick<Work, 'status'>): Judged {
   const hasEnded = work.status === 'completed' || work.status === 'awaiting-acceptance'
   return { verdict: verdictOf(work), verdictNote: hasEnded ? noteOn(work) : null }
+}
+
+export function caveatOf(work: Provable & Pick<Work, 'status'>): Phrase | null {
+  return verdictOf(work) === 'verified' && passes(work.proof?.startCode ?? null) ? NOT_SHOWN : null
 }
 
 /** What tells the human that a work has completed, or waits to be accepted. */
@@ -80,7 +85,7 @@ export function describeProof(proof: Proof): Phrase {
     isVerified
       ? listed('Protected files edited', '改动了受保护的文件', edits)
       : listed('But only with its own edits to', '但依赖于它对这些文件的改动', edits, protectedEditCount),
-    passes(startCode) && say('No test shows this change.', '没有测试能体现这项改动。'),
+    passes(startCode) && NOT_SHOWN,
     listed('Added dependencies', '新增依赖', addedDependencies),
   ])
 }

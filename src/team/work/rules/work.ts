@@ -27,6 +27,8 @@ export interface Work extends Omit<
   | 'touchedAt'
   | 'paused'
   | 'wait'
+  | 'caveat'
+  | 'hindrance'
   | 'createdAt'
   | 'startedAt'
   | 'endedAt'

@@ -1,0 +1,53 @@
+// What is known to stand between a finished work and its commit, without asking git.
+import type { CommitFailure, Hindrance } from '../../contract/changes.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
+import { headline, listed } from '../../text/clip.ts'
+import type { Team } from '../dispatch/team.ts'
+import { standingOf, standings } from './standings.ts'
+import { works, type WorkRow } from './store.ts'
+
+const FILES_NAMED = 3
+
+export function hindranceOf(team: Team, work: WorkRow): Hindrance | null {
+  const failure = standingOf(team, work).readyToReview ? presentFailure(team, work) : null
+  if (!failure) return null
+  const canReopen = failure.kind !== 'conflict' || work.repository !== null
+  return { kind: failure.kind, text: summarise(failure, canReopen), canReopen }
+}
+
+function presentFailure(team: Team, work: WorkRow): CommitFailure | null {
+  const known = standings.find(team, work.id)
+  // It builds on its predecessor, and so may well conflict with a branch that lacks that.
+  if (known?.round !== work.round || awaitsPredecessor(team, work)) return null
+  const files = known.changed?.conflicts
+  if (files) return { kind: 'conflict', files }
+  const { failure } = work.landing
+  return failure && failure.kind !== 'conflict' && failure.gitState === known.gitState ? failure : null
+}
+
+function awaitsPredecessor(team: Team, { after }: WorkRow): boolean {
+  const predecessor = works.find(team, after)
+  if (!predecessor) return false
+  const { changed, applied, discarded } = standingOf(team, predecessor)
+  return changed === null ? awaitsPredecessor(team, predecessor) : !applied && !discarded
+}
+
+function summarise(failure: CommitFailure, canReopen: boolean): Phrase {
+  switch (failure.kind) {
+    case 'conflict': {
+      const files = listed(failure.files, FILES_NAMED)
+      return canReopen
+        ? say(`It conflicts with your branch in ${files}.`, `它与你的分支冲突：${files}。`)
+        : say(
+            `It overlaps your own changes in ${files}. Commit yours first, or both by hand.`,
+            `它与你自己的改动重叠：${files}。请先提交你的改动，或手动一并提交。`,
+          )
+    }
+    case 'checks': {
+      const command = headline(failure.command)
+      return say(`On top of your branch, a check failed: ${command}`, `在你的分支之上，检查未通过：${command}`)
+    }
+    case 'hook':
+      return say('Your git hook refused the last try to commit it.', '上次提交被你的 git 钩子拒绝。')
+  }
+}
