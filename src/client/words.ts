@@ -1,9 +1,9 @@
 // The names and tones of states that more than one page shows.
 import type { Overrides } from '../contract/agents.ts'
-import { describeFault, type Fault } from '../contract/faults.ts'
 import type { Dispatch, DispatchKind, DispatchState, Group, Wait } from '../contract/groups.ts'
 import { permissionPhrase } from '../contract/permissions.ts'
 import type { Tokens } from '../contract/progress.ts'
+import { describeOutage, WAITS_FOR_PLACE } from '../contract/standstill.ts'
 import type { WorkState } from '../contract/work.ts'
 import { counted, inLanguage, language, t } from './language.ts'
 import type { Tone } from './ui/basics.tsx'
@@ -71,26 +71,19 @@ export function causeOf(kind: DispatchKind): string {
 }
 
 export function waitText(wait: Wait | null, nameOf: (agentId: string | null) => string): string {
-  if (wait?.for === 'provider') return outageText(wait.fault, wait.nextTryAt)
+  if (wait?.for === 'provider') return inLanguage(describeOutage(wait.fault, wait.nextTryAt, language()))
   const name = (wait && 'agentId' in wait && nameOf(wait.agentId)) || 'Cohort'
   return {
     agent: t(`Queued: ${name} is busy with another turn`, `排队中：${name} 正忙于另一轮`),
     workspace: t(`Queued: ${name} is writing in the workspace`, `排队中：${name} 正在写入工作区`),
     slot: t('Queued: waiting for a free slot', '排队中：等待空闲名额'),
-    place: t('Waiting for another work to make room', '等待其他事项让出位置'),
+    place: inLanguage(WAITS_FOR_PLACE),
     paused: t('Paused until you resume', '已暂停：等待你恢复'),
     allowance: t('Held: the allowance is spent', '已搁置：自动回复额度已用完'),
     budget: t('Held: the budget is spent', '已搁置：预算已用完'),
     interrupted: t('Held until you resume', '已搁置：等待你恢复'),
     none: t('Queued', '排队中'),
   }[wait?.for ?? 'none']
-}
-
-export function outageText(fault: Fault, nextTryAt: number | null): string {
-  const { en, zh } = describeFault(fault)
-  if (nextTryAt === null) return t(`${en} Another run is trying it now.`, `${zh}另一个运行正在尝试。`)
-  const time = new Date(nextTryAt).toLocaleTimeString(language())
-  return t(`${en} Next try at ${time}.`, `${zh}将于 ${time} 再试。`)
 }
 
 export function costOf({ modelCalls, tokens }: Dispatch): string {

@@ -34,6 +34,7 @@ test('a work is committed from its page, past a refusing hook, and its branches 
   await button(dialog, 'Commit').click()
   await shown(dialog, 'Name a ticket.')
   await button(dialog, 'Send to the team').waitFor()
+  await shown(tab.locator('.co-work-head'), 'Your git hook refused the last try')
   expect(await faultsOf(tab)).toEqual([])
 
   await rm(hook)

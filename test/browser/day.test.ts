@@ -127,7 +127,7 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
   expect(await readFile(join(workspace, '模板.md'), 'utf8')).toBe('# 风险\n')
 
   // Its acceptance, which is the task's too.
-  await progress('事项 1')
+  await progress('全部事项 1')
   await tab.getByRole('region', { name: '历史' }).getByText('写出周报模板').click()
   await button(tab, '验收').click()
   await shown(tab, '你已验收')

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { writeFiles } from '../support/driver.ts'
 import { commitAll, git } from '../support/git.ts'
 import { call, command, gate, silence } from '../support/model.ts'
 import { button, faultsOf, field, shown, useBrowser } from '../support/pages.ts'
@@ -32,7 +33,7 @@ async function shop(settings = {}) {
 }
 
 test('a price set beforehand, a goal given on Home, and two clicks from there to its commit', async () => {
-  const { groupId, workspace } = await shop({ checks: ['grep -q + add.js'] })
+  const { groupId, workspace } = await shop({ checks: ['grep -q a add.js'] })
   const receiver = await useReceiver([204])
   const notifier = await host.call('notifier.create', { kind: 'webhook', url: receiver.url })
   const tab = await open({ name: 'group', groupId, panel: 'usage' })
@@ -58,11 +59,19 @@ test('a price set beforehand, a goal given on Home, and two clicks from there to
   await shown(region(tab, 'Running'), 'dev · Assignment')
   working.open()
   const row = region(tab, 'Ready to review').getByRole('listitem')
-  for (const text of ['Make add add', 'Shop', 'Verified', '+1 −1', 'Cost 1,222.30']) await shown(row, text)
+  for (const text of ['Make add add', 'Shop', 'Verified', 'No test shows this change.', '+1 −1', 'Cost 1,222.30'])
+    await shown(row, text)
   expect(JSON.parse((await receiver.request(1)).body).data.text).toMatch(/\n1 file changed, \+1 −1 · Cost 1,222\.30$/)
   await host.call('notifier.delete', { notifierId: notifier.id })
   expect(await faultsOf(tab)).toEqual([])
 
+  await writeFiles(workspace, { 'add.js': 'a * b\n' })
+  git(workspace, 'commit', '--quiet', '--all', '--message', 'Multiply')
+  await tab.reload()
+  await shown(row, 'It conflicts with your branch in add.js.')
+  await button(row, 'Reopen on the new base').waitFor()
+  git(workspace, 'reset', '--quiet', '--hard', 'HEAD~')
+  await tab.reload()
   await button(row, 'Commit…').click()
   await button(tab.getByRole('dialog'), 'Commit').click()
   await shown(region(tab, 'Finished lately'), 'Committed')

@@ -49,13 +49,17 @@ describe('on a host that runs', () => {
     await writeFile(join(cwd, 'mine.txt'), 'uncommitted')
     const awkward = String.raw`mv old.txt 新.txt; chmod +x run.sh; printf '\0\1' > b.bin; printf '\326\320\r\n' > gbk.txt`
     model.script({
-      captain: [asking, assigning(), complete(), complete('Mended.')],
+      captain: [asking, { error: [401, 'Bad key'] }, assigning(), complete(), complete('Mended.')],
       builder: [bash(`${FIX}; ${awkward}`), result(), bash('echo more >> a.txt'), result()],
     })
     const asked = await cohort('goal', '- fix a', ...CHECK)
     expect(asked).toMatchObject({ status: 3, stderr: expect.stringMatching(/Made the group[^]*cohort answer 1/) })
     expect((await cohort('inbox')).stdout).toMatch(/Work 1 {2}- fix a[^]*Which colour\?/)
     expect((await cohort('answer', 'blue')).status).toBe(0)
+    await host.until('inbox.list', {}, ({ needs }) => needs.some(({ kind }) => kind === 'provider'))
+    expect((await cohort('queue')).stdout).toMatch(/1 +Held up +- fix a\n.*did not accept the API key.*Next try at \d/)
+    expect((await cohort('inbox')).stdout).toContain('cohort answer deepseek-official retry')
+    expect((await cohort('answer', 'deepseek-official', 'retry')).status).toBe(0)
     const watched = await cohort('watch', '1')
     expect(watched).toMatchObject({ status: 0, stdout: expect.stringMatching(/mine\.txt[^]*completed · Verified/) })
 
@@ -70,6 +74,13 @@ describe('on a host that runs', () => {
 
     expect((await cohort('comment', '--on', './a.txt:1: say more')).status).toBe(0)
     expect(model.of('builder')[2].latest).toContain('say more')
+    await writeFile(join(cwd, 'a.txt'), 'mine\n')
+    git(cwd, 'commit', '--quiet', '--all', '--message', 'Mine')
+    expect((await cohort('commit')).stderr).toMatch(/conflicts[^]*"cohort comment 1 --rebase"/)
+    expect((await cohort('inbox')).stdout).toMatch(
+      /1 +Conflict[^]*your branch in a\.txt\.\n +cohort comment 1 --rebase/,
+    )
+    git(cwd, 'reset', '--quiet', '--hard', 'HEAD~')
     expect((await cohort('commit', '-m', 'Fix a')).stdout).toMatch(/^Committed \w{10} on \w+: Fix a\n$/)
     expect(await read('a.txt')).toBe('fixed\nmore\n')
     expect(git(cwd, 'status', '--short')).toBe('?? mine.txt')

@@ -9,13 +9,14 @@ import { t } from '../language.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { Problem } from '../ui/basics.tsx'
 import { Folded } from './folded.tsx'
-import { WorkRows } from './row.tsx'
+import { isHeldUp, WorkRows } from './row.tsx'
 import { typedSearch } from './search.tsx'
 
 /** A work is in one list, but one that goes on while a part of it waits is also among the needs. */
 interface Morning extends Board {
   needs: Need[]
   toReview: WorkSummary[]
+  heldUp: Board['open']
   isKnown: boolean
   error: Error | null
 }
@@ -33,7 +34,8 @@ export function useMorning(): Morning {
   return {
     needs,
     toReview,
-    open: open.filter(isUnlisted),
+    heldUp: open.filter(isHeldUp),
+    open: open.filter((work) => isUnlisted(work) && !isHeldUp(work)),
     queued: queued.filter(isUnlisted),
     finished: finished.filter(isUnlisted),
     isKnown: [inbox, board, reviews].every(({ data }) => data !== undefined),
@@ -42,13 +44,15 @@ export function useMorning(): Morning {
 }
 
 /** Each count leads to its list, which a few needs can push out of sight. */
-export function Headline({ morning: { needs, toReview, open, queued, isKnown } }: { morning: Morning }): ReactNode {
+export function Headline({ morning }: { morning: Morning }): ReactNode {
+  const { needs, toReview, heldUp, open, queued, isKnown } = morning
   // The line keeps its room until it has something to say.
   if (!isKnown) return '\u00a0'
   const counts = (
     [
       ['needs', 'warn', needs.length, t(needs.length === 1 ? 'needs you' : 'need you', '项需要你处理')],
       ['review', 'info', toReview.length, t('ready to review', '项待审阅')],
+      ['held', 'warn', heldUp.length, t('held up', '项受阻')],
       ['running', 'info', open.length, t('running', '项进行中')],
       ['queued', 'plain', queued.length, t('queued', '项排队中')],
     ] as const
@@ -75,7 +79,7 @@ function jumpTo(list: string): void {
 }
 
 export function MorningSections({ morning }: { morning: Morning }): ReactNode {
-  const { needs, toReview, open, queued, finished, error } = morning
+  const { needs, toReview, heldUp, open, queued, finished, error } = morning
   return (
     <>
       <Problem error={error} />
@@ -83,6 +87,7 @@ export function MorningSections({ morning }: { morning: Morning }): ReactNode {
         {(shown) => shown.map((need) => <NeedCard key={need.id} need={need} inInbox />)}
       </Folded>
       <WorkRows id="co-review" title={t('Ready to review', '待审阅')} works={toReview} first={10} />
+      <WorkRows id="co-held" title={t('Held up', '受阻')} works={heldUp} first={10} />
       <WorkRows id="co-running" title={t('Running', '进行中')} works={open} first={10} />
       <WorkRows id="co-queued" title={t('Queued', '排队中')} works={queued} first={4} />
       <WorkRows title={t('Finished lately', '最近完成')} works={finished} first={5} />

@@ -7,12 +7,14 @@ import {
   CircleSlash,
   GitCommitHorizontal,
   GitPullRequestArrow,
+  Hourglass,
   type LucideIcon,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { costPhrase } from '../../contract/cost.ts'
 import { isJob } from '../../contract/groups.ts'
 import type { OpenWork } from '../../contract/home.ts'
+import { standstillOf } from '../../contract/standstill.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { useAgents, useRead } from '../api/queries.ts'
@@ -25,6 +27,7 @@ import { Menu } from '../ui/menu.tsx'
 import { causeOf, waitText } from '../words.ts'
 import { isLive, workMenuItems } from '../work/actions.tsx'
 import { askToCommit } from '../work/commit.tsx'
+import { HindranceTag, ReopenButton } from '../work/hindrance.tsx'
 import { workName } from '../work/name.ts'
 import { WorkStanding } from '../work/verdict.tsx'
 import { Elapsed } from './elapsed.tsx'
@@ -57,7 +60,7 @@ export function WorkRows({
 }
 
 function WorkRow({ work }: { work: Listed }): ReactNode {
-  const { state, number, paused, applied, discarded, readyToReview, changed } = work
+  const { state, number, paused, applied, discarded, readyToReview, changed, caveat, hindrance } = work
   const [tone, Icon] = markOf(work)
   return (
     <li>
@@ -66,6 +69,16 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
         <WorkTitle work={work} />
         <WorkFacts work={work} />
         {'steps' in work && <Doing work={work} />}
+        {hindrance && (
+          <p className="co-remark" data-tone="warn">
+            {inLanguage(hindrance.text)}
+          </p>
+        )}
+        {caveat && !applied && !discarded && (
+          <p className="co-remark" data-tone="warn">
+            {inLanguage(caveat)}
+          </p>
+        )}
       </div>
       <div className="co-row-end">
         {changed && <LineCounts {...changed} />}
@@ -75,6 +88,7 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
         ) : (
           state !== 'running' && state !== 'queued' && <WorkStanding work={work} />
         )}
+        {hindrance && <HindranceTag kind={hindrance.kind} />}
         {'plan' in work && <Plan {...work.plan} />}
         {readyToReview && <CommitButton work={work} />}
       </div>
@@ -85,8 +99,14 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
   )
 }
 
-function markOf({ state, applied, discarded, readyToReview }: WorkSummary): [Tone, LucideIcon] {
-  if (readyToReview) return ['info', GitPullRequestArrow]
+export function isHeldUp(work: Listed): boolean {
+  return 'steps' in work && work.state === 'running' && standstillOf(work.steps) !== null
+}
+
+function markOf(work: Listed): [Tone, LucideIcon] {
+  const { state, applied, discarded, readyToReview, hindrance } = work
+  if (isHeldUp(work)) return ['warn', Hourglass]
+  if (readyToReview) return [hindrance ? 'warn' : 'info', GitPullRequestArrow]
   if (applied) return ['plain', GitCommitHorizontal]
   if (discarded || state === 'stopped') return ['plain', CircleSlash]
   if (state === 'completed') return ['plain', CircleCheck]
@@ -130,6 +150,9 @@ export function WorkFacts({ work }: { work: WorkSummary }): ReactNode {
 /** Files that are in no repository can only be read and accepted, on the work's page. */
 function CommitButton({ work }: { work: WorkSummary }): ReactNode {
   const { data } = useRead('group.branch', { groupId: work.groupId })
+  // After a failed check or hook, the dialog has the output, and another try may pass.
+  if (work.hindrance?.kind === 'conflict' && work.hindrance.canReopen)
+    return <ReopenButton workId={work.id} kind="conflict" />
   return data?.branch && <Button onClick={() => askToCommit(work)}>{t('Commit…', '提交…')}</Button>
 }
 

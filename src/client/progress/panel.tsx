@@ -16,7 +16,7 @@ export function ProgressPanel({ group }: { group: Group }): ReactNode {
   const { tab = group.mode === 'command' ? 'work' : 'tasks', search = '' } = view.useValue()
   const works = useRead('work.list', { groupId }).data?.works.length
   const counts: [Tab, string, number | undefined][] = [
-    ['work', t('Work', '事项'), works],
+    ['work', t('Works', '全部事项'), works],
     ['tasks', t('Tasks', '任务'), useRead('task.list', { groupId }).data?.tasks.filter(isUnfinished).length],
     ['artifacts', t('Artifacts', '成果'), useRead('group.artifacts', { groupId, limit: 1 }).data?.total],
     ['conclusions', t('Conclusions', '结论'), useRead('conclusion.list', { groupId }).data?.conclusions.length],

@@ -4,7 +4,7 @@ import { AWAITS_ACCEPTANCE } from '../../contract/proof.ts'
 import type { Work } from '../../contract/work.ts'
 import { QuotedLines } from '../changes/quoted-lines.tsx'
 import { LinkedMarkdown } from '../files/links.tsx'
-import { t } from '../language.ts'
+import { inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { NeedCard } from '../needs/card.tsx'
 import { Button } from '../ui/basics.tsx'
@@ -97,9 +97,14 @@ export function Decisions({ work, needs }: { work: Work; needs: Need[] }): React
       {work.readyToReview && (
         <>
           <p>
-            {work.isOutsideGit
-              ? t('Its changes are in your folder, and wait for your review.', '它的改动已在你的文件夹中，正等你审阅。')
-              : t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}
+            {work.hindrance
+              ? inLanguage(work.hindrance.text)
+              : work.isOutsideGit
+                ? t(
+                    'Its changes are in your folder, and wait for your review.',
+                    '它的改动已在你的文件夹中，正等你审阅。',
+                  )
+                : t('Its changes wait for you to review and commit them.', '它的改动正等你审阅并提交。')}
           </p>
           <div>
             <Button onClick={() => openWork(work, 'changes')}>{t('Review the changes', '审阅改动')}</Button>

@@ -1,6 +1,6 @@
 // Commit and Discard, for wherever a work is shown.
 import type { ReactNode } from 'react'
-import type { CommitFailure, CommitPreview, Standing } from '../../contract/changes.ts'
+import type { CommitFailure, CommitPreview } from '../../contract/changes.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useRead, useTask } from '../api/queries.ts'
@@ -9,6 +9,7 @@ import { counted, inLanguage, t } from '../language.ts'
 import { Button, Problem, Tag } from '../ui/basics.tsx'
 import { Check, Field, TextArea, TextInput, useDraft, useKeptDraft } from '../ui/form.tsx'
 import { confirmFirst, Dialog, showDialog, toast } from '../ui/overlays.tsx'
+import { HindranceTag, reopenLabel } from './hindrance.tsx'
 
 const FILES_SHOWN = 200
 
@@ -49,13 +50,17 @@ export async function copyDescription(workId: string): Promise<void> {
   toast(t('The description is copied.', '说明已复制。'))
 }
 
-export function ChangeStanding({ work }: { work: Standing }): ReactNode {
-  const { applied, discarded, readyToReview } = work
+export function ChangeStanding({ work }: { work: WorkSummary }): ReactNode {
+  const { applied, discarded, readyToReview, hindrance } = work
   return (
     <>
       {applied && <Tag tone="good">{t('Committed', '已提交')}</Tag>}
       {discarded && !applied && <Tag>{t('Discarded', '已丢弃')}</Tag>}
-      {readyToReview && <Tag tone="info">{t('Ready to review', '待审阅')}</Tag>}
+      {hindrance ? (
+        <HindranceTag kind={hindrance.kind} />
+      ) : (
+        readyToReview && <Tag tone="info">{t('Ready to review', '待审阅')}</Tag>
+      )}
     </>
   )
 }
@@ -205,9 +210,7 @@ function Failure({ workId, failure }: { workId: string; failure: CommitFailure }
       )}
       <div>
         <Button disabled={reopen.isPending} onClick={() => reopen.mutate(undefined)}>
-          {failure.kind === 'hook'
-            ? t('Send to the team', '交给团队处理')
-            : t('Reopen on the new base', '在新基础上重新打开')}
+          {reopenLabel(failure.kind)}
         </Button>
       </div>
       <Problem error={reopen.error} />

@@ -29,7 +29,8 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
   const halt = isOpen && !canCommit(work) && needs.find(({ kind }) => HALTS.includes(kind))
   const next = ((): [label: string, run: () => void, isUrgent: boolean] | null => {
     if (work.isOutsideGit) return state === 'completed' ? [t('Accept', '验收'), accept, !hasComments] : null
-    if (canCommit(work)) return [t('Commit…', '提交…'), () => askToCommit(work), state === 'completed' && !hasComments]
+    if (canCommit(work))
+      return [t('Commit…', '提交…'), () => askToCommit(work), state === 'completed' && !hasComments && !work.hindrance]
     // On Overview, what waits has its own buttons.
     if (isOpen && needs.length > 0)
       return tab === 'overview' ? null : [t('See what it needs', '查看待处理的事'), () => openWork(work), true]

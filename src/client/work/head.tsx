@@ -14,6 +14,7 @@ import { go, openWork } from '../navigation.ts'
 import { Tabs, Tag } from '../ui/basics.tsx'
 import { ChangeStanding } from './commit.tsx'
 import { WorkControls } from './controls.tsx'
+import { HindranceBanner } from './hindrance.tsx'
 import { workName } from './name.ts'
 import { WorkStanding } from './verdict.tsx'
 
@@ -86,6 +87,7 @@ export function WorkHead({
         )}
         {usage.coverage !== 'none' && <Fact icon={Coins}>{inLanguage(costPhrase(usage))}</Fact>}
       </div>
+      <HindranceBanner work={work} />
       <Tabs<WorkTab>
         tabs={[
           ['overview', t('Overview', '概览')],

@@ -3,7 +3,7 @@ import type { WorkTab } from '../../contract/address.ts'
 import type { Group } from '../../contract/groups.ts'
 import type { Work } from '../../contract/work.ts'
 import { useLive } from '../api/live.ts'
-import { refresh, useRead } from '../api/queries.ts'
+import { refresh, useFreshOnFocus, useRead } from '../api/queries.ts'
 import { WorkChangesTab } from '../changes/work-changes.tsx'
 import { useFeed } from '../group/feed.ts'
 import { t } from '../language.ts'
@@ -19,7 +19,8 @@ interface Place {
 }
 
 export function WorkPage({ workId, ...place }: Place & { workId: string }): ReactNode {
-  const { data: work, error } = useRead('work.get', { workId })
+  // The human may have moved their branch in a terminal.
+  const { data: work, error } = useFreshOnFocus(useRead('work.get', { workId }))
   const group = useRead('group.list', {}).data?.groups.find(({ id }) => id === work?.groupId)
   if (work && group) return <WorkView group={group} work={work} tab={place.tab} path={place.path} />
   return (

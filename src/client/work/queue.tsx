@@ -1,6 +1,7 @@
 // Works as rows: the open ones, and the queue with its order.
 import { ArrowDown, ArrowUp, ArrowUpToLine, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { standstillOf } from '../../contract/standstill.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useRead } from '../api/queries.ts'
@@ -39,7 +40,10 @@ export function WorkList({ works, ...picking }: { works: WorkSummary[] } & Picki
 }
 
 function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[] } & Picking): ReactNode {
-  const { number, goal, paused, wait, touchedAt } = work
+  const { id, groupId, state, number, goal, paused, wait, hindrance, touchedAt } = work
+  const runs = useRead('group.status', { groupId }).data?.dispatches ?? []
+  const standstill = state === 'running' ? standstillOf(runs.filter(({ workId }) => workId === id)) : null
+  const { nameOf } = useAgents()
   return (
     <li>
       <span className="co-muted co-work-number" title={workName(work)}>
@@ -50,9 +54,14 @@ function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[
           {goal}
         </button>
         {wait && !paused && <p className="co-muted">{inLanguage(wait)}</p>}
-        {work.state === 'running' && <Standstill work={work} />}
+        {hindrance && <p className="co-muted">{inLanguage(hindrance.text)}</p>}
+        {standstill && <p className="co-muted">{waitText(standstill, nameOf)}</p>}
       </div>
-      {paused ? <Tag tone="warn">{t('Paused', '已暂停')}</Tag> : <WorkStanding work={work} />}
+      {paused || standstill ? (
+        <Tag tone="warn">{paused ? t('Paused', '已暂停') : t('Held up', '受阻')}</Tag>
+      ) : (
+        <WorkStanding work={work} />
+      )}
       {isLive(work) ? (
         <Menu
           label={t(`Actions for work ${number}`, `事项 ${number} 的操作`)}
@@ -63,14 +72,6 @@ function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[
       )}
     </li>
   )
-}
-
-/** A work that waits for its provider or its place is in progress by its state, and yet nothing of it moves. */
-function Standstill({ work: { id, groupId } }: { work: WorkSummary }): ReactNode {
-  const runs = useRead('group.status', { groupId }).data?.dispatches
-  const { nameOf } = useAgents()
-  const wait = runs?.find((run) => run.workId === id && ['provider', 'place'].includes(run.wait?.for ?? ''))?.wait
-  return wait && <p className="co-muted">{waitText(wait, nameOf)}</p>
 }
 
 function movesOf(work: WorkSummary, queue: WorkSummary[]): MenuEntry[] {

@@ -6,12 +6,12 @@ import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
 import { Changes, isMoving } from './changes.ts'
 import { EXIT } from './exit.ts'
 import { nameHere, namesOf, type NameOf } from './naming.ts'
-import { needLines } from './needs.ts'
+import { nameOfNeed, needLines } from './needs.ts'
 import { note, print, showProgress, styled } from './output.ts'
 import { commitWork } from './review.ts'
 import type { Session } from './session.ts'
 import { Transcript } from './transcript.ts'
-import { activityOf, formatDuration, hasEnded, nextSteps, outcomeOf } from './work-lines.ts'
+import { activityOf, formatDuration, hasEnded, nextSteps, outcomeOf, rebaseStep } from './work-lines.ts'
 
 const MESSAGES_A_PAGE = 500
 
@@ -194,14 +194,14 @@ async function sayWhatIsNext(session: Session, work: Work, needs: Need[], nameOf
       // A turn that waits ends with its host.
       if (session.host === 'own' && (need.kind === 'prompt' || need.kind === 'provider'))
         note(...needLines(need, nameOf), ...nextSteps([[`watch ${name}`, 'take it up again, on a terminal']]))
-      else note(...needWithReplies(need, needs.length > 1 ? need.id : name, nameOf))
+      else note(...needWithReplies(need, needs.length > 1 ? nameOfNeed(need) : name, nameOf))
     }
   } else if (work.readyToReview) {
     note(
       '',
       ...nextSteps([
         [`diff ${name}`, 'read the changes'],
-        [`commit ${name}`, 'keep them'],
+        work.hindrance?.canReopen ? rebaseStep(name) : [`commit ${name}`, 'keep them'],
         [`comment ${name} "…"`, 'ask for more'],
         [`discard ${name}`, work.branch ? 'throw them away' : 'close the work; its files stay'],
       ]),

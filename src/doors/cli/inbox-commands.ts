@@ -8,8 +8,8 @@ import { textOf } from './arguments.ts'
 import { askInPlace, canReplyTo, needWithReplies, reply } from './ask.ts'
 import { EXIT } from './exit.ts'
 import { followWork, needsOfWork } from './follow.ts'
-import { findWork, groupsInView, nameHere, namesOf, namesWork } from './naming.ts'
-import { choicesOf } from './needs.ts'
+import { findWork, groupsInView, nameHere, namesOf, namesWork, rowContexts } from './naming.ts'
+import { choicesOf, nameOfNeed } from './needs.ts'
 import { note, print, styled, type Line } from './output.ts'
 import { withHost, type Session } from './session.ts'
 import { workCommand } from './work-commands.ts'
@@ -54,12 +54,16 @@ async function showInbox(session: Session): Promise<void> {
     const isItsOnly = work && needs.filter(({ workId }) => workId === work.id).length === 1
     const title = groupTitle(need.groupId)
     const head = work ? [[...titleOf(work), styled('dim', `  ${title}`)]] : title ? [[styled('bold', title)]] : []
-    blocks.push([...head, ...needWithReplies(need, isItsOnly ? await nameHere(session, work) : need.id, nameOf)])
+    blocks.push([
+      ...head,
+      ...needWithReplies(need, isItsOnly ? await nameHere(session, work) : nameOfNeed(need), nameOf),
+    ])
   }
+  const contexts = await rowContexts(session, toReview, board)
   for (const [id, works] of Map.groupBy(toReview, (work) => work.groupId))
     blocks.push([
       [styled('bold', 'Ready to review'), styled('dim', `  ${groupTitle(id)}`)],
-      ...workTable(works.toReversed()),
+      ...workTable(works.toReversed(), contexts),
     ])
   print(false, null, () =>
     blocks.length > 0 ? blocks.flatMap((block) => ['', ...block]).slice(1) : ['Nothing needs you.'],
@@ -78,7 +82,7 @@ async function answer(session: Session, words: string[]): Promise<number> {
   const nameOf = await namesOf(remote)
   if (said.length === 0 && !session.isInteractive) throw invalid('Give a reply. "cohort inbox" shows those that fit.')
   if (said.length > 0 && others.length > 0) {
-    const lines = needs.map(({ id, text }) => `  ${id}  ${headline(text.en)}`)
+    const lines = needs.map((each) => `  ${nameOfNeed(each)}  ${headline(each.text.en)}`)
     throw invalid([`That could answer any of ${needs.length}. Name one:`, ...lines].join('\n'))
   }
   let exit: number = EXIT.done
@@ -109,7 +113,8 @@ async function findNeeds(session: Session, words: string[]): Promise<{ needs: Ne
     return { needs: needsOfWork(work, await remote.call('group.status', { groupId: work.groupId })), said: rest }
   }
   const { needs } = await remote.call('inbox.list', {})
-  const named = needs.filter(({ id }) => id === first)
+  // Several groups may wait for one provider, and one try serves them all.
+  const named = needs.filter((need) => need.id === first || (rest.length > 0 && nameOfNeed(need) === first)).slice(0, 1)
   if (named.length > 0 || NEED_ID.test(first)) return { needs: named, said: rest }
   const inView = new Set((await groupsInView(session)).map(({ id }) => id))
   const isMeant = ({ groupId }: Need): boolean => (groupId === null ? words.length === 0 : inView.has(groupId))

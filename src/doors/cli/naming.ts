@@ -1,7 +1,9 @@
 // Which group and which work the person means.
 import { sep } from 'node:path'
 import { CohortError, invalid } from '../../contract/errors.ts'
-import type { Group } from '../../contract/groups.ts'
+import type { Dispatch, Group, Wait } from '../../contract/groups.ts'
+import type { Board } from '../../contract/home.ts'
+import { standstillOf } from '../../contract/standstill.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { realFolder } from '../../paths/folders.ts'
 import { headline } from '../../text/clip.ts'
@@ -12,6 +14,12 @@ import type { Session } from './session.ts'
 const NUMBER = /^(?:#|work )?(\d+)$/i
 const WORK_ID = /^work-[\w-]+$/
 const CANDIDATES_LISTED = 10
+
+/** What a work's row needs beyond the work: what to type for it, and what holds it up. */
+export interface RowContext {
+  name: string
+  standstill: Wait | null
+}
 
 export type NameOf = (agentId: string) => string
 
@@ -96,6 +104,19 @@ export async function findWork(
 /** What to type for a work, from this folder and with no option. */
 export async function nameHere(session: Session, work: WorkSummary): Promise<string> {
   return nameAmong(await groupsInView({ ...session, group: undefined }), work)
+}
+
+export async function rowContexts(
+  session: Session,
+  works: WorkSummary[],
+  { open }: Board,
+): Promise<Map<string, RowContext>> {
+  const groups = await groupsInView({ ...session, group: undefined })
+  const stepsOf = ({ id, state }: WorkSummary): Dispatch[] =>
+    (state === 'running' && open.find((work) => work.id === id)?.steps) || []
+  return new Map(
+    works.map((work) => [work.id, { name: nameAmong(groups, work), standstill: standstillOf(stepsOf(work)) }]),
+  )
 }
 
 function nameAmong(groups: Group[], { id, groupId, number }: WorkSummary): string {

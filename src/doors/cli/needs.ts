@@ -17,6 +17,11 @@ export interface Choice {
   run(call: CallAction, text: string): Promise<unknown>
 }
 
+/** What to type for a need. A provider's goes by the provider's name. */
+export function nameOfNeed({ id, kind, groupId }: Need): string {
+  return kind === 'provider' ? id.replace(`provider:${groupId}:`, '') : id
+}
+
 /** What a need asks in free words or by numbered options. Others have choices. */
 export function questionsOf({ kind, id, prompt, text }: Need): Question[] {
   if (kind === 'question') return [{ id, question: text.en }]

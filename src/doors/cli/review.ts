@@ -1,15 +1,22 @@
 // A work's changes: reading them and committing them.
-import { refused } from '../../contract/errors.ts'
+import { CohortError, refused } from '../../contract/errors.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
+import { nameHere } from './naming.ts'
 import { note, print, showProgress, spelledOut, styled, type Line, type Style } from './output.ts'
 import type { Session } from './session.ts'
-import { fileTable, sizeOf } from './work-lines.ts'
+import { fileTable, rebaseStep, sizeOf } from './work-lines.ts'
 
 export interface CommitOptions {
   message?: string
   branch?: string
   trustGitChanges?: boolean
+}
+
+interface Made {
+  commit: string | null
+  files: string[]
+  lines: Line[]
 }
 
 /** In a pipe or a file, the patch is all that is written, byte for byte. */
@@ -39,11 +46,28 @@ function colouredLines(patch: string): Line[] {
 
 /** `confirm` is asked once the person has seen what will land where. */
 export async function commitWork(
+  session: Session,
+  work: WorkSummary,
+  options: CommitOptions,
+  confirm?: () => Promise<boolean>,
+): Promise<Made | null> {
+  try {
+    return await previewAndCommit(session, work, options, confirm)
+  } catch (error) {
+    if (!(error instanceof CohortError) || error.code !== 'refused') throw error
+    const { hindrance } = await session.remote.call('work.get', { workId: work.id })
+    if (!hindrance?.canReopen) throw error
+    const [command, does] = rebaseStep(await nameHere(session, work))
+    throw refused(`${error.message.trimEnd()}\nRun "cohort ${command}" to ${does}.`)
+  }
+}
+
+async function previewAndCommit(
   { remote }: Session,
   { id: workId, revision }: WorkSummary,
   options: CommitOptions,
   confirm?: () => Promise<boolean>,
-): Promise<{ commit: string | null; files: string[]; lines: Line[] } | null> {
+): Promise<Made | null> {
   const preview = await remote.call('work.previewCommit', { workId })
   // A new branch gets past some obstacles, and the host refuses the others.
   if (preview.obstacle && !options.branch) throw refused(preview.obstacle.en)

@@ -7,7 +7,7 @@ import { headline } from '../../text/clip.ts'
 import { millisecondsOf, repeatable, textOf } from './arguments.ts'
 import { followWork, type Following } from './follow.ts'
 import { readGoalFile } from './goal-file.ts'
-import { findWork, groupForGoals, groupsInView, worksOf } from './naming.ts'
+import { findWork, groupForGoals, groupsInView, rowContexts, worksOf } from './naming.ts'
 import { counted, note, print, styled } from './output.ts'
 import { withHost, type Session } from './session.ts'
 import { hasEnded, titleOf, workTable } from './work-lines.ts'
@@ -145,10 +145,13 @@ async function listWorks(session: Session, all: boolean | undefined): Promise<vo
     const earlier = own.filter((work) => !all && hasEnded(work) && !work.readyToReview).slice(SETTLED_LISTED)
     return own.filter((work) => !earlier.includes(work)).toReversed()
   })
+  const contexts = await rowContexts(session, works, await session.remote.call('work.board', {}))
   print(session.json, { works }, () =>
     groups.flatMap(({ id, title, workspace }) => {
       const own = works.filter(({ groupId }) => groupId === id)
-      return own.length > 0 ? [[styled('bold', title), styled('dim', `  ${workspace}`)], ...workTable(own)] : []
+      return own.length > 0
+        ? [[styled('bold', title), styled('dim', `  ${workspace}`)], ...workTable(own, contexts)]
+        : []
     }),
   )
   if (works.length === 0 && !session.json) note('There is no work yet. Add one with: cohort queue "<goal>"')

@@ -3,10 +3,11 @@ import type { ChangeSize, FileDiff } from '../../contract/changes.ts'
 import { costPhrase } from '../../contract/cost.ts'
 import { isJob, isOpen, type Dispatch, type DispatchKind } from '../../contract/groups.ts'
 import { VERDICT_NAMES, type Verdict } from '../../contract/proof.ts'
+import { describeOutage, WAITS_FOR_PLACE } from '../../contract/standstill.ts'
 import type { WorkState, WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
-import type { NameOf } from './naming.ts'
-import { counted, hanging, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
+import type { NameOf, RowContext } from './naming.ts'
+import { counted, hanging, oneLine, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
 
 const STATES: Record<WorkState, [string, Style]> = {
   queued: ['Queued', 'dim'],
@@ -22,6 +23,7 @@ const VERDICT_STYLES: Record<Verdict, Style> = {
   failing: 'red',
   unverified: 'yellow',
 }
+const UNDER_ROW = '     '
 const DOING: Partial<Record<DispatchKind, string>> = {
   captain: 'is deciding',
   assignment: 'is working',
@@ -61,9 +63,10 @@ export function activityOf(dispatches: Dispatch[], nameOf: NameOf, toolsOf?: Map
     .join(' · ')
 }
 
-function stateOf({ state, applied, discarded, readyToReview, paused }: WorkSummary): Span {
+function stateOf({ state, applied, discarded, readyToReview, paused, hindrance }: WorkSummary): Span {
   if (applied || discarded) return styled('dim', applied ? 'Committed' : 'Discarded')
   if (paused) return styled('yellow', 'Paused')
+  if (hindrance) return styled('yellow', hindrance.kind === 'conflict' ? 'Conflict' : 'Commit failed')
   if (readyToReview && state === 'completed') return styled('bold', 'To review')
   return styled(STATES[state][1], STATES[state][0])
 }
@@ -80,16 +83,32 @@ export function titleOf({ number, goal }: WorkSummary): Span[] {
   return [styled('bold', `Work ${number}`), `  ${headline(goal, 68)}`]
 }
 
-export function workTable(works: WorkSummary[]): Line[] {
-  return table(
+export function workTable(works: WorkSummary[], contexts: Map<string, RowContext> = new Map()): Line[] {
+  const rows = table(
     works.map((work) => [
       String(work.number).padStart(3),
-      stateOf(work),
+      contexts.get(work.id)?.standstill ? styled('yellow', 'Held up') : stateOf(work),
       verdictOf(work),
       styled('dim', work.changed ? `+${work.changed.added} -${work.changed.removed}` : ''),
       headline(work.goal, 200),
     ]),
   )
+  return works.flatMap((work, index) => [rows[index] ?? '', ...remarksOn(work, contexts.get(work.id))])
+}
+
+function remarksOn({ id, caveat, hindrance, applied, discarded }: WorkSummary, more?: RowContext): Line[] {
+  const { name = id, standstill } = more ?? {}
+  const wait =
+    standstill?.for === 'provider' ? describeOutage(standstill.fault, standstill.nextTryAt, 'en') : WAITS_FOR_PLACE
+  const said = [standstill && wait, !applied && !discarded && caveat, hindrance?.text]
+  return [
+    ...said.flatMap((phrase) => (phrase ? [[UNDER_ROW, styled('yellow', oneLine(phrase.en))]] : [])),
+    ...nextSteps(hindrance?.canReopen ? [rebaseStep(name)] : [], UNDER_ROW),
+  ]
+}
+
+export function rebaseStep(name: string): [command: string, does: string] {
+  return [`comment ${name} --rebase`, 'have the team mend that, on your branch as it is now']
 }
 
 export function fileTable(files: (FileDiff & { protected?: boolean })[]): Line[] {
@@ -116,6 +135,6 @@ export function outcomeOf(work: WorkSummary): Line[] {
 }
 
 /** Commands to go on with, each with what it does. */
-export function nextSteps(steps: [command: string, does: string][]): Line[] {
-  return table(steps.map(([command, does]) => [styled('cyan', `  cohort ${command}`), styled('dim', does)]))
+export function nextSteps(steps: [command: string, does: string][], indent = '  '): Line[] {
+  return table(steps.map(([command, does]) => [styled('cyan', `${indent}cohort ${command}`), styled('dim', does)]))
 }
