@@ -29,7 +29,7 @@ function heldUpRuns({ team }, open) {
   const held = new Set(
     open.filter(
       ({ state, sessionId, wait }) =>
-        state === 'running' && (wait?.for === 'paused' || asking.some(({ id }) => id === sessionId)),
+        state !== 'queued' && (wait?.for === 'paused' || asking.some(({ id }) => id === sessionId)),
     ),
   )
   const keepers = new Set([...asking, ...held].map(({ agentId }) => agentId))

@@ -2,6 +2,7 @@
 import { toCohortError } from '../../contract/errors.ts'
 import { isOpen, type GroupStatus, type Message, type Need } from '../../contract/groups.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
+import { durationPhrase } from '../../text/duration.ts'
 import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
 import { Changes, isMoving } from './changes.ts'
 import { EXIT } from './exit.ts'
@@ -11,7 +12,7 @@ import { note, print, showProgress, styled } from './output.ts'
 import { commitWork } from './review.ts'
 import type { Session } from './session.ts'
 import { Transcript } from './transcript.ts'
-import { activityOf, formatDuration, hasEnded, nextSteps, outcomeOf, rebaseStep } from './work-lines.ts'
+import { activityOf, hasEnded, nextSteps, outcomeOf, rebaseStep } from './work-lines.ts'
 
 const MESSAGES_A_PAGE = 500
 
@@ -56,7 +57,7 @@ export async function followWork(
   session.onInterrupt = undefined
   let work = await remote.call('work.get', { workId })
   if (needs === null && !hasEnded(work)) {
-    await stop(`The time limit of ${formatDuration(timeout ?? 0)} has passed, so the work is stopped.`)
+    await stop(`The time limit of ${durationPhrase(timeout ?? 0).en} has passed, so the work is stopped.`)
     work = await remote.call('work.get', { workId })
   }
 
@@ -103,7 +104,7 @@ async function untilAtRest(
   const [finished, began] = [new AbortController(), Date.now()]
   const [tools, putOff] = [new Map<string, string[]>(), new Set<string>()]
   let activity: (() => string) | null = null
-  const tick = (): void => showProgress(activity ? `${formatDuration(Date.now() - began)} · ${activity()}` : '')
+  const tick = (): void => showProgress(activity ? `${durationPhrase(Date.now() - began).en} · ${activity()}` : '')
   const ticker = setInterval(tick, 1000)
   try {
     const changes = await Changes.of(remote, groupId, finished.signal)

@@ -6,6 +6,7 @@ import { VERDICT_NAMES, type Verdict } from '../../contract/proof.ts'
 import { describeOutage, WAITS_FOR_PLACE } from '../../contract/standstill.ts'
 import type { WorkState, WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
+import { durationPhrase } from '../../text/duration.ts'
 import type { NameOf, RowContext } from './naming.ts'
 import { counted, hanging, oneLine, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
 
@@ -40,13 +41,6 @@ export function hasEnded({ state }: WorkSummary): boolean {
 
 export function isReviewable({ readyToReview, state }: WorkSummary): boolean {
   return readyToReview || state === 'awaiting-acceptance'
-}
-
-export function formatDuration(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / 1000))
-  if (seconds < 60) return `${seconds}s`
-  const minutes = Math.floor(seconds / 60)
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`
 }
 
 /** Who is doing what, in one line. */
@@ -126,7 +120,7 @@ export function fileTable(files: (FileDiff & { protected?: boolean })[]): Line[]
 /** How it came out: the state, the verdict and what that rests on, and what it took. */
 export function outcomeOf(work: WorkSummary): Line[] {
   const { number, state, verdict, verdictNote, changed, startedAt, endedAt, usage } = work
-  const time = startedAt === null ? '' : ` · ${formatDuration((endedAt ?? Date.now()) - startedAt)}`
+  const time = startedAt === null ? '' : ` · ${durationPhrase((endedAt ?? Date.now()) - startedAt).en}`
   return [
     [styled('bold', `Work ${number} ${state}`), ...(verdict ? [' · ', verdictOf(work)] : [])],
     ...(verdictNote ? [`  ${hanging(verdictNote.en)}`] : []),
