@@ -20,8 +20,16 @@ export const RECORD_SUFFIX = '.gitdir'
 
 type InTurn = ReturnType<typeof createQueues>
 
+interface Checkout {
+  isNew: boolean
+  run: Git
+  gitDir: string
+  submodules: string[]
+}
+
 export function createWorktrees(): Worktrees {
   // git reads every worktree of a repository to add one, and fails on one that is half made or half removed.
+  // The other steps queue too: side by side, works that are ready together would all reach their model last.
   const inTurn = createQueues()
   return {
     obstacleIn,
@@ -32,10 +40,9 @@ export function createWorktrees(): Worktrees {
     async open(worktree, { begin, carry }) {
       try {
         if (isCheckedOut(worktree)) return await reopen(worktree).then(() => false)
-        await begin()
-        const isNew = await add(worktree, inTurn)
-        await fill(worktree, carry)
-        return isNew
+        const checkout = await inTurn(worktree.repository, () => begin().then(() => checkOut(worktree)))
+        await furnish(worktree.path, checkout, await carry())
+        return checkout.isNew
       } catch (error) {
         return explainFailure(worktree.repository, error)
       }
@@ -53,18 +60,18 @@ export function createWorktrees(): Worktrees {
         await putFilesBack(entered, hasEnded)
       }
     },
-    catchUp: (worktree) => catchUp(worktree).catch((error: unknown) => explainFailure(worktree.repository, error)),
+    catchUp: (worktree) =>
+      inTurn(worktree.repository, () => catchUp(worktree)).catch((error: unknown) =>
+        explainFailure(worktree.repository, error),
+      ),
     async unrecorded(worktree) {
       if (!isCheckedOut(worktree) || !existsSync(worktree.repository)) return []
       const entered = await enter(worktree)
-      return unrecordedIn(entered, await statusOf(entered.run, '--ignored=matching'))
+      return inTurn(worktree.repository, async () =>
+        unrecordedIn(entered, await statusOf(entered.run, '--ignored=matching')),
+      )
     },
-    async publish({ repository, branch, workBranch }) {
-      const run = await gitIn(repository)
-      // git refuses unless the work's branch is at what the two have in common, so nothing on it is lost.
-      const common = (await run(['merge-base', workBranch, branch])).text
-      await run(['update-ref', `refs/heads/${workBranch}`, branch, common])
-    },
+    publish: (worktree) => inTurn(worktree.repository, () => publish(worktree)),
     removeIfMerged: (worktree) => removeIfMerged(worktree, inTurn),
   }
 }
@@ -100,18 +107,20 @@ async function reopen(worktree: Worktree): Promise<void> {
 }
 
 /** False if its branch was there already. */
-async function add({ repository, path, branch, workBranch }: Worktree, inTurn: InTurn): Promise<boolean> {
+async function add({ repository, path, branch, workBranch }: Worktree): Promise<boolean> {
   const run = await gitIn(repository)
   const isBegun = await resolves(run, `refs/heads/${branch}`)
   const where = isBegun ? [path, branch] : ['--no-track', '-b', branch, path, workBranch]
   await rm(recordOf(path), { force: true })
   await removeWhole(path)
   // The files come in a step of their own, since a worktree can have settings that the repository hasn't.
-  await inTurn(repository, () => run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', ...where]))
+  await run(['worktree', 'add', '--quiet', '--no-checkout', '--force', '--force', ...where])
   return !isBegun
 }
 
-async function fill({ repository, path }: Worktree, carry: () => Promise<Carrying>): Promise<void> {
+async function checkOut(worktree: Worktree): Promise<Checkout> {
+  const { repository, path } = worktree
+  const isNew = await add(worktree)
   // No member has been here yet, so the link is still git's.
   const link = await readFile(join(path, '.git'), 'utf8')
   const gitDir = await realpath(resolve(path, link.slice('gitdir: '.length).trimEnd()))
@@ -119,8 +128,14 @@ async function fill({ repository, path }: Worktree, carry: () => Promise<Carryin
   // It would be as sparse as the person's checkout, and git would refuse to add a file outside that.
   await rm(join(gitDir, 'info', 'sparse-checkout'), { force: true })
   await run(['reset', '--quiet', '--hard'])
-  const submodules = await fillSubmodules(run, repository, path)
-  const { paths, isInstalled } = await carry()
+  return { isNew, run, gitDir, submodules: await fillSubmodules(run, repository, path) }
+}
+
+async function furnish(
+  path: string,
+  { run, gitDir, submodules }: Checkout,
+  { paths, isInstalled }: Carrying,
+): Promise<void> {
   // The branch may track what the person only keeps beside their files.
   if (paths.length > 0) await run(['checkout-index', '--all', '--force', '--index'])
   await (await Furnishings.of(path, gitDir)).add([...submodules, ...paths], isInstalled)
@@ -167,6 +182,13 @@ async function catchUp(worktree: Worktree): Promise<CaughtUp> {
     await run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
   }
   return { conflicts: [], hasMerged }
+}
+
+async function publish({ repository, branch, workBranch }: Worktree): Promise<void> {
+  const run = await gitIn(repository)
+  // git refuses unless the work's branch is at what the two have in common, so nothing on it is lost.
+  const common = (await run(['merge-base', workBranch, branch])).text
+  await run(['update-ref', `refs/heads/${workBranch}`, branch, common])
 }
 
 /** The branch that an owner has switched to may be the person's, so nothing is committed to it. True if HEAD is now on none. */

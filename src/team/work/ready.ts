@@ -21,11 +21,17 @@ export async function openFolder(
 ): Promise<(Worktree & { isNew: boolean }) | null> {
   const work = works.get(team, dispatch.workId)
   const worktree = worktreeOfRun(team, dispatch)
-  const begin = (): Promise<unknown> => beginWork(team, work).then(() => takeCarried(team, work))
-  if (!worktree) return begin().then(() => null)
+  if (!worktree) {
+    await beginWork(team, work)
+    await takeCarried(team, work)
+    return null
+  }
   const isNew = await team.worktrees.open(worktree, {
-    begin,
-    carry: () => team.copies.carryInto(purposeOf(team, work).key, worktree.path, signal),
+    begin: () => beginWork(team, work),
+    async carry() {
+      await takeCarried(team, work)
+      return team.copies.carryInto(purposeOf(team, work).key, worktree.path, signal)
+    },
   })
   const started = 'workId = ? AND assignmentId IS NOT NULL AND startedAt IS NOT NULL ORDER BY startedAt, rowid'
   if (dispatches.first(team, started, work.id)?.id === dispatch.id) await nameWhatIsLeftOut(team, work, worktree)
