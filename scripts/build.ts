@@ -51,6 +51,7 @@ export async function buildPackage(directory: string): Promise<void> {
     cp(fileURLToPath(new URL('cmaps', import.meta.resolve('pdfjs-dist/package.json'))), join(directory, 'cmaps'), {
       recursive: true,
     }),
+    buildForNode('src/workspace/launch-worker.ts', join(directory, 'launch-worker.js')),
     buildForNode('src/workspace/snapshots/reader-worker.ts', join(directory, 'snapshot-worker.js')),
     buildForBrowser('src/client/index.tsx', join(directory, 'client.js'), wrapForLoader),
     buildForBrowser('src/client/changes/lazy/view.ts', join(directory, 'diff-view.js'), wrapForImport),

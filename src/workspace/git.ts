@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process'
 import { devNull } from 'node:os'
 import { dirname } from 'node:path'
+import { launch } from './launch.ts'
 
 export interface GitOptions {
   cwd: string
@@ -37,37 +37,28 @@ const QUIET = [
 /** Those of git's variables that say who the person is, and not where a repository is. */
 const PERSONAL = /^GIT_(?:(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL)|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM))$/i
 
-export function git(args: string[], options: GitOptions): Promise<GitOutput> {
+export async function git(args: string[], options: GitOptions): Promise<GitOutput> {
   const { cwd, env, input, accept = [], timeoutMs, signal, asPerson } = options
   const settings = ['core.longpaths=true', ...(asPerson ? [] : QUIET)]
   const inherited = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^GIT_/i.test(name) || (asPerson && PERSONAL.test(name))),
   )
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      'git',
-      ['-C', cwd, ...settings.flatMap((setting) => ['-c', setting]), ...args],
-      {
-        // Windows looks for a program in the working folder first, and a member can put a git.exe in its own.
-        cwd: dirname(process.execPath),
-        env: { ...inherited, ...(!asPerson && { LC_ALL: 'C' }), GIT_TERMINAL_PROMPT: '0', ...env },
-        encoding: 'buffer',
-        maxBuffer: 2 ** 30,
-        timeout: timeoutMs,
-        signal,
-        windowsHide: true,
-      },
-      (error, bytes, stderr) => {
-        const status = error ? error.code : 0
-        if (typeof status === 'number' && (status === 0 || accept.includes(status)))
-          return resolve(toOutput(status, bytes, stderr.toString().trim()))
-        const cause = error?.killed ? 'it took too long' : stderr.toString().trim() || error?.message
-        const message = `git ${args[0]} failed: ${cause}`
-        reject(Object.assign(new Error(message), { code: error?.code }))
-      },
-    )
-    // A git that exits early closes its input; its exit status says why.
-    child.stdin?.on('error', () => {}).end(input)
+  const { code, message, timedOut, stdout, remarks } = await launch(
+    'git',
+    ['-C', cwd, ...settings.flatMap((setting) => ['-c', setting]), ...args],
+    {
+      // Windows looks for a program in the working folder first, and a member can put a git.exe in its own.
+      cwd: dirname(process.execPath),
+      env: { ...inherited, ...(!asPerson && { LC_ALL: 'C' }), GIT_TERMINAL_PROMPT: '0', ...env },
+      timeout: timeoutMs,
+      input,
+    },
+    signal,
+  )
+  if (typeof code === 'number' && (code === 0 || accept.includes(code)))
+    return toOutput(code, Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length), remarks)
+  throw Object.assign(new Error(`git ${args[0]} failed: ${timedOut ? 'it took too long' : remarks || message}`), {
+    code,
   })
 }
 

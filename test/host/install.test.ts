@@ -39,6 +39,7 @@ test('the tarball holds only the product; removing it leaves DSH working, and ad
     'lib/document-worker.js',
     'lib/index.js',
     'lib/knowledge-worker.js',
+    'lib/launch-worker.js',
     'lib/snapshot-worker.js',
     'package.json',
   ])
