@@ -50,6 +50,8 @@ test("a work's run says what it waits for and when it tries next, and can try no
   const home = await open({ name: 'home' })
   await shown(home.getByRole('region', { name: 'Held up' }), /Next try at/)
   await button(home, '1 held up').waitFor()
+  await home.getByRole('region', { name: 'Held up' }).getByRole('button').first().click()
+  await shown(home.locator('.co-work-head'), 'Held up')
   await home.close()
   await button(tab, 'Chat').click()
   await button(tab, 'Try now').click()

@@ -4,6 +4,7 @@ import type { WorkTab } from '../../contract/address.ts'
 import { costPhrase } from '../../contract/cost.ts'
 import type { Group, Need } from '../../contract/groups.ts'
 import { passes } from '../../contract/proof.ts'
+import { standstillOf } from '../../contract/standstill.ts'
 import type { Work } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { useRead } from '../api/queries.ts'
@@ -16,7 +17,7 @@ import { ChangeStanding } from './commit.tsx'
 import { WorkControls } from './controls.tsx'
 import { HindranceBanner } from './hindrance.tsx'
 import { workName } from './name.ts'
-import { WorkStanding } from './verdict.tsx'
+import { PresentStanding } from './verdict.tsx'
 
 const TITLE_CHARACTERS = 240
 
@@ -31,7 +32,7 @@ export function WorkHead({
   needs: Need[]
   tab: WorkTab
 }): ReactNode {
-  const { id: workId, goal, paused, folder, commit, discarded, startedAt, acceptedAt, usage } = work
+  const { id: workId, goal, folder, commit, discarded, startedAt, acceptedAt, usage } = work
   // Until the human accepts it, a work whose checks failed has no verdict to say so.
   const { verdict, proof } = work
   const hasFailed = !verdict && proof?.result && !proof.outdated && !passes(proof.result)
@@ -60,7 +61,7 @@ export function WorkHead({
       </div>
       <div className="co-work-facts">
         <span className="co-line co-tight">
-          {paused ? <Tag tone="warn">{t('Paused', '已暂停')}</Tag> : <WorkStanding work={work} />}
+          <PresentStanding work={work} standstill={work.state === 'running' ? standstillOf(work.runs) : null} />
           {hasFailed && <Tag tone="bad">{t('Checks failed', '检查未通过')}</Tag>}
           {acceptedAt !== null && <Tag>{t('Accepted by you', '你已验收')}</Tag>}
           <ChangeStanding work={work} />

@@ -6,14 +6,14 @@ import type { WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useAgents, useRead } from '../api/queries.ts'
 import { formatTime, inLanguage, t } from '../language.ts'
-import { Button, Tag } from '../ui/basics.tsx'
+import { Button } from '../ui/basics.tsx'
 import { Menu, type MenuEntry } from '../ui/menu.tsx'
 import { attempt, showDialog } from '../ui/overlays.tsx'
 import { waitText } from '../words.ts'
 import { workName } from './name.ts'
 import { isLive, isQueued, workMenuItems } from './actions.tsx'
 import { AddGoalsDialog } from './goal-dialogs.tsx'
-import { WorkStanding } from './verdict.tsx'
+import { PresentStanding } from './verdict.tsx'
 
 export function AddGoalsButton({ groupId }: { groupId: string }): ReactNode {
   return (
@@ -57,11 +57,7 @@ function WorkRow({ work, moves, onPick }: { work: WorkSummary; moves: MenuEntry[
         {hindrance && <p className="co-muted">{inLanguage(hindrance.text)}</p>}
         {standstill && <p className="co-muted">{waitText(standstill, nameOf)}</p>}
       </div>
-      {paused || standstill ? (
-        <Tag tone="warn">{paused ? t('Paused', '已暂停') : t('Held up', '受阻')}</Tag>
-      ) : (
-        <WorkStanding work={work} />
-      )}
+      <PresentStanding work={work} standstill={standstill} />
       {isLive(work) ? (
         <Menu
           label={t(`Actions for work ${number}`, `事项 ${number} 的操作`)}

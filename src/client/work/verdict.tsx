@@ -1,8 +1,9 @@
 import { ShieldAlert, ShieldCheck, ShieldQuestion, ShieldX } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { Wait } from '../../contract/groups.ts'
 import { VERDICT_NAMES, type Judged, type Verdict } from '../../contract/proof.ts'
-import type { WorkState } from '../../contract/work.ts'
-import { inLanguage } from '../language.ts'
+import type { WorkState, WorkSummary } from '../../contract/work.ts'
+import { inLanguage, t } from '../language.ts'
 import { StateTag, Tag, type Tone } from '../ui/basics.tsx'
 import { workLabel } from '../words.ts'
 
@@ -32,4 +33,10 @@ export function WorkStanding({ work }: { work: Judged & { state: WorkState } }):
       {verdict && <VerdictBadge verdict={verdict} />}
     </span>
   )
+}
+
+/** A pause or a standstill comes before the state, by which such a work would seem to be going. */
+export function PresentStanding({ work, standstill }: { work: WorkSummary; standstill: Wait | null }): ReactNode {
+  if (work.paused) return <Tag tone="warn">{t('Paused', '已暂停')}</Tag>
+  return standstill ? <Tag tone="warn">{t('Held up', '受阻')}</Tag> : <WorkStanding work={work} />
 }
