@@ -54,17 +54,22 @@ export interface Standing {
   isOutsideGit: boolean
 }
 
+/** Committing a work that awaits acceptance accepts it. */
+export function isReviewable({ readyToReview, state }: Pick<WorkSummary, 'readyToReview' | 'state'>): boolean {
+  return readyToReview || state === 'awaiting-acceptance'
+}
+
 /** What stopped a commit, and the team can mend. */
 export type CommitFailure = (
   | { kind: 'conflict'; files: string[] }
   | { kind: 'checks'; command: string; output: string }
   | { kind: 'hook'; output: string }
 ) & {
-  /** The state of the repository's branches that the commit was tried at. */
-  gitState?: string | null
+  /** The commit that it was tried on top of. */
+  head?: string | null
 }
 
-/** A conflict with the checked-out commit, or what stopped the last commit if no branch has moved since. */
+/** A conflict with the checked-out commit, or what stopped the last try to commit on top of that. */
 export interface Hindrance {
   kind: CommitFailure['kind']
   text: Phrase

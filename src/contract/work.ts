@@ -129,7 +129,7 @@ export interface WorkSummary extends Judged, Standing {
   wait: Phrase | null
   /** The part of `verdictNote` that weakens a `verified`. */
   caveat: Phrase | null
-  /** What is known to stop its commit, while it is ready to review. */
+  /** What is known to stop its commit, while it is ready to review or awaits acceptance. */
   hindrance: Hindrance | null
   /** Changes with whatever a form on this work relies on. */
   revision: number

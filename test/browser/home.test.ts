@@ -97,6 +97,26 @@ test('a price set beforehand, a goal given on Home, and two clicks from there to
   expect(requests).toEqual([])
 })
 
+test('a work that came to await acceptance with no page open shows its size, and its conflict', async () => {
+  const { groupId, run, workspace } = await shop({ needsAcceptance: true })
+  model.script({ lead: [command(assign('a', 'dev')), complete()], dev: [bash('echo "a + b" > add.js'), result()] })
+  await run('Make add add')
+  await writeFiles(workspace, { 'add.js': 'a * b\n' })
+  git(workspace, 'commit', '--quiet', '--all', '--message', 'Multiply')
+  const tab = await open({ name: 'home' })
+  const card = region(tab, 'Needs you').getByRole('group')
+  for (const text of ['+1 −1', 'It conflicts with your branch in add.js.']) await shown(card, text)
+  expect(await faultsOf(tab)).toEqual([])
+
+  await button(card, 'Review the changes').click()
+  model.script({ lead: [complete()], dev: [bash('echo "a * b + b" > add.js'), result()] })
+  await button(tab, 'Reopen on the new base').click()
+  await shown(tab, 'a * b + b')
+  await tab.getByText('It conflicts with your branch').waitFor({ state: 'detached' })
+  await host.rest(groupId)
+  await host.call('group.stop', { groupId })
+})
+
 test('a failing check and a question show why, and are resolved on Home', async () => {
   const { run } = await shop()
   model.script({

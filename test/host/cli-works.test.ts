@@ -86,6 +86,20 @@ describe('on a host that runs', () => {
     expect(git(cwd, 'status', '--short')).toBe('?? mine.txt')
   })
 
+  test('the inbox names the conflict of a work that awaits acceptance, and the way on', async () => {
+    const { group } = await host.call('project.open', { workspace: cwd })
+    await host.call('group.update', { groupId: group.id, needsAcceptance: true })
+    model.script({ captain: [assigning(), complete()], builder: [bash(FIX), result()] })
+    await cohort('queue', 'fix')
+    await host.rest(group.id)
+    await writeFile(join(cwd, 'a.txt'), 'mine\n')
+    git(cwd, 'commit', '--quiet', '--all', '--message', 'Mine')
+    expect((await cohort('inbox')).stdout).toMatch(
+      /your branch in a\.txt\.\n[^]*cohort answer 1 accept[^]*cohort comment 1 --rebase/,
+    )
+    await cohort('discard')
+  })
+
   test.runIf(process.platform === 'linux')(
     'on a terminal, a question, an approval and acceptance are asked in place',
     async () => {

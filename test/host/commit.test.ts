@@ -82,6 +82,8 @@ test('three works from one base are committed in turn: one cleanly, one that con
   expect([subjects(workspace), git(workspace, 'status', '--porcelain')]).toEqual([['Rename old', 'Start'], 'M mine'])
 
   const hindrances = () => Promise.all([conflicting.id, failing.id].map(hindranceOf))
+  // As a fetch does.
+  git(workspace, 'update-ref', 'refs/remotes/origin/other', 'HEAD~')
   expect(await hindrances()).toMatchObject([conflict, { kind: 'checks' }])
   git(workspace, 'switch', '--quiet', '--create', 'before', 'HEAD~')
   expect(await hindrances()).toEqual([null, null])

@@ -20,7 +20,11 @@ export function createCommits(conflicts) {
       return { commit, files: ['changed.txt'] }
     },
     stateOf: async () => String(made.size),
-    find: async (host, changes) => ({ commit: made.get(keyOf(changes)) ?? null, conflicts: [] }),
+    find: async (host, changes) => ({
+      commit: made.get(keyOf(changes)) ?? null,
+      conflicts: [],
+      head: String(made.size),
+    }),
     holds: async () => true,
     moveOntoHead: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
     discard: (host, repository, branch) => host.pause().then(() => host.world.landings?.onDiscard(branch)),

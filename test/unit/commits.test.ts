@@ -64,7 +64,11 @@ test.for(MODES)(
     )
     sh(folder, edit(28, 'later'))
     const before = treeOf(folder)
-    expect(await commits.find(changes, NOTHING_KNOWN)).toEqual({ commit: null, conflicts: [] })
+    expect(await commits.find(changes, NOTHING_KNOWN)).toEqual({
+      commit: null,
+      conflicts: [],
+      head: git(folder, 'rev-parse', 'HEAD'),
+    })
     const preview = await commits.preview(changes)
     expect(treeOf(folder)).toEqual(before)
 

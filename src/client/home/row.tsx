@@ -27,7 +27,7 @@ import { Menu } from '../ui/menu.tsx'
 import { causeOf, waitText } from '../words.ts'
 import { isLive, workMenuItems } from '../work/actions.tsx'
 import { askToCommit } from '../work/commit.tsx'
-import { HindranceTag, ReopenButton } from '../work/hindrance.tsx'
+import { HindranceRemark, HindranceTag, ReopenButton } from '../work/hindrance.tsx'
 import { workName } from '../work/name.ts'
 import { WorkStanding } from '../work/verdict.tsx'
 import { Elapsed } from './elapsed.tsx'
@@ -69,11 +69,7 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
         <WorkTitle work={work} />
         <WorkFacts work={work} />
         {'steps' in work && <Doing work={work} />}
-        {hindrance && (
-          <p className="co-remark" data-tone="warn">
-            {inLanguage(hindrance.text)}
-          </p>
-        )}
+        {hindrance && <HindranceRemark {...hindrance} />}
         {caveat && !applied && !discarded && (
           <p className="co-remark" data-tone="warn">
             {inLanguage(caveat)}

@@ -12,6 +12,7 @@ import { Who } from '../ui/avatar.tsx'
 import { Button, Problem } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
+import { HindranceRemark, HindranceTag } from '../work/hindrance.tsx'
 import { VerdictBadge } from '../work/verdict.tsx'
 import { AnswerForm } from './answer.tsx'
 import { Grounds } from './grounds.tsx'
@@ -79,10 +80,12 @@ function WorkHead({ work }: { work: WorkSummary }): ReactNode {
       <div className="co-grow">
         <WorkTitle work={work} />
         <WorkFacts work={work} />
+        {work.hindrance && <HindranceRemark {...work.hindrance} />}
       </div>
       <div className="co-row-end">
         {work.changed && <LineCounts {...work.changed} />}
         {work.verdict && <VerdictBadge verdict={work.verdict} />}
+        {work.hindrance && <HindranceTag kind={work.hindrance.kind} />}
       </div>
     </div>
   )

@@ -1,6 +1,6 @@
 // Commit and Discard, for wherever a work is shown.
 import type { ReactNode } from 'react'
-import type { CommitFailure, CommitPreview } from '../../contract/changes.ts'
+import { isReviewable, type CommitFailure, type CommitPreview } from '../../contract/changes.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useRead, useTask } from '../api/queries.ts'
@@ -13,8 +13,8 @@ import { HindranceTag, reopenLabel } from './hindrance.tsx'
 
 const FILES_SHOWN = 200
 
-export function canCommit({ state, readyToReview, changed }: WorkSummary): boolean {
-  return readyToReview || (state === 'awaiting-acceptance' && changed !== null)
+export function canCommit(work: WorkSummary): boolean {
+  return isReviewable(work) && work.changed !== null
 }
 
 export function askToCommit(work: WorkSummary): void {

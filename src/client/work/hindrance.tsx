@@ -12,6 +12,14 @@ export function HindranceTag({ kind }: Pick<Hindrance, 'kind'>): ReactNode {
   return <Tag tone="warn">{kind === 'conflict' ? t('Conflict', '有冲突') : t('Commit failed', '提交失败')}</Tag>
 }
 
+export function HindranceRemark({ text }: Pick<Hindrance, 'text'>): ReactNode {
+  return (
+    <p className="co-remark" data-tone="warn">
+      {inLanguage(text)}
+    </p>
+  )
+}
+
 export function reopenLabel(kind: Hindrance['kind']): string {
   return kind === 'hook' ? t('Send to the team', '交给团队处理') : t('Reopen on the new base', '在新基础上重新打开')
 }

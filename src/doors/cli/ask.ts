@@ -1,5 +1,6 @@
 // Asking the person at the terminal.
 import { createInterface } from 'node:readline'
+import type { Hindrance } from '../../contract/changes.ts'
 import { CohortError } from '../../contract/errors.ts'
 import type { Need } from '../../contract/groups.ts'
 import type { NameOf } from './naming.ts'
@@ -7,7 +8,7 @@ import { choiceCalled, choicesOf, needLines, questionsOf, readReply, usageOf } f
 import { note, oneLine, showProgress, styled, table, type Line } from './output.ts'
 import { showDiff } from './review.ts'
 import type { Session } from './session.ts'
-import { nextSteps } from './work-lines.ts'
+import { nextSteps, rebaseStep } from './work-lines.ts'
 
 /** Empty if the person gives no answer: by Enter alone, Ctrl-C or Ctrl-D. */
 export function askLine(question: string, signal: AbortSignal): Promise<string> {
@@ -75,10 +76,13 @@ export async function reply({ remote }: Session, need: Need, words: string[]): P
 }
 
 /** A need with the commands that resolve it. `name` is what to call it by. */
-export function needWithReplies(need: Need, name: string, nameOf: NameOf): Line[] {
+export function needWithReplies(need: Need, name: string, nameOf: NameOf, hindrance?: Hindrance | null): Line[] {
   const answers = questionsOf(need).map(() => '"<answer>"')
   const replies = choicesOf(need).map((choice): [string, string] => [`answer ${name} ${usageOf(choice)}`, choice.does])
   if (answers.length > 0) replies.push([`answer ${name} ${answers.join(' ')}`, ''])
-  if (need.kind === 'acceptance') replies.unshift([`diff ${name === need.id ? need.workId : name}`, 'read the changes'])
-  return [...needLines(need, nameOf), ...nextSteps(replies)]
+  const workName = (name === need.id && need.workId) || name
+  if (need.kind === 'acceptance') replies.unshift([`diff ${workName}`, 'read the changes'])
+  if (hindrance?.canReopen) replies.push(rebaseStep(workName))
+  const remarks = hindrance ? [['  ', styled('yellow', oneLine(hindrance.text.en))]] : []
+  return [...needLines(need, nameOf), ...remarks, ...nextSteps(replies)]
 }

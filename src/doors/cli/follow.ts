@@ -195,7 +195,7 @@ async function sayWhatIsNext(session: Session, work: Work, needs: Need[], nameOf
       // A turn that waits ends with its host.
       if (session.host === 'own' && (need.kind === 'prompt' || need.kind === 'provider'))
         note(...needLines(need, nameOf), ...nextSteps([[`watch ${name}`, 'take it up again, on a terminal']]))
-      else note(...needWithReplies(need, needs.length > 1 ? nameOfNeed(need) : name, nameOf))
+      else note(...needWithReplies(need, needs.length > 1 ? nameOfNeed(need) : name, nameOf, work.hindrance))
     }
   } else if (work.readyToReview) {
     note(

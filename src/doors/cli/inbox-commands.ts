@@ -56,7 +56,7 @@ async function showInbox(session: Session): Promise<void> {
     const head = work ? [[...titleOf(work), styled('dim', `  ${title}`)]] : title ? [[styled('bold', title)]] : []
     blocks.push([
       ...head,
-      ...needWithReplies(need, isItsOnly ? await nameHere(session, work) : nameOfNeed(need), nameOf),
+      ...needWithReplies(need, isItsOnly ? await nameHere(session, work) : nameOfNeed(need), nameOf, work?.hindrance),
     ])
   }
   const contexts = await rowContexts(session, toReview, board)

@@ -1,6 +1,6 @@
 // What becomes of a work's changes.
 import type { Command } from 'commander'
-import type { Comment } from '../../contract/changes.ts'
+import { isReviewable, type Comment } from '../../contract/changes.ts'
 import { invalid, refused } from '../../contract/errors.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { repeatable, textOf } from './arguments.ts'
@@ -12,7 +12,7 @@ import { note, print } from './output.ts'
 import { commitWork, showDiff, type CommitOptions } from './review.ts'
 import { withHost, type Session } from './session.ts'
 import { withFollowing, workCommand } from './work-commands.ts'
-import { hasEnded, isReviewable, titleOf } from './work-lines.ts'
+import { hasEnded, titleOf } from './work-lines.ts'
 
 const YES = ['-y, --yes', "don't ask first"] as const
 const ON_A_LINE = /^(.+?)(?::(\d+))?[:：]\s*(\S.*)$/s

@@ -39,10 +39,6 @@ export function hasEnded({ state }: WorkSummary): boolean {
   return state === 'completed' || state === 'stopped'
 }
 
-export function isReviewable({ readyToReview, state }: WorkSummary): boolean {
-  return readyToReview || state === 'awaiting-acceptance'
-}
-
 /** Who is doing what, in one line. */
 export function activityOf(dispatches: Dispatch[], nameOf: NameOf, toolsOf?: Map<string, string[]>): string {
   return dispatches

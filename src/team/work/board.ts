@@ -14,18 +14,16 @@ const FINISHED_LISTED = 30
 const HITS_MAX = 50
 const WORDS_MAX = 20
 
-/** It asks git only about an open work that has written since, and doesn't wait for the answer. */
-export function boardOf(team: Team): Board {
+/** It asks git only about open works, and waits only for those that await acceptance. */
+export async function boardOf(team: Team): Promise<Board> {
+  await readStandings(team, openWorks(team))
   const groupIds = groups.where(team, 'NOT archived ORDER BY position').map(({ id }) => id)
-  const open = openWorks(team)
-  const going = open.filter(({ status }) => status !== 'awaiting-acceptance')
-  team.background(readStandings(team, going))
   const finished = groupIds
     .flatMap((groupId) => closedWorks(team, groupId, FINISHED_LISTED))
     .filter((work) => !standingOf(team, work).readyToReview)
     .toSorted((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0))
   return {
-    open: summaries(team, open).map((work) => withProgress(team, work)),
+    open: summaries(team, openWorks(team)).map((work) => withProgress(team, work)),
     queued: groupIds.flatMap((groupId) => toWorkSummaries(team, groupId, queuedWorks(team, groupId))),
     finished: summaries(team, finished.slice(0, FINISHED_LISTED)),
   }

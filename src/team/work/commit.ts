@@ -65,10 +65,10 @@ export async function commitWork(team: Team, { workId }: DispatchRow, signal: Ab
   const { message, branch } = work.landing.order ?? { message: draftOf(work), branch: null }
   const check = (files: FileSet): Promise<CommitFailure | null> => findFailure(team, work, files, signal)
   const order = { message, branch, timeoutMs: team.config.checkTimeoutMs, check }
-  const gitState = standings.find(team, work.id)?.gitState ?? null
+  const head = standings.find(team, work.id)?.changed?.head ?? null
   const committed = await team.commits.commit(found, order, signal)
   if (!('failure' in committed)) return { committed }
-  const failure = { ...committed.failure, gitState }
+  const failure = { ...committed.failure, head }
   if (failure.kind === 'hook') failure.output = clipOutput(failure.output, OUTPUT_CHARACTERS_MAX)
   return { committed: { failure } }
 }

@@ -9,7 +9,7 @@ import { works, type WorkRow } from './store.ts'
 const FILES_NAMED = 3
 
 export function hindranceOf(team: Team, work: WorkRow): Hindrance | null {
-  const failure = standingOf(team, work).readyToReview ? presentFailure(team, work) : null
+  const failure = presentFailure(team, work)
   if (!failure) return null
   const canReopen = failure.kind !== 'conflict' || work.repository !== null
   return { kind: failure.kind, text: summarise(failure, canReopen), canReopen }
@@ -19,10 +19,10 @@ function presentFailure(team: Team, work: WorkRow): CommitFailure | null {
   const known = standings.find(team, work.id)
   // It builds on its predecessor, and so may well conflict with a branch that lacks that.
   if (known?.round !== work.round || awaitsPredecessor(team, work)) return null
-  const files = known.changed?.conflicts
-  if (files) return { kind: 'conflict', files }
+  const { conflicts: files = [], head } = known.changed ?? {}
+  if (files.length > 0) return { kind: 'conflict', files }
   const { failure } = work.landing
-  return failure && failure.kind !== 'conflict' && failure.gitState === known.gitState ? failure : null
+  return failure && failure.kind !== 'conflict' && failure.head === head ? failure : null
 }
 
 function awaitsPredecessor(team: Team, { after }: WorkRow): boolean {

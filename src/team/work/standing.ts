@@ -64,7 +64,7 @@ async function readStanding(
     const canBeCommitted = changes && found.changed && gitState !== null
     const finding = canBeCommitted ? await team.commits.find(changes, { made: landing.commit, seen }) : null
     found.heldBy = finding?.commit ?? null
-    if (found.changed && finding?.conflicts.length) found.changed.conflicts = finding.conflicts
+    if (found.changed && finding) found.changed = { ...found.changed, head: finding.head, conflicts: finding.conflicts }
     // A shared folder's changes stand still while they are committed, so they are read once more.
     if (seen !== null && found.heldBy === null) found.workState = ''
   }

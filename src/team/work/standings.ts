@@ -1,6 +1,7 @@
 // What git last said of a work: how much it changed, and whether that is committed. Lists read this, and not git.
 import type { ChangeSize, Standing } from '../../contract/changes.ts'
 import { Table } from '../../store/table.ts'
+import type { Finding } from '../../workspace/commits/port.ts'
 import type { Team } from '../dispatch/team.ts'
 import { isClosed } from './rules/work.ts'
 import type { WorkRow } from './store.ts'
@@ -13,8 +14,8 @@ export interface StandingRow {
   /** The state of the work, and that of the repository's branches, that this was read at. */
   workState: string
   gitState: string | null
-  /** With the files in which it conflicts with the checked-out commit, if there are any. */
-  changed: (ChangeSize & { conflicts?: string[] }) | null
+  /** Once it is finished, with the checked-out commit and the files in which it conflicts with that. */
+  changed: (ChangeSize & Partial<Pick<Finding, 'head' | 'conflicts'>>) | null
   /** The commit that holds its changes. */
   heldBy: string | null
 }

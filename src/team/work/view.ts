@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { isReviewable } from '../../contract/changes.ts'
 import { projectOf } from '../../contract/proof.ts'
 import type { Assignment as ShownAssignment, Work, WorkState, WorkSummary } from '../../contract/work.ts'
 import { promptNeeds } from '../dispatch/holds.ts'
@@ -40,6 +41,7 @@ function toWorkSummary(
   row: WorkRow,
   admissions = row.status === 'queued' ? admissionsOf(team, row.groupId) : undefined,
 ): WorkSummary {
+  const standing = { ...standingOf(team, row), state: workState(team, row) }
   return {
     id: row.id,
     groupId: row.groupId,
@@ -52,13 +54,12 @@ function toWorkSummary(
     createdAt: row.createdAt,
     startedAt: row.startedAt,
     endedAt: row.endedAt,
-    state: workState(team, row),
     touchedAt: row.touchedAt,
     usage: workUsage(team, row.id),
     ...judge(row),
     caveat: caveatOf(row),
-    ...standingOf(team, row),
-    hindrance: hindranceOf(team, row),
+    ...standing,
+    hindrance: isReviewable(standing) ? hindranceOf(team, row) : null,
   }
 }
 

@@ -14,13 +14,13 @@ export async function find(
 ): Promise<Finding> {
   const { run, head, headTree } = checkout
   const rewritten = made && (await presentFormOf(run, made))
-  if (rewritten) return { commit: rewritten, conflicts: [] }
+  if (rewritten) return { commit: rewritten, conflicts: [], head }
   for (const name of [seen, changes.branch && `refs/heads/${changes.branch}`]) {
     if (name && (await isHeld(run, name, 'any-branch')))
-      return { commit: (await run(['rev-parse', name])).text, conflicts: [] }
+      return { commit: (await run(['rev-parse', name])).text, conflicts: [], head }
   }
   const { tree, conflicts } = await treeToCommit(checkout, changes)
-  return { commit: tree === headTree && conflicts.length === 0 ? head : null, conflicts }
+  return { commit: tree === headTree && conflicts.length === 0 ? head : null, conflicts, head }
 }
 
 export async function isHeld(run: Git, commit: string, where: Parameters<Commits['holds']>[2]): Promise<boolean> {

@@ -28,6 +28,8 @@ export interface Finding {
   commit: string | null
   /** Where there is none, the files in which they and the checked-out commit disagree. */
   conflicts: string[]
+  /** The checked-out commit. Null before the first. */
+  head: string | null
 }
 
 export interface CommitOrder {
