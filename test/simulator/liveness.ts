@@ -26,6 +26,8 @@ function heldUpRuns({ team }, open) {
   const asking = [...team.prompts.values()]
     .map(({ sessionId }) => sessions.get(team, sessionId))
     .flatMap((session) => [session, sessions.find(team, session.parentId) ?? []].flat())
+    // A delegate that has failed asks in its caller's session whether to try again.
+    .flatMap((session) => [session, ...sessions.where(team, "parentId = ? AND state <> 'retired'", session.id)])
   const held = new Set(
     open.filter(
       ({ state, sessionId, wait }) =>
