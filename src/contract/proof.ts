@@ -72,7 +72,7 @@ export interface Proof {
   result: CopyChecks | null
   /** The result's code, with the protected files as they were at the start. */
   knownTests: CopyChecks | null
-  /** The code as it was at the start, with the result's protected files. */
+  /** The code as it was at the start, with the result's protected files if the result passes, and else with its own. */
   startCode: CopyChecks | null
   /** The first 200, with changes and deletions before additions. */
   protectedEdits: ProtectedEdit[]

@@ -146,6 +146,15 @@ describe('npm', () => {
     expect(await judge(steps)).toMatchObject({ finding: 'tests-changed', runs: 3 })
   })
 
+  test('a failure of a test that the work added is not laid on the start', async () => {
+    const judgeGreen = judgeIn({
+      ...NPM_PROJECT,
+      files: { ...NPM_PROJECT.files, 'src/add.js': 'module.exports = (a, b) => a + b\n' },
+    })
+    const judged = await judgeGreen(`echo note > NOTES; echo 'throw new Error("new")' >> test/add.test.js`)
+    expect([judged.finding, passes(judged.startCode), judged.runs]).toEqual(['failed', true, 2])
+  })
+
   test('no change runs nothing', async () => {
     expect(await judge('true')).toMatchObject({ obstacle: { kind: 'no-change' }, runs: 0 })
   })

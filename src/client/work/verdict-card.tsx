@@ -56,7 +56,7 @@ function Evidence({ work, proof }: { work: Work; proof: NonNullable<Work['proof'
   // The old code is meant to fail, so neither outcome is a fault.
   const before = (copy: CopyChecks): Label => [
     'plain',
-    result && passes(result) && !passes(copy) ? t('Fails without the change', '没有此改动则不通过') : outcome(copy)[1],
+    passes(result) && !passes(copy) ? t('Fails without the change', '没有此改动则不通过') : outcome(copy)[1],
   ]
   const runs = [
     { name: t('The result', '结果'), copy: result, labelOf: outcome },
@@ -65,7 +65,13 @@ function Evidence({ work, proof }: { work: Work; proof: NonNullable<Work['proof'
       copy: proof.protectedEditCount > 0 ? knownTests : null,
       labelOf: outcome,
     },
-    { name: t("The old code, with the result's tests", '原有代码，配结果中的测试'), copy: startCode, labelOf: before },
+    {
+      name: passes(result)
+        ? t("The old code, with the result's tests", '原有代码，配结果中的测试')
+        : t('The project as it was at the start', '开始时的项目'),
+      copy: startCode,
+      labelOf: before,
+    },
   ]
   return (
     <>

@@ -32,10 +32,12 @@ export async function prove(
     protectedEditCount: protectedEdits.length,
     addedDependencies,
   }
-  if (isSetUp(result))
-    return { ...proof, knownTests: passes(result) ? await once(knownTests) : null, startCode: await once(startCode) }
+  if (passes(result)) return { ...proof, knownTests: await once(knownTests), startCode: await once(startCode) }
+  // Only the start itself tells whether a failure is old: a test that the work has added fails on the old code too.
+  const start = await once(sides.start)
+  if (isSetUp(result)) return { ...proof, startCode: start }
   // A setup that the work broke is the work's failure. One that never worked says nothing about it.
-  if (isSetUp(await once(sides.start))) return proof
+  if (isSetUp(start)) return proof
   const reason = say('The setup fails, also without this work.', '安装命令失败，即使没有此事项的改动也是如此。')
   return { ...proof, obstacle: { kind: 'no-copy', reason } }
 }
