@@ -20,8 +20,9 @@ test('goals are pasted, edited, moved, removed, paused and stopped, under settin
 
   await button(tab, 'Add goals').click()
   await field(tab, 'Goal 1').fill(
-    '1. Store the orders\n2. Add a search\n\n- Export to CSV\n- Fix the footer\n- Tidy up\n- Write a guide',
+    '# Tonight\n- [x] Done already\n1. Store the orders\n2. Add a search\n\n- Export to CSV\n- Fix the footer\n- Tidy up\n- Write a guide',
   )
+  await shown(tab, 'Leaves out: Done already')
   await button(tab, 'Split into 6 goals').click()
   expect(await faultsOf(tab)).toEqual([])
   await button(tab, 'Add 6 goals').click()

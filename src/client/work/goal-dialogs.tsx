@@ -2,6 +2,7 @@ import { Plus, Split, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
+import { listGoals } from '../../text/goal-list.ts'
 import { call } from '../api/call.ts'
 import { useRead } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -9,9 +10,6 @@ import { Button, IconButton } from '../ui/basics.tsx'
 import { Check, Field, Select, TextArea, useDraft, useKeptDraft } from '../ui/form.tsx'
 import { Dialog } from '../ui/overlays.tsx'
 import { workName } from './name.ts'
-
-/** A bullet, a number or a checkbox, as a pasted list has them. */
-const LIST_MARK = /^\s*(?:[-*•]\s+|\d+[.)]\s+|\d+、)(?:\[ \]\s+)?/
 
 export function AddGoalsDialog({ groupId }: { groupId: string }): ReactNode {
   const { value, set, bind, reset } = useKeptDraft(`goals.${groupId}`, { texts: [''], after: '', chained: false })
@@ -37,7 +35,7 @@ export function AddGoalsDialog({ groupId }: { groupId: string }): ReactNode {
         )}
       </p>
       {texts.map((text, index) => {
-        const lines = text.split('\n').filter((line) => line.trim() !== '')
+        const { goals: listed, leftOut } = listGoals(text)
         const label = t(`Goal ${index + 1}`, `目标 ${index + 1}`)
         return (
           <div key={index} className="co-stack co-tight">
@@ -58,14 +56,17 @@ export function AddGoalsDialog({ groupId }: { groupId: string }): ReactNode {
                 />
               )}
             </div>
-            {lines.length > 1 && (
-              <div>
-                <Button
-                  icon={Split}
-                  onClick={() => replace(index, ...lines.map((line) => line.replace(LIST_MARK, '')))}
-                >
-                  {t(`Split into ${lines.length} goals`, `拆成 ${lines.length} 个目标`)}
+            {listed.length > 1 && (
+              <div className="co-line">
+                <Button icon={Split} onClick={() => replace(index, ...listed)}>
+                  {t(`Split into ${listed.length} goals`, `拆成 ${listed.length} 个目标`)}
                 </Button>
+                {leftOut.length > 0 && (
+                  <span className="co-muted">
+                    {t('Leaves out: ', '将略去：')}
+                    {headline(leftOut.join(' · '))}
+                  </span>
+                )}
               </div>
             )}
           </div>
