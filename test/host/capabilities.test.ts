@@ -238,3 +238,10 @@ test('a team export imports whole, as an editor saved it, or not at all', async 
     '小明-2',
   ])
 })
+
+test('a captain is told of no tool that it lacks', async () => {
+  const { groupId } = await host.team(['lead', 'dev'], { mode: 'command' })
+  await host.say(groupId, 'hello')
+  const [{ system, tools }] = model.of('lead')
+  expect([system, ...tools].join(' ')).not.toMatch(/\bsubagent\b|Use present\b/)
+})

@@ -12,6 +12,7 @@ const TOOL_OF_SECTION = new Map([
   ['tool:goal', 'create_goal'],
   ['tool:jobs', 'job_output'],
   ['mcp-resource-servers', 'read_mcp_resource'],
+  ['ui:deliverable-file-references', 'present'],
 ])
 
 /** These describe DSH's own source and web page, which are no business of a team's agent. */
@@ -70,7 +71,7 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
   const narrowSkills = attachSkills(agent, attachment, keep, dsh.report)
   const isWanted = ({ name }: Named): boolean => {
     if (name.startsWith('mcp:')) return attachment.shows(`mcp__${name.slice(4)}__`)
-    return !HOST_SECTIONS.has(name) && !hidden.has(TOOL_OF_SECTION.get(name) ?? name.match(/^tool:(.*)/)?.[1] ?? '')
+    return !HOST_SECTIONS.has(name) && !hidden.has(TOOL_OF_SECTION.get(name) ?? name.match(/^tool:([^:]*)/)?.[1] ?? '')
   }
   const fitted = (section: Section): Section =>
     section.name === 'plan:policy' && section.text && hidden.has('exit_plan_mode')
@@ -82,11 +83,12 @@ export function equip(dsh: Dsh, agent: Agent, attachment: Attachment, keep: (dis
       async (_assembly, _context, next) => {
         await narrowSkills()
         const assembly = await next()
+        // These also have what couldn't be restricted, or was registered later.
+        for (const tool of assembly.tools ?? []) if (!isShown(tool)) hidden.add(tool.name)
         return {
           ...assembly,
           sections: assembly.sections.filter(isWanted).map(fitted),
           contexts: assembly.contexts.filter(isWanted),
-          // These also have what couldn't be restricted, or was registered later.
           ...(assembly.tools && { tools: assembly.tools.filter(isShown).map(described) }),
         }
       },
