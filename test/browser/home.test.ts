@@ -143,6 +143,23 @@ test('a failing check and a question show why, and are resolved on Home', async 
   await shown(region(tab, 'Finished lately'), 'Fix the sum')
 })
 
+test('a captain that leaves a partial result undecided is told on Home what to do', async () => {
+  const { run } = await shop()
+  const partial = result('The parser is missing.', 'partial')
+  model.script({ lead: [command(assign('a', 'dev')), 'Hm.', 'Hm.'], dev: [partial] })
+  await run('Parse dates')
+  const tab = await open({ name: 'home' })
+  const card = region(tab, 'Needs you').getByRole('group')
+  await shown(card, 'The parser is missing.')
+  const handled = [{ op: 'classify', as: 'change' }, { op: 'acknowledge' }, { op: 'drop', key: 'a' }]
+  model.script({ lead: [command(...handled, { op: 'complete', report: 'Left out.' })] })
+  await button(card, 'Tell the captain').click()
+  await field(tab, 'What should it do?').fill('Do without it')
+  await button(tab.getByRole('dialog'), 'Send').click()
+  await shown(region(tab, 'Finished lately'), 'Parse dates')
+  expect(model.of('lead')[3].latest).toContain('Do without it')
+})
+
 test('a delegation from an ordinary session is approved on Home, and followed on the desk', async () => {
   const dev = await host.agent('dev')
   const [busy, answering] = [gate(), gate('The answer.')]

@@ -12,7 +12,7 @@ test.for([true, false])('with unattended %s, no other work, routine or queued ru
   const target = { kind: 'group', id: busy }
   await host.call('routine.create', { name: 'Often', target, text: 'hi', cron: '*/5 * * * *', timeZone: 'UTC' })
   host.model.script({ boss: [silence] })
-  await host.call('work.create', { groupId: busy, goal: 'cut off' })
+  const { id: cutOff } = await host.call('work.create', { groupId: busy, goal: 'cut off' })
   await host.model.asked('boss')
 
   host.options = { errand: new Set() }
@@ -26,6 +26,10 @@ test.for([true, false])('with unattended %s, no other work, routine or queued ru
   expect(new Set(host.model.requests.map(goalOf))).toEqual(new Set(['ours']))
   expect((await host.call('routine.list', {})).routines[0].runs).toEqual([])
   expect(await host.call('work.get', { workId: ids[0] })).toMatchObject({ state: 'queued', paused: false })
+  // What it offers to resume is a work, since it can run nothing else.
+  expect((await host.call('group.status', { groupId: busy })).needs).toMatchObject([
+    { workId: cutOff, text: { en: expect.stringMatching(unattended ? /goes on when you start/ : /until you resume/) } },
+  ])
 
   host.options = {}
   await host.restart()

@@ -47,8 +47,8 @@ test.for(['open', 'command'])(
     await expect.poll(() => log().catch(() => '')).toBe('once\n')
     const calls = host.model.requests.length
     await host.restart()
-    const [need] = (await host.rest(groupId)).needs
-    expect(need.kind).toBe('unknown-effects')
+    const [need, ...others] = (await host.rest(groupId)).needs
+    expect([need.kind, others]).toEqual(['unknown-effects', []])
     expect(host.model.requests).toHaveLength(calls)
     await host.call('dispatch.confirm', { dispatchId: need.dispatchId })
     const status = await host.rest(groupId)

@@ -7,11 +7,11 @@ import { Field, TextArea, useKeptDraft } from '../ui/form.tsx'
 import { Dialog, showDialog, toast } from '../ui/overlays.tsx'
 import { commentsOn, editComment, toSent, written } from './comments.ts'
 
-export function askForChanges(workId: string): void {
-  showDialog(<ReviewDialog workId={workId} />)
+export function askForChanges(workId: string, title = t('Request changes', '要求修改')): void {
+  showDialog(<ReviewDialog workId={workId} title={title} />)
 }
 
-function ReviewDialog({ workId }: { workId: string }): ReactNode {
+function ReviewDialog({ workId, title }: { workId: string; title: string }): ReactNode {
   const comments = written(commentsOn(workId).useValue())
   const { value, bind, reset } = useKeptDraft(`review.${workId}`, { text: '' })
   const text = value.text.trim()
@@ -25,7 +25,7 @@ function ReviewDialog({ workId }: { workId: string }): ReactNode {
   }
   return (
     <Dialog
-      title={t('Request changes', '要求修改')}
+      title={title}
       action={t('Send to the team', '发送给团队')}
       ready={text !== '' || comments.length > 0}
       run={send}

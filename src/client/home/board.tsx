@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import type { Need } from '../../contract/groups.ts'
-import type { Board } from '../../contract/home.ts'
+import type { Board, OpenWork } from '../../contract/home.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { useFreshOnFocus, useRead } from '../api/queries.ts'
 import { t } from '../language.ts'
@@ -16,7 +16,7 @@ import { typedSearch } from './search.tsx'
 interface Morning extends Board {
   needs: Need[]
   toReview: WorkSummary[]
-  heldUp: Board['open']
+  heldUp: OpenWork[]
   isKnown: boolean
   error: Error | null
 }
@@ -31,11 +31,13 @@ export function useMorning(): Morning {
   const { open = [], queued = [], finished = [] } = board.data ?? {}
   const listed = new Set([...needs.map(({ workId }) => workId), ...toReview.map(({ id }) => id)])
   const isUnlisted = ({ id, state }: WorkSummary): boolean => state === 'running' || !listed.has(id)
+  // One that waits with no need of its own is held by its group's, such as a pause.
+  const moves = (work: OpenWork): boolean => work.state === 'running' && !isHeldUp(work)
   return {
     needs,
     toReview,
-    heldUp: open.filter(isHeldUp),
-    open: open.filter((work) => isUnlisted(work) && !isHeldUp(work)),
+    heldUp: open.filter((work) => isUnlisted(work) && !moves(work)),
+    open: open.filter(moves),
     queued: queued.filter(isUnlisted),
     finished: finished.filter(isUnlisted),
     isKnown: [inbox, board, reviews].every(({ data }) => data !== undefined),

@@ -37,7 +37,7 @@ export function useSteps(need: Need, hasChanges: boolean): Step[] {
     case 'allowance':
       return [goOn]
     case 'halted':
-      return [canRun ? goOn : openSettings]
+      return canRun ? [goOn, [t('Tell the captain', '告诉队长'), () => tellCaptain(need)]] : [openSettings]
     case 'budget':
       return workId ? [goOn] : [[t('Edit the budget', '修改预算'), () => editBudget(groupId)]]
     case 'queue':
@@ -84,6 +84,17 @@ export function useSteps(need: Need, hasChanges: boolean): Step[] {
     case 'prompt':
       return []
   }
+}
+
+function tellCaptain({ id, groupId, workId }: Need): void {
+  askForText({
+    title: t('Tell the captain', '告诉队长'),
+    label: t('What should it do?', '它该怎么做？'),
+    multiline: true,
+    keptAs: id,
+    action: t('Send', '发送'),
+    run: (text) => call('group.send', { groupId: groupId ?? '', workId, text }),
+  })
 }
 
 function movesOn({ assignment, revision }: Need, canRun: boolean): Step[] {

@@ -37,7 +37,11 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
     if (paused) return [t('Resume', '恢复'), () => task.mutate(() => call('work.resume', { workId })), true]
     if (startedAt === null) return isOpen ? [t('Edit the goal', '编辑目标'), () => editWork(work), false] : null
     if (state === 'stopped' && !discarded)
-      return [t('Take it up again…', '重新处理…'), () => askForChanges(workId), false]
+      return [
+        t('Take it up again…', '重新处理…'),
+        () => askForChanges(workId, t('Take it up again', '重新处理')),
+        false,
+      ]
     return isOpen ? [t('Stop', '停止'), () => stopWork(work), false] : null
   })()
   return (

@@ -6,7 +6,7 @@ import { needsHuman } from '../../contract/faults.ts'
 import { isOpen, type Dispatch, type GroupStatus } from '../../contract/groups.ts'
 import type { Remote } from './remote.ts'
 
-const GONE = 'DSH stopped before this had finished. What you sent is stored; resume the group once DSH is back.'
+const GONE = 'DSH stopped before this had finished. What you sent is stored, and "cohort inbox" says how it goes on.'
 
 export class Changes extends EventEmitter<{ change: []; live: [LiveRun] }> {
   private count = 0

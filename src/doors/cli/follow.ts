@@ -1,6 +1,8 @@
 // Follows one work until it has ended, or can't go on without the human.
 import { toCohortError } from '../../contract/errors.ts'
-import { isOpen, type GroupStatus, type Message, type Need } from '../../contract/groups.ts'
+import { needsHuman } from '../../contract/faults.ts'
+import { isOpen, type Dispatch, type GroupStatus, type Message, type Need } from '../../contract/groups.ts'
+import { describeOutage, standstillOf } from '../../contract/standstill.ts'
 import type { Work, WorkSummary } from '../../contract/work.ts'
 import { durationPhrase } from '../../text/duration.ts'
 import { askInPlace, canReplyTo, needWithReplies } from './ask.ts'
@@ -8,7 +10,7 @@ import { Changes, isMoving } from './changes.ts'
 import { EXIT } from './exit.ts'
 import { nameHere, namesOf, type NameOf } from './naming.ts'
 import { nameOfNeed, needLines } from './needs.ts'
-import { note, print, showProgress, styled } from './output.ts'
+import { note, oneLine, print, showProgress, styled } from './output.ts'
 import { commitWork } from './review.ts'
 import type { Session } from './session.ts'
 import { Transcript } from './transcript.ts'
@@ -110,6 +112,7 @@ async function untilAtRest(
     const changes = await Changes.of(remote, groupId, finished.signal)
     changes.on('live', (run) => tools.set(run.dispatchId, run.tools))
     let hasAsked = false
+    const noteOutage = outageTeller()
     // The outcome tells of the verdict, a question is asked in place, and the terminal shows what was typed.
     const isShownElsewhere = ({ about, author, text }: Message, { needs }: GroupStatus): boolean =>
       about?.kind === 'verdict' ||
@@ -125,6 +128,7 @@ async function untilAtRest(
       }
       const work = status.works.find(({ id }) => id === workId)
       const steps = status.dispatches.filter((dispatch) => dispatch.workId === workId)
+      if (!json) noteOutage(steps)
       const needs = work ? needsOfWork(work, status) : []
       const waitsItsTurn = work?.state === 'queued' && !work.paused && needs.length === 0
       const moves = isMoving(waitsItsTurn ? status.dispatches : steps, status)
@@ -145,6 +149,18 @@ async function untilAtRest(
     clearInterval(ticker)
     showProgress('')
     finished.abort()
+  }
+}
+
+/** Says why a work stands still, once for each kind of fault. A pipe has no progress line to show it. */
+function outageTeller(): (steps: Dispatch[]) => void {
+  const told = new Set<string>()
+  return (steps) => {
+    if (!steps.some(({ state, fault }) => isOpen(state) && fault)) told.clear()
+    const wait = standstillOf(steps)
+    if (wait?.for !== 'provider' || needsHuman(wait.fault) || told.has(wait.fault.kind)) return
+    told.add(wait.fault.kind)
+    note([styled('yellow', oneLine(describeOutage(wait.fault, wait.nextTryAt, 'en').en))])
   }
 }
 

@@ -2,7 +2,8 @@
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import type { Command } from 'commander'
-import { isOpen, type GroupStatus } from '../../contract/groups.ts'
+import { isOpen, type Dispatch, type GroupStatus } from '../../contract/groups.ts'
+import { describeOutage, standstillOf } from '../../contract/standstill.ts'
 import { textOf } from './arguments.ts'
 import { isMoving } from './changes.ts'
 import { namesOf } from './naming.ts'
@@ -63,10 +64,13 @@ export function addGroupCommands(program: Command): void {
       const status = await remote().call('group.status', { groupId: await idOf(group) })
       const nameOf = await namesOf(remote())
       const open = status.dispatches.filter(({ state }) => isOpen(state))
+      const runsOf = (workId: string | null): string[] =>
+        open.filter((run) => run.workId === workId).map((run) => `${nameOf(run.agentId)}: ${stateOfRun(run)}`)
+      const works = status.works.length > 0 ? status.works : [status.work ?? []].flat()
       show(status, () => [
         summaryOf(status),
-        ...(status.work ? [`Work (${status.work.state}): ${status.work.goal}`] : []),
-        ...open.map(({ agentId, state, wait }) => `${nameOf(agentId)}: ${state}${wait ? ` (${wait.for})` : ''}`),
+        ...works.flatMap(({ id, state, goal }) => [`Work (${state}): ${goal}`, ...runsOf(id)]),
+        ...runsOf(null),
         ...status.needs.map((need) => `Needs you: ${need.text.en}`),
       ])
     })
@@ -109,8 +113,14 @@ export function addGroupCommands(program: Command): void {
     })
 }
 
+function stateOfRun({ state, wait }: Dispatch): string {
+  if (wait?.for === 'provider') return `waiting. ${describeOutage(wait.fault, wait.nextTryAt, 'en').en}`
+  return wait ? `${state} (${wait.for})` : state
+}
+
 function summaryOf(status: GroupStatus): string {
   if (status.paused) return 'Paused.'
+  if (standstillOf(status.dispatches)?.for === 'provider') return 'Waiting for a model.'
   if (isMoving(status.dispatches, status)) return 'Running.'
   return status.needs.length > 0 ? 'Waiting for you.' : 'Nothing is running.'
 }

@@ -9,7 +9,7 @@ import { askInPlace, canReplyTo, needWithReplies, reply } from './ask.ts'
 import { EXIT } from './exit.ts'
 import { followWork, needsOfWork } from './follow.ts'
 import { findWork, groupsInView, nameHere, namesOf, namesWork, rowContexts } from './naming.ts'
-import { choicesOf, nameOfNeed } from './needs.ts'
+import { choicesOf, fittedBy, nameOfNeed } from './needs.ts'
 import { note, print, styled, type Line } from './output.ts'
 import { withHost, type Session } from './session.ts'
 import { workCommand } from './work-commands.ts'
@@ -110,7 +110,8 @@ async function findNeeds(session: Session, words: string[]): Promise<{ needs: Ne
   const [first = '', ...rest] = words
   if (namesWork(first)) {
     const work = await findWork(session, first, '')
-    return { needs: needsOfWork(work, await remote.call('group.status', { groupId: work.groupId })), said: rest }
+    const own = needsOfWork(work, await remote.call('group.status', { groupId: work.groupId }))
+    return { needs: fittedBy(own, rest), said: rest }
   }
   const { needs } = await remote.call('inbox.list', {})
   // Several groups may wait for one provider, and one try serves them all.

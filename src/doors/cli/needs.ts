@@ -33,6 +33,7 @@ export function choicesOf(need: Need): Choice[] {
   const { id, kind, prompt, dispatchId = '', workId = '', revision } = need
   const groupId = need.groupId ?? ''
   const goOn = choice('continue', 'let it go on', (call) => call('group.continue', { groupId, needId: id }))
+  const tellCaptain: Choice['run'] = (call, text) => call('group.send', { groupId, workId: need.workId, text })
   const switchRoutine = (word: string, does: string, enabled: boolean): Choice =>
     choice(word, does, (call) => call('routine.setEnabled', { routineId: id, enabled }))
   switch (kind) {
@@ -56,8 +57,9 @@ export function choicesOf(need: Need): Choice[] {
         ),
       ]
     case 'allowance':
-    case 'halted':
       return [goOn]
+    case 'halted':
+      return [goOn, { word: 'tell', does: 'tell the captain', takes: 'what to do', run: tellCaptain }]
     case 'budget':
       return workId ? [goOn] : []
     case 'predecessor':
@@ -68,7 +70,7 @@ export function choicesOf(need: Need): Choice[] {
     case 'plan':
       return [
         choice('approve', 'let the plan run', (call) => call('work.approvePlan', { workId, revision })),
-        changes('tell the captain', (call, text) => call('group.send', { groupId, workId, text })),
+        changes('tell the captain', tellCaptain),
       ]
     case 'acceptance':
       return [
@@ -135,6 +137,12 @@ export function readReply(need: Need, words: string[]): (call: CallAction) => Pr
   // "accept only if…" must not accept.
   if (chosen && Boolean(chosen.takes) === Boolean(text)) return (call) => chosen.run(call, text)
   throw invalid(`Reply with ${choices.map(usageOf).join(' or ')}.`)
+}
+
+/** The needs that `words` could be a reply to. If there is none, all: the refusal then says what would fit. */
+export function fittedBy(needs: Need[], [word = '']: string[]): Need[] {
+  const fitting = needs.filter((need) => questionsOf(need).length > 0 || choiceCalled(choicesOf(need), word))
+  return fitting.length > 0 ? fitting : needs
 }
 
 /** By its word or the start of that. "yes" is the first choice, and "no" refuses where there is a way to. */

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import type { Command } from 'commander'
 import { CohortError, invalid, refused } from '../../contract/errors.ts'
 import type { Group } from '../../contract/groups.ts'
+import type { WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { millisecondsOf, repeatable, textOf } from './arguments.ts'
 import { followWork, type Following } from './follow.ts'
@@ -139,13 +140,17 @@ async function addGoals(session: Session, goals: string[], { check: checks, afte
 
 async function listWorks(session: Session, all: boolean | undefined): Promise<void> {
   const groups = await groupsInView(session)
-  const found = await worksOf(session.remote, groups)
+  const [found, board] = await Promise.all([worksOf(session.remote, groups), session.remote.call('work.board', {})])
+  const placeOf = ({ id }: WorkSummary): number => board.queued.findIndex((work) => work.id === id)
   const works = groups.flatMap(({ id }) => {
     const own = found.filter(({ groupId }) => groupId === id)
     const earlier = own.filter((work) => !all && hasEnded(work) && !work.readyToReview).slice(SETTLED_LISTED)
-    return own.filter((work) => !earlier.includes(work)).toReversed()
+    // The queue comes last, in the order in which it starts.
+    return own
+      .filter((work) => !earlier.includes(work))
+      .toSorted((a, b) => placeOf(a) - placeOf(b) || a.number - b.number)
   })
-  const contexts = await rowContexts(session, works, await session.remote.call('work.board', {}))
+  const contexts = await rowContexts(session, works, board)
   print(session.json, { works }, () =>
     groups.flatMap(({ id, title, workspace }) => {
       const own = works.filter(({ groupId }) => groupId === id)

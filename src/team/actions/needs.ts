@@ -1,6 +1,6 @@
 import { explainFault, needsHuman } from '../../contract/faults.ts'
 import type { Hold, Need } from '../../contract/groups.ts'
-import { say } from '../../contract/phrase.ts'
+import { say, type Phrase } from '../../contract/phrase.ts'
 import { headline } from '../../text/clip.ts'
 import { agentOf } from '../agents/store.ts'
 import { HOLD_TEXT, holdOf, promptNeeds, WORK_HOLD_TEXT } from '../dispatch/holds.ts'
@@ -48,13 +48,16 @@ function holdNeeds(team: Team, groupId: string): Need[] {
   for (const dispatch of openDispatches(team, groupId)) {
     const isPausedInWait = team.outages.waitOf(dispatch.id)?.for === 'paused'
     const hold = dispatch.state === 'queued' ? holdOf(team, dispatch) : isPausedInWait && 'paused'
-    if (!hold) continue
+    // A host on an errand can run only works, so there is nothing else to resume on it.
+    if (!hold || (hold === 'interrupted' && team.errand && dispatch.workId === null)) continue
     const need = describeHold(team, hold, dispatch)
     const agentIds = [...new Set([...(needs.get(need.id)?.agentIds ?? []), dispatch.agentId])]
     needs.set(need.id, { ...need, groupId, agentIds })
   }
   const ofGroup = [
-    interruptedDiscussions(team, groupId).length > 0 && ({ kind: 'interrupted', text: HOLD_TEXT.interrupted } as const),
+    !team.errand &&
+      interruptedDiscussions(team, groupId).length > 0 &&
+      ({ kind: 'interrupted', text: HOLD_TEXT.interrupted } as const),
     works.first(team, "status = 'queued' AND groupId = ?", groupId) && queueHold(team, groupId),
   ]
   for (const hold of ofGroup) {
@@ -71,9 +74,17 @@ function describeHold(team: Team, kind: Hold, dispatch: DispatchRow): Omit<Need,
   const workId = dispatch.workId ?? undefined
   if (kind === 'allowance') return { id: `${kind}:${id}:${allowance}`, kind, text: HOLD_TEXT[kind], workId }
   if (kind === 'paused' && !group.paused) return { id: `${kind}:${id}`, kind, text: WORK_HOLD_TEXT[kind], workId }
+  if (kind === 'interrupted' && team.errand)
+    return { id: `${kind}:${id}`, kind, text: withoutHost(group.settings), workId }
   if (kind === 'budget' && !isStoppedByBudget(team, group))
     return { id: `${kind}:${id}:${tokens}`, kind, text: WORK_HOLD_TEXT[kind], workId }
   return { id: `${kind}:${group.id}`, kind, text: HOLD_TEXT[kind] }
+}
+
+function withoutHost({ unattended }: { unattended: boolean }): Phrase {
+  return unattended
+    ? say('DSH is not running. This work goes on when you start it.', 'DSH 未在运行。启动后此事项将继续。')
+    : say('DSH is not running, and this work waits until you resume it.', 'DSH 未在运行，此事项等待你恢复。')
 }
 
 /** One for each provider that runs wait for and that only the human can mend. It stays while a probe is out. */

@@ -21,8 +21,14 @@ export function workNeeds(team: Team, groupId: string): Need[] {
     .flatMap(({ id: workId }) => {
       const work = loadWork(team, workId)
       const needs = [
-        ...haltNeeds(workId, work.inbox, () => work.settings.captainId),
-        ...waitsFor(work).map((waiting) => toNeed(team, work, waiting)),
+        ...haltNeeds(workId, work.inbox, () => work.settings.captainId).map((halt) => ({
+          ...halt,
+          grounds: unfinishedResults(work),
+        })),
+        // An assignment that allows no move waits for a call to be confirmed, which is a need already.
+        ...waitsFor(work)
+          .map((waiting) => toNeed(team, work, waiting))
+          .filter(({ assignment }) => assignment?.moves.length !== 0),
       ]
       return needs.map((need) => ({ ...need, workId }))
     })
@@ -31,6 +37,13 @@ export function workNeeds(team: Team, groupId: string): Need[] {
 
 function haltNeeds(id: string, { captain }: Inbox, captainId: () => string): GroupNeed[] {
   return captain.is === 'halted' ? [need('halted', id, captain.reason, [captainId()])] : []
+}
+
+/** What the captain has left undecided. */
+function unfinishedResults({ assignments }: Work): Ground[] {
+  return assignments.flatMap(({ state, result }) =>
+    state === 'needs-decision' && result?.summary ? [{ kind: 'words', markdown: result.summary } as const] : [],
+  )
 }
 
 function toNeed(team: Team, work: Work, waiting: Waiting): GroupNeed {
