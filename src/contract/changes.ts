@@ -2,7 +2,7 @@
 import * as z from 'zod'
 import { change, read } from './action.ts'
 import { filledText, id } from './fields.ts'
-import type { Phrase } from './phrase.ts'
+import { say, type Phrase } from './phrase.ts'
 import type { WorkSummary } from './work.ts'
 
 /** A larger file has no text in `work.fileChange`, and is fetched from the route `work-file`. */
@@ -69,12 +69,21 @@ export type CommitFailure = (
   head?: string | null
 }
 
-/** A conflict with the checked-out commit, or what stopped the last try to commit on top of that. */
+/** A predecessor that has to be committed first, a conflict with the checked-out commit, or what stopped the last try to commit on top of that. */
 export interface Hindrance {
-  kind: CommitFailure['kind']
+  kind: CommitFailure['kind'] | 'predecessor'
   text: Phrase
   /** Whether `work.reopen` has the team mend it. */
   canReopen: boolean
+}
+
+const COMMIT_FAILED = say('Commit failed', '提交失败')
+
+export const HINDRANCE_NAMES: Record<Hindrance['kind'], Phrase> = {
+  predecessor: say('Commit later', '稍后提交'),
+  conflict: say('Conflict', '有冲突'),
+  checks: COMMIT_FAILED,
+  hook: COMMIT_FAILED,
 }
 
 /** `commit` is null if the checked-out one had the changes already. */

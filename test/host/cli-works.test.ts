@@ -97,7 +97,30 @@ describe('on a host that runs', () => {
     expect((await cohort('inbox')).stdout).toMatch(
       /your branch in a\.txt\.\n[^]*cohort answer 1 accept[^]*cohort comment 1 --rebase/,
     )
-    await cohort('discard')
+    git(cwd, 'reset', '--quiet', '--hard', 'HEAD~')
+    expect((await cohort('queue')).stdout).toMatch(/1 +To accept.*\n +The project has no check\./)
+    expect(await cohort('commit', '1', '-y')).toMatchObject({ status: 0, stderr: 'The project has no check.\n' })
+  })
+
+  test('an outage is named by watch and status, and the queue is listed in its order', async () => {
+    const { group } = await host.call('project.open', { workspace: cwd })
+    model.script({ captain: [{ error: [429, 'Slow down'], retryAfter: 600 }, asking] })
+    const { ids } = await host.call('work.create', { groupId: group.id, goals: ['first', 'second', 'third'] })
+    await host.call('work.update', { workId: ids[1], after: ids[0] })
+    await host.call('work.move', { workId: ids[2], before: ids[1] })
+    const outage = /limiting requests \(HTTP 429: Slow down\)\. Next try at/
+    const watching = cohort('watch', '1')
+    let said = ''
+    watching.child.stderr.on('data', (text) => (said += text))
+    await expect.poll(() => said).toMatch(outage)
+    const { stdout } = await cohort('status', group.id)
+    expect(stdout).toMatch(/^Waiting for a model\.\nWork \(running\): first\nCaptain: waiting\./)
+    expect((await cohort('queue')).stdout).toMatch(/first\n.*\n.*third\n.*second\n +It starts once work 1/)
+    for (const workId of ids.slice(1)) await host.call('work.stop', { workId })
+    const { dispatches } = await host.call('group.status', { groupId: group.id })
+    await host.call('dispatch.retry', { dispatchId: dispatches[0].id })
+    expect((await watching).status).toBe(3)
+    await cohort('stop', group.id)
   })
 
   test.runIf(process.platform === 'linux')(

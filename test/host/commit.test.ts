@@ -104,11 +104,36 @@ test('three works from one base are committed in turn: one cleanly, one that con
   expect([git(workspace, 'for-each-ref').includes(conflicting.id), await ready(groupId)]).toEqual([false, []])
 })
 
+test('after a move onto the new base, each owner gets back the conflict markers that it left', async () => {
+  const { groupId, workspace } = await teamIn({ one: 'old\n', two: 'old\n' }, { worktrees: true })
+  model.script({
+    lead: [command(assign('a', 'dev'), assign('b', 'ada')), complete()],
+    dev: [bash('echo work > one'), result()],
+    ada: [bash('echo work > two'), result()],
+  })
+  const { id: workId } = await completed((await host.call('work.create', { groupId, goal: 'Both' })).id)
+  await writeFiles(workspace, { one: 'mine\n', two: 'mine\n' })
+  git(workspace, 'commit', '--quiet', '--all', '--message', 'Mine')
+
+  model.reset()
+  model.script({
+    lead: [complete()],
+    dev: [result(), bash('echo both > one'), result()],
+    ada: [bash('echo both > two'), result()],
+  })
+  await host.call('work.reopen', { workId })
+  await completed(workId)
+  expect(model.of('dev')[1].latest).toContain('while these files have conflict markers: one.')
+  expect([model.of('ada').length, model.of('lead').length]).toEqual([2, 1])
+  await host.call('work.apply', { workId })
+  expect(git(workspace, 'show', 'HEAD:one', 'HEAD:two')).toBe('both\nboth')
+})
+
 test('a work that comes after another is committed after it, and a kill in a commit makes no second one', async () => {
   const { groupId, workspace } = await teamIn({ base: '' }, { worktrees: true })
   const first = await work(groupId, 'First', 'echo 1 > one')
   const { id: workId } = await work(groupId, 'Second', 'cp one two; echo 2 > one', { after: first.id })
-  expect(await hindranceOf(workId)).toBeNull()
+  expect(await hindranceOf(workId)).toMatchObject({ kind: 'predecessor', canReopen: false })
   await expect(host.call('work.apply', { workId })).rejects.toThrow('It comes after work 1')
 
   for (const [id, name] of [

@@ -146,6 +146,7 @@ export function WorkFacts({ work }: { work: WorkSummary }): ReactNode {
 /** Files that are in no repository can only be read and accepted, on the work's page. */
 function CommitButton({ work }: { work: WorkSummary }): ReactNode {
   const { data } = useRead('group.branch', { groupId: work.groupId })
+  if (work.hindrance?.kind === 'predecessor') return null
   // After a failed check or hook, the dialog has the output, and another try may pass.
   if (work.hindrance?.kind === 'conflict' && work.hindrance.canReopen)
     return <ReopenButton workId={work.id} kind="conflict" />

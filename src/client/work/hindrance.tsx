@@ -1,6 +1,6 @@
 // What is known to stop a work's commit, and the way on.
 import type { ReactNode } from 'react'
-import type { Hindrance } from '../../contract/changes.ts'
+import { HINDRANCE_NAMES, type Hindrance } from '../../contract/changes.ts'
 import type { WorkSummary } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
@@ -9,7 +9,7 @@ import { Button, Tag } from '../ui/basics.tsx'
 import { toast } from '../ui/overlays.tsx'
 
 export function HindranceTag({ kind }: Pick<Hindrance, 'kind'>): ReactNode {
-  return <Tag tone="warn">{kind === 'conflict' ? t('Conflict', '有冲突') : t('Commit failed', '提交失败')}</Tag>
+  return <Tag tone="warn">{inLanguage(HINDRANCE_NAMES[kind])}</Tag>
 }
 
 export function HindranceRemark({ text }: Pick<Hindrance, 'text'>): ReactNode {

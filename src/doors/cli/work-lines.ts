@@ -1,5 +1,5 @@
 // A work as the terminal shows it.
-import type { ChangeSize, FileDiff } from '../../contract/changes.ts'
+import { HINDRANCE_NAMES, type ChangeSize, type FileDiff } from '../../contract/changes.ts'
 import { costPhrase } from '../../contract/cost.ts'
 import { isJob, isOpen, type Dispatch, type DispatchKind } from '../../contract/groups.ts'
 import { VERDICT_NAMES, type Verdict } from '../../contract/proof.ts'
@@ -56,7 +56,7 @@ export function activityOf(dispatches: Dispatch[], nameOf: NameOf, toolsOf?: Map
 function stateOf({ state, applied, discarded, readyToReview, paused, hindrance }: WorkSummary): Span {
   if (applied || discarded) return styled('dim', applied ? 'Committed' : 'Discarded')
   if (paused) return styled('yellow', 'Paused')
-  if (hindrance) return styled('yellow', hindrance.kind === 'conflict' ? 'Conflict' : 'Commit failed')
+  if (hindrance) return styled('yellow', HINDRANCE_NAMES[hindrance.kind].en)
   if (readyToReview && state === 'completed') return styled('bold', 'To review')
   return styled(STATES[state][1], STATES[state][0])
 }
@@ -86,11 +86,13 @@ export function workTable(works: WorkSummary[], contexts: Map<string, RowContext
   return works.flatMap((work, index) => [rows[index] ?? '', ...remarksOn(work, contexts.get(work.id))])
 }
 
-function remarksOn({ id, caveat, hindrance, applied, discarded }: WorkSummary, more?: RowContext): Line[] {
+function remarksOn(work: WorkSummary, more?: RowContext): Line[] {
+  const { id, state, verdictNote, caveat, hindrance, applied, discarded } = work
   const { name = id, standstill } = more ?? {}
   const wait =
     standstill?.for === 'provider' ? describeOutage(standstill.fault, standstill.nextTryAt, 'en') : WAITS_FOR_PLACE
-  const said = [standstill && wait, !applied && !discarded && caveat, hindrance?.text]
+  const doubt = state === 'awaiting-acceptance' ? verdictNote : !applied && !discarded && caveat
+  const said = [standstill && wait, work.after !== null && work.wait, doubt, hindrance?.text]
   return [
     ...said.flatMap((phrase) => (phrase ? [[UNDER_ROW, styled('yellow', oneLine(phrase.en))]] : [])),
     ...nextSteps(hindrance?.canReopen ? [rebaseStep(name)] : [], UNDER_ROW),

@@ -13,6 +13,7 @@ import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
 import { checkFreshCopy } from './copies.ts'
 import { changedFiles, changesetOf } from './files.ts'
+import { commitFirst, uncommittedPredecessor } from './hindrance.ts'
 import { commitObstacle } from './rules/landing.ts'
 import { checksOf, findingOf } from './rules/verdict.ts'
 import { readStandings } from './standing.ts'
@@ -132,17 +133,13 @@ async function whatToCommit(team: Team, work: WorkRow): Promise<Changeset | Phra
   return waiting ?? changesetOf(team, work, sides) ?? NO_REPOSITORY
 }
 
-/** One that changed nothing stands for its own predecessor. */
-async function predecessorObstacle(team: Team, { after }: WorkRow): Promise<Phrase | null> {
-  const predecessor = works.find(team, after)
-  if (!predecessor) return null
-  await readStandings(team, [predecessor])
-  const { changed, applied, discarded } = standingOf(team, predecessor)
-  if (changed === null) return predecessorObstacle(team, predecessor)
-  const { number } = predecessor
-  return applied || discarded
-    ? null
-    : say(`It comes after work ${number}. Commit that one first.`, `它接续于事项 ${number}。请先提交该事项。`)
+async function predecessorObstacle(team: Team, work: WorkRow): Promise<Phrase | null> {
+  for (let row = works.find(team, work.after); row; row = works.find(team, row.after)) {
+    await readStandings(team, [row])
+    if (standingOf(team, row).changed) break
+  }
+  const first = uncommittedPredecessor(team, work)
+  return first && commitFirst(first)
 }
 
 /** None where these very files were checked, or no copy can be made. A failure that the human has accepted stays accepted. */

@@ -35,7 +35,7 @@ function failureOf(team: Team, { key, repeats, feedback }: Assignment, last: Dis
   const after = say(`after ${repeats + 1} ${repeats === 0 ? 'attempt' : 'attempts'}`, `尝试 ${repeats + 1} 次后`)
   if (conflicts?.length) {
     return {
-      text: say(`"${key}" conflicts with the other results ${after.en}.`, `“${key}”${after.zh}仍与其他结果冲突。`),
+      text: say(`"${key}" still has conflicts ${after.en}.`, `“${key}”${after.zh}仍有冲突。`),
       grounds: [{ kind: 'files', paths: conflicts }],
     }
   }

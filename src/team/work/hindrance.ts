@@ -9,6 +9,9 @@ import { works, type WorkRow } from './store.ts'
 const FILES_NAMED = 3
 
 export function hindranceOf(team: Team, work: WorkRow): Hindrance | null {
+  // It builds on its predecessor, and so may well conflict with a branch that lacks that.
+  const first = uncommittedPredecessor(team, work)
+  if (first) return { kind: 'predecessor', text: commitFirst(first), canReopen: false }
   const failure = presentFailure(team, work)
   if (!failure) return null
   const canReopen = failure.kind !== 'conflict' || work.repository !== null
@@ -17,19 +20,24 @@ export function hindranceOf(team: Team, work: WorkRow): Hindrance | null {
 
 function presentFailure(team: Team, work: WorkRow): CommitFailure | null {
   const known = standings.find(team, work.id)
-  // It builds on its predecessor, and so may well conflict with a branch that lacks that.
-  if (known?.round !== work.round || awaitsPredecessor(team, work)) return null
+  if (known?.round !== work.round) return null
   const { conflicts: files = [], head } = known.changed ?? {}
   if (files.length > 0) return { kind: 'conflict', files }
   const { failure } = work.landing
   return failure && failure.kind !== 'conflict' && failure.head === head ? failure : null
 }
 
-function awaitsPredecessor(team: Team, { after }: WorkRow): boolean {
+/** One that changed nothing stands for its own predecessor. */
+export function uncommittedPredecessor(team: Team, { after }: WorkRow): WorkRow | null {
   const predecessor = works.find(team, after)
-  if (!predecessor) return false
+  if (!predecessor) return null
   const { changed, applied, discarded } = standingOf(team, predecessor)
-  return changed === null ? awaitsPredecessor(team, predecessor) : !applied && !discarded
+  if (changed === null) return uncommittedPredecessor(team, predecessor)
+  return applied || discarded ? null : predecessor
+}
+
+export function commitFirst({ number }: WorkRow): Phrase {
+  return say(`It comes after work ${number}. Commit that one first.`, `它接续于事项 ${number}。请先提交该事项。`)
 }
 
 function summarise(failure: CommitFailure, canReopen: boolean): Phrase {

@@ -15,10 +15,13 @@ import { lookAt } from './look.ts'
 import { openFolder, setUp } from './ready.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
+import { ownerOf } from './rules/landing.ts'
 import { workerSeat } from './runs.ts'
-import { assignments, assignmentsOf, works } from './store.ts'
+import { assignments, assignmentsOf, loadWork, works } from './store.ts'
 import { verify } from './verify.ts'
 import { findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
+
+type Obstacle = Pick<HandIn, 'conflicts' | 'checkRun'>
 
 export const workJobs: Record<JobName, JobKind> = {
   setup: {
@@ -50,13 +53,16 @@ export const workJobs: Record<JobName, JobKind> = {
     title: say('A merge', '合并'),
     needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
     perform: (team, job, signal) =>
-      publish(team, job, signal, (worktree) => recheckMerged(team, job, worktree, signal)),
+      publish(team, job, signal, async (worktree) => {
+        const conflicts = await leftUnresolved(team, job, worktree)
+        return conflicts.length > 0 ? { conflicts } : recheckMerged(team, job, worktree, signal)
+      }),
   },
   revert: {
     ...reportToWork,
     title: say("Taking undone files out of the work's branch", '从事项分支移除已撤销的改动'),
     needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
-    perform: (team, job, signal) => publish(team, job, signal, async () => undefined),
+    perform: (team, job, signal) => publish(team, job, signal, async () => null),
   },
   apply: {
     ...reportToWork,
@@ -92,20 +98,29 @@ function branchAnd({ workId }: DispatchRow, folder: string | null | undefined, .
   return { exclusive: [`branch:${workId}`, ...others], slot: false, workspace: folder ? realFolder(folder) : null }
 }
 
-/** Brings the worktree and the work's branch level, unless they conflict or `findFailure` finds one. */
+/** Brings the worktree and the work's branch level, unless they conflict or `findObstacle` finds one. */
 async function publish(
   team: Team,
   job: DispatchRow,
   signal: AbortSignal,
-  findFailure: (worktree: Worktree) => Promise<HandIn['checkRun']>,
+  findObstacle: (worktree: Worktree) => Promise<Obstacle | null>,
 ): Promise<HandIn> {
   const worktree = (await openFolder(team, job, signal)) as Worktree
   const { conflicts, hasMerged } = await team.worktrees.catchUp(worktree)
-  const checkRun = conflicts.length === 0 ? await findFailure(worktree) : undefined
+  const obstacle = conflicts.length > 0 ? { conflicts } : await findObstacle(worktree)
   signal.throwIfAborted()
-  if (conflicts.length === 0 && !checkRun) await team.worktrees.publish(worktree)
+  if (!obstacle) await team.worktrees.publish(worktree)
   // A merge moves ignored files out of its way.
-  return { conflicts, ...(checkRun && { checkRun }), ...(hasMerged && (await findKept(team, job))) }
+  return { conflicts, ...obstacle, ...(hasMerged && (await findKept(team, job))) }
+}
+
+/** A move onto a new base leaves its conflicts in the work's branch, where git no longer counts them as such. */
+async function leftUnresolved(team: Team, job: DispatchRow, worktree: Worktree): Promise<string[]> {
+  const work = loadWork(team, job.workId ?? '')
+  // Only a work that was reopened can have been moved.
+  if (work.round === 0) return []
+  const isOwn = (path: string): boolean => (ownerOf(work, path)?.id ?? job.assignmentId) === job.assignmentId
+  return (await team.commits.stillMarked(worktree)).filter(isOwn)
 }
 
 /** The worktree now holds exactly what the work's branch is about to, so every merged check runs in it. */
@@ -114,7 +129,7 @@ async function recheckMerged(
   job: DispatchRow,
   worktree: Worktree,
   signal: AbortSignal,
-): Promise<HandIn['checkRun']> {
+): Promise<Obstacle | null> {
   const checked = assignmentsOf(team, job.workId ?? '').filter(
     (each) => (each.state === 'done' || each.id === job.assignmentId) && checkPassed(each) && !each.accepted,
   )
@@ -124,9 +139,9 @@ async function recheckMerged(
     // A check runs with its own owner's rights, whoever's result is being merged.
     const place = placeOf(team, { ...job, agentId })
     const run = await team.worktrees.apart(worktree, 'check', () => runCheck(team, place, command, signal))
-    if (run.exitCode !== 0) return { ...run, output: `$ ${command}\n${run.output}` }
+    if (run.exitCode !== 0) return { checkRun: { ...run, output: `$ ${command}\n${run.output}` } }
   }
-  return undefined
+  return null
 }
 
 function placeOf(team: Team, job: DispatchRow): Place {

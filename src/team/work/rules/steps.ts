@@ -182,9 +182,9 @@ function takeReview(decision: Decision, { agentId }: Step, assignment: Assignmen
 
 function takeConflicts(decision: Decision, assignment: Assignment, conflicts: string[]): void {
   const [{ key }, files] = [assignment, conflicts.join(', ')]
-  const text = say(`"${key}" conflicts with the work's branch in: ${files}`, `“${key}”与事项分支冲突：${files}`)
+  const text = say(`"${key}" has conflicts to resolve in: ${files}`, `“${key}”有待解决的冲突：${files}`)
   decision.effects.push({ type: 'notice', text })
-  repeat(decision, assignment, `Your changes conflict with results merged since, in: ${files}.`)
+  repeat(decision, assignment, `Your result can't be merged while these files have conflict markers: ${files}.`)
 }
 
 /** A merge reports only a check that failed. A failure goes straight back to the owner. */

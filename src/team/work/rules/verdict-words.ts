@@ -22,7 +22,14 @@ export function judge(work: Provable & Pick<Work, 'status'>): Judged {
 }
 
 export function caveatOf(work: Provable & Pick<Work, 'status'>): Phrase | null {
-  return verdictOf(work) === 'verified' && passes(work.proof?.startCode ?? null) ? NOT_SHOWN : null
+  const caveats = verdictOf(work) === 'verified' && work.proof ? caveatsOn(work.proof) : []
+  return caveats.length > 0 ? joined(caveats) : null
+}
+
+function caveatsOn({ protectedEdits, startCode }: Proof): Phrase[] {
+  const edits = protectedEdits.filter(({ change }) => change !== 'added').map(({ path }) => path)
+  const edited = listed('Protected files edited', '改动了受保护的文件', edits)
+  return [edited ?? [], passes(startCode) ? NOT_SHOWN : []].flat()
 }
 
 /** What tells the human that a work has completed, or waits to be accepted. */
@@ -78,14 +85,11 @@ export function describeProof(proof: Proof): Phrase {
       isOld && say('The code as it was at the start fails too.', '开始时的代码同样未通过。'),
     ])
   }
-  const isVerified = passes(knownTests)
-  const edits = protectedEdits.filter(({ change }) => !isVerified || change !== 'added').map(({ path }) => path)
+  const edits = protectedEdits.map(({ path }) => path)
+  const doubt = listed('But only with its own edits to', '但依赖于它对这些文件的改动', edits, protectedEditCount)
   return joined([
     listed('Passed', '已通过', commandsOf(result?.checks ?? [])),
-    isVerified
-      ? listed('Protected files edited', '改动了受保护的文件', edits)
-      : listed('But only with its own edits to', '但依赖于它对这些文件的改动', edits, protectedEditCount),
-    passes(startCode) && NOT_SHOWN,
+    ...(passes(knownTests) ? caveatsOn(proof) : [doubt, passes(startCode) && NOT_SHOWN]),
     listed('Added dependencies', '新增依赖', addedDependencies),
   ])
 }

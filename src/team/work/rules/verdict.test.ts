@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { order, proofOf, WorkTable } from '../../../../test/support/work-table.ts'
 import { say } from '../../../contract/phrase.ts'
 import { DEFAULT_PROJECT, NO_RUNS } from '../../../contract/proof.ts'
-import { judge } from './verdict-words.ts'
+import { caveatOf, judge } from './verdict-words.ts'
 import { waitsFor } from './wanted.ts'
 
 const project = { ...DEFAULT_PROJECT, checks: ['npm test'] }
@@ -189,6 +189,14 @@ test.for([
   expect([work.status, judge(work).verdict, judge(work).verdictNote?.en]).toEqual([status, verdict, note])
   expect(wanted).toEqual(next ? [next] : [])
   expect(waitsFor(work)).toEqual(status === 'awaiting-acceptance' ? [{ for: 'acceptance' }] : [])
+})
+
+test('a verified result that rewrote a test has that as its caveat, and one that added a test has none', () => {
+  const caveatAfter = (change) => {
+    const proof = { ...proofOf(true, true), protectedEdits: [{ path: 'a.test.js', change }] }
+    return caveatOf(completing().run('verify', { proof }).work)?.en
+  }
+  expect(['changed', 'added'].map(caveatAfter)).toEqual(['Protected files edited: a.test.js.', undefined])
 })
 
 test('the chat and the notification carry the verdict, and the report waits for it', () => {
