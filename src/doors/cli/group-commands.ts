@@ -64,13 +64,14 @@ export function addGroupCommands(program: Command): void {
       const status = await remote().call('group.status', { groupId: await idOf(group) })
       const nameOf = await namesOf(remote())
       const open = status.dispatches.filter(({ state }) => isOpen(state))
-      const runsOf = (workId: string | null): string[] =>
-        open.filter((run) => run.workId === workId).map((run) => `${nameOf(run.agentId)}: ${stateOfRun(run)}`)
       const works = status.works.length > 0 ? status.works : [status.work ?? []].flat()
+      const byWork = Map.groupBy(open, ({ workId }) => works.find(({ id }) => id === workId)?.id)
+      const runsOf = (workId?: string): string[] =>
+        (byWork.get(workId) ?? []).map((run) => `${nameOf(run.agentId)}: ${stateOfRun(run)}`)
       show(status, () => [
         summaryOf(status),
+        ...runsOf(),
         ...works.flatMap(({ id, state, goal }) => [`Work (${state}): ${goal}`, ...runsOf(id)]),
-        ...runsOf(null),
         ...status.needs.map((need) => `Needs you: ${need.text.en}`),
       ])
     })
@@ -120,7 +121,7 @@ function stateOfRun({ state, wait }: Dispatch): string {
 
 function summaryOf(status: GroupStatus): string {
   if (status.paused) return 'Paused.'
-  if (standstillOf(status.dispatches)?.for === 'provider') return 'Waiting for a model.'
-  if (isMoving(status.dispatches, status)) return 'Running.'
+  if (isMoving(status.dispatches, status))
+    return standstillOf(status.dispatches)?.for === 'provider' ? 'Waiting for a model.' : 'Running.'
   return status.needs.length > 0 ? 'Waiting for you.' : 'Nothing is running.'
 }

@@ -27,4 +27,5 @@ test("of a work's several needs, a reply goes to the one that takes it", () => {
     [needs[1]],
     needs,
   ])
+  expect(fittedBy([...needs, { kind: 'question', text: say('Which?', '哪个？') }], [])).toHaveLength(3)
 })

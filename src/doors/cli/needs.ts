@@ -140,7 +140,8 @@ export function readReply(need: Need, words: string[]): (call: CallAction) => Pr
 }
 
 /** The needs that `words` could be a reply to. If there is none, all: the refusal then says what would fit. */
-export function fittedBy(needs: Need[], [word = '']: string[]): Need[] {
+export function fittedBy(needs: Need[], [word]: string[]): Need[] {
+  if (word === undefined) return needs
   const fitting = needs.filter((need) => questionsOf(need).length > 0 || choiceCalled(choicesOf(need), word))
   return fitting.length > 0 ? fitting : needs
 }
