@@ -24,6 +24,8 @@ export class Checker {
   repliesSinceResume = new Map()
   /** Runs that were under way at a Resume, and so belong to the allowance before it. */
   paidEarlier = new Set()
+  /** How many of those had their reply back, because their context was full. */
+  givenBack = 0
   tokens = new Map()
   checks = new Map()
   approved = new Set()
@@ -176,8 +178,8 @@ export class Checker {
       // A run that the budget or a restart cut short may have its reply back.
       const isRefunded = (id) => ['blocked', 'interrupted'].includes(dispatches.find(team, id)?.state)
       const paid = [...used].filter((id) => !isRefunded(id) && !this.paidEarlier.has(id))
-      const carried = [...this.paidEarlier].filter(isRefunded)
-      this.require(paid.length <= replyAllowance + carried.length, 'allowance', dispatch.discussionId)
+      const carried = [...this.paidEarlier].filter(isRefunded).length + this.givenBack
+      this.require(paid.length <= replyAllowance + carried, 'allowance', dispatch.discussionId)
     }
   }
 
@@ -185,6 +187,7 @@ export class Checker {
   onContextFull(session) {
     for (const { id } of session.turn.inputs) {
       this.seenByModel.delete(id)
+      if (this.paidEarlier.delete(id)) this.givenBack++
       for (const replies of this.repliesSinceResume.values()) for (const used of replies.values()) used.delete(id)
     }
   }
