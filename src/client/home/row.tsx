@@ -22,12 +22,12 @@ import { LineCounts } from '../changes/marks.tsx'
 import { formatAgo, inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { Avatar } from '../ui/avatar.tsx'
-import { Button, Tag, type Tone } from '../ui/basics.tsx'
+import { Button, Remark, Tag, type Tone } from '../ui/basics.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { causeOf, waitText } from '../words.ts'
 import { isLive, workMenuItems } from '../work/actions.tsx'
 import { askToCommit } from '../work/commit.tsx'
-import { HindranceRemark, HindranceTag, ReopenButton } from '../work/hindrance.tsx'
+import { HindranceTag, ReopenButton } from '../work/hindrance.tsx'
 import { workName } from '../work/name.ts'
 import { WorkStanding } from '../work/verdict.tsx'
 import { Elapsed } from './elapsed.tsx'
@@ -69,12 +69,8 @@ function WorkRow({ work }: { work: Listed }): ReactNode {
         <WorkTitle work={work} />
         <WorkFacts work={work} />
         {'steps' in work && <Doing work={work} />}
-        {hindrance && <HindranceRemark {...hindrance} />}
-        {caveat && !applied && !discarded && (
-          <p className="co-remark" data-tone="warn">
-            {inLanguage(caveat)}
-          </p>
-        )}
+        {hindrance && <Remark text={hindrance.text} />}
+        {caveat && !applied && !discarded && <Remark text={caveat} />}
       </div>
       <div className="co-row-end">
         {changed && <LineCounts {...changed} />}

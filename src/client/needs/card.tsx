@@ -9,10 +9,10 @@ import { openSession } from '../host/bridge.ts'
 import { inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
-import { Button, Problem } from '../ui/basics.tsx'
+import { Button, Problem, Remark } from '../ui/basics.tsx'
 import { Markdown } from '../ui/markdown.tsx'
 import { attempt } from '../ui/overlays.tsx'
-import { HindranceRemark, HindranceTag } from '../work/hindrance.tsx'
+import { HindranceTag } from '../work/hindrance.tsx'
 import { VerdictBadge } from '../work/verdict.tsx'
 import { AnswerForm } from './answer.tsx'
 import { Grounds } from './grounds.tsx'
@@ -80,7 +80,7 @@ function WorkHead({ work }: { work: WorkSummary }): ReactNode {
       <div className="co-grow">
         <WorkTitle work={work} />
         <WorkFacts work={work} />
-        {work.hindrance && <HindranceRemark {...work.hindrance} />}
+        {work.hindrance && <Remark text={work.hindrance.text} />}
       </div>
       <div className="co-row-end">
         {work.changed && <LineCounts {...work.changed} />}

@@ -3,7 +3,8 @@ import type { UseQueryResult } from '@tanstack/react-query'
 import type { LucideIcon } from 'lucide-react'
 import { forwardRef, type ButtonHTMLAttributes, type ReactNode } from 'react'
 import type { Activity } from '../../contract/agents.ts'
-import { errorText, t } from '../language.ts'
+import type { Phrase } from '../../contract/phrase.ts'
+import { errorText, inLanguage, t } from '../language.ts'
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>
 
@@ -54,6 +55,14 @@ export function Tag({ tone = 'plain', children }: { tone?: Tone; children: React
     <span className="co-tag" data-tone={tone}>
       {children}
     </span>
+  )
+}
+
+export function Remark({ text }: { text: Phrase }): ReactNode {
+  return (
+    <p className="co-remark" data-tone="warn">
+      {inLanguage(text)}
+    </p>
   )
 }
 

@@ -12,14 +12,6 @@ export function HindranceTag({ kind }: Pick<Hindrance, 'kind'>): ReactNode {
   return <Tag tone="warn">{inLanguage(HINDRANCE_NAMES[kind])}</Tag>
 }
 
-export function HindranceRemark({ text }: Pick<Hindrance, 'text'>): ReactNode {
-  return (
-    <p className="co-remark" data-tone="warn">
-      {inLanguage(text)}
-    </p>
-  )
-}
-
 export function reopenLabel(kind: Hindrance['kind']): string {
   return kind === 'hook' ? t('Send to the team', '交给团队处理') : t('Reopen on the new base', '在新基础上重新打开')
 }

@@ -5,7 +5,7 @@ import { CohortError } from '../../contract/errors.ts'
 import type { Need } from '../../contract/groups.ts'
 import type { NameOf } from './naming.ts'
 import { choiceCalled, choicesOf, needLines, questionsOf, readReply, usageOf } from './needs.ts'
-import { note, oneLine, showProgress, styled, table, type Line } from './output.ts'
+import { note, oneLine, remark, showProgress, styled, table, type Line } from './output.ts'
 import { showDiff } from './review.ts'
 import type { Session } from './session.ts'
 import { nextSteps, rebaseStep } from './work-lines.ts'
@@ -83,6 +83,6 @@ export function needWithReplies(need: Need, name: string, nameOf: NameOf, hindra
   const workName = (name === need.id && need.workId) || name
   if (need.kind === 'acceptance') replies.unshift([`diff ${workName}`, 'read the changes'])
   if (hindrance?.canReopen) replies.push(rebaseStep(workName))
-  const remarks = hindrance ? [['  ', styled('yellow', oneLine(hindrance.text.en))]] : []
+  const remarks = hindrance ? [['  ', remark(hindrance.text)]] : []
   return [...needLines(need, nameOf), ...remarks, ...nextSteps(replies)]
 }

@@ -10,7 +10,7 @@ import { Changes, isMoving } from './changes.ts'
 import { EXIT } from './exit.ts'
 import { nameHere, namesOf, type NameOf } from './naming.ts'
 import { nameOfNeed, needLines } from './needs.ts'
-import { note, oneLine, print, showProgress, styled } from './output.ts'
+import { note, print, remark, showProgress, styled } from './output.ts'
 import { commitWork } from './review.ts'
 import type { Session } from './session.ts'
 import { Transcript } from './transcript.ts'
@@ -160,7 +160,7 @@ function outageTeller(): (steps: Dispatch[]) => void {
     const wait = standstillOf(steps)
     if (wait?.for !== 'provider' || needsHuman(wait.fault) || told.has(wait.fault.kind)) return
     told.add(wait.fault.kind)
-    note([styled('yellow', oneLine(describeOutage(wait.fault, wait.nextTryAt, 'en').en))])
+    note([remark(describeOutage(wait.fault, wait.nextTryAt, 'en'))])
   }
 }
 

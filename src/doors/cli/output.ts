@@ -3,6 +3,7 @@ import { stripVTControlCharacters, styleText } from 'node:util'
 import truncate from 'cli-truncate'
 import stringWidth from 'string-width'
 import wrapAnsi from 'wrap-ansi'
+import type { Phrase } from '../../contract/phrase.ts'
 
 /** With the marks that reorder a line. */
 const CONTROL = /(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu
@@ -62,6 +63,10 @@ export function showProgress(text: string): void {
 
 export function oneLine(text: string): string {
   return plain(text).replace(/\s+/g, ' ').trim()
+}
+
+export function remark({ en }: Phrase): Span {
+  return styled('yellow', oneLine(en))
 }
 
 /** Indents all but the first line, which follows `lead`. On a terminal, long lines break between words. */

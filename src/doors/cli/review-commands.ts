@@ -8,7 +8,7 @@ import { askLine } from './ask.ts'
 import { EXIT } from './exit.ts'
 import { followWork, type Following } from './follow.ts'
 import { findWork, namesWork } from './naming.ts'
-import { note, oneLine, print, styled } from './output.ts'
+import { note, print, remark } from './output.ts'
 import { commitWork, showDiff, type CommitOptions } from './review.ts'
 import { withHost, type Session } from './session.ts'
 import { withFollowing, workCommand } from './work-commands.ts'
@@ -72,8 +72,7 @@ export function addReviewCommands(program: Command): void {
             )
           const isInDoubt = work.verdict !== 'verified' || work.caveat !== null
           if (asks) note(titleOf(work), ...(work.verdictNote ? [work.verdictNote.en] : []), '')
-          else if (isInDoubt && work.verdictNote && !session.json)
-            note([styled('yellow', oneLine(work.verdictNote.en))])
+          else if (isInDoubt && work.verdictNote && !session.json) note([remark(work.verdictNote)])
           const confirm = asks ? () => agrees(session, 'Commit?') : undefined
           const made = await commitWork(session, work, { message, branch, trustGitChanges }, confirm)
           if (!made) return EXIT.failed

@@ -8,7 +8,7 @@ import type { WorkState, WorkSummary } from '../../contract/work.ts'
 import { headline } from '../../text/clip.ts'
 import { durationPhrase } from '../../text/duration.ts'
 import type { NameOf, RowContext } from './naming.ts'
-import { counted, hanging, oneLine, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
+import { counted, hanging, remark, spelledOut, styled, table, type Line, type Span, type Style } from './output.ts'
 
 const STATES: Record<WorkState, [string, Style]> = {
   queued: ['Queued', 'dim'],
@@ -94,7 +94,7 @@ function remarksOn(work: WorkSummary, more?: RowContext): Line[] {
   const doubt = state === 'awaiting-acceptance' ? verdictNote : !applied && !discarded && caveat
   const said = [standstill && wait, work.after !== null && work.wait, doubt, hindrance?.text]
   return [
-    ...said.flatMap((phrase) => (phrase ? [[UNDER_ROW, styled('yellow', oneLine(phrase.en))]] : [])),
+    ...said.flatMap((phrase) => (phrase ? [[UNDER_ROW, remark(phrase)]] : [])),
     ...nextSteps(hindrance?.canReopen ? [rebaseStep(name)] : [], UNDER_ROW),
   ]
 }
