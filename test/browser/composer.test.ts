@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ROOT } from '../../scripts/dsh.ts'
 import { writeFiles } from '../support/driver.ts'
-import { button, composer, faultsOf, shown, useBrowser } from '../support/pages.ts'
+import { button, composer, faultsOf, posted, shown, useBrowser } from '../support/pages.ts'
 import { assign, complete, plan, result, useHost } from '../support/suite.ts'
 
 const host = useHost()
@@ -12,6 +12,7 @@ const { model } = host
 const open = useBrowser(host)
 const PICTURE = await readFile(join(ROOT, 'docs/images/changes-en.png'), 'base64')
 const option = (tab, name) => tab.getByRole('option', { name }).first()
+const emptied = (tab) => expect.poll(() => composer(tab).inputValue()).toBe('')
 const offered = async (groupId, agentId, trigger, query) =>
   (await host.call('group.references', { groupId, agentId, trigger, query })).references
 
@@ -68,13 +69,12 @@ test("/model and /permission open a picker in the page's language, and no comman
       holds(groups.find(({ id }) => id === groupId).overrides[ids.dev] ?? {}),
     )
   const tab = await open({ name: 'group', groupId }, { locale: 'zh-CN' })
-  const emptied = () => expect.poll(() => composer(tab).inputValue()).toBe('')
 
   await composer(tab).fill('#dev /model')
   await button(tab, '发送').click()
   await option(tab, 'tiny').click()
   await overrides(({ model: picked }) => picked?.model === 'tiny')
-  await emptied()
+  await emptied(tab)
 
   await composer(tab).pressSequentially('#dev /permission')
   await option(tab, '/permission').waitFor()
@@ -87,7 +87,7 @@ test("/model and /permission open a picker in the page's language, and no comman
   await composer(tab).fill('#dev /permission 只')
   await option(tab, '只读').click()
   await shown(tab, '/permission #dev：只读')
-  await emptied()
+  await emptied(tab)
 
   // Enter comes before the page has worked out who is named.
   await composer(tab).evaluate(async (box) => {
@@ -101,7 +101,7 @@ test("/model and /permission open a picker in the page's language, and no comman
   await composer(tab).fill('#dev /plan')
   await button(tab, '发送').click()
   await shown(tab, '已进入计划模式')
-  await emptied()
+  await emptied(tab)
   expect(model.requests).toEqual([])
 
   await composer(tab).fill('/model #dev pro and fix the login')
@@ -111,7 +111,7 @@ test("/model and /permission open a picker in the page's language, and no comman
   expect(latest).toContain('> #dev and fix the login')
   expect(text).toContain('Give the plan as your reply')
   expect(text).not.toContain('#dev /plan')
-  await emptied()
+  await emptied(tab)
 })
 
 test('sessions show by title, a reply quotes, and a dropped image shows and is warned about', async () => {
@@ -133,12 +133,13 @@ test('sessions show by title, a reply quotes, and a dropped image shows and is w
   expect(await composer(tab).inputValue()).toBe('看一下PR #小王 和 @README.md @Login #lead notes ')
   await composer(tab).press('Enter')
   expect((await model.asked('小王')).text).toContain('The password rule is zebra.')
-  await shown(tab, '方案一更快')
+  await posted(tab, '方案一更快').waitFor()
+  await emptied(tab)
   expect(await tab.locator('.co-bubble').innerText()).toBe('看一下PR #小王 和 @README.md Login #lead notes ')
   const [{ id: messageId }] = (await host.call('group.messages', { groupId })).messages
   expect((await host.call('task.create', { messageId })).title).toBe('看一下PR #小王 和 @README.md @Login #lead notes')
 
-  await button(tab, '回复此消息').last().click()
+  await button(posted(tab, '方案一更快'), '回复此消息').click()
   await tab.keyboard.type('展开讲讲')
   await give(tab.getByRole('log'), 'drop', '截图.png')
   const thumbnail = tab.locator('.co-composer').getByRole('img', { name: '截图.png' })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ROOT } from '../../scripts/dsh.ts'
 import { call, command } from '../support/model.ts'
-import { button, composer, faultsOf, shown, useBrowser } from '../support/pages.ts'
+import { button, composer, faultsOf, posted, shown, useBrowser } from '../support/pages.ts'
 import { assess, complete, result, useHost, write } from '../support/suite.ts'
 
 const host = useHost()
@@ -33,7 +33,6 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
     { name: '周报小组', handoffs: true },
   )
   const tab = await open({ name: 'home' }, { locale: 'zh-CN', height: 1000 })
-  const message = (text) => tab.getByRole('log').locator('article:not([data-live])').filter({ hasText: text }).last()
   const card = (text) => tab.locator('details').filter({ hasText: text })
   const progress = async (name) => {
     await button(tab, '进度').click()
@@ -68,10 +67,10 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
   await button(tab, '发送').click()
   await tab.getByRole('radio', { name: '管理层' }).check()
   await button(tab, '回复').click()
-  await message('风险应该放在最前面。').waitFor()
-  await shown(message('向你提问'), '周报给谁看？')
+  await posted(tab, '风险应该放在最前面。').waitFor()
+  await shown(posted(tab, '向你提问'), '周报给谁看？')
   await shown(tab.locator('.co-bubble'), '管理层')
-  await shown(message('提纲写好了'), '交接给 小王')
+  await shown(posted(tab, '提纲写好了'), '交接给 小王')
 
   // Its summary.
   model.script({
@@ -79,13 +78,13 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
   })
   await progress(/^结论/)
   await button(tab, '总结本轮').click()
-  await shown(message('按提纲写出模板'), '下一步')
+  await shown(posted(tab, '按提纲写出模板'), '下一步')
   await host.rest(groupId)
   expect(await faultsOf(tab)).toEqual([])
 
   // A task, which has what its message caused.
-  await message('写一份周报模板').hover()
-  await button(message('写一份周报模板'), '此消息的操作').click()
+  await posted(tab, '写一份周报模板').hover()
+  await button(posted(tab, '写一份周报模板'), '此消息的操作').click()
   await tab.getByRole('menu').getByText('加入任务').click()
   await progress('任务 1')
   await card('写一份周报模板').locator('summary').click()
@@ -119,7 +118,7 @@ test('one day in Chinese: a chat with a screenshot, a discussion, a summary, a t
   await button(card('写一份周报模板'), '继续').click()
   await shown(tab, '事项已完成。')
   await expect.poll(() => button(tab, '回到最新消息').count()).toBe(0)
-  await shown(message('小李 的任务').locator('.co-bubble'), /^写一份周报模板$/)
+  await shown(posted(tab, '小李 的任务').locator('.co-bubble'), /^写一份周报模板$/)
   expect(model.of('老张')[1].latest).toMatch(
     /already handled[^]*管理层[^]*风险应该放在最前面[^]*New, for you[^]*task of #小李[^]*按提纲写出模板/,
   )

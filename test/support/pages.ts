@@ -29,6 +29,9 @@ export const composer = (tab) =>
     '.co-composer textarea, [data-slot="conversation.composer.bar"]:has(.co-first) :is(textarea, [role=textbox])',
   )
 export const shown = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor()
+/** A group's message. A reply that is still being written shows the same text, but has none of a message's buttons. */
+export const posted = (tab, text) =>
+  tab.getByRole('log').locator('article:not([data-live])').filter({ hasText: text }).last()
 
 export async function pickFromMenu(tab, menu, item) {
   // A dialog that closes takes the focus back, which would close the menu.
