@@ -42,43 +42,48 @@ export function needsOf(team: Team, groupId: string): Need[] {
   return [...promptNeeds(team).filter((need) => need.groupId === groupId), ...needs, ...workNeeds(team, groupId)]
 }
 
+type Described = Omit<Need, 'groupId' | 'agentIds'>
+
 /** One for each thing that holds dispatches or the queue back, with the members that it holds up. */
 function holdNeeds(team: Team, groupId: string): Need[] {
   const needs = new Map<string, Need>()
   for (const dispatch of openDispatches(team, groupId)) {
     const isPausedInWait = team.outages.waitOf(dispatch.id)?.for === 'paused'
     const hold = dispatch.state === 'queued' ? holdOf(team, dispatch) : isPausedInWait && 'paused'
-    // A host on an errand can run only works, so there is nothing else to resume on it.
-    if (!hold || (hold === 'interrupted' && team.errand && dispatch.workId === null)) continue
-    const need = describeHold(team, hold, dispatch)
+    const need = hold && describeHold(team, hold, dispatch)
+    if (!need) continue
     const agentIds = [...new Set([...(needs.get(need.id)?.agentIds ?? []), dispatch.agentId])]
     needs.set(need.id, { ...need, groupId, agentIds })
   }
+  const ofQueue = works.first(team, "status = 'queued' AND groupId = ?", groupId) && queueHold(team, groupId)
   const ofGroup = [
-    !team.errand &&
-      interruptedDiscussions(team, groupId).length > 0 &&
-      ({ kind: 'interrupted', text: HOLD_TEXT.interrupted } as const),
-    works.first(team, "status = 'queued' AND groupId = ?", groupId) && queueHold(team, groupId),
+    interruptedDiscussions(team, groupId).length > 0 && describeInterruption(team, groupId),
+    ofQueue && { ...ofQueue, id: `${ofQueue.kind}:${groupId}` },
   ]
-  for (const hold of ofGroup) {
-    const id = `${hold && hold.kind}:${groupId}`
-    if (hold && !needs.has(id)) needs.set(id, { ...hold, id, groupId, agentIds: [] })
-  }
+  for (const need of ofGroup) if (need && !needs.has(need.id)) needs.set(need.id, { ...need, groupId, agentIds: [] })
   return [...needs.values()]
 }
 
 /** Each time that an allowance or a work's budget runs out is a need of its own. */
-function describeHold(team: Team, kind: Hold, dispatch: DispatchRow): Omit<Need, 'groupId' | 'agentIds'> {
+function describeHold(team: Team, kind: Hold, dispatch: DispatchRow): Described | null {
+  if (kind === 'interrupted') return describeInterruption(team, dispatch.groupId, dispatch)
   const group = groups.get(team, dispatch.groupId)
   const { id, allowance, tokens } = discussions.get(team, dispatch.discussionId)
   const workId = dispatch.workId ?? undefined
   if (kind === 'allowance') return { id: `${kind}:${id}:${allowance}`, kind, text: HOLD_TEXT[kind], workId }
   if (kind === 'paused' && !group.paused) return { id: `${kind}:${id}`, kind, text: WORK_HOLD_TEXT[kind], workId }
-  if (kind === 'interrupted' && team.errand)
-    return { id: `${kind}:${id}`, kind, text: withoutHost(group.settings), workId }
   if (kind === 'budget' && !isStoppedByBudget(team, group))
     return { id: `${kind}:${id}:${tokens}`, kind, text: WORK_HOLD_TEXT[kind], workId }
   return { id: `${kind}:${group.id}`, kind, text: HOLD_TEXT[kind] }
+}
+
+/** A host on an errand can run only works, so there each work is resumed by itself, and nothing else can be. */
+function describeInterruption(team: Team, groupId: string, held?: DispatchRow): Described | null {
+  const kind = 'interrupted'
+  if (!team.errand) return { id: `${kind}:${groupId}`, kind, text: HOLD_TEXT[kind] }
+  if (!held?.workId) return null
+  const text = withoutHost(groups.get(team, groupId).settings)
+  return { id: `${kind}:${held.discussionId}`, kind, text, workId: held.workId }
 }
 
 function withoutHost({ unattended }: { unattended: boolean }): Phrase {
