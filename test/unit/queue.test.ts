@@ -204,6 +204,31 @@ test('a captain that leaves nothing running is reminded once, and then its work 
   expect(await needs()).toMatchObject([{ kind: 'halted', workId: b }])
 })
 
+test("a parked work stays parked when the group's pause ends, or when the group's own captain is told to continue", async () => {
+  const { host, model, groupId, add, send, reach, needs } = await crew(
+    { worktrees: true },
+    { 'lead A': ['Soon.', 'Really.'], 'lead B': ['Soon.', 'Really.'] },
+  )
+  const [a, b] = await add(['A', 'B'])
+  await reach('waiting', 'waiting')
+  const parked = [
+    { kind: 'halted', workId: a },
+    { kind: 'halted', workId: b },
+  ]
+  await host.call('group.pause', { groupId })
+  await host.call('group.resume', { groupId })
+  expect([await needs(), model.requests.length]).toMatchObject([parked, 4])
+
+  model.script({ lead: [{ error: [400, 'Bad request'] }, command(answer('Both wait for you.'))] })
+  await send('How is it going?')
+  const own = (await needs()).find(({ workId }) => !workId)
+  await host.call('group.continue', { groupId, needId: own.id })
+  expect([await needs(), model.requests.length]).toMatchObject([parked, 6])
+
+  await host.call('group.continue', { groupId })
+  await reach('completed', 'completed')
+})
+
 test('goals that the captain keeps for later are started, with the message that asked for them', async () => {
   const { host, model, groupId, send, reach, list } = await crew()
   model.script({ lead: [plan(later('Second.'), later('Third.', { follows: 2 }), assign('it', 'dev'))] })

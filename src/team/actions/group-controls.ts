@@ -9,11 +9,12 @@ import {
   interruptedDiscussions,
   isFollowedUp,
   openDispatches,
+  type DispatchRow,
 } from '../dispatch/store.ts'
 import type { Call, Team } from '../dispatch/team.ts'
 import { postNotice } from '../groups/messages.ts'
 import { activeGroup, groups, isAvailable } from '../groups/store.ts'
-import { changeGroup } from '../work/shell.ts'
+import { changeGroup, changeScope } from '../work/shell.ts'
 import { liveWorks } from '../work/store.ts'
 import { isPausedByHuman } from './consent.ts'
 
@@ -64,16 +65,28 @@ export function resumeGroup(team: Team, groupId: string): void {
       if (isAvailable(team, groupId, dispatch.agentId)) followUp(team, dispatch, 'resume')
     }
   }
-  continueGroup(team, groupId, wasHeld ? 'all' : 'spent')
+  // A captain that had halted waits for a word of its own, and the end of a pause or of a restart is not that.
+  if (!wasHeld) changeGroup(team, groupId, { type: 'continued' })
+  refillAllowances(team, groupId, openDispatches(team, groupId), wasHeld ? 'all' : 'spent')
 }
 
-/** Wakes a halted captain, and refills the allowance of the discussions that go on: of all, or of those that are out. */
-export function continueGroup(team: Team, groupId: string, refill: 'all' | 'spent'): void {
+/** Wakes the group's own captain if it has halted, and refills the spent allowances that are no work's. */
+export function continueGroup(team: Team, groupId: string): void {
+  changeScope(team, { groupId, workId: null }, { type: 'continued' })
+  refillAllowances(
+    team,
+    groupId,
+    openDispatches(team, groupId).filter(({ workId }) => workId === null),
+    'spent',
+  )
+}
+
+/** Of the discussions that these dispatches belong to: of all, or of those that have run out and hold one back. */
+function refillAllowances(team: Team, groupId: string, open: DispatchRow[], which: 'all' | 'spent'): void {
   const { replyAllowance } = activeGroup(team, groupId)
-  changeGroup(team, groupId, { type: 'continued' })
-  const going = openDispatches(team, groupId).filter(({ state }) => refill === 'all' || state === 'queued')
+  const going = open.filter(({ state }) => which === 'all' || state === 'queued')
   for (const id of new Set(going.map(({ discussionId }) => discussionId))) {
     const { used, allowance } = discussions.get(team, id)
-    if (refill === 'all' || used >= allowance) grantReplies(team, id, replyAllowance)
+    if (which === 'all' || used >= allowance) grantReplies(team, id, replyAllowance)
   }
 }

@@ -11,7 +11,7 @@ import { authorFor, pageOfMessages, searchMessages } from '../groups/messages.ts
 import { groups, toGroup } from '../groups/store.ts'
 import { chats } from '../sessions/chats.ts'
 import { sessions } from '../sessions/store.ts'
-import { openWorks, works } from '../work/store.ts'
+import { liveWorks, works } from '../work/store.ts'
 import { requireConsent } from './consent.ts'
 import { continueGroup, pauseGroup, resumeGroup, stopGroup, stopUnsaved } from './group-controls.ts'
 import { archiveGroup, createGroup, updateGroup } from './group-settings.ts'
@@ -83,8 +83,8 @@ export const groupHandlers = {
     // A second click on the same card finds its need gone.
     const need = needsOf(team, groupId).find(({ id }) => id === needId)
     if (need?.workId) continueWork(team, works.get(team, need.workId), 'spent')
-    else if (needId === undefined || need) continueGroup(team, groupId, 'spent')
-    if (needId === undefined) for (const work of openWorks(team, groupId)) continueWork(team, work, 'spent')
+    else if (needId === undefined || need) continueGroup(team, groupId)
+    if (needId === undefined) for (const work of liveWorks(team, groupId)) continueWork(team, work, 'spent')
   },
   'group.stop': {
     commit(call, { groupId }) {
