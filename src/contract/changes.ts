@@ -62,7 +62,13 @@ export function isReviewable({ readyToReview, state }: Pick<WorkSummary, 'readyT
 /** What stopped a commit, and the team can mend. */
 export type CommitFailure = (
   | { kind: 'conflict'; files: string[] }
-  | { kind: 'checks'; command: string; output: string }
+  | {
+      kind: 'checks'
+      command: string
+      output: string
+      /** The checked-out commit fails it by itself. */
+      failsWithoutWork?: boolean
+    }
   | { kind: 'hook'; output: string }
 ) & {
   /** The commit that it was tried on top of. */

@@ -77,7 +77,7 @@ test('three works from one base are committed in turn: one cleanly, one that con
   await expect(host.call('work.apply', { workId: conflicting.id })).rejects.toThrow(/conflicts with the work in: names/)
   expect((await host.call('work.previewCommit', { workId: failing.id })).checks).toEqual([check])
   await expect(host.call('work.apply', { workId: failing.id })).rejects.toThrow(
-    /Nothing was committed[^]*old is not defined/,
+    /Nothing was committed.* fails. Reopen the work[^]*old is not defined/,
   )
   expect([subjects(workspace), git(workspace, 'status', '--porcelain')]).toEqual([['Rename old', 'Start'], 'M mine'])
 
@@ -102,6 +102,20 @@ test('three works from one base are committed in turn: one cleanly, one that con
   expect(await ready(groupId)).toEqual([conflicting.id])
   await host.call('work.discard', { workId: conflicting.id })
   expect([git(workspace, 'for-each-ref').includes(conflicting.id), await ready(groupId)]).toEqual([false, []])
+})
+
+test('a commit that is refused because the branch itself is broken says so, and lands once that is mended', async () => {
+  const { groupId, workspace } = await teamIn({ health: 'sound\n' }, { worktrees: true, checks: ['grep sound health'] })
+  const { id: workId } = await work(groupId, 'Add notes', 'echo hello > notes')
+  await writeFiles(workspace, { health: 'broken\n' })
+  git(workspace, 'commit', '--quiet', '--all', '--message', 'Break')
+  await expect(host.call('work.apply', { workId })).rejects.toThrow('Your branch fails it without this work too.')
+  expect((await hindranceOf(workId)).text.en).toBe(
+    'Your branch fails a check, with or without this work: grep sound health',
+  )
+
+  git(workspace, 'revert', '--no-edit', 'HEAD')
+  expect((await host.call('work.apply', { workId })).files).toEqual(['notes'])
 })
 
 test('after a move onto the new base, each owner gets back the conflict markers that it left', async () => {

@@ -9,7 +9,7 @@ export function createCommits(conflicts) {
     async commit(host, changes, { check }, signal) {
       await host.pause()
       if (conflicts()) return { failure: { kind: 'conflict', files: ['shared.txt'] } }
-      const failure = await check(changes.result)
+      const failure = await check(changes)
       if (failure) return { failure }
       signal.throwIfAborted()
       // Unlike git, it would commit the same changes again, so that the rules have to prevent that by themselves.

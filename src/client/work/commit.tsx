@@ -198,11 +198,7 @@ function Failure({ workId, failure }: { workId: string; failure: CommitFailure }
     <div className="co-stack co-tight">
       {failure.kind !== 'conflict' && (
         <>
-          <p className="co-text">
-            {failure.kind === 'hook'
-              ? t('Your git hook refused the commit:', '你的 git 钩子拒绝了这次提交：')
-              : t(`On top of your branch, ${failure.command} fails:`, `在你的分支之上，${failure.command} 未通过：`)}
-          </p>
+          <p className="co-text">{causeOf(failure)}</p>
           <pre className="co-code" tabIndex={0}>
             {failure.output}
           </pre>
@@ -216,4 +212,12 @@ function Failure({ workId, failure }: { workId: string; failure: CommitFailure }
       <Problem error={reopen.error} />
     </div>
   )
+}
+
+function causeOf(failure: Exclude<CommitFailure, { kind: 'conflict' }>): string {
+  if (failure.kind === 'hook') return t('Your git hook refused the commit:', '你的 git 钩子拒绝了这次提交：')
+  const { command, failsWithoutWork } = failure
+  return failsWithoutWork
+    ? t(`Your branch fails ${command}, with or without this work:`, `无论有没有此事项，你的分支都通不过 ${command}：`)
+    : t(`On top of your branch, ${command} fails:`, `在你的分支之上，${command} 未通过：`)
 }

@@ -1,5 +1,6 @@
 // Commit: what it would do, and the jobs that commit a finished work, move it onto a new base, or discard it.
 import type { CommitFailure, CommitPreview } from '../../contract/changes.ts'
+import type { NamedRun } from '../../contract/checks.ts'
 import { refused } from '../../contract/errors.ts'
 import { say, type Phrase } from '../../contract/phrase.ts'
 import { failuresOf } from '../../contract/proof.ts'
@@ -7,7 +8,7 @@ import type { HandIn } from '../../contract/work.ts'
 import { headline, listed } from '../../text/clip.ts'
 import { clipOutput } from '../../text/command-output.ts'
 import type { Changeset } from '../../workspace/commits/port.ts'
-import type { FileSet } from '../../workspace/file-sets/port.ts'
+import type { FileSet, Sides } from '../../workspace/file-sets/port.ts'
 import { artifacts } from '../dispatch/artifacts.ts'
 import type { DispatchRow } from '../dispatch/store.ts'
 import type { Team } from '../dispatch/team.ts'
@@ -25,6 +26,11 @@ const OUTPUT_CHARACTERS_MAX = 8000
 const SUBJECT_LENGTH = 72
 const NO_REPOSITORY = say("The work's files are not in one git repository.", '此事项的文件不在同一个 git 仓库中。')
 const NO_CHANGES = say('The work has changed nothing that could be committed.', '此事项没有可提交的改动。')
+const MEND_THE_BRANCH = say(
+  'Your branch fails it without this work too. Mend that and commit again, or reopen the work to have the team do it.',
+  '即使没有此事项，你的分支也通不过这项检查。请先修复再提交，或重新打开事项交给团队处理。',
+)
+const REOPEN_TO_MEND = say('Reopen the work on the new base to have it mended.', '可在新基础上重新打开事项来修复。')
 
 export function draftOf({ landing, goal }: WorkRow): string {
   return landing.draft ?? headline(goal, SUBJECT_LENGTH)
@@ -64,7 +70,7 @@ export async function commitWork(team: Team, { workId }: DispatchRow, signal: Ab
   if (commit !== null || found === NO_CHANGES) return { committed: { commit, files: [] } }
   if (!('folder' in found)) throw refused(found.en, found.zh)
   const { message, branch } = work.landing.order ?? { message: draftOf(work), branch: null }
-  const check = (files: FileSet): Promise<CommitFailure | null> => findFailure(team, work, files, signal)
+  const check = (sides: Sides): Promise<CommitFailure | null> => findFailure(team, work, sides, signal)
   const order = { message, branch, timeoutMs: team.config.checkTimeoutMs, check }
   const head = standings.find(team, work.id)?.changed?.head ?? null
   const committed = await team.commits.commit(found, order, signal)
@@ -104,11 +110,14 @@ export function describeFailure({ repository }: WorkRow, failure: CommitFailure)
             `你的分支与此事项冲突：${files}。可在新基础上重新打开它，由团队解决。`,
           )
     }
-    case 'checks':
+    case 'checks': {
+      const { command, output, failsWithoutWork } = failure
+      const { en, zh } = failsWithoutWork ? MEND_THE_BRANCH : REOPEN_TO_MEND
       return say(
-        `Nothing was committed: on top of your branch, \`${failure.command}\` fails. Reopen the work on the new base to have it mended.\n${failure.output}`,
-        `没有提交：在你的分支之上，\`${failure.command}\` 未通过。可在新基础上重新打开事项来修复。\n${failure.output}`,
+        `Nothing was committed: on top of your branch, \`${command}\` fails. ${en}\n${output}`,
+        `没有提交：在你的分支之上，\`${command}\` 未通过。${zh}\n${output}`,
       )
+    }
     case 'hook':
       return say(
         `Your git hook refused the commit. Reopen the work to send that to the team.\n${failure.output}`,
@@ -153,11 +162,16 @@ function checksBefore(work: WorkRow, tree: string): string[] {
 async function findFailure(
   team: Team,
   work: WorkRow,
-  files: FileSet,
+  { start, result }: Sides,
   signal: AbortSignal,
 ): Promise<CommitFailure | null> {
-  const checks = checksBefore(work, files.tree)
-  if (checks.length === 0) return null
-  const [failed] = failuresOf(await checkFreshCopy(team, work, { files, checks }, signal))
-  return failed ? { kind: 'checks', command: failed.command, output: failed.output } : null
+  const firstFailure = async (files: FileSet, checks: string[]): Promise<NamedRun | undefined> =>
+    checks.length === 0 ? undefined : failuresOf(await checkFreshCopy(team, work, { files, checks }, signal))[0]
+  const failed = await firstFailure(result, checksBefore(work, result.tree))
+  if (!failed) return null
+  const { command, output } = failed
+  // A work's own check is meant to fail without it.
+  const ofProject = work.project.checks.filter((check) => check === command)
+  const failsWithoutWork = (await firstFailure(start, ofProject))?.command === command
+  return { kind: 'checks', command, output, failsWithoutWork }
 }

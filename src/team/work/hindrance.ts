@@ -53,7 +53,12 @@ function summarise(failure: CommitFailure, canReopen: boolean): Phrase {
     }
     case 'checks': {
       const command = headline(failure.command)
-      return say(`On top of your branch, a check failed: ${command}`, `在你的分支之上，检查未通过：${command}`)
+      return failure.failsWithoutWork
+        ? say(
+            `Your branch fails a check, with or without this work: ${command}`,
+            `无论有没有此事项，你的分支都通不过检查：${command}`,
+          )
+        : say(`On top of your branch, a check failed: ${command}`, `在你的分支之上，检查未通过：${command}`)
     }
     case 'hook':
       return say('Your git hook refused the last try to commit it.', '上次提交被你的 git 钩子拒绝。')

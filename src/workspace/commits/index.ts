@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import type { Committed } from '../../contract/changes.ts'
 import { phraseOf, refused } from '../../contract/errors.ts'
 import { diffOf } from '../file-sets/diff.ts'
-import type { FileSet } from '../file-sets/port.ts'
+import type { Sides } from '../file-sets/port.ts'
 import { startOf } from '../file-sets/starts.ts'
 import { createQueues, git } from '../git.ts'
 import { gitIn } from '../repository.ts'
@@ -33,7 +33,7 @@ export function createCommits(): Commits {
     async commit(changes, order, signal) {
       // The person may commit while the checks run, so what passed them is worked out again before it lands.
       for (let checked: string | undefined; ;) {
-        const step = await changing(changes.folder, async (checkout): Promise<Committed | FileSet> => {
+        const step = await changing(changes.folder, async (checkout): Promise<Committed | Sides> => {
           await requireAtRest(checkout)
           const { tree, conflicts } = await treeToCommit(checkout, changes)
           if (conflicts.length > 0) return { failure: { kind: 'conflict', files: conflicts } }
@@ -41,12 +41,15 @@ export function createCommits(): Commits {
           await requireCanCommit(checkout, order)
           const [plan, own] = [await planAround(checkout, changes, tree), await treeOfFolder(checkout, tree)]
           signal.throwIfAborted()
-          return own === checked ? land(checkout, tree, plan, order, signal) : { repository: checkout.top, tree: own }
+          if (own === checked) return land(checkout, tree, plan, order, signal)
+          const repository = checkout.top
+          const start = { repository, tree: await treeOfFolder(checkout, checkout.headTree) }
+          return { start, result: { repository, tree: own } }
         })
-        if (!('tree' in step)) return step
+        if (!('result' in step)) return step
         const failure = await order.check(step)
         if (failure) return { failure }
-        checked = step.tree
+        checked = step.result.tree
       }
     },
     async stateOf(folder) {

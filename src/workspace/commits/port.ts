@@ -1,7 +1,7 @@
 // What the rules need of the person's own checkout. Each refusal is in plain words, and has changed nothing.
 import type { CommitFailure, Committed, FileDiff } from '../../contract/changes.ts'
 import type { Phrase } from '../../contract/phrase.ts'
-import type { FileSet, Sides } from '../file-sets/port.ts'
+import type { Sides } from '../file-sets/port.ts'
 import type { Worktree } from '../ports.ts'
 
 /** A work's changes, and the folder that they belong in. */
@@ -38,8 +38,8 @@ export interface CommitOrder {
   branch: string | null
   /** For the person's hooks and signing. */
   timeoutMs: number
-  /** Is given what the folder would hold in the commit, before anything is touched. */
-  check(files: FileSet): Promise<CommitFailure | null>
+  /** Is given what the folder holds in the checked-out commit and would hold in the new one, before anything is touched. */
+  check(sides: Sides): Promise<CommitFailure | null>
 }
 
 export interface Glance {
