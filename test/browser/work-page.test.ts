@@ -142,7 +142,6 @@ test('a stopped work is taken up again, an outage is tried at once, and a failed
   model.otherwise = complete()
   const tab = await open({ name: 'work', groupId, workId }, { width: 390 })
   await button(tab, 'Take it up again…').click()
-  await tab.getByRole('dialog').getByRole('textbox').fill('Go on.')
   await button(tab, 'Send to the team').click()
   await button(tab, 'Try now').click()
   await shown(tab, 'The work awaits your acceptance.')
@@ -212,4 +211,14 @@ test('files that several works leave out are named in each thread, and once in t
   await button(tab, "Ask in the group's chat").click()
   await shown(tab.getByRole('log'), 'Do one.')
   expect(await tab.getByText('your uncommitted changes to: a.txt').count()).toBe(1)
+})
+
+test('changed files of one name are told apart by their folders', async () => {
+  const { groupId } = await host.team(['dev'], { workspace: await host.folder() })
+  model.script({ dev: [bash('mkdir api web; touch api/index.js web/index.js web/style.css'), 'Made them.'] })
+  await host.say(groupId, 'go')
+  const tab = await open({ name: 'group', groupId })
+  await expect
+    .poll(() => tab.locator('.co-file').allInnerTexts())
+    .toEqual(['api/index.js', 'web/index.js', 'style.css'])
 })

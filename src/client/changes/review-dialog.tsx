@@ -7,13 +7,18 @@ import { Field, TextArea, useKeptDraft } from '../ui/form.tsx'
 import { Dialog, showDialog, toast } from '../ui/overlays.tsx'
 import { commentsOn, editComment, toSent, written } from './comments.ts'
 
-export function askForChanges(workId: string, title = t('Request changes', '要求修改')): void {
-  showDialog(<ReviewDialog workId={workId} title={title} />)
+export function askForChanges(workId: string): void {
+  showDialog(<ReviewDialog workId={workId} title={t('Request changes', '要求修改')} suggestion="" />)
 }
 
-function ReviewDialog({ workId, title }: { workId: string; title: string }): ReactNode {
+export function askToTakeUp(workId: string): void {
+  const suggestion = t('Go on from where you stopped.', '从停下的地方继续。')
+  showDialog(<ReviewDialog workId={workId} title={t('Take it up again', '重新处理')} suggestion={suggestion} />)
+}
+
+function ReviewDialog({ workId, title, suggestion }: { workId: string; title: string; suggestion: string }): ReactNode {
   const comments = written(commentsOn(workId).useValue())
-  const { value, bind, reset } = useKeptDraft(`review.${workId}`, { text: '' })
+  const { value, bind, reset } = useKeptDraft(`review.${workId}`, { text: suggestion })
   const text = value.text.trim()
   async function send(): Promise<void> {
     const { version } = await call('work.changes', { workId })

@@ -50,12 +50,17 @@ export function LinkedMarkdown({
   return <Markdown {...linked} />
 }
 
-export function FileChip({ scope, path }: { scope: FileScope; path: string }): ReactNode {
-  const Icon = isDocument(path) ? FileText : FileCode
-  return (
-    <button type="button" className="co-file" title={path} onClick={() => openFile({ ...scope, path })}>
-      <Icon size={14} />
-      <span className="co-clip">{path.split(/[\\/]/).at(-1)}</span>
-    </button>
-  )
+/** Each shows its name, or its path where two have one name. */
+export function FileChips({ scope, paths }: { scope: FileScope; paths: string[] }): ReactNode {
+  const nameOf = (path: string): string | undefined => path.split(/[\\/]/).at(-1)
+  return paths.map((path) => {
+    const Icon = isDocument(path) ? FileText : FileCode
+    const hasNamesake = paths.some((other) => other !== path && nameOf(other) === nameOf(path))
+    return (
+      <button key={path} type="button" className="co-file" title={path} onClick={() => openFile({ ...scope, path })}>
+        <Icon size={14} />
+        <span className="co-clip">{hasNamesake ? path : nameOf(path)}</span>
+      </button>
+    )
+  })
 }

@@ -9,7 +9,7 @@ import { useAgents, useRead } from '../api/queries.ts'
 import { openRunChanges } from '../changes/run-changes.tsx'
 import { startReply } from '../composer/draft.ts'
 import { QuoteLine } from '../composer/quote.tsx'
-import { FileChip, LinkedMarkdown } from '../files/links.tsx'
+import { FileChips, LinkedMarkdown } from '../files/links.tsx'
 import { counted, formatTime, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Button, IconButton, Tag } from '../ui/basics.tsx'
@@ -123,9 +123,7 @@ export const MessageRow = memo(function MessageRow({
             <LinkedMarkdown scope={scope} text={text} />
             {about?.kind === 'outcome' && about.fileCount > 0 && dispatchId && (
               <div className="co-line co-tight">
-                {about.paths.map((path) => (
-                  <FileChip key={path} scope={scope} path={path} />
-                ))}
+                <FileChips scope={scope} paths={about.paths} />
                 <button type="button" className="co-link co-muted" onClick={() => openRunChanges(dispatchId, scope)}>
                   {counted(about.fileCount, 'file changed', '个文件有改动', 'files changed')}
                 </button>

@@ -5,7 +5,7 @@ import { isDocument } from '../../contract/files.ts'
 import type { About, Group } from '../../contract/groups.ts'
 import { VERDICT_NAMES } from '../../contract/proof.ts'
 import { useRead } from '../api/queries.ts'
-import { FileChip } from '../files/links.tsx'
+import { FileChips } from '../files/links.tsx'
 import { inLanguage, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { Who } from '../ui/avatar.tsx'
@@ -82,9 +82,7 @@ function Products({ groupId, workId }: { groupId: string; workId: string }): Rea
   return (
     <div className="co-line co-tight">
       <Button onClick={() => openWork(work, 'changes')}>{t('See the changes', '查看改动')}</Button>
-      {documents.slice(0, DOCUMENTS_NAMED).map(({ path }) => (
-        <FileChip key={path} scope={{ groupId, workId }} path={path} />
-      ))}
+      <FileChips scope={{ groupId, workId }} paths={documents.slice(0, DOCUMENTS_NAMED).map(({ path }) => path)} />
     </div>
   )
 }

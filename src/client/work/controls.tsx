@@ -6,7 +6,7 @@ import type { Work } from '../../contract/work.ts'
 import { call } from '../api/call.ts'
 import { useTask } from '../api/queries.ts'
 import { commentsOn, written } from '../changes/comments.ts'
-import { askForChanges } from '../changes/review-dialog.tsx'
+import { askForChanges, askToTakeUp } from '../changes/review-dialog.tsx'
 import { errorText, t } from '../language.ts'
 import { openWork } from '../navigation.ts'
 import { useSteps } from '../needs/steps.ts'
@@ -37,11 +37,7 @@ export function WorkControls({ work, needs, tab }: { work: Work; needs: Need[]; 
     if (paused) return [t('Resume', '恢复'), () => task.mutate(() => call('work.resume', { workId })), true]
     if (startedAt === null) return isOpen ? [t('Edit the goal', '编辑目标'), () => editWork(work), false] : null
     if (state === 'stopped' && !discarded)
-      return [
-        t('Take it up again…', '重新处理…'),
-        () => askForChanges(workId, t('Take it up again', '重新处理')),
-        false,
-      ]
+      return [t('Take it up again…', '重新处理…'), () => askToTakeUp(workId), false]
     return isOpen ? [t('Stop', '停止'), () => stopWork(work), false] : null
   })()
   return (
