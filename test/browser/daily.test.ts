@@ -15,6 +15,8 @@ const bar = (tab) => tab.locator('[data-slot="conversation.composer.bar"]')
 const input = (tab) => bar(tab).locator('textarea, [contenteditable]')
 const typed = (tab) => input(tab).evaluate((box) => box.value ?? box.innerText.trim())
 const page = (tab) => tab.locator('.co-main')
+/** DSH notes in the browser's storage which session it shows. */
+const untilShown = (tab, sessionId) => tab.waitForFunction((id) => JSON.stringify(localStorage).includes(id), sessionId)
 
 async function chatWith(agentId, first) {
   const chat = await host.call('chat.create', { agentId })
@@ -67,8 +69,7 @@ test('an edit of an agent loses neither what is queued in its running chat nor t
   await row(tab, 'dev').click()
   await row(tab, 'Opening').click()
   const [moved] = (await host.until('chat.list', {}, ({ chats }) => !chats[0].outdated)).chats
-  // DSH notes in the browser's storage which session it shows.
-  await tab.waitForFunction((id) => JSON.stringify(localStorage).includes(id), moved.sessionId)
+  await untilShown(tab, moved.sessionId)
   await expect.poll(() => typed(tab)).toBe('Half a thought')
   await input(tab).press('Enter')
   expect(await model.asked('dev', 5)).toMatchObject({
@@ -253,4 +254,21 @@ test('Escape that ends an input method leaves a dialog open', async () => {
   await button(tab, 'New notifier').click()
   await tab.getByRole('dialog').getByLabel('Name').dispatchEvent('keydown', { key: 'Escape', isComposing: true })
   expect(await tab.getByRole('dialog').count()).toBe(1)
+})
+
+test("a control chat's draft outlasts an edit of the lead, when the chat is opened from its group", async () => {
+  const { groupId, ids } = await host.team(['boss'])
+  const { id, sessionId } = await host.call('group.conversation', { groupId })
+  await host.ask(sessionId, 'hello')
+  const tab = await open({ name: 'group', groupId })
+  await pickFromMenu(tab, 'More', 'Control chat')
+  await input(tab).fill('Half an order')
+  await button(tab, 'Open the group').click()
+  await page(tab).waitFor()
+  await host.call('agent.update', { agentId: ids.boss, role: 'A new role.' })
+  await pickFromMenu(tab, 'More', 'Control chat')
+  const moved = (chat) => chat.id === id && chat.sessionId !== sessionId
+  const { chats } = await host.until('chat.list', {}, (listed) => listed.chats.some(moved))
+  await untilShown(tab, chats.find(moved).sessionId)
+  await expect.poll(() => typed(tab)).toBe('Half an order')
 })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { gate } from '../support/model.ts'
-import { button, faultsOf, pickFromMenu, shown, useBrowser } from '../support/pages.ts'
+import { button, faultsOf, pickFromMenu, posted, shown, useBrowser } from '../support/pages.ts'
 import { assign, complete, plan, result, useHost } from '../support/suite.ts'
 
 const host = useHost()
@@ -17,7 +17,7 @@ test('a failed reply is retried, and a refused one starts afresh without the mes
   await button(tab, 'Retry').click()
   await shown(tab, '(HTTP 503: Overloaded). Trying again.')
   retried.open()
-  await shown(tab, 'Back again.')
+  await posted(tab, 'Back again.').waitFor()
 
   model.otherwise = ({ text }) => (text.includes('taboo') ? { error: [400, 'Content Exists Risk'] } : 'A clean slate.')
   await host.say(groupId, 'A taboo word')

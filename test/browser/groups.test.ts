@@ -196,6 +196,8 @@ test('a work: the plan is approved, a stale form is refused with its draft kept,
   const tab = await open({ name: 'group', groupId })
   await button(tab, 'Look at the plan').click()
   await shown(tab, '$ echo checked')
+  await pickFromMenu(tab, 'Actions for this work', 'Require my acceptance')
+  await shown(tab, 'It ends only with your acceptance')
 
   await button(tab, 'Edit').click()
   await field(tab, 'Requirements').fill('From the form.')
@@ -206,8 +208,7 @@ test('a work: the plan is approved, a stale form is refused with its draft kept,
   expect(await field(tab, 'Requirements').inputValue()).toBe('From the form.')
   await button(tab, 'Save').click()
 
-  await pickFromMenu(tab, 'Actions for this work', 'Require my acceptance')
-  await shown(tab, 'It ends only with your acceptance')
+  await shown(tab.getByRole('list', { name: 'The plan' }), 'From the form.')
   expect(model.requests).toHaveLength(1)
   await button(tab, 'Approve the plan').click()
   await button(tab, 'Accept').click()

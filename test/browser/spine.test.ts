@@ -29,6 +29,7 @@ test('the main job: two agents, a private chat, a group that writes a file, and 
   await composer(tab).fill('Who are you?')
   await tab.keyboard.press('Enter')
   await shown(tab.locator('[data-conversation-scroll]'), 'Hello from Lead.')
+  await host.until('chat.list', {}, ({ chats }) => chats[0].activity === 'idle' && !chats[0].unread)
 
   await button(tab.locator('.co-sidebar'), 'Add conversation').click()
   for (const name of ['Lead', 'Dev']) await tab.getByRole('checkbox', { name }).check()

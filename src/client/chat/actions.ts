@@ -1,4 +1,5 @@
 import type { Activity, Chat } from '../../contract/agents.ts'
+import type { Group } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { openSession, useCurrent } from '../host/bridge.ts'
 import { t } from '../language.ts'
@@ -19,14 +20,30 @@ export function startChat(agentId: string): Promise<void> {
   return started
 }
 
+export function openChat(chatId: string): Promise<void> {
+  return showAgain(
+    ({ id }) => id === chatId,
+    () => call('chat.open', { chatId }),
+  )
+}
+
+export function openControlChat({ id: groupId, leadId }: Group): Promise<void> {
+  return showAgain(
+    (chat) => chat.groupId === groupId && chat.agentId === leadId,
+    () => call('group.conversation', { groupId }),
+  )
+}
+
 /** A chat that can't be brought up to date can still be read. */
-export async function openChat({ id, sessionId, outdated }: Chat & { outdated: boolean }): Promise<void> {
+async function showAgain(isMeant: (chat: Chat) => boolean, open: () => Promise<{ sessionId: string }>): Promise<void> {
+  // The page's own list may not know yet of an edit that was just saved.
+  const chat = (await call('chat.list', {})).chats.find(isMeant)
   // Its draft is in the session that it has had so far. Once that shows, the chat moves on and takes the draft along.
-  if (outdated) return openSession(sessionId)
+  if (chat?.outdated) return openSession(chat.sessionId)
   try {
-    await show(call('chat.open', { chatId: id }))
+    await show(open())
   } catch (error) {
-    await openSession(sessionId)
+    if (chat) await openSession(chat.sessionId)
     throw error
   }
 }

@@ -1,12 +1,7 @@
 import type { GroupStatus } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
-import { show } from '../chat/actions.ts'
 import { t } from '../language.ts'
 import { attempt, confirmFirst, toast } from '../ui/overlays.tsx'
-
-export function openControlChat(groupId: string): Promise<void> {
-  return show(call('group.conversation', { groupId }))
-}
 
 export function sayIfUnsaved({ saved }: { saved: boolean }): void {
   if (saved) return

@@ -2,13 +2,13 @@ import type { ReactNode } from 'react'
 import type { Group } from '../../contract/groups.ts'
 import { call } from '../api/call.ts'
 import { useAgents } from '../api/queries.ts'
+import { openControlChat } from '../chat/actions.ts'
 import { insertMention } from '../composer/draft.ts'
 import { openSession } from '../host/bridge.ts'
 import { t } from '../language.ts'
 import { Avatar } from '../ui/avatar.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { overridesText } from '../words.ts'
-import { openControlChat } from './actions.ts'
 
 interface Member {
   group: Group
@@ -25,7 +25,7 @@ export function Face({ group, agentId, size = 30 }: Member & { size?: number }):
   const differs = overridesText(group.overrides[agentId])
   const label = differs ? t(`${opens} (${differs})`, `${opens}（${differs}）`) : opens
   async function open(): Promise<void> {
-    if (isLead) return openControlChat(group.id)
+    if (isLead) return openControlChat(group)
     const { sessionId } = await call('group.memberSession', { groupId: group.id, agentId })
     if (sessionId) await openSession(sessionId)
     else toast(t(`${name} hasn't run in this group yet.`, `${name} 还没有在此群运行过。`))

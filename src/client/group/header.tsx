@@ -3,6 +3,7 @@ import { CirclePause, CirclePlay, CircleStop, Download, Hash, MessageSquareLock,
 import type { ReactNode } from 'react'
 import { isOpen, type Group, type GroupStatus } from '../../contract/groups.ts'
 import { call, routeUrl } from '../api/call.ts'
+import { openControlChat } from '../chat/actions.ts'
 import { FolderAndBranch } from '../home/folder.tsx'
 import { t } from '../language.ts'
 import { go, type Panel } from '../navigation.ts'
@@ -11,7 +12,7 @@ import { saveAs } from '../ui/form.tsx'
 import { Menu } from '../ui/menu.tsx'
 import { attempt, toast } from '../ui/overlays.tsx'
 import { modeName } from '../words.ts'
-import { openControlChat, stopGroup } from './actions.ts'
+import { stopGroup } from './actions.ts'
 import { Face } from './face.tsx'
 
 export function Header({ group, status, panel }: { group: Group; status?: GroupStatus; panel?: Panel }): ReactNode {
@@ -74,7 +75,7 @@ export function Header({ group, status, panel }: { group: Group; status?: GroupS
             {
               label: t('Control chat', '控制私聊'),
               icon: MessageSquareLock,
-              run: () => attempt(openControlChat(groupId)),
+              run: () => attempt(openControlChat(group)),
             },
             {
               label: t('Export as Markdown', '导出为 Markdown'),

@@ -17,16 +17,13 @@ export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
   const draft = useKeptDraft<Record<string, Reply>>(`reply.${prompt.id}`, {})
   const answering = useChange('prompt.answer', draft.reset)
   const send = (answer: PromptAnswer): void => answering.mutate({ promptId: prompt.id, answer })
+  // An answered form stays on show until the page has read the news.
+  const busy = answering.isPending || answering.isSuccess
   const first = prompt.kind === 'question' ? prompt.questions[0] : undefined
   return (
     <>
       {first?.consent ? (
-        <Consent
-          {...first}
-          consent={first.consent}
-          busy={answering.isPending}
-          onAnswer={(reply) => send({ answers: [reply] })}
-        />
+        <Consent {...first} consent={first.consent} busy={busy} onAnswer={(reply) => send({ answers: [reply] })} />
       ) : prompt.kind === 'question' ? (
         <Questions questions={prompt.questions} draft={draft} onAnswer={(answers) => send({ answers })} />
       ) : (
@@ -38,10 +35,10 @@ export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
             {prompt.command}
           </pre>
           <div className="co-line">
-            <Button primary disabled={answering.isPending} onClick={() => send({ allow: true })}>
+            <Button primary disabled={busy} onClick={() => send({ allow: true })}>
               {t('Allow once', '允许一次')}
             </Button>
-            <Button disabled={answering.isPending} onClick={() => send({ allow: false })}>
+            <Button disabled={busy} onClick={() => send({ allow: false })}>
               {t('Deny', '拒绝')}
             </Button>
           </div>

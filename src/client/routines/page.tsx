@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { Routine, RoutineRun } from '../../contract/oversight.ts'
 import { call } from '../api/call.ts'
 import { useChange, useRead } from '../api/queries.ts'
-import { show } from '../chat/actions.ts'
+import { openChat } from '../chat/actions.ts'
 import { formatTime, inLanguage, t } from '../language.ts'
 import { go } from '../navigation.ts'
 import { Button, Empty, IconButton, Loaded, PageFrame, Problem, StateTag, Tag } from '../ui/basics.tsx'
@@ -117,7 +117,7 @@ function RoutineCard({ routine }: { routine: Routine }): ReactNode {
 
 function OutputLink({ output }: { output: NonNullable<RoutineRun['output']> }): ReactNode {
   const open = (): void => {
-    if (output.in === 'chat') attempt(show(call('chat.open', { chatId: output.chatId })))
+    if (output.in === 'chat') attempt(openChat(output.chatId))
     else if (output.in === 'work') go({ name: 'work', groupId: output.groupId, workId: output.workId })
     else go({ name: 'group', groupId: output.groupId, messageId: output.messageId })
   }

@@ -208,7 +208,7 @@ function ChatRow({ chat, orphaned }: { chat: ListedChat; orphaned: boolean }): R
           <Menu label={t(`Actions for ${title}`, `${title} 的操作`)} items={orphaned ? [remove] : items} />
         </>
       }
-      onOpen={() => attempt(orphaned ? openSession(chat.sessionId) : openChat(chat))}
+      onOpen={() => attempt(orphaned ? openSession(chat.sessionId) : openChat(chatId))}
     />
   )
 }
