@@ -1,7 +1,9 @@
 import { type ReactNode } from 'react'
 import type { Prompt, PromptAnswer, Question } from '../../contract/groups.ts'
-import { useChange } from '../api/queries.ts'
+import { call } from '../api/call.ts'
+import { useTask } from '../api/queries.ts'
 import { inLanguage, t } from '../language.ts'
+import { remembered } from '../stored.ts'
 import { Button, Problem } from '../ui/basics.tsx'
 import { FieldGroup, Form, TextInput, useKeptDraft, type Draft } from '../ui/form.tsx'
 import { Markdown } from '../ui/markdown.tsx'
@@ -15,10 +17,17 @@ interface Reply {
 /** A running turn's approval request or question, answered in place. */
 export function PromptForm({ prompt }: { prompt: Prompt }): ReactNode {
   const draft = useKeptDraft<Record<string, Reply>>(`reply.${prompt.id}`, {})
-  const answering = useChange('prompt.answer', draft.reset)
-  const send = (answer: PromptAnswer): void => answering.mutate({ promptId: prompt.id, answer })
-  // An answered form stays on show until the page has read the news.
-  const busy = answering.isPending || answering.isSuccess
+  // Until the page has read the news, an answered prompt can show again, in the card of the next one.
+  const answered = remembered(`answered.${prompt.id}`, false)
+  const busy = answered.useValue()
+  const answering = useTask(async (answer: PromptAnswer) => {
+    answered.set(true)
+    await call('prompt.answer', { promptId: prompt.id, answer }).catch((error: unknown) => {
+      answered.clear()
+      throw error
+    })
+  }, draft.reset)
+  const send = answering.mutate
   const first = prompt.kind === 'question' ? prompt.questions[0] : undefined
   return (
     <>
