@@ -31,6 +31,8 @@ test('an edit of an agent loses neither what is queued in its running chat nor t
   const { sessionId } = await chatWith(agentId, 'Opening')
   const tab = await open({ name: 'home' })
   await row(tab, 'Opening').click()
+  // The page follows a chat once it knows whose it is.
+  await row(tab, 'dev').and(tab.locator('[aria-current=true]')).waitFor()
   await host.type(sessionId, 'Be slow')
   await model.asked('dev', 2)
   await host.call('agent.update', { agentId, role: 'A new role.' })

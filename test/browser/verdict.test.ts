@@ -37,7 +37,10 @@ test('a failure among many tests that pass is what the output opens at', async (
     .getByRole('region', { name: 'Verdict' })
     .getByText(/^not ok 1 adds/)
     .first()
-  const [line, box] = [await failure.boundingBox(), await failure.locator('..').boundingBox()]
+  // Both at one moment, since the cards above may still be loading.
+  const [line, box] = await failure.evaluate((span) =>
+    [span, span.parentElement].map((each) => each.getBoundingClientRect().toJSON()),
+  )
   expect(line.y - box.y).toBeGreaterThan(0)
   expect(line.y - box.y).toBeLessThan(box.height / 2)
 })
