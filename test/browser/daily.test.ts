@@ -159,6 +159,7 @@ test('forms keep what was typed, a double click makes one, and a new group is se
   await button(tab, 'Home').click()
   await button(tab.getByRole('dialog'), 'Cancel').click()
   await button(tab, 'Save').click()
+  await tab.getByText('Unsaved changes').waitFor({ state: 'detached' })
   await row(tab, 'Control: New name').click()
   await shown(tab, 'Control chat of New name')
   await shown(tab.locator('[data-slot="conversation.session.header"]'), 'New name')
