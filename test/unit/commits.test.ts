@@ -172,12 +172,17 @@ test('what is checked is what is committed, also if the person commits meanwhile
   const changes = await onBranch(folder, edit(20, 'work'))
   const checked = []
   await commit(changes, {
-    async check({ tree }) {
-      if (checked.push(tree) === 1) sh(folder, 'touch theirs; git add theirs; git commit -qm Meanwhile')
+    async check({ start, result }) {
+      if (checked.push([start.tree, result.tree]) === 1)
+        sh(folder, 'touch theirs; git add theirs; git commit -qm Meanwhile')
       return null
     },
   })
-  expect(checked).toEqual([changes.result.tree, git(folder, 'rev-parse', 'HEAD:')])
+  const treeOf = (revision) => git(folder, 'rev-parse', `${revision}:`)
+  expect(checked).toEqual([
+    [treeOf('HEAD~2'), changes.result.tree],
+    [treeOf('HEAD~'), treeOf('HEAD')],
+  ])
   expect(git(folder, 'ls-files')).toBe('a.txt\ntheirs')
 })
 
