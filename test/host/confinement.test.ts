@@ -263,6 +263,24 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
     expect(kept.map(({ name }) => name)).toEqual(['built.js', 'port'])
   })
 
+  test("a linter can write its cache, so a pipe hides no crash, and the person's browsers are still found", async () => {
+    await writeFiles(dirname(host.root), { '.cache/lint/old': '', '.cache/ms-playwright/browser': 'downloaded' })
+    const workspace = await host.folder({
+      'lint.sh': 'set -e; cache=${XDG_CACHE_HOME:-$HOME/.cache}/lint; mkdir -p $cache; touch $cache/new; echo untidy',
+    })
+    const check = `cat $PLAYWRIGHT_BROWSERS_PATH/browser && sh -c '! sh lint.sh | grep untidy'`
+    const { groupId } = await host.team(['lead', 'dev'], { workspace, mode: 'command' })
+    model.script({
+      lead: [plan(assign('a', 'dev', { check }))],
+      dev: [bash('sh lint.sh'), result(), result(), result()],
+    })
+    const { work } = await host.say(groupId, 'Tidy up.')
+    expect(model.of('dev')[1].latest).toContain('untidy')
+    const [{ checkRun }] = (await host.call('work.get', { workId: work.id })).assignments
+    expect(checkRun).toMatchObject({ exitCode: 1, output: expect.stringMatching(/downloaded\s*untidy/) })
+    expect(existsSync(join(dirname(host.root), '.cache/lint/new'))).toBe(false)
+  })
+
   test("a plugin's skill runs its script, while no package of the profile is found from a workspace", async () => {
     const modules = join(host.home, 'profiles/web/node_modules')
     await writeFiles(modules, {

@@ -23,7 +23,14 @@ export function useSandboxedHost(under: '/tmp' | '/var/tmp', ...lacking: ('bwrap
     mkdirSync(bin)
     for (const program of lacking) writeFileSync(join(bin, program), '#!/bin/sh\nexit 1\n', { mode: 0o755 })
     const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter)
-    options.env = { ...PLANTED_VARIABLES, HOME: person, TMPDIR: undefined, PATH, BUILD_FLAVOUR: 'plain' }
+    options.env = {
+      ...PLANTED_VARIABLES,
+      HOME: person,
+      TMPDIR: undefined,
+      XDG_CACHE_HOME: undefined,
+      PATH,
+      BUILD_FLAVOUR: 'plain',
+    }
     // A test host makes its folder there.
     vi.stubEnv('TMPDIR', person)
   })

@@ -4,8 +4,8 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { holdsCredential } from '../../../text/credentials.ts'
 
-/** `XDG_CACHE_HOME` is left alone: builds find browsers and models there that the person has downloaded. */
 const CACHES = {
+  XDG_CACHE_HOME: 'xdg',
   npm_config_cache: 'npm',
   pnpm_config_store_dir: 'pnpm-store',
   pnpm_config_cache_dir: 'pnpm',
@@ -23,6 +23,14 @@ const CACHES = {
   GRADLE_USER_HOME: 'gradle',
   NUGET_PACKAGES: 'nuget',
   COMPOSER_CACHE_DIR: 'composer',
+}
+
+/** Browsers and models in the person's `XDG_CACHE_HOME`, which a build expects to find and doesn't fetch. */
+const DOWNLOADS = {
+  PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright',
+  CYPRESS_CACHE_FOLDER: 'Cypress',
+  HF_HOME: 'huggingface',
+  TORCH_HOME: 'torch',
 }
 
 /** These keep their settings, such as a mirror, in one folder with their cache. */
@@ -44,6 +52,7 @@ export function withoutCredentials(environment: NodeJS.ProcessEnv, passEnv: stri
 export function cacheVariables(cache: string, workspace: string, isCopy: boolean): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
+    ...downloadVariables(),
     // Before version 11 pnpm reads this name, about which npm warns.
     ...(existsSync(join(workspace, 'pnpm-lock.yaml')) && {
       npm_config_store_dir: join(cache, CACHES.pnpm_config_store_dir),
@@ -51,6 +60,15 @@ export function cacheVariables(cache: string, workspace: string, isCopy: boolean
       ...(isCopy && { npm_config_confirm_modules_purge: 'false', pnpm_config_confirm_modules_purge: 'false' }),
     }),
   }
+}
+
+function downloadVariables(): NodeJS.ProcessEnv {
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache')
+  return Object.fromEntries(
+    Object.entries(DOWNLOADS).flatMap(([name, folder]) =>
+      !process.env[name] && existsSync(join(cache, folder)) ? [[name, join(cache, folder)]] : [],
+    ),
+  )
 }
 
 /** Only a new cache is furnished: once a command has had it, any path in it may be a link. */
