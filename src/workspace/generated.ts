@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 
 /** These come back by themselves. */
-const CACHES = '.pnpm-store .tox __pycache__ .mypy_cache .pytest_cache .ruff_cache'.split(' ')
+const CACHES =
+  '.pnpm-store .nyc_output .parcel-cache .tox .nox __pycache__ .mypy_cache .pytest_cache .ruff_cache'.split(' ')
 const DEPENDENCIES = ['node_modules', 'bower_components', ...CACHES]
 
 /** People fill folders of these names too. A package manager leaves one of these files in its own. */
