@@ -70,7 +70,7 @@ export interface HandIn extends Look {
   report?: string
   checkRun?: NamedRun
   proof?: Proof
-  /** Files that conflict with the work's branch. */
+  /** Files that conflict with the work's branch, or still have the markers of that. */
   conflicts?: string[]
   /** What worktrees alone hold, by assignment id. */
   kept?: Record<string, Kept[]>

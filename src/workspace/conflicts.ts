@@ -20,6 +20,13 @@ export async function standingConflicts(status: Status, root: string): Promise<s
   return standing
 }
 
+/** The files to which a move onto a new base added markers that nobody has removed: in `result`, or else on disk. */
+export async function stillMarked(run: Git, start: string, result?: string): Promise<string[]> {
+  const search = ['-r', '-z', '--name-only', '--diff-filter=AM', '--pickaxe-regex', '-S^(<{7}|>{7}) [0-9a-f]{40}']
+  const comparison = result ? ['diff-tree', start, result] : ['diff-index', '--ignore-submodules=all', start]
+  return (await run([...comparison, ...search, '--'])).fields
+}
+
 /** Replaces each file that is binary, or deleted on one side, with a note. Either outcome then takes an act of the owner's. */
 export async function markConflicts(run: Git, root: string): Promise<void> {
   const unmerged = (await indexOf(run, '--unmerged')).filter(({ stage, isSubmodule }) => stage > 1 && !isSubmodule)

@@ -37,6 +37,10 @@ export interface Worktrees {
   apart<Value>(worktree: Worktree, errand: Errand, task: () => Promise<Value>): Promise<Value>
   /** Commits the worktree's changes and merges the work's branch into it. */
   catchUp(worktree: Worktree): Promise<CaughtUp>
+  /** The files that still have the markers of the last `catchUp`. */
+  unmerged(worktree: Worktree): Promise<string[]>
+  /** The files that still have the markers of a move onto a new base. */
+  stillMarked(worktree: Worktree): Promise<string[]>
   /** What the worktree holds that `catchUp` would not commit. */
   unrecorded(worktree: Worktree): Promise<Kept[]>
   /** Moves the work's branch up to the worktree's, in one step. */

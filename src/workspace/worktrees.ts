@@ -5,8 +5,9 @@ import writeFileAtomic from 'write-file-atomic'
 import { refused } from '../contract/errors.ts'
 import type { Kept } from '../contract/work.ts'
 import { fillSubmodules } from './check-out.ts'
-import { markConflicts, removeVersions, standingConflicts } from './conflicts.ts'
+import { markConflicts, removeVersions, standingConflicts, stillMarked } from './conflicts.ts'
 import type { Carrying } from './copies-port.ts'
+import { startOf } from './starts.ts'
 import { Furnishings } from './furnishings.ts'
 import { createQueues } from './git.ts'
 import { explainFailure, obstacleIn } from './obstacles.ts'
@@ -64,6 +65,14 @@ export function createWorktrees(): Worktrees {
       inTurn(worktree.repository, () => catchUp(worktree)).catch((error: unknown) =>
         explainFailure(worktree.repository, error),
       ),
+    async unmerged(worktree) {
+      const { run, root, gitDir } = await enter(worktree)
+      return existsSync(join(gitDir, 'MERGE_HEAD')) ? standingConflicts(await statusOf(run), root) : []
+    },
+    async stillMarked(worktree) {
+      const { run } = await enter(worktree)
+      return stillMarked(run, await startOf(run, worktree.workBranch))
+    },
     async unrecorded(worktree) {
       if (!isCheckedOut(worktree) || !existsSync(worktree.repository)) return []
       const entered = await enter(worktree)

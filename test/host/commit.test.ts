@@ -6,7 +6,7 @@ import { expect, test, vi } from 'vitest'
 import { writeFiles } from '../support/driver.ts'
 import { commitAll, git } from '../support/git.ts'
 import { command, gate } from '../support/model.ts'
-import { assign, bash, complete, plan, result, useHost, write } from '../support/suite.ts'
+import { assess, assign, bash, complete, plan, result, useHost, write } from '../support/suite.ts'
 
 const host = useHost()
 const { model } = host
@@ -118,12 +118,12 @@ test('a commit that is refused because the branch itself is broken says so, and 
   expect((await host.call('work.apply', { workId })).files).toEqual(['notes'])
 })
 
-test('after a move onto the new base, each owner gets back the conflict markers that it left', async () => {
+test('after a move onto the new base, each owner gets back the conflict markers that it left, before a review', async () => {
   const { groupId, workspace } = await teamIn({ one: 'old\n', two: 'old\n' }, { worktrees: true })
   model.script({
-    lead: [command(assign('a', 'dev'), assign('b', 'ada')), complete()],
+    lead: [command(assign('a', 'dev', { reviewer: 'ada' }), assign('b', 'ada', { after: ['a'] })), complete()],
     dev: [bash('echo work > one'), result()],
-    ada: [bash('echo work > two'), result()],
+    ada: [assess(), bash('echo work > two'), result()],
   })
   const { id: workId } = await completed((await host.call('work.create', { groupId, goal: 'Both' })).id)
   await writeFiles(workspace, { one: 'mine\n', two: 'mine\n' })
@@ -133,12 +133,12 @@ test('after a move onto the new base, each owner gets back the conflict markers 
   model.script({
     lead: [complete()],
     dev: [result(), bash('echo both > one'), result()],
-    ada: [bash('echo both > two'), result()],
+    ada: [assess(), bash('echo both > two'), result()],
   })
   await host.call('work.reopen', { workId })
   await completed(workId)
-  expect(model.of('dev')[1].latest).toContain('while these files have conflict markers: one.')
-  expect([model.of('ada').length, model.of('lead').length]).toEqual([2, 1])
+  expect(model.of('dev')[1].latest).toContain('Resolve the conflict markers in: one.')
+  expect([model.of('ada').length, model.of('lead').length]).toEqual([3, 1])
   await host.call('work.apply', { workId })
   expect(git(workspace, 'show', 'HEAD:one', 'HEAD:two')).toBe('both\nboth')
 })
@@ -187,7 +187,7 @@ test.for([[{ worktrees: true }], [{}]])(
     await host.call('group.send', { groupId, text: 'go' })
     await model.asked('dev', 3)
     const workId = (await host.call('group.status', { groupId })).work.id
-    await expect(host.call('work.apply', { workId })).rejects.toThrow('still under way')
+    await expect(host.call('work.apply', { workId })).rejects.toThrow('has not ended')
     const { files, version } = await host.call('work.changes', { workId })
     expect(files.filter(({ path }) => !(path in many))).toMatchObject([
       { path: 'a.png', change: 'added', binary: true },

@@ -134,6 +134,27 @@ test('writers run at once in worktrees, a successor starts from their results, a
   expect(git(workspace, 'status', '--porcelain')).toBe('M mine')
 })
 
+test('a result that still has the markers of a merge is not checked, and cannot be accepted', async () => {
+  const { groupId } = await teamInRepository({ shared: 'base\n' })
+  const second = gate(bash('echo from-b > shared'))
+  model.script({
+    lead: [plan(assign('a', 'a'), assign('b', 'b', { check: 'true' }))],
+    a: [() => model.asked('b').then(() => bash('echo from-a > shared')), result()],
+    b: [second, result(), result(), result()],
+  })
+  await host.call('group.send', { groupId, text: 'go' })
+  await host.until('group.status', { groupId }, ({ dispatches }) =>
+    dispatches.some(({ kind, state }) => kind === 'merge' && state === 'completed'),
+  )
+  second.open()
+  const { needs, dispatches } = await host.rest(groupId)
+  expect(needs).toMatchObject([
+    { grounds: [{ kind: 'files', paths: ['shared'] }], assignment: { moves: ['send-back'] } },
+  ])
+  expect(model.of('b')).toHaveLength(4)
+  expect(dispatches.filter(({ kind }) => kind === 'check')).toHaveLength(1)
+})
+
 test('a conflict goes back to its owner with the file named, and no change is lost, also through a kill', async () => {
   const { groupId, workspace } = await teamInRepository({ shared: 'base\n' })
   const second = gate(bash('echo from-b > shared; echo b > b.txt'))

@@ -27,7 +27,6 @@ export function createCommits(conflicts) {
     }),
     holds: async () => true,
     moveOntoHead: (host) => host.pause().then(() => (conflicts() ? ['shared.txt'] : [])),
-    stillMarked: async () => [],
     discard: (host, repository, branch) => host.pause().then(() => host.world.landings?.onDiscard(branch)),
     glance: async () => ({ entries: [], git: null }),
   }

@@ -139,6 +139,8 @@ export function createFiles({ withSnapshots, conflicts }) {
       merges.set(workBranch, (merges.get(workBranch) ?? 0) + 1)
       host.world.onPublish?.(path)
     },
+    unmerged: async () => [],
+    stillMarked: async () => [],
     unrecorded: (host) => host.pause().then(() => []),
     removeIfMerged: (host) => host.pause().then(() => []),
   }

@@ -22,7 +22,7 @@ export function explainDecision(team: Team, assignment: Assignment): Cause & { m
   const ofAssignment = 'workId = ? AND assignmentId = ?'
   const last = dispatches.first(team, `${ofAssignment} AND startedAt IS NOT NULL ORDER BY +rowid DESC`, workId, id)
   // What can't be merged would only come back, and until the human has confirmed, an owner may only look.
-  const canAccept = result !== null && last?.kind !== 'merge'
+  const canAccept = result !== null && last?.kind !== 'merge' && !last?.handIn?.conflicts?.length
   const canRun = !dispatches.first(team, `${ofAssignment} AND unknownCalls <> '[]'`, workId, id)
   const moves = [canRun && ('send-back' as const), canAccept && ('accept' as const)].filter((move) => move !== false)
   if (escalation !== 'unknown-effects') return { ...failureOf(team, assignment, last), moves }

@@ -15,9 +15,9 @@ import { lookAt } from './look.ts'
 import { openFolder, setUp } from './ready.ts'
 import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
-import { ownerOf } from './rules/landing.ts'
 import { workerSeat } from './runs.ts'
-import { assignments, assignmentsOf, loadWork, works } from './store.ts'
+import { assignments, assignmentsOf, works } from './store.ts'
+import { leftUnresolved } from './unresolved.ts'
 import { verify } from './verify.ts'
 import { findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
@@ -112,15 +112,6 @@ async function publish(
   if (!obstacle) await team.worktrees.publish(worktree)
   // A merge moves ignored files out of its way.
   return { conflicts, ...obstacle, ...(hasMerged && (await findKept(team, job))) }
-}
-
-/** A move onto a new base leaves its conflicts in the work's branch, where git no longer counts them as such. */
-async function leftUnresolved(team: Team, job: DispatchRow, worktree: Worktree): Promise<string[]> {
-  const work = loadWork(team, job.workId ?? '')
-  // Only a work that was reopened can have been moved.
-  if (work.round === 0) return []
-  const isOwn = (path: string): boolean => (ownerOf(work, path)?.id ?? job.assignmentId) === job.assignmentId
-  return (await team.commits.stillMarked(worktree)).filter(isOwn)
 }
 
 /** The worktree now holds exactly what the work's branch is about to, so every merged check runs in it. */

@@ -20,6 +20,7 @@ import { awaitsRetry } from './rules/retry.ts'
 import { isClosed } from './rules/work.ts'
 import { changeScope, changeWork } from './shell.ts'
 import { assignments, assignmentsOf, lastClosedWork, loadInbox, works } from './store.ts'
+import { findConflicts } from './unresolved.ts'
 import { findKept, worktreeOfRun } from './worktrees.ts'
 
 const captain: RunKind = {
@@ -86,7 +87,7 @@ const assignment: RunKind = {
     await warmDiff(team, dispatch, over)
     await prepareNextCopy(team, dispatch)
   },
-  finish: findKept,
+  finish: async (team, dispatch) => ({ ...(await findKept(team, dispatch)), ...(await findConflicts(team, dispatch)) }),
 }
 
 export const workRuns = { captain, assignment, review }

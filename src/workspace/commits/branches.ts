@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs'
 import { readFile, rm } from 'node:fs/promises'
 import { refused } from '../../contract/errors.ts'
-import { startOf, startRefOf } from '../file-sets/starts.ts'
+import { stillMarked } from '../conflicts.ts'
+import { startOf, startRefOf } from '../starts.ts'
 import { mergeTrees } from '../file-sets/trees.ts'
 import type { Worktree } from '../ports.ts'
 import { commitOf, gitIn, resolves, type Git } from '../repository.ts'
 import { removeWhole } from '../whole-folders.ts'
 import { recordOf } from '../worktrees.ts'
 import { requireAtRest, type Checkout } from './checkout.ts'
-import { stillMarked } from './plan.ts'
 
 /** The old tip stays a parent, so that a worktree that was kept catches up by merging. */
 export async function moveOntoHead(checkout: Checkout, branch: string, isCommitted: boolean): Promise<string[]> {

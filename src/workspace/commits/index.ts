@@ -4,7 +4,6 @@ import type { Committed } from '../../contract/changes.ts'
 import { phraseOf, refused } from '../../contract/errors.ts'
 import { diffOf } from '../file-sets/diff.ts'
 import type { Sides } from '../file-sets/port.ts'
-import { startOf } from '../file-sets/starts.ts'
 import { createQueues, git } from '../git.ts'
 import { gitIn } from '../repository.ts'
 import { discard, moveOntoHead } from './branches.ts'
@@ -12,7 +11,7 @@ import { FATAL, inCheckout, requireAtRest, type Checkout } from './checkout.ts'
 import { find, isHeld } from './find.ts'
 import { glance } from './glance.ts'
 import { land, requireCanCommit } from './land.ts'
-import { planAround, stillMarked, treeToCommit } from './plan.ts'
+import { planAround, treeToCommit } from './plan.ts'
 import type { Changeset, Commits, Glance, Prospect } from './port.ts'
 
 export function createCommits(): Commits {
@@ -61,10 +60,6 @@ export function createCommits(): Commits {
     holds: async (folder, commit, where) => isHeld(await gitIn(folder), commit, where),
     moveOntoHead: (repository, branch, isCommitted) =>
       changing(repository, (checkout) => moveOntoHead(checkout, branch, isCommitted)),
-    async stillMarked({ repository, branch, workBranch }) {
-      const run = await gitIn(repository)
-      return stillMarked(run, await startOf(run, workBranch), `refs/heads/${branch}`)
-    },
     discard: (repository, branch, worktrees) => inTurn(repository, () => discard(repository, branch, worktrees)),
     glance(folder) {
       const seen = glancing.get(folder) ?? glance(folder).finally(() => glancing.delete(folder))

@@ -4,6 +4,7 @@ import { mkdir } from 'node:fs/promises'
 import { join, relative, sep } from 'node:path'
 import { refused, type CohortError } from '../../contract/errors.ts'
 import { listed } from '../../text/clip.ts'
+import { stillMarked } from '../conflicts.ts'
 import type { FileSet } from '../file-sets/port.ts'
 import { changesBetween, copyIndex, mergeTrees, setInIndex, toInput, type Merged } from '../file-sets/trees.ts'
 import { gitIn, type Git } from '../repository.ts'
@@ -30,12 +31,6 @@ export async function treeToCommit(checkout: Checkout, changes: Changeset): Prom
 
 async function moveOf(checkout: Checkout, changes: Changeset): Promise<Move> {
   return changes.branch === null ? bringIn(checkout, changes) : [changes.start.tree, changes.result.tree]
-}
-
-/** The files to which a move onto a new base added markers that nobody has removed. */
-export async function stillMarked(run: Git, start: string, result: string): Promise<string[]> {
-  const search = ['-r', '-z', '--name-only', '--diff-filter=AM', '--pickaxe-regex', '-S^(<{7}|>{7}) [0-9a-f]{40}']
-  return (await run(['diff-tree', ...search, start, result])).fields
 }
 
 /** A shared folder's files are kept as they are on disk, so they go through the repository's filters as `git add` would have them. */

@@ -64,8 +64,6 @@ export interface Commits {
   holds(folder: string, commit: string, where: 'checked-out' | 'any-branch'): Promise<boolean>
   /** Makes the checked-out commit the start of a work's branch. Gives the files that conflict, which keep their markers. */
   moveOntoHead(repository: string, branch: string, isCommitted: boolean): Promise<string[]>
-  /** The files on a worktree's branch that still have the markers of such a move. */
-  stillMarked(worktree: Worktree): Promise<string[]>
   /** Removes the worktrees with all that they hold, their branches and the work's. */
   discard(repository: string, branch: string, worktrees: Worktree[]): Promise<void>
   glance(folder: string): Promise<Glance>

@@ -5,7 +5,7 @@ import { rememberAnswers } from './answers.ts'
 import { diffOf, patchesOf, wholePatchOf } from './diff.ts'
 import { commitOfWorktree, withWorktrees } from './live.ts'
 import type { FileSets, Sides } from './port.ts'
-import { beginBranch, startOf, startRefOf } from './starts.ts'
+import { beginBranch, startOf, startRefOf } from '../starts.ts'
 import { createStore } from './store.ts'
 import {
   changesBetween,

@@ -58,8 +58,8 @@ test.for([
 })
 
 test.for([
-  ['Commit in mid-work', () => new WorkTable([order('a')], { repository: '/repo' }).send(COMMIT), 'under way'],
-  ['Commit during a move', () => done().send(REOPEN).send(COMMIT), 'under way'],
+  ['Commit in mid-work', () => new WorkTable([order('a')], { repository: '/repo' }).send(COMMIT), 'has not ended'],
+  ['Commit during a move', () => done().send(REOPEN).send(COMMIT), 'has not ended'],
   ['a comment during a commit', () => done().send(COMMIT).send(ask([])), 'being committed'],
   ['a comment on a discarded work', () => done(null).send(DISCARD).send(ask([])), 'discarded'],
 ])('%s is refused', ([, play, message]) => {

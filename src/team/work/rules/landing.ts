@@ -35,7 +35,7 @@ export function obeyLanding(decision: Decision, event: LandingEvent): void {
 export function commitObstacle(work: Pick<Work, 'status' | 'assignments' | 'discarded' | 'chores'>): Phrase | null {
   if (work.discarded) return say('This work was discarded.', '此事项已丢弃。')
   if ((!isClosed(work) && work.status !== 'awaiting-acceptance') || work.chores.includes('rebase'))
-    return say('The work is still under way. Wait for it, or stop it first.', '事项仍在进行。请等它完成，或先停止它。')
+    return say('The work has not ended. See it through, or stop it first.', '事项尚未结束。请先让它完成，或停止它。')
   const stuck = work.assignments.find(({ onBranch }) => onBranch === 'to-revert' || onBranch === 'stuck')
   if (!stuck) return null
   return say(
@@ -64,7 +64,7 @@ function requestChanges(decision: Decision, { remarks, newBase }: Of<'changes-re
   if (work.chores.includes('apply') || work.chores.includes('rebase'))
     throw refused('The work is being committed or moved. Try again in a moment.', '事项正在提交或迁移，请稍后再试。')
   if (newBase && !isClosed(work) && work.status !== 'awaiting-acceptance')
-    throw refused('The work is still under way.', '事项仍在进行。')
+    throw refused('The work has not ended.', '事项尚未结束。')
   if (newBase && work.repository !== null) {
     work.landing.remarks = remarks
     return addChore(work, 'rebase')

@@ -152,7 +152,7 @@ function takeSetup({ effects }: Decision, assignment: Assignment, { checkRun }: 
 }
 
 function takeResult(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {
-  const { inspection, workspace, who, text } = ending
+  const { inspection, workspace, who, text, conflicts = [] } = ending
   const { status, summary } = ending.result ?? { status: 'partial', summary: clip(text, 4000) }
   const result = { status: inspection ? 'partial' : status, summary, agentId } as const
   Object.assign(assignment, { result, checkRun: null, review: null, workspace } satisfies Partial<Assignment>)
@@ -163,8 +163,9 @@ function takeResult(decision: Decision, { agentId }: Step, assignment: Assignmen
   }
   if (inspection === 'confirmed') return restart(assignment, assignment.feedback)
   assignment.feedback = null
-  if (status === 'done') verify(assignment)
-  else askCaptain(decision, assignment, `${who} handed in a ${status} result.`)
+  if (status !== 'done') askCaptain(decision, assignment, `${who} handed in a ${status} result.`)
+  else if (conflicts.length > 0) takeConflicts(decision, assignment, conflicts)
+  else verify(assignment)
 }
 
 function takeReview(decision: Decision, { agentId }: Step, assignment: Assignment, ending: Ending): void {
@@ -184,7 +185,7 @@ function takeConflicts(decision: Decision, assignment: Assignment, conflicts: st
   const [{ key }, files] = [assignment, conflicts.join(', ')]
   const text = say(`"${key}" has conflicts to resolve in: ${files}`, `“${key}”有待解决的冲突：${files}`)
   decision.effects.push({ type: 'notice', text })
-  repeat(decision, assignment, `Your result can't be merged while these files have conflict markers: ${files}.`)
+  repeat(decision, assignment, `Resolve the conflict markers in: ${files}. Your result can't be merged until then.`)
 }
 
 /** A merge reports only a check that failed. A failure goes straight back to the owner. */

@@ -1,5 +1,5 @@
 // Where a work's branch began.
-import { idsOf, type Git } from '../repository.ts'
+import { idsOf, type Git } from './repository.ts'
 
 export function startRefOf(branch: string): string {
   return `refs/cohort/starts/${branch}`
