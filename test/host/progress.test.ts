@@ -35,7 +35,11 @@ test('usage equals what the provider reported, through retries, helpers, edits, 
 
   // A fork of a member's session is a private chat: it counts for the agent, and not for the group.
   const fork = await host.dsh('session.fork', { sessionId: model.requests.at(-1).sessionId })
-  await host.ask(fork.sessionId, 'aside')
+  await host.type(fork.sessionId, 'aside')
+  // The message moves to the chat's own session, so the fork's turn ends before it is answered.
+  await host.until('agent.usage', {}, ({ agents }) =>
+    agents.some(({ agentId, outputTokens }) => agentId === ids.dev && outputTokens > inGroup.outputTokens),
+  )
   expect(await host.call('group.usage', { groupId })).toMatchObject({
     ...inGroup,
     members: [{ modelCalls: 7, meteredCalls: 6, toolCalls: 1 }],
