@@ -17,7 +17,7 @@ import { reportToWork } from './report.ts'
 import { checkPassed } from './rules/evidence.ts'
 import { workerSeat } from './runs.ts'
 import { assignments, assignmentsOf, works } from './store.ts'
-import { leftUnresolved } from './unresolved.ts'
+import { leftByMove } from './unresolved.ts'
 import { verify } from './verify.ts'
 import { findKept, foldersOfWork, worktreeOf, worktreeOfRun } from './worktrees.ts'
 
@@ -54,7 +54,7 @@ export const workJobs: Record<JobName, JobKind> = {
     needs: (team, job) => branchAnd(job, worktreeOfRun(team, job)?.path),
     perform: (team, job, signal) =>
       publish(team, job, signal, async (worktree) => {
-        const conflicts = await leftUnresolved(team, job, worktree)
+        const conflicts = await leftByMove(team, job, worktree)
         return conflicts.length > 0 ? { conflicts } : recheckMerged(team, job, worktree, signal)
       }),
   },

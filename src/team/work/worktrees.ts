@@ -33,16 +33,27 @@ export function worktreeOfRun(
   return assignmentId === null ? null : worktreeOf(team, works.get(team, workId), assignmentId)
 }
 
-/** What the assignment's worktree alone holds now. A failure loses nothing, since removal looks again. */
-export async function findKept(team: Team, dispatch: DispatchRow): Promise<Pick<HandIn, 'kept'>> {
+/** What `look` finds in a run's worktree, if it has one. A failure is reported, and finds nothing. */
+export async function findInWorktree(
+  team: Team,
+  dispatch: DispatchRow,
+  look: (worktree: Worktree, assignmentId: string) => Promise<HandIn>,
+): Promise<HandIn> {
   const worktree = worktreeOfRun(team, dispatch)
   if (!worktree || dispatch.assignmentId === null) return {}
   try {
-    return { kept: { [dispatch.assignmentId]: await team.worktrees.unrecorded(worktree) } }
+    return await look(worktree, dispatch.assignmentId)
   } catch (error) {
     team.report(error)
     return {}
   }
+}
+
+/** What the assignment's worktree alone holds now. A failure loses nothing, since removal looks again. */
+export function findKept(team: Team, dispatch: DispatchRow): Promise<Pick<HandIn, 'kept'>> {
+  return findInWorktree(team, dispatch, async (worktree, assignmentId) => ({
+    kept: { [assignmentId]: await team.worktrees.unrecorded(worktree) },
+  }))
 }
 
 /** A captain, an owner and a reviewer read each other's results where they are, and so do their helpers. */
