@@ -223,7 +223,7 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
       await host.folder({
         'package.json': JSON.stringify({ scripts }),
         '.npmrc': `registry=${registry}\naudit=false\nfund=false\nupdate-notifier=false`,
-        '.gitignore': 'node_modules\nbuilt.js\nport\n',
+        '.gitignore': 'node_modules\nbuilt.js\nport\n.nyc_output\n',
         'main.js': "module.exports = require('double')(21)",
         'serve.js': `const server = require('http').createServer((_, out) => out.end('served ' + require('./built.js')))
           server.listen(0, '127.0.0.1', () => require('fs').writeFileSync('port', String(server.address().port)))`,
@@ -244,7 +244,9 @@ describe.for(CASES)('under %s, with the home in %s', ([sandbox, under]) => {
         ),
         bash('node serve.js', { run_in_background: true }),
         bash('until [ -s port ]; do sleep 0.02; done; curl -s http://127.0.0.1:$(cat port)'),
-        bash('pwd; git status --short; git log --format=%s; git diff --stat'),
+        bash(
+          'mkdir .nyc_output; touch .nyc_output/run.json; pwd; git status --short; git log --format=%s; git diff --stat',
+        ),
         result(),
       ],
       qa: [assess()],
